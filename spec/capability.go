@@ -1,0 +1,91 @@
+package spec
+
+import (
+	"fmt"
+	"slices"
+)
+
+// A Capability names one of the component interfaces.
+type Capability string
+
+// The capabilities.
+const (
+	Equality      Capability = "equality"      // FunctionComparer
+	Hashing       Capability = "hash"          // FunctionHasher
+	CanonicalKeys Capability = "canonical-key" // Canonicalizer
+	Instantiating Capability = "instantiation" // Instantiator
+	Execution     Capability = "execution"     // Executor
+	Lowering      Capability = "lowering"      // Lowerer
+	Deadness      Capability = "deadness"      // DeadnessAnalyzer
+)
+
+var capabilityTests = []struct {
+	capability  Capability
+	satisfiedBy func(any) bool
+}{
+	{Equality, is[FunctionComparer]},
+	{Hashing, is[FunctionHasher]},
+	{CanonicalKeys, is[Canonicalizer]},
+	{Instantiating, is[Instantiator]},
+	{Execution, is[Executor]},
+	{Lowering, is[Lowerer]},
+	{Deadness, is[DeadnessAnalyzer]},
+}
+
+func is[Interface any](v any) bool {
+	_, ok := v.(Interface)
+	return ok
+}
+
+// DirectCall stands, in a list of ops, for nodes whose op is a function's name.
+const DirectCall = "DirectCall"
+
+// A Description says who an implementation is and what it takes. The generators
+// keep to its ops and dtypes.
+type Description struct {
+	Name, Version string
+	Capabilities  []Capability // nil means every interface that is satisfied
+	Ops           []string     // control flow included; empty means all
+	DTypes        []DType      // empty means all
+	// Supervised says that the implementation enforces its own deadlines and
+	// reports ErrTimeout and ErrCrash itself, as the adapter host does.
+	Supervised bool
+}
+
+// A Describer is an implementation that describes itself.
+type Describer interface {
+	Describe() Description
+}
+
+// Describe returns the description of any implementation. Its capabilities are
+// those that the implementation both declares and has the methods for.
+func Describe(implementation any) Description {
+	var d Description
+	if describer, ok := implementation.(Describer); ok {
+		d = describer.Describe()
+	}
+	if d.Name == "" {
+		d.Name = fmt.Sprintf("%T", implementation)
+	}
+	capabilities := []Capability{}
+	for _, test := range capabilityTests {
+		if test.satisfiedBy(implementation) && (d.Capabilities == nil || d.Has(test.capability)) {
+			capabilities = append(capabilities, test.capability)
+		}
+	}
+	d.Capabilities = capabilities
+	return d
+}
+
+// Has reports whether c is among the capabilities.
+func (d Description) Has(c Capability) bool { return slices.Contains(d.Capabilities, c) }
+
+// TakesOps reports whether all these ops are declared.
+func (d Description) TakesOps(ops ...string) bool {
+	return len(d.Ops) == 0 || !slices.ContainsFunc(ops, func(op string) bool { return !slices.Contains(d.Ops, op) })
+}
+
+// TakesDType reports whether dtype is declared.
+func (d Description) TakesDType(dtype DType) bool {
+	return len(d.DTypes) == 0 || slices.Contains(d.DTypes, dtype)
+}

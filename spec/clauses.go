@@ -1,0 +1,39 @@
+package spec
+
+// A Clause is one numbered requirement. Numbers are never reused.
+type Clause struct {
+	ID string `json:"id"`
+	// Basis is the header and declaration that promises it, or Observed.
+	Basis string `json:"basis"`
+	Text  string `json:"text"`
+}
+
+// Observed is the basis of a clause on which the headers are silent.
+const Observed = "observed in TensorFlow 2.19.1"
+
+// Clauses lists every clause, in order.
+var Clauses = []Clause{
+	{"function.1", "function.h, FunctionDefHash",
+		"Two functions that the implementation calls equal have one hash. Which differences equality overlooks is the implementation's choice here."},
+	{"function.2", "function.h, Canonicalize",
+		"Instantiations that differ in function name, an attr's value, target or state handle have different keys. The sign of zero counts."},
+	{"function.3", "function.h, Canonicalize",
+		"Within one process, an instantiation always has the same key."},
+
+	{"execution.1", Observed,
+		"A run is cut at its feeds and executes only ancestors of its fetches and targets. Each op computes its documented value; a failing op fails the run with its status code."},
+	{"execution.2", Observed,
+		"A node with a dead data or control input does not run, and its outputs are dead. Switch and _SwitchN leave all outputs but one dead; Merge passes on a live input, any if there are several; ControlTrigger is always live."},
+	{"execution.3", Observed,
+		"Enter, NextIteration and Exit carry tensors into a frame, to its next iteration and out. A loop that is entered dead ends with dead Exits."},
+	{"execution.4", Observed,
+		"If runs one branch, Case the indexed one or else the last, While its body for as long as its condition holds, and a call its function, control returns included."},
+
+	{"lowering.1", "lower_functional_ops.h, LowerFunctionalOpsPass",
+		"Lowering leaves no If, While, Case or call, except calls of recursive or _noinline functions and nodes marked for XLA or TPU."},
+	{"lowering.2", Observed,
+		"Every value that a graph gives, its lowered form gives under the same name. An error on which a fetched value depends stays an error with the same code."},
+
+	{"deadness.1", "deadness_analysis.h, HasInputsWithMismatchingDeadness",
+		"A node that is not flagged never has, within one iteration, one input arrive live and another dead. An input that never arrives is neither."},
+}

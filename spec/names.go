@@ -1,0 +1,34 @@
+package spec
+
+import (
+	"strconv"
+	"strings"
+)
+
+// ControlPort is the port of a control input.
+const ControlPort = -1
+
+// SplitTensorName parses an input of a graph's node: "node", "node:port" or
+// "^node". What follows a colon is part of the node's name unless it is a port.
+func SplitTensorName(name string) (node string, port int) {
+	if node, ok := strings.CutPrefix(name, "^"); ok {
+		return node, ControlPort
+	}
+	if colon := strings.LastIndexByte(name, ':'); colon >= 0 {
+		if port, err := strconv.ParseUint(name[colon+1:], 10, 31); err == nil {
+			return name[:colon], int(port)
+		}
+	}
+	return name, 0
+}
+
+// TensorName is the inverse of SplitTensorName. It leaves port 0 out.
+func TensorName(node string, port int) string {
+	switch port {
+	case ControlPort:
+		return "^" + node
+	case 0:
+		return node
+	}
+	return node + ":" + strconv.Itoa(port)
+}

@@ -1,0 +1,56 @@
+// Package ops holds the signatures of TensorFlow's primitive ops, and reads
+// signatures of ops and functions alike.
+package ops
+
+import (
+	_ "embed"
+	"sync"
+
+	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tfconform/conform/spec/pb"
+)
+
+// The table is an OpList written by internal/cmd/opgen.
+//
+//go:embed ops.binpb
+var table []byte
+
+// index reads only the names; a signature is decoded when it is first wanted.
+var index = sync.OnceValue(func() map[string]func() *Signature {
+	byName := make(map[string]func() *Signature, 2048)
+	for rest := table; len(rest) > 0; {
+		var entry []byte
+		entry, rest = firstField(rest)
+		name, _ := firstField(entry)
+		byName[string(name)] = sync.OnceValue(func() *Signature { return decode(entry) })
+	}
+	return byName
+})
+
+func firstField(message []byte) (value, rest []byte) {
+	_, _, tagSize := protowire.ConsumeTag(message)
+	value, size := protowire.ConsumeBytes(message[tagSize:])
+	return value, message[tagSize+size:]
+}
+
+func decode(entry []byte) *Signature {
+	def := &pb.OpDef{}
+	if err := proto.Unmarshal(entry, def); err != nil {
+		panic("ops: the embedded table is damaged: " + err.Error())
+	}
+	signature, err := NewSignature(def)
+	if err != nil {
+		panic("ops: the embedded table is damaged: " + err.Error())
+	}
+	return signature
+}
+
+// Lookup returns the signature of a primitive op, or nil if there is none.
+func Lookup(name string) *Signature {
+	if signature, ok := index()[name]; ok {
+		return signature()
+	}
+	return nil
+}

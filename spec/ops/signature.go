@@ -1,0 +1,133 @@
+package ops
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
+)
+
+// A Signature is an OpDef whose references between arguments and attrs are
+// resolved to positions.
+type Signature struct {
+	Def             *pb.OpDef
+	Inputs, Outputs []Arg
+	Attrs           []Attr
+}
+
+// None is the position of an attr that an argument does not have.
+const None = -1
+
+// An Arg is one argument or result. Its attrs are positions in Signature.Attrs.
+type Arg struct {
+	Name                               string
+	Type                               spec.DType
+	TypeAttr, NumberAttr, TypeListAttr int
+	IsRef                              bool
+}
+
+// An Attr is one declared attr.
+type Attr struct {
+	Def    *pb.OpDef_AttrDef
+	Kind   Kind
+	IsList bool
+}
+
+// NewSignature resolves def, which it keeps.
+func NewSignature(def *pb.OpDef) (*Signature, error) {
+	s := &Signature{Def: def, Attrs: make([]Attr, len(def.GetAttr()))}
+	for i, attr := range def.GetAttr() {
+		element, isList := strings.CutPrefix(attr.GetType(), "list(")
+		kind := slices.Index(kindNames, strings.TrimSuffix(element, ")"))
+		if kind <= 0 {
+			return nil, spec.Errorf(spec.InvalidArgument, "attr %q has the unknown kind %q", attr.GetName(), attr.GetType())
+		}
+		s.Attrs[i] = Attr{attr, Kind(kind), isList}
+	}
+	var err error
+	if s.Inputs, err = s.resolve(def.GetInputArg()); err != nil {
+		return nil, err
+	}
+	s.Outputs, err = s.resolve(def.GetOutputArg())
+	return s, err
+}
+
+func (s *Signature) resolve(defs []*pb.OpDef_ArgDef) (args []Arg, err error) {
+	args = make([]Arg, len(defs))
+	for i, def := range defs {
+		position := func(name string, kind Kind, isList bool) int {
+			if name == "" {
+				return None
+			}
+			at := s.AttrPosition(name)
+			if at == None || s.Attrs[at].Kind != kind || s.Attrs[at].IsList != isList {
+				err = spec.Errorf(spec.InvalidArgument, "argument %q needs attr %q to be declared as %s",
+					def.GetName(), name, kind.name(isList))
+			}
+			return at
+		}
+		args[i] = Arg{
+			Name: def.GetName(), Type: def.GetType(), IsRef: def.GetIsRef(),
+			TypeAttr:     position(def.GetTypeAttr(), Type, false),
+			NumberAttr:   position(def.GetNumberAttr(), Int, false),
+			TypeListAttr: position(def.GetTypeListAttr(), Type, true),
+		}
+	}
+	return args, err
+}
+
+// AttrPosition returns the position of the named attr, or None.
+func (s *Signature) AttrPosition(name string) int {
+	for i := range s.Attrs {
+		if s.Attrs[i].Def.GetName() == name {
+			return i
+		}
+	}
+	return None
+}
+
+// Value returns the named attr from attrs, else its default, else nil.
+func (s *Signature) Value(attrs pb.Attrs, name string) *pb.AttrValue {
+	if value := attrs[name]; value != nil {
+		return value
+	}
+	if at := s.AttrPosition(name); at != None {
+		return s.Attrs[at].Def.GetDefaultValue()
+	}
+	return nil
+}
+
+// MaxListLength is the most tensors that one argument may stand for.
+const MaxListLength = 1 << 20
+
+// AppendTypes appends the dtype of each tensor that a stands for. Values holds
+// the attrs' values in the order of Signature.Attrs.
+func (a *Arg) AppendTypes(types []spec.DType, values []*pb.AttrValue) ([]spec.DType, error) {
+	start := len(types)
+	dtype := a.Type
+	if dtype == 0 && a.TypeAttr != None {
+		dtype = values[a.TypeAttr].GetType()
+	}
+	switch {
+	case a.TypeListAttr != None:
+		types = append(types, values[a.TypeListAttr].GetList().GetType()...)
+	case a.NumberAttr != None:
+		count := values[a.NumberAttr].GetI()
+		if count < 0 || count > MaxListLength {
+			return nil, spec.Errorf(spec.InvalidArgument, "%q cannot be a list of %d tensors; the range is 0 to %d",
+				a.Name, count, MaxListLength)
+		}
+		for range count {
+			types = append(types, dtype)
+		}
+	default:
+		types = append(types, dtype)
+	}
+	if a.IsRef {
+		for i := start; i < len(types); i++ {
+			types[i] = spec.BaseDType(types[i]) + spec.RefOffset
+		}
+	}
+	return types, nil
+}
