@@ -1,0 +1,100 @@
+package adapters
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/protocol"
+)
+
+// A server puts requests to an implementation.
+type server struct {
+	implementation any
+	description    spec.Description
+}
+
+// answer returns a response that is meaningful only if the error is nil.
+func (s server) answer(ctx context.Context, request *protocol.Request) (*protocol.Response, error) {
+	response := &protocol.Response{}
+	switch call := request.Call.(type) {
+	case nil:
+		return response, nil
+	case *protocol.Request_Equal:
+		return response, using(s, spec.Equality, func(c spec.FunctionComparer) error {
+			equal, err := c.FunctionsEqual(ctx, call.Equal.GetA(), call.Equal.GetB())
+			response.Result = &protocol.Response_Equal{Equal: equal}
+			return err
+		})
+	case *protocol.Request_Hash:
+		return response, using(s, spec.Hashing, func(h spec.FunctionHasher) error {
+			hash, err := h.HashFunction(ctx, call.Hash)
+			response.Result = &protocol.Response_Hash{Hash: hash}
+			return err
+		})
+	case *protocol.Request_Key:
+		return response, using(s, spec.CanonicalKeys, func(c spec.Canonicalizer) error {
+			key, err := c.CanonicalKey(ctx, spec.Instantiation{
+				Function: call.Key.GetFunction(), Target: call.Key.GetTarget(), StateHandle: call.Key.GetStateHandle(),
+			})
+			response.Result = &protocol.Response_Key{Key: []byte(key)}
+			return err
+		})
+	case *protocol.Request_Instantiate:
+		return response, using(s, spec.Instantiating, func(i spec.Instantiator) error {
+			body, err := i.Instantiate(ctx, call.Instantiate.GetLibrary(), call.Instantiate.GetFunction())
+			if body != nil {
+				response.Result = &protocol.Response_Body{Body: &protocol.Body{
+					ArgTypes: body.ArgTypes, RetTypes: body.RetTypes, Nodes: body.Nodes,
+				}}
+			}
+			return err
+		})
+	case *protocol.Request_Execute:
+		return response, using(s, spec.Execution, func(e spec.Executor) error {
+			outputs, err := execute(ctx, e, call.Execute)
+			response.Result = &protocol.Response_Outputs{Outputs: outputs}
+			return err
+		})
+	case *protocol.Request_Lower:
+		return response, using(s, spec.Lowering, func(l spec.Lowerer) error {
+			lowered, err := l.Lower(ctx, call.Lower.GetGraph(), spec.LowerOptions{MarkedOnly: call.Lower.GetMarkedOnly()})
+			response.Result = &protocol.Response_Lowered{Lowered: lowered}
+			return err
+		})
+	case *protocol.Request_Deadness:
+		return response, using(s, spec.Deadness, func(a spec.DeadnessAnalyzer) error {
+			nodes, err := a.MayMismatch(ctx, call.Deadness)
+			response.Result = &protocol.Response_Mismatching{Mismatching: &protocol.NodeNames{Nodes: nodes}}
+			return err
+		})
+	}
+	return nil, spec.Unsupportedf("the call %q", chosen(request))
+}
+
+// using passes the implementation to use, if it has the capability.
+func using[Component any](s server, needs spec.Capability, use func(Component) error) error {
+	if err := require(s.description, needs); err != nil {
+		return err
+	}
+	return use(s.implementation.(Component))
+}
+
+func execute(ctx context.Context, executor spec.Executor, call *protocol.Execute) (*protocol.Outputs, error) {
+	run := spec.Run{Graph: call.GetGraph(), Feeds: map[string]spec.Tensor{}, Fetches: call.GetFetches(), Targets: call.GetTargets()}
+	for name, feed := range call.GetFeeds() {
+		var err error
+		if run.Feeds[name], err = decodeTensor(feed); err != nil {
+			return nil, fmt.Errorf("%w (the feed for %q)", err, name)
+		}
+	}
+	tensors, err := executor.Execute(ctx, run)
+	if err != nil {
+		return nil, err
+	}
+	outputs := &protocol.Outputs{}
+	for _, t := range tensors {
+		outputs.Values = append(outputs.Values, &protocol.Outputs_Output{Tensor: t.Proto(), Dead: t.IsDead()})
+	}
+	return outputs, nil
+}

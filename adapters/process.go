@@ -1,0 +1,106 @@
+package adapters
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/protocol"
+)
+
+var errHung = fmt.Errorf("%w: no answer before the deadline", spec.ErrTimeout)
+
+// A process is a child that has given its handshake. It serves one caller at a time.
+type process struct {
+	*child
+	reader      *protocol.Reader
+	framing     protocol.Framing
+	description spec.Description
+	lastID      uint32
+}
+
+// startProcess fails with spec.ErrAdapter, or with the context's error.
+func startProcess(ctx context.Context, argv []string, opts Options) (*process, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	c, err := startChild(argv, opts.MemoryLimit)
+	if err != nil {
+		return nil, asFault("cannot start the adapter", err)
+	}
+	p := &process{child: c, reader: protocol.NewReader(c.stdout)}
+	var hello *protocol.Hello
+	err = p.within(ctx, 3*opts.Timeout, func() (err error) {
+		hello, err = p.reader.ReadHello()
+		return err
+	})
+	if err == nil {
+		p.description, p.framing, err = decodeHello(hello)
+	}
+	if err != nil {
+		p.killAndWait(err)
+		return nil, cmp.Or(ctx.Err(), asFault("no valid handshake", err))
+	}
+	return p, nil
+}
+
+// exchange numbers a request, sends it and returns its response.
+func (p *process) exchange(ctx context.Context, request *protocol.Request, timeout time.Duration) (*protocol.Response, error) {
+	p.lastID++
+	request.Id = p.lastID
+	wire, err := p.framing.Append(nil, request)
+	if errors.Is(err, protocol.ErrTooLarge) {
+		return nil, spec.LimitErrorf("request: %v", err)
+	} else if err != nil {
+		return nil, spec.Unsupportedf("a request that the protocol cannot carry: %v", err)
+	}
+	response := &protocol.Response{}
+	err = p.within(ctx, timeout, func() error {
+		// A write fails only if the adapter is gone, and then the read tells how.
+		_, _ = p.stdin.Write(wire)
+		return p.reader.Read(p.framing, response)
+	})
+	if err != nil {
+		return nil, err
+	}
+	if response.Id != request.Id {
+		return nil, faultf("request %d was answered with id %d and the result %q", request.Id, response.Id, chosen(response))
+	}
+	return response, nil
+}
+
+// within runs talk, which blocks on the pipes, and interrupts it by killing the
+// process. If talk fails, the process is gone and the error says why.
+func (p *process) within(ctx context.Context, timeout time.Duration, talk func() error) error {
+	deadline := time.AfterFunc(timeout, func() { p.kill(errHung) })
+	stopWatching := context.AfterFunc(ctx, func() { p.kill(ctx.Err()) })
+	defer func() {
+		// A kill that is under way must not strike the next caller's request.
+		if inTime, wanted := deadline.Stop(), stopWatching(); !inTime || !wanted {
+			<-p.reaped
+		}
+	}()
+
+	err := talk()
+	if err == nil {
+		return nil
+	}
+	if errors.Is(err, protocol.ErrMalformed) || errors.Is(err, protocol.ErrTooLarge) {
+		err = faultf("on standard output: %v", err)
+		p.killAndWait(err)
+		return p.withStderr(err)
+	}
+	outputEnded := p.running()
+	<-p.reaped
+	switch cause := p.cause(); {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case outputEnded && errors.Is(cause, errHung):
+		return p.withStderr(faultf("the adapter closed its standard output and kept running"))
+	default:
+		return p.withStderr(cause)
+	}
+}

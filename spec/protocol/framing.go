@@ -1,0 +1,86 @@
+package protocol
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
+)
+
+// A Framing says how messages are laid out in a stream.
+type Framing string
+
+// The framings.
+const (
+	// JSON is one object a line, in protobuf's JSON mapping.
+	JSON Framing = "json"
+	// Protobuf is a zero byte, a 4-byte big-endian length, then the message. No
+	// text starts with a zero byte, so a stray print is never taken for a length.
+	Protobuf Framing = "protobuf"
+)
+
+// Size limits, in bytes, without the frame's header or the line's end.
+const (
+	MaxMessageSize = 256 << 20
+	MaxHelloSize   = 1 << 20
+)
+
+const (
+	frameMarker = 0
+	headerSize  = 5
+)
+
+// Errors of framing. Test for them with errors.Is.
+var (
+	// ErrMalformed reports bytes that are not a message.
+	ErrMalformed = errors.New("malformed message")
+	// ErrTooLarge reports a message that is past its size limit.
+	ErrTooLarge = errors.New("message too large")
+)
+
+// ParseFraming returns the framing of this name.
+func ParseFraming(name string) (Framing, error) {
+	if f := Framing(name); f == JSON || f == Protobuf {
+		return f, nil
+	}
+	return "", fmt.Errorf("unknown framing %q; use %q or %q", name, JSON, Protobuf)
+}
+
+// Append appends m to dst in this framing. A Hello is always framed as JSON.
+func (f Framing) Append(dst []byte, m proto.Message) ([]byte, error) {
+	if f == JSON {
+		return appendLine(dst, m)
+	}
+	return appendFrame(dst, m)
+}
+
+func appendLine(dst []byte, m proto.Message) ([]byte, error) {
+	out, err := protojson.MarshalOptions{UseProtoNames: true}.MarshalAppend(dst, m)
+	if err != nil {
+		return dst, err
+	}
+	if len(out)-len(dst) > MaxMessageSize {
+		return dst, tooLarge(MaxMessageSize)
+	}
+	return append(out, '\n'), nil
+}
+
+func appendFrame(dst []byte, m proto.Message) ([]byte, error) {
+	size := proto.Size(m)
+	if size > MaxMessageSize {
+		return dst, tooLarge(MaxMessageSize)
+	}
+	out := binary.BigEndian.AppendUint32(append(dst, frameMarker), uint32(size))
+	// Maps are sorted so that a request sent again is the same request.
+	out, err := proto.MarshalOptions{Deterministic: true, UseCachedSize: true}.MarshalAppend(out, m)
+	if err != nil {
+		return dst, err
+	}
+	return out, nil
+}
+
+func tooLarge(limit int) error {
+	return fmt.Errorf("%w: the limit is %d MiB", ErrTooLarge, limit>>20)
+}
