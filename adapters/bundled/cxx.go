@@ -1,0 +1,95 @@
+package bundled
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// maxCompilers bounds memory: one compiler takes about 1 GiB on TensorFlow's headers.
+const maxCompilers = 4
+
+// A cxxBuilder builds src/*.cc together with the protocol's messages. Its tools
+// run in a folder beside env, so every path is relative and none has a space.
+type cxxBuilder struct {
+	protocol     string // the text of adapter.proto
+	protoImports string // the folder that holds its imports
+	compileFlags []string
+	linkFlags    []string
+}
+
+func (b cxxBuilder) settings() string { return fmt.Sprintf("%q", b) }
+
+func (cxxBuilder) check() error {
+	_, err := findCompiler()
+	return err
+}
+
+func (b cxxBuilder) build(ctx context.Context, dir string) (string, error) {
+	compiler, err := findCompiler()
+	if err != nil {
+		return "", err
+	}
+	if err := b.generateMessages(ctx, dir); err != nil {
+		return "", err
+	}
+	objects, err := b.compile(ctx, dir, compiler)
+	if err != nil {
+		return "", err
+	}
+	const program = "adapter"
+	return filepath.Join(dir, program), run(ctx, dir, compiler, []string{"-o", program}, objects, b.linkFlags)
+}
+
+func (b cxxBuilder) generateMessages(ctx context.Context, dir string) error {
+	if err := os.WriteFile(filepath.Join(dir, "adapter.proto"), []byte(b.protocol), 0o644); err != nil {
+		return err
+	}
+	return run(ctx, dir, []string{"../env/bin/protoc", "-I.", "-I" + b.protoImports, "--cpp_out=src", "adapter.proto"})
+}
+
+func (b cxxBuilder) compile(ctx context.Context, dir string, compiler []string) (objects []string, err error) {
+	units, err := fs.Glob(os.DirFS(dir), "src/*.cc")
+	if err != nil {
+		return nil, err
+	}
+	warnings := []string{"-Wall"}
+	// Elsewhere a newer compiler's warning must not stop an installation.
+	if os.Getenv("CI") != "" {
+		warnings = append(warnings, "-Werror")
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(min(runtime.GOMAXPROCS(0), maxCompilers))
+	for _, unit := range units {
+		object := unit + ".o"
+		objects = append(objects, object)
+		group.Go(func() error {
+			return run(ctx, dir, compiler, b.compileFlags, warnings, []string{"-c", unit, "-o", object})
+		})
+	}
+	return objects, group.Wait()
+}
+
+func findCompiler() ([]string, error) {
+	cxx := strings.TrimSpace(os.Getenv("CXX"))
+	if cxx == "" {
+		if path, ok := firstOnPath("g++", "c++"); ok {
+			return []string{path}, nil
+		}
+		return nil, errors.New("neither g++ nor c++ is on PATH; install a C++17 compiler (the package g++ or gcc-c++) or set CXX")
+	}
+	// CXX is either a path, which may have spaces, or a command such as "ccache g++".
+	for _, argv := range [][]string{{cxx}, strings.Fields(cxx)} {
+		if path, ok := firstOnPath(argv[0]); ok {
+			return append([]string{path}, argv[1:]...), nil
+		}
+	}
+	return nil, fmt.Errorf("CXX is %q, which is not a program; set it to a C++17 compiler or unset it", cxx)
+}

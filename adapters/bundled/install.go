@@ -1,0 +1,115 @@
+package bundled
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// Command returns the arguments that run the installed adapter.
+func (a Adapter) Command() ([]string, error) {
+	at, err := a.layout()
+	switch {
+	case err != nil:
+		return nil, err
+	case a.isInstalled(at):
+		return []string{at.program}, nil
+	}
+	state := "is not installed"
+	if others, _ := os.ReadDir(at.bin); len(others) > 0 && !exists(at.program) {
+		state = "was built from other sources than this version's"
+	}
+	return nil, fmt.Errorf("the %s adapter %s; run `conform adapter install %[1]s`", a.Name, state)
+}
+
+// Install does whatever is still needed for Command to succeed, and reports its
+// steps to log, which may be nil. It may be interrupted, and run by several
+// processes at once.
+func (a Adapter) Install(ctx context.Context, log io.Writer) error {
+	if err := a.install(ctx, cmp.Or(log, io.Discard)); err != nil {
+		return fmt.Errorf("installing the %s adapter: %w", a.Name, err)
+	}
+	return nil
+}
+
+func (a Adapter) install(ctx context.Context, log io.Writer) error {
+	if platform := runtime.GOOS + "/" + runtime.GOARCH; !slices.Contains(a.platforms, platform) {
+		return fmt.Errorf("it is not available for %s; use a machine or container with %s", platform, strings.Join(a.platforms, " or "))
+	}
+	at, err := a.layout()
+	if err != nil {
+		return err
+	}
+	// An installed adapter needs no lock, so its cache may be read-only.
+	if !a.isInstalled(at) {
+		lock, err := lockFolder(ctx, at.root, log)
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(a.installMissingParts(ctx, at, log), lock.Unlock()); err != nil {
+			return err
+		}
+	}
+	fmt.Fprintf(log, "The %s adapter is up to date: %s\n", a.Name, at.program)
+	return nil
+}
+
+func (a Adapter) isInstalled(at layout) bool { return a.hasEnv(at) && exists(at.program) }
+
+func lockFolder(ctx context.Context, dir string, log io.Writer) (*flock.Flock, error) {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return nil, err
+	}
+	lock := flock.New(filepath.Join(dir, "lock"))
+	locked, err := lock.TryLock()
+	if err == nil && !locked {
+		fmt.Fprintf(log, "Waiting for another installation in %s\n", dir)
+		_, err = lock.TryLockContext(ctx, 100*time.Millisecond)
+	}
+	return lock, err
+}
+
+func (a Adapter) installMissingParts(ctx context.Context, at layout, log io.Writer) error {
+	if a.isInstalled(at) {
+		return nil
+	}
+	// Before the download, which is long.
+	if err := a.builder.check(); err != nil {
+		return err
+	}
+	if !a.hasEnv(at) {
+		if err := a.createEnv(ctx, at, log); err != nil {
+			return err
+		}
+	}
+	fmt.Fprintf(log, "Building the %s adapter\n", a.Name)
+	return a.buildProgram(ctx, at)
+}
+
+// buildProgram builds aside and then renames, so a program in bin is always
+// whole. Those of other sources stay, for other versions that share the cache.
+func (a Adapter) buildProgram(ctx context.Context, at layout) (err error) {
+	dir := filepath.Join(at.root, "build")
+	if err := errors.Join(os.RemoveAll(dir), os.MkdirAll(at.bin, 0o755)); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	if err := os.CopyFS(dir, a.sources); err != nil {
+		return err
+	}
+	program, err := a.builder.build(ctx, dir)
+	if err != nil {
+		return err
+	}
+	return os.Rename(program, at.program)
+}

@@ -1,0 +1,41 @@
+package bundled
+
+import (
+	"strings"
+
+	"github.com/tfconform/conform/spec/proto"
+)
+
+// pythonIncludes has the .proto files and the headers that the C++ package lacks.
+const pythonIncludes = "../env/lib/python3.12/site-packages/tensorflow/include"
+
+// toTensorFlowMessages makes the protocol carry TensorFlow's own message types,
+// which match ours on the wire, so that the adapter converts nothing.
+var toTensorFlowMessages = strings.NewReplacer(
+	`import "conform/tf/graph.proto";`, `import "tensorflow/core/framework/graph.proto";
+import "tensorflow/core/framework/function.proto";
+import "tensorflow/core/framework/node_def.proto";`,
+	`import "conform/tf/op.proto";`, `import "tensorflow/core/framework/attr_value.proto";`,
+	`import "conform/tf/tensor.proto";`, `import "tensorflow/core/framework/tensor.proto";
+import "tensorflow/core/framework/types.proto";`,
+	" tf.", " .tensorflow.",
+)
+
+var tensorflowCXX = cxxBuilder{
+	protocol:     toTensorFlowMessages.Replace(proto.Adapter),
+	protoImports: pythonIncludes,
+	// NDEBUG must match the library's, as it changes the layout of classes.
+	compileFlags: strings.Fields(`-std=c++17 -O1 -DNDEBUG
+		-isystem ../env/include
+		-isystem ../env/include/tensorflow/third_party
+		-isystem ../env/include/tensorflow/third_party/xla
+		-isystem ../env/include/tensorflow/third_party/xla/third_party/tsl
+		-idirafter ` + pythonIncludes),
+	// An RPATH, unlike a RUNPATH, outranks the user's LD_LIBRARY_PATH.
+	linkFlags: strings.Fields(`-L../env/lib -Wl,-rpath-link,../env/lib
+		-Wl,--disable-new-dtags,-rpath,$ORIGIN/../env/lib
+		-ltensorflow_cc -ltensorflow_framework -lprotobuf
+		-labsl_status -labsl_statusor -labsl_strings -labsl_str_format_internal -labsl_cord -labsl_hash
+		-labsl_raw_hash_set -labsl_synchronization -labsl_raw_logging_internal -labsl_throw_delegate
+		-labsl_log_internal_check_op -labsl_log_internal_message -labsl_log_internal_nullguard`),
+}

@@ -1,0 +1,31 @@
+// The calls of the protocol. A returned status is always TensorFlow's own answer.
+// What the adapter cannot do goes into the response, as unsupported or fault.
+#pragma once
+
+#include <string>
+
+#include "absl/status/status.h"
+#include "adapter.pb.h"
+
+namespace tf = tensorflow;
+
+namespace conform::adapter {
+
+// functions.cc
+bool FunctionsEqual(const tf::FunctionDef& a, const tf::FunctionDef& b);
+uint64_t HashFunction(const tf::FunctionDef& function);
+std::string CanonicalKey(const Instantiation& instantiation);
+absl::Status InstantiateBody(const Instantiate& call, Body* body);
+tf::OpList RegisteredOps();
+
+// execute.cc
+absl::Status ExecuteGraph(Execute* call, Response* response);
+
+// graphs.cc
+absl::Status LowerGraph(const tf::GraphDef& graph, bool inline_calls, tf::GraphDef* lowered);
+absl::Status FindMismatches(const tf::GraphDef& graph, NodeNames* mismatching);
+
+// bench.cc
+absl::Status Benchmark(Bench* call, Response* response);
+
+}  // namespace conform::adapter

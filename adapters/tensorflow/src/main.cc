@@ -1,0 +1,118 @@
+// The adapter for TensorFlow. With no arguments it serves the protocol; with
+// --list-ops it writes the OpList of all registered ops.
+
+#include <cstdlib>
+#include <string>
+#include <string_view>
+
+#include "absl/strings/str_format.h"
+#include "calls.h"
+#include "channel.h"
+#include "configuration.h"
+#include "google/protobuf/io/coded_stream.h"
+#include "tensorflow/c/c_api.h"
+
+namespace conform::adapter {
+namespace {
+
+Hello Introduce() {
+  Hello hello;
+  hello.set_protocol(1);
+  hello.set_framing("protobuf");
+  hello.set_name("tensorflow");
+  hello.set_version(TF_Version());
+  for (const char* capability :
+       {"equality", "hash", "canonical-key", "instantiation", "execution", "lowering", "deadness"}) {
+    hello.add_capabilities(capability);
+  }
+  return hello;
+}
+
+absl::Status Dispatch(Request* request, Response* response) {
+  switch (request->call_case()) {
+    case Request::kEqual:
+      response->set_equal(FunctionsEqual(request->equal().a(), request->equal().b()));
+      break;
+    case Request::kHash:
+      response->set_hash(HashFunction(request->hash()));
+      break;
+    case Request::kKey:
+      response->set_key(CanonicalKey(request->key()));
+      break;
+    case Request::kInstantiate:
+      return InstantiateBody(request->instantiate(), response->mutable_body());
+    case Request::kExecute:
+      return ExecuteGraph(request->mutable_execute(), response);
+    case Request::kLower: {
+      Lower* call = request->mutable_lower();
+      if (!call->marked_only()) MarkForLowering(call->mutable_graph());
+      return LowerGraph(call->graph(), /*inline_calls=*/!call->marked_only(), response->mutable_lowered());
+    }
+    case Request::kDeadness:
+      return FindMismatches(request->deadness(), response->mutable_mismatching());
+    case Request::kBench:
+      return Benchmark(request->mutable_bench(), response);
+    case Request::CALL_NOT_SET:
+      break;
+  }
+  return absl::OkStatus();
+}
+
+// TensorFlow quotes raw tensor bytes in its messages, and a string field must be UTF-8.
+std::string EscapeNonAscii(std::string_view text) {
+  std::string escaped;
+  for (const unsigned char c : text) {
+    if (c < 0x80) {
+      escaped += c;
+    } else {
+      absl::StrAppendFormat(&escaped, "\\x%02x", c);
+    }
+  }
+  return escaped;
+}
+
+bool Parse(const std::string& wire, Request* request) {
+  // As deep as the harness reads; the default of 100 allows few nested attrs.
+  constexpr int kMaxDepth = 10000;
+  google::protobuf::io::CodedInputStream in(reinterpret_cast<const uint8_t*>(wire.data()), wire.size());
+  in.SetRecursionLimit(kMaxDepth);
+  return request->ParseFromCodedStream(&in) && in.ConsumedEntireMessage();
+}
+
+Response Answer(const std::string& wire) {
+  Request request;
+  Response response;
+  if (!Parse(wire, &request)) {
+    response.set_fault("cannot parse the request");
+  } else if (const absl::Status status = Dispatch(&request, &response); !status.ok()) {
+    response.mutable_error()->set_code(absl::StatusCodeToString(status.code()));
+    response.mutable_error()->set_message(EscapeNonAscii(status.message()));
+  }
+  response.set_id(request.id());
+  if (response.ByteSizeLong() > Channel::kMaxMessageSize) {
+    response.set_unsupported("a result past the protocol's size limit");
+  }
+  return response;
+}
+
+int Main(int argc, char** argv) {
+  Channel channel;
+  ConfigureProcess();
+  if (argc == 2 && std::string_view(argv[1]) == "--list-ops") {
+    channel.WriteBytes(RegisteredOps().SerializeAsString());
+    return EXIT_SUCCESS;
+  }
+  if (argc != 1) {
+    std::fprintf(stderr, "usage: %s [--list-ops]\n", argv[0]);
+    return 2;
+  }
+  channel.WriteHello(Introduce());
+  for (std::string wire; channel.ReadFrame(&wire);) channel.WriteFrame(Answer(wire));
+  return EXIT_SUCCESS;
+}
+
+}  // namespace
+}  // namespace conform::adapter
+
+// TensorFlow's threads outlive main, so its static objects must not be destroyed.
+int main(int argc, char** argv) { std::_Exit(conform::adapter::Main(argc, argv)); }
