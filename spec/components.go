@@ -2,6 +2,8 @@ package spec
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -54,6 +56,18 @@ type Run struct {
 	Feeds   map[string]Tensor
 	Fetches []string
 	Targets []string // nodes to run for their effects
+}
+
+// SortedFeeds returns the feeds in the order of their names.
+func (r Run) SortedFeeds() (names []string, values []Tensor) {
+	if len(r.Feeds) == 0 {
+		return nil, nil
+	}
+	names = slices.Sorted(maps.Keys(r.Feeds))
+	for _, name := range names {
+		values = append(values, r.Feeds[name])
+	}
+	return names, values
 }
 
 // An Executor runs graphs.

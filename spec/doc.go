@@ -10,3 +10,6 @@
 package spec
 
 //go:generate go run ../internal/cmd/protogen
+
+// Version is the version of this module: its clauses, harness and reference.
+const Version = "0.1.0"

@@ -101,8 +101,19 @@ func (s *Signature) Value(attrs pb.Attrs, name string) *pb.AttrValue {
 // MaxListLength is the most tensors that one argument may stand for.
 const MaxListLength = 1 << 20
 
-// AppendTypes appends the dtype of each tensor that a stands for. Values holds
-// the attrs' values in the order of Signature.Attrs.
+// Count returns the number of tensors that a stands for. Values holds the attrs'
+// values in the order of Signature.Attrs.
+func (a *Arg) Count(values []*pb.AttrValue) int {
+	switch {
+	case a.TypeListAttr != None:
+		return len(values[a.TypeListAttr].GetList().GetType())
+	case a.NumberAttr != None:
+		return int(values[a.NumberAttr].GetI())
+	}
+	return 1
+}
+
+// AppendTypes appends the dtype of each tensor that Count counts.
 func (a *Arg) AppendTypes(types []spec.DType, values []*pb.AttrValue) ([]spec.DType, error) {
 	start := len(types)
 	dtype := a.Type
@@ -113,7 +124,7 @@ func (a *Arg) AppendTypes(types []spec.DType, values []*pb.AttrValue) ([]spec.DT
 	case a.TypeListAttr != None:
 		types = append(types, values[a.TypeListAttr].GetList().GetType()...)
 	case a.NumberAttr != None:
-		count := values[a.NumberAttr].GetI()
+		count := a.Count(values)
 		if count < 0 || count > MaxListLength {
 			return nil, spec.Errorf(spec.InvalidArgument, "%q cannot be a list of %d tensors; the range is 0 to %d",
 				a.Name, count, MaxListLength)

@@ -1,0 +1,132 @@
+package deadness
+
+// A formula is a node of a reduced, ordered decision diagram, so equivalent
+// formulas are equal. Its lowest bit negates it.
+type formula uint32
+
+const (
+	always formula = 0
+	never  formula = 1
+)
+
+func (f formula) not() formula { return f ^ 1 }
+
+// A decision is high if its symbol holds and low otherwise; high is never
+// negated. Newer symbols lie nearer the root, which makes it a constant-time
+// step to nest one more condition.
+type decision struct {
+	symbol    uint32 // 0 for the terminal
+	low, high formula
+}
+
+// The work that one operation may take, and after the diagram has used up its
+// total, the little that each may still take.
+const (
+	stepsPerOperation = 1 << 16
+	stepsInAll        = 1 << 23
+	stepsWhenSpent    = 1 << 4
+)
+
+type diagram struct {
+	decisions []decision
+	unique    map[decision]formula
+	products  map[[2]formula]formula
+	symbols   uint32
+	spent     int
+	allowed   int // the value of spent at which the current operation gives up
+}
+
+func newDiagram() diagram {
+	return diagram{decisions: make([]decision, 1, 16), unique: map[decision]formula{}, products: map[[2]formula]formula{}}
+}
+
+func (d *diagram) newSymbol() formula {
+	d.symbols++
+	return d.decide(d.symbols, never, always)
+}
+
+func (d *diagram) decide(symbol uint32, low, high formula) formula {
+	if low == high {
+		return low
+	}
+	negated := high & 1
+	key := decision{symbol, low ^ negated, high ^ negated}
+	f, ok := d.unique[key]
+	if !ok {
+		f = formula(len(d.decisions)) << 1
+		d.decisions, d.unique[key] = append(d.decisions, key), f
+	}
+	return f ^ negated
+}
+
+func (d *diagram) top(f formula) uint32 { return d.decisions[f>>1].symbol }
+
+// split returns f where symbol, which is not below f's top, is false and true.
+func (d *diagram) split(f formula, symbol uint32) (low, high formula) {
+	if n := &d.decisions[f>>1]; n.symbol == symbol {
+		return n.low ^ f&1, n.high ^ f&1
+	}
+	return f, f
+}
+
+// begin starts an operation. Its result is void unless withinBudget afterwards.
+func (d *diagram) begin() {
+	d.allowed = d.spent + stepsPerOperation
+	if d.spent > stepsInAll {
+		d.allowed = d.spent + stepsWhenSpent
+	}
+}
+
+func (d *diagram) withinBudget() bool { return d.spent <= d.allowed }
+
+func (d *diagram) and(f, g formula) formula {
+	if f > g {
+		f, g = g, f
+	}
+	switch {
+	case f == always || f == g:
+		return g
+	case f == never || f == g.not():
+		return never
+	}
+	key := [2]formula{f, g}
+	if product, ok := d.products[key]; ok {
+		return product
+	}
+	if d.spent++; !d.withinBudget() {
+		return never
+	}
+	symbol := max(d.top(f), d.top(g))
+	fLow, fHigh := d.split(f, symbol)
+	gLow, gHigh := d.split(g, symbol)
+	product := d.decide(symbol, d.and(fLow, gLow), d.and(fHigh, gHigh))
+	if d.withinBudget() {
+		d.products[key] = product
+	}
+	return product
+}
+
+func (d *diagram) or(f, g formula) formula { return d.and(f.not(), g.not()).not() }
+
+// exists returns the formula that holds if f does for some values of the symbols
+// that are hidden. None of those is older than oldest.
+func (d *diagram) exists(f formula, oldest uint32, hidden func(symbol uint32) bool, seen map[formula]formula) formula {
+	symbol := d.top(f)
+	if symbol < oldest {
+		return f
+	}
+	if result, ok := seen[f]; ok {
+		return result
+	}
+	if d.spent++; !d.withinBudget() {
+		return never
+	}
+	low, high := d.split(f, symbol)
+	low, high = d.exists(low, oldest, hidden, seen), d.exists(high, oldest, hidden, seen)
+	if hidden(symbol) {
+		seen[f] = d.or(low, high)
+	} else {
+		seen[f] = d.decide(symbol, low, high)
+	}
+	return seen[f]
+}

@@ -1,0 +1,196 @@
+// Package deadness finds the nodes whose inputs can be part live, part dead.
+//
+// Each edge gets a formula over unknown conditions. The invariant: in any
+// iteration of any run the conditions have values under which every edge that
+// arrives is live exactly if its formula holds. Edges with one formula thus never
+// mismatch. What the analysis cannot work out, within its budget, becomes a new
+// unknown, which keeps the invariant and costs only precision.
+//
+// It assumes that only Placeholders are fed, and does not look inside functions.
+package deadness
+
+import (
+	"context"
+
+	"github.com/tfconform/conform/impl/graph"
+	"github.com/tfconform/conform/spec"
+)
+
+// An Analysis holds the answers for one graph. It is safe for concurrent use.
+type Analysis struct {
+	g    *graph.Graph
+	live []formula // by endpoint
+}
+
+// MayMismatch reports whether n's inputs can be part live, part dead within one
+// iteration. Only false is a promise. Asking about a Merge is an error.
+func (a *Analysis) MayMismatch(n graph.Node) (bool, error) {
+	if n.Class() == graph.Merge {
+		return false, n.Errorf(spec.InvalidArgument, "a Merge takes live and dead inputs by design")
+	}
+	return a.differ(n.Edges()), nil
+}
+
+// Mismatching names every node but a Merge that may mismatch, in graph order.
+func (a *Analysis) Mismatching() []string {
+	names := []string{}
+	for id := range graph.ID(a.g.Len()) {
+		if n := a.g.Node(id); n.Class() != graph.Merge && a.differ(n.Edges()) {
+			names = append(names, n.Name())
+		}
+	}
+	return names
+}
+
+func (a *Analysis) differ(edges []graph.Endpoint) bool {
+	for i := 1; i < len(edges); i++ {
+		if a.liveOn(edges[i]) != a.liveOn(edges[0]) {
+			return true
+		}
+	}
+	return false
+}
+
+func (a *Analysis) liveOn(e graph.Endpoint) formula { return a.live[a.g.Index(e)] }
+
+type analyzer struct {
+	Analysis
+	diagram
+	schedule *graph.Schedule
+	frame    int32   // the one being analysed
+	owners   []int32 // by symbol: the frame in whose iterations it has a value
+	facts    []facts // by node
+	loops    []loop  // by frame
+	truths   map[graph.Endpoint]formula
+	indices  map[graph.Endpoint]*index
+}
+
+// Analyze works out the formulas of g. Ill-formed frames give InvalidArgument.
+func Analyze(ctx context.Context, g *graph.Graph) (*Analysis, error) {
+	schedule, err := g.Schedule()
+	if err != nil {
+		return nil, err
+	}
+	a := &analyzer{
+		Analysis: Analysis{g: g, live: make([]formula, g.Endpoints())},
+		diagram:  newDiagram(), schedule: schedule, owners: make([]int32, 1, 16),
+		facts: make([]facts, g.Len()), loops: make([]loop, len(schedule.Frames)),
+		truths: map[graph.Endpoint]formula{}, indices: map[graph.Endpoint]*index{},
+	}
+	for at := 0; at < len(schedule.Steps); at++ {
+		switch step := schedule.Steps[at]; step.Kind {
+		case graph.Begin:
+			a.beginLoop(step.ID, at)
+		case graph.End:
+			if !a.endLoop() {
+				at = a.loops[a.frame].begin
+			}
+		default:
+			err = a.visit(g.Node(step.ID))
+		}
+		if err == nil {
+			err = ctx.Err()
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return &Analysis{g, a.live}, nil
+}
+
+func (a *analyzer) unknown() formula { return a.unknownIn(a.frame) }
+
+func (a *analyzer) unknownIn(frame int32) formula {
+	a.owners = append(a.owners, frame)
+	return a.newSymbol()
+}
+
+// both is the conjunction or, past the budget, an unknown that stands for it.
+func (a *analyzer) both(f, g formula) formula { return a.bothIn(a.frame, f, g) }
+
+func (a *analyzer) bothIn(frame int32, f, g formula) formula {
+	a.begin()
+	if product := a.and(f, g); a.withinBudget() {
+		return product
+	}
+	return a.unknownIn(frame)
+}
+
+func (a *analyzer) either(f, g formula) formula { return a.both(f.not(), g.not()).not() }
+
+// implies reports whether g is proven to hold wherever f does.
+func (a *analyzer) implies(f, g formula) bool { return a.both(f, g.not()) == never }
+
+// outputs returns the formulas of n's control output and then its data outputs.
+func (a *analyzer) outputs(n graph.Node) []formula {
+	return a.live[a.g.Index(graph.Endpoint{Node: n.ID, Port: spec.ControlPort}):][:1+len(n.OutputTypes())]
+}
+
+func (a *analyzer) set(n graph.Node, f formula) {
+	outputs := a.outputs(n)
+	for i := range outputs {
+		outputs[i] = f
+	}
+}
+
+func (a *analyzer) visit(n graph.Node) error {
+	if n.Class() == graph.Merge {
+		return a.visitMerge(n)
+	}
+	inputs, steady := always, true
+	for _, e := range n.Edges() {
+		inputs, steady = a.both(inputs, a.liveOn(e)), steady && a.isSteady(e)
+	}
+	facts := &a.facts[n.ID]
+	facts.inputs, facts.steady = inputs, steady
+	switch n.Class() {
+	case graph.ControlTrigger, graph.NextIteration: // a dead NextIteration sends nothing
+		a.set(n, always)
+	case graph.Recv:
+		a.set(n, a.both(inputs, a.unknown()))
+	case graph.Switch:
+		outputs, holds := a.outputs(n), a.truth(n.Inputs()[1])
+		outputs[0], outputs[1], outputs[2] = inputs, a.both(inputs, holds.not()), a.both(inputs, holds)
+	case graph.SwitchN:
+		outputs, selector := a.outputs(n), a.index(n.Inputs()[1])
+		outputs[0] = inputs
+		for port := range outputs[1:] {
+			outputs[1+port] = a.both(inputs, a.selects(selector, port, len(outputs)-1))
+		}
+	default:
+		a.set(n, inputs)
+	}
+	return nil
+}
+
+func (a *analyzer) visitMerge(n graph.Node) error {
+	var backEdges, enters int
+	anyLive, entersLive, steady := never, always, true
+	for _, e := range n.Inputs() {
+		switch a.g.Node(e.Node).Class() {
+		case graph.NextIteration:
+			backEdges++
+		case graph.Enter:
+			enters++
+			entersLive = a.both(entersLive, a.liveOn(e))
+		}
+		anyLive = a.either(anyLive, a.liveOn(e))
+	}
+	if backEdges > 1 {
+		return n.Errorf(spec.InvalidArgument, "the Merge has %d back edges; it may have one", backEdges)
+	}
+	if enter, next, ok := a.loopVariable(n); ok {
+		a.visitLoopVariable(n, enter, next)
+		return nil
+	}
+	for _, e := range n.Edges() {
+		steady = steady && a.isSteady(e)
+	}
+	a.facts[n.ID].steady = steady
+	// A dead Enter may end the Merge before a live input comes.
+	if enters > 0 {
+		anyLive = a.both(anyLive, a.either(entersLive, a.unknown()))
+	}
+	a.set(n, anyLive)
+	return nil
+}

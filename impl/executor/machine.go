@@ -1,0 +1,160 @@
+package executor
+
+import (
+	"context"
+
+	"github.com/tfconform/conform/spec"
+)
+
+// A state is what has arrived on an edge in the current iteration. States
+// combine by OR: absent outranks dead, which outranks live.
+type state uint8
+
+const (
+	live   state = 0
+	dead   state = 1
+	absent state = 3
+	// deadEnter is dead to all but a Merge, which does not wait for more.
+	deadEnter state = dead | 4
+)
+
+type slot struct {
+	tensor spec.Tensor // meaningful only when live
+	state  state
+}
+
+// A machine holds the slots of one run, a set per level of calls.
+type machine struct {
+	ctx     context.Context
+	levels  [][]slot
+	depth   int
+	used    int // how many levels hold tensors
+	scratch []spec.Tensor
+}
+
+func (m *machine) push(r *routine) []slot {
+	if m.depth == len(m.levels) {
+		m.levels = append(m.levels, nil)
+	}
+	level := &m.levels[m.depth]
+	if cap(*level) < r.size {
+		*level = make([]slot, r.size)
+	}
+	*level = (*level)[:max(len(*level), r.size)]
+	m.depth++
+	m.used = max(m.used, m.depth)
+	return *level
+}
+
+// reset drops the run's tensors and keeps the memory.
+func (m *machine) reset() {
+	for i, level := range m.levels[:m.used] {
+		clear(level)
+		m.levels[i] = level[:0]
+	}
+	clear(m.scratch[:cap(m.scratch)])
+	m.ctx, m.depth, m.used = nil, 0, 0
+}
+
+func (r *routine) inputs(in *instruction) []int32 { return r.operands[in.first:][:in.data] }
+
+func (m *machine) gather(at []int32, slots []slot) []spec.Tensor {
+	m.scratch = m.scratch[:0]
+	for _, i := range at {
+		m.scratch = append(m.scratch, slots[i].tensor)
+	}
+	return m.scratch
+}
+
+func (m *machine) run(r *routine, slots []slot) (err error) {
+	code := r.code
+	for pc := 0; pc < len(code); pc++ {
+		in := &code[pc]
+		a, b, out := &slots[in.a], &slots[in.b], &slots[in.out]
+		arrived := a.state | b.state
+		for i := in.first + 2; i < in.first+in.count; i++ {
+			arrived |= slots[r.operands[i]].state
+		}
+		arrived &= absent
+		if arrived != live && in.op < opMerge {
+			for i := range in.outCount {
+				slots[in.out+i].state = arrived
+			}
+			continue
+		}
+		switch in.op {
+		case opUnary:
+			out.state = live
+			out.tensor, err = in.kernel.Unary(a.tensor)
+		case opBinary:
+			out.state = live
+			out.tensor, err = in.kernel.Binary(a.tensor, b.tensor)
+		case opVariadic:
+			out.state = live
+			out.tensor, err = in.kernel.Variadic(m.gather(r.inputs(in), slots))
+		case opConst:
+			out.tensor, out.state = r.constants[in.extra], live
+		case opIdentity:
+			out.tensor, out.state = a.tensor, live
+		case opIdentityN:
+			copySlots(slots[in.out:], slots, r.inputs(in))
+		case opNoOp:
+			out.state = live
+		case opAssert:
+			out.state = live
+			err = checkAssertion(m.gather(r.inputs(in), slots))
+		case opUnfed:
+			err = spec.Errorf(spec.InvalidArgument, "the Placeholder is not fed")
+		case opSwitch, opSwitchN:
+			err = route(in.op, a.tensor, b.tensor, slots[in.out:][:in.outCount])
+		case opIf, opCase, opWhile, opCall:
+			err = m.runFunctional(r, in, slots)
+		case opMerge:
+			merge(r.operands[in.first:][:in.count], int(in.data), slots, slots[in.out:][:2])
+		case opEnter:
+			if out.tensor, out.state = a.tensor, arrived; arrived == dead {
+				out.state = deadEnter
+			}
+		case opExit:
+			// Every iteration but one gives a dead Exit; the live one stands.
+			if out.state != live {
+				out.tensor, out.state = a.tensor, arrived
+			}
+		case opNextIteration:
+			staged := &slots[in.out+1]
+			if staged.tensor, staged.state = a.tensor, live; arrived != live {
+				staged.state = absent
+			}
+		case opControlTrigger:
+			if out.state = live; arrived == absent {
+				out.state = absent
+			}
+		case opBegin:
+			r.loops[in.extra].start(slots)
+		case opEnd:
+			if l := &r.loops[in.extra]; l.advance(slots) {
+				pc, err = l.begin, m.ctx.Err()
+			}
+		}
+		if err != nil {
+			return m.blame(r.g.Node(in.node).Name(), err)
+		}
+	}
+	return nil
+}
+
+func copySlots(to, from []slot, at []int32) {
+	for i, source := range at {
+		to[i] = slot{tensor: from[source].tensor}
+	}
+}
+
+func checkAssertion(in []spec.Tensor) error {
+	switch condition := in[0]; {
+	case !condition.IsScalar():
+		return spec.Errorf(spec.InvalidArgument, "the condition must be a scalar, not of shape %v", condition.Shape())
+	case !spec.Item[bool](condition):
+		return spec.Errorf(spec.InvalidArgument, "assertion failed: %v", in[1:])
+	}
+	return nil
+}

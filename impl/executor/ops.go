@@ -1,0 +1,102 @@
+package executor
+
+import (
+	"github.com/tfconform/conform/impl/graph"
+	"github.com/tfconform/conform/internal/arith"
+	"github.com/tfconform/conform/spec"
+)
+
+type opcode uint8
+
+const (
+	// These run only if all their inputs are live.
+	opUnary opcode = iota
+	opBinary
+	opVariadic
+	opConst
+	opIdentity
+	opIdentityN
+	opNoOp
+	opAssert
+	opUnfed
+	opSwitch
+	opSwitchN
+	opIf
+	opCase
+	opWhile
+	opCall
+
+	// These have rules of their own for dead and absent inputs.
+	opMerge
+	opEnter
+	opExit
+	opNextIteration
+	opControlTrigger
+	opBegin
+	opEnd
+)
+
+var opcodeByClass = [...]opcode{
+	graph.Switch: opSwitch, graph.SwitchN: opSwitchN, graph.Merge: opMerge,
+	graph.Enter: opEnter, graph.Exit: opExit, graph.NextIteration: opNextIteration,
+	graph.LoopCond: opIdentity, graph.ControlTrigger: opControlTrigger,
+	graph.If: opIf, graph.Case: opCase, graph.While: opWhile,
+	graph.PartitionedCall: opCall, graph.DirectCall: opCall,
+}
+
+// builtins are the ordinary ops that compute nothing. The rest are in arith.
+var builtins = map[string]opcode{
+	"Const":                  opConst,
+	"Identity":               opIdentity,
+	"IdentityN":              opIdentityN,
+	"NoOp":                   opNoOp,
+	"Assert":                 opAssert,
+	"Placeholder":            opUnfed,
+	"PlaceholderWithDefault": opIdentity,
+	"PreventGradient":        opIdentity,
+	"Snapshot":               opIdentity,
+	"StopGradient":           opIdentity,
+}
+
+func (c *compiler) selectOp(in *instruction) (err error) {
+	class := c.node.Class()
+	if class.IsFunctional() {
+		in.extra = int32(len(c.sites))
+		c.sites = append(c.sites, &callSite{node: c.node, linker: c.linker})
+	}
+	if class != graph.Ordinary && class != graph.Recv {
+		in.op = opcodeByClass[class]
+		return nil
+	}
+	var isBuiltin bool
+	if in.op, isBuiltin = builtins[c.node.Op()]; isBuiltin {
+		if in.op == opConst {
+			return c.addConstant(in)
+		}
+		return nil
+	}
+	switch in.kernel, err = arith.New(c.node.Op(), &c.node); {
+	case err != nil:
+		return err
+	case in.kernel.Unary != nil:
+		in.op = opUnary
+	case in.kernel.Binary != nil:
+		in.op = opBinary
+	default:
+		in.op = opVariadic
+	}
+	return nil
+}
+
+func (c *compiler) addConstant(in *instruction) error {
+	value, err := spec.TensorFromProto(c.node.Attr("value").GetTensor())
+	if err != nil {
+		return err
+	}
+	if want := c.node.OutputTypes()[0]; value.DType() != want {
+		return spec.Errorf(spec.InvalidArgument, "its value is %s, but its dtype is %s", spec.DTypeName(value.DType()), spec.DTypeName(want))
+	}
+	in.extra = int32(len(c.constants))
+	c.constants = append(c.constants, value)
+	return nil
+}

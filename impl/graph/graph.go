@@ -1,0 +1,168 @@
+// Package graph turns GraphDefs and function bodies into validated, indexed
+// graphs. Names are resolved here once; the other packages work on numbers.
+package graph
+
+import (
+	"github.com/tfconform/conform/impl/function"
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/ops"
+	"github.com/tfconform/conform/spec/pb"
+)
+
+// A Graph is immutable, and safe for concurrent use. It keeps the message it
+// was made from, which must not change.
+type Graph struct {
+	Library *function.Library
+
+	// Nodes hold offsets into the flat arrays below. The last is a sentinel that
+	// closes the ranges of the one before.
+	nodes  []node
+	edges  []Endpoint
+	types  []spec.DType
+	values []*pb.AttrValue
+
+	byName  map[string]ID
+	order   []ID     // topological, back edges aside
+	bound   pb.Attrs // what a function body's placeholders stand for
+	classes uint32   // a bit for each class that occurs
+}
+
+type node struct {
+	name      string
+	def       *pb.NodeDef // nil for an argument
+	signature *ops.Signature
+	inputs    int32 // in edges
+	controls  int32 // in edges
+	outputs   int32 // in types; the entry before is the control output's
+	values    int32
+	class     Class
+}
+
+// An ID is a node's position in its graph.
+type ID = int32
+
+// An Endpoint is one output of a node, or with spec.ControlPort its control output.
+type Endpoint struct {
+	Node ID
+	Port int32
+}
+
+// Len returns the number of nodes.
+func (g *Graph) Len() int { return len(g.nodes) - 1 }
+
+// Node returns the node with this id.
+func (g *Graph) Node(id ID) Node { return Node{g, id} }
+
+// Has reports whether any node is of class c.
+func (g *Graph) Has(c Class) bool { return g.classes&(1<<c) != 0 }
+
+// Find returns the named node, or NotFound.
+func (g *Graph) Find(name string) (Node, error) {
+	id, ok := g.byName[name]
+	if !ok {
+		return Node{}, spec.Errorf(spec.NotFound, "the graph has no node %q", name)
+	}
+	return g.Node(id), nil
+}
+
+// FindTensor resolves "node" or "node:port".
+func (g *Graph) FindTensor(name string) (Endpoint, error) {
+	nodeName, port := spec.SplitTensorName(name)
+	n, err := g.Find(nodeName)
+	if err != nil {
+		return Endpoint{}, err
+	}
+	if port < 0 || port >= len(n.OutputTypes()) {
+		return Endpoint{}, spec.Errorf(spec.InvalidArgument, "%q is not a tensor: node %q has %d outputs", name, nodeName, len(n.OutputTypes()))
+	}
+	return Endpoint{n.ID, int32(port)}, nil
+}
+
+// Endpoints returns the number of endpoints, control outputs included.
+func (g *Graph) Endpoints() int { return len(g.types) }
+
+// Index numbers the endpoints densely, from 0 to Endpoints.
+func (g *Graph) Index(e Endpoint) int { return int(g.nodes[e.Node].outputs + e.Port) }
+
+// TypeOf returns the dtype of a data endpoint.
+func (g *Graph) TypeOf(e Endpoint) spec.DType { return g.types[g.Index(e)] }
+
+// A Node is a view of one node. The slices that it returns are read-only.
+type Node struct {
+	g  *Graph
+	ID ID
+}
+
+func (n Node) data() *node { return &n.g.nodes[n.ID] }
+func (n Node) next() *node { return &n.g.nodes[n.ID+1] }
+
+// Name returns the node's name.
+func (n Node) Name() string { return n.data().name }
+
+// Op returns the name of the node's op.
+func (n Node) Op() string { return n.data().signature.Def.GetName() }
+
+// Class returns the node's part in control flow.
+func (n Node) Class() Class { return n.data().class }
+
+// IsStateful reports whether the node's op is declared to have effects.
+func (n Node) IsStateful() bool { return n.data().signature.Def.GetIsStateful() }
+
+// Def returns the node as it was written, or nil for a function's argument.
+func (n Node) Def() *pb.NodeDef { return n.data().def }
+
+// Inputs returns the sources of the data inputs.
+func (n Node) Inputs() []Endpoint { return n.g.edges[n.data().inputs:n.data().controls] }
+
+// Controls returns the sources of the control inputs.
+func (n Node) Controls() []Endpoint { return n.g.edges[n.data().controls:n.next().inputs] }
+
+// Edges returns Inputs followed by Controls.
+func (n Node) Edges() []Endpoint { return n.g.edges[n.data().inputs:n.next().inputs] }
+
+// OutputTypes returns the dtype of each output.
+func (n Node) OutputTypes() []spec.DType { return n.g.types[n.data().outputs : n.next().outputs-1] }
+
+// Attr returns an attr's value, with defaults and placeholders filled in, or nil.
+func (n Node) Attr(name string) *pb.AttrValue {
+	d := n.data()
+	if at := d.signature.AttrPosition(name); at != ops.None {
+		return n.g.values[int(d.values)+at]
+	}
+	// Any placeholder was checked when the graph was built.
+	value, _ := function.Substitute(d.def.GetAttr()[name], n.g.bound)
+	return value
+}
+
+// Attrs returns every attr as Attr does.
+func (n Node) Attrs() pb.Attrs {
+	d := n.data()
+	declared, written := d.signature.Attrs, d.def.GetAttr()
+	values := n.g.values[d.values:][:len(declared)]
+	asWritten, matched := true, 0
+	for i, value := range values {
+		original := written[declared[i].Def.GetName()]
+		asWritten = asWritten && original == value
+		if original != nil {
+			matched++
+		}
+	}
+	if asWritten && matched == len(written) {
+		return written
+	}
+	attrs := make(pb.Attrs, len(values)+len(written)-matched)
+	for i, value := range values {
+		attrs[declared[i].Def.GetName()] = value
+	}
+	if matched < len(written) {
+		for name := range written {
+			attrs[name] = n.Attr(name)
+		}
+	}
+	return attrs
+}
+
+// Errorf returns an error that names the node.
+func (n Node) Errorf(code spec.Code, format string, args ...any) error {
+	return spec.AtNode(n.Name(), spec.Errorf(code, format, args...))
+}

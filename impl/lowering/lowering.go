@@ -1,0 +1,73 @@
+// Package lowering rewrites If, While and Case to Switch, Merge, Enter, Exit and
+// NextIteration, and inlines calls.
+//
+// Each rewrite sits between two IdentityN nodes. The first gathers all inputs,
+// so one dead input leaves everything inside dead. The second has the original
+// name and waits for all results and effects, so no reader has to change.
+package lowering
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/tfconform/conform/impl/graph"
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
+)
+
+// MaxNodes is the most nodes that inlining may bring in.
+const MaxNodes = 10_000_000
+
+// Lower returns the lowered form of def. The result shares messages with def,
+// and attrs between its own nodes: clone it before you change it.
+func Lower(ctx context.Context, def *pb.GraphDef, opts spec.LowerOptions) (*pb.GraphDef, error) {
+	g, err := graph.Import(def)
+	if err != nil {
+		return nil, err
+	}
+	p := &planner{ctx: ctx, library: g.Library, opts: opts, templates: map[string]*template{}, open: map[string]int{}}
+	sites, size := make([]*site, g.Len()), g.Len()
+	for id := range graph.ID(g.Len()) {
+		if sites[id], err = p.planSite(g.Node(id)); err != nil {
+			return nil, err
+		}
+		if size += sites[id].size(); size > MaxNodes {
+			return nil, spec.AtNode(g.Node(id).Name(), spec.LimitErrorf("lowering gives more than %d nodes", MaxNodes))
+		}
+	}
+	w := &writer{nodes: make([]*pb.NodeDef, 0, size), marker: markerFor(g)}
+	for id, original := range def.GetNode() {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if s := sites[id]; s != nil {
+			w.lower(s, w.place(original.Name, w.marker, original.Device), original.Input)
+		} else {
+			w.nodes = append(w.nodes, original)
+		}
+	}
+	lowered := &pb.GraphDef{
+		Node: w.nodes, Library: def.GetLibrary(), Version: def.GetVersion(),
+		Versions: def.GetVersions(), DebugInfo: def.GetDebugInfo(),
+	}
+	lowered.ProtoReflect().SetUnknown(slices.Clone(def.ProtoReflect().GetUnknown()))
+	return lowered, nil
+}
+
+// markerFor returns a text that no node or frame name of g contains. A new name
+// is an old one, the marker and a part, so it cannot clash with any other.
+func markerFor(g *graph.Graph) string {
+	marker := "/_"
+	for id := range graph.ID(g.Len()) {
+		n := g.Node(id)
+		frame := ""
+		if n.Class() == graph.Enter {
+			frame = string(n.Attr("frame_name").GetS())
+		}
+		for strings.Contains(n.Name(), marker) || strings.Contains(frame, marker) {
+			marker += "_"
+		}
+	}
+	return marker
+}

@@ -1,0 +1,179 @@
+package lowering
+
+// Planning decides what is lowered and how large the result is, before any node
+// is written. It visits each instantiation once, however often it is called.
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/tfconform/conform/impl/function"
+	"github.com/tfconform/conform/impl/graph"
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
+)
+
+// A site is a functional node that is to be lowered.
+type site struct {
+	node    graph.Node
+	callees []callee
+}
+
+type callee struct {
+	ref *pb.NameAttrList
+	*template
+}
+
+// A template is an instantiation, ready to be inlined many times.
+type template struct {
+	body       *graph.Body
+	schedule   *graph.Schedule
+	staysACall bool
+	size       int
+	marker     string
+	sites      []*site    // by node; nil for those that are copied
+	attrs      []pb.Attrs // by node
+	effects    []graph.ID // outside the body's own loops
+}
+
+// size bounds the number of nodes that lowering s adds.
+func (s *site) size() int {
+	if s == nil {
+		return 0
+	}
+	size := 0
+	for _, c := range s.callees {
+		size += c.size + 3
+	}
+	if class := s.node.Class(); class != graph.DirectCall && class != graph.PartitionedCall {
+		size += 4 + len(s.callees) + 3*(len(s.node.Inputs())+len(s.node.OutputTypes()))
+	}
+	return size
+}
+
+type planner struct {
+	ctx       context.Context
+	library   *function.Library
+	opts      spec.LowerOptions
+	templates map[string]*template
+	stack     []*template
+	open      map[string]int // function name to position in stack
+}
+
+// planSite returns nil for a node that stays as it is.
+func (p *planner) planSite(n graph.Node) (*site, error) {
+	if !p.selects(n) {
+		return nil, nil
+	}
+	if n.Class() == graph.While && n.Attr("parallel_iterations").GetI() < 1 {
+		return nil, n.Errorf(spec.InvalidArgument, "parallel_iterations must be at least 1")
+	}
+	s := &site{node: n}
+	for i, ref := range n.Callees() {
+		t, err := p.planFunction(ref)
+		if err == nil {
+			err = n.CheckCallee(i, t.body)
+		}
+		if err != nil {
+			return nil, p.blame(n, err)
+		}
+		s.callees = append(s.callees, callee{ref, t})
+	}
+	if isCall(n) && s.callees[0].staysACall {
+		return nil, nil
+	}
+	return s, nil
+}
+
+// blame names the outermost node alone, which keeps deep chains linear.
+func (p *planner) blame(n graph.Node, err error) error {
+	if len(p.stack) > 1 {
+		return err
+	}
+	if len(p.stack) == 1 {
+		return fmt.Errorf("function %q: %w", p.stack[0].body.Name, spec.AtNode(n.Name(), err))
+	}
+	return spec.AtNode(n.Name(), err)
+}
+
+func isCall(n graph.Node) bool {
+	return n.Class() == graph.DirectCall || n.Class() == graph.PartitionedCall
+}
+
+func (p *planner) selects(n graph.Node) bool {
+	switch {
+	case !n.Class().IsFunctional():
+		return false
+	case len(n.Attr("_tpu_replicate").GetS()) > 0, len(n.Attr("_xla_compile_id").GetS()) > 0, n.Attr("_XlaMustCompile").GetB():
+		return false
+	case !p.opts.MarkedOnly:
+		return true
+	case isCall(n):
+		return n.Attr(spec.LowerAsMultiDeviceFunction).GetB()
+	}
+	return n.Attr(spec.LowerUsingSwitchMerge).GetB()
+}
+
+func (p *planner) planFunction(ref *pb.NameAttrList) (*template, error) {
+	// Recursion goes by name, because attrs can differ at every level.
+	at, recursive := p.open[ref.GetName()]
+	if recursive {
+		for _, t := range p.stack[at:] {
+			t.staysACall = true
+		}
+	}
+	key := function.CanonicalKey(spec.Instantiation{Function: ref})
+	if t := p.templates[key]; t != nil {
+		return t, nil
+	}
+	if err := p.ctx.Err(); err != nil {
+		return nil, err
+	}
+	if len(p.stack) == graph.MaxCallDepth {
+		return nil, spec.LimitErrorf("calls nest more than %d deep", graph.MaxCallDepth)
+	}
+	body, err := graph.Instantiate(p.library, ref)
+	if err != nil {
+		return nil, err
+	}
+	t := &template{body: body, staysACall: recursive || p.library.Find(body.Name).Def.GetAttr()["_noinline"].GetB()}
+	p.templates[key] = t
+	if t.staysACall {
+		return t, nil
+	}
+	p.open[body.Name], p.stack = len(p.stack), append(p.stack, t)
+	err = p.planBody(t)
+	p.stack = p.stack[:len(p.stack)-1]
+	delete(p.open, body.Name)
+	if t.staysACall {
+		t.size = 0
+	}
+	return t, err
+}
+
+func (p *planner) planBody(t *template) (err error) {
+	if t.schedule, err = t.body.ScheduleCall(); err != nil {
+		return err
+	}
+	t.marker = markerFor(t.body.Graph)
+	t.sites, t.attrs = make([]*site, t.body.Len()), make([]pb.Attrs, t.body.Len())
+	size := 0
+	for _, step := range t.schedule.Steps {
+		if step.Kind != graph.Visit || t.body.Node(step.ID).Class() == graph.Argument {
+			continue
+		}
+		n := t.body.Node(step.ID)
+		if t.sites[n.ID], err = p.planSite(n); err != nil {
+			return err
+		}
+		t.attrs[n.ID] = n.Attrs()
+		size = min(size+1+t.sites[n.ID].size(), MaxNodes+1)
+	}
+	t.size = size
+	for _, id := range t.body.Effects() {
+		if t.schedule.FrameOf(id) == 0 {
+			t.effects = append(t.effects, id)
+		}
+	}
+	return nil
+}
