@@ -1,0 +1,106 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfconform/conform/adapters"
+	"github.com/tfconform/conform/adapters/bundled"
+	"github.com/tfconform/conform/impl"
+	"github.com/tfconform/conform/internal/implementations"
+	"github.com/tfconform/conform/internal/report"
+	"github.com/tfconform/conform/spec/protocol"
+)
+
+func serveCommand() *cobra.Command {
+	var name string
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve the reference implementation as an adapter, on standard input and output",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			framing := protocol.Framing(name)
+			if framing != protocol.Protobuf && framing != protocol.JSON {
+				return fmt.Errorf("--framing must be %s or %s", protocol.Protobuf, protocol.JSON)
+			}
+			served := make(chan error, 1)
+			go func() {
+				served <- adapters.Serve(cmd.Context(), impl.Reference{}, cmd.InOrStdin(), cmd.OutOrStdout(), framing)
+			}()
+			select {
+			case err := <-served:
+				return err
+			case <-cmd.Context().Done(): // a read of standard input cannot be interrupted
+				return nil
+			}
+		},
+	}
+	cmd.Flags().StringVar(&name, "framing", string(protocol.Protobuf), "protobuf or json")
+	return cmd
+}
+
+func adapterCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "adapter",
+		Short: "Install and list the bundled adapters",
+		Args:  cobra.NoArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(adapterInstallCommand(), adapterListCommand())
+	return cmd
+}
+
+func adapterInstallCommand() *cobra.Command {
+	names := implementations.Names()[1:]
+	return &cobra.Command{
+		Use:       "install NAME",
+		Short:     "Set a bundled adapter up in the user's cache, or in $CONFORM_CACHE",
+		Args:      cobra.ExactArgs(1),
+		ValidArgs: names,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			adapter, ok := bundled.Lookup(args[0])
+			if !ok {
+				return fmt.Errorf("no bundled adapter is named %q; the names are %s", args[0], strings.Join(names, ", "))
+			}
+			return machineFault(adapter.Install(cmd.Context(), cmd.ErrOrStderr()))
+		},
+	}
+}
+
+type listedAdapter struct {
+	Name      string   `json:"name"`
+	Summary   string   `json:"summary"`
+	Installed bool     `json:"installed"`
+	Command   []string `json:"command,omitempty"`
+}
+
+func adapterListCommand() *cobra.Command {
+	var json jsonFlag
+	cmd := &cobra.Command{
+		Use:   "list",
+		Short: "List the bundled adapters, and the command of each that is installed",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			var all []listedAdapter
+			for _, adapter := range bundled.All() {
+				argv, err := adapter.Command()
+				all = append(all, listedAdapter{adapter.Name, adapter.Summary, err == nil, argv})
+				state := "installed: " + strings.Join(argv, " ")
+				if err != nil {
+					state = err.Error()
+				}
+				if !json.on {
+					fmt.Fprintf(cmd.OutOrStdout(), "%s: %s\n    %s\n", adapter.Name, adapter.Summary, state)
+				}
+			}
+			if json.on {
+				return machineFault(report.WriteJSON(cmd.OutOrStdout(), map[string]any{"adapters": all}))
+			}
+			return nil
+		},
+	}
+	json.addTo(cmd)
+	return cmd
+}

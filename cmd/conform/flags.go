@@ -1,0 +1,92 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfconform/conform/adapters"
+	"github.com/tfconform/conform/internal/implementations"
+	"github.com/tfconform/conform/oracles"
+)
+
+// subjectFlags choose the implementation under test.
+type subjectFlags struct {
+	name, command string
+	timeout       time.Duration
+	memoryMiB     int64
+}
+
+func (f *subjectFlags) addTo(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.name, "impl", implementations.Reference, "`name` of the implementation: "+strings.Join(implementations.Names(), ", "))
+	flags.StringVar(&f.command, "adapter", "", "shell `command` of an adapter to test instead")
+	flags.DurationVar(&f.timeout, "timeout", oracles.DefaultTimeout, "deadline of one request; a hang must repeat under twice this")
+	flags.Int64Var(&f.memoryMiB, "memory", adapters.DefaultMemoryLimit>>20, "memory cap of each adapter process, in `MiB`")
+	cmd.MarkFlagsMutuallyExclusive("impl", "adapter")
+}
+
+func (f *subjectFlags) open(cmd *cobra.Command) (*oracles.Subject, func(), error) {
+	switch {
+	case f.timeout <= 0:
+		return nil, nil, errors.New("--timeout must be positive")
+	case f.memoryMiB <= 0 || f.memoryMiB > 1<<40:
+		return nil, nil, errors.New("--memory must be a positive number of MiB")
+	case cmd.Flags().Changed("adapter") && strings.TrimSpace(f.command) == "":
+		return nil, nil, errors.New("--adapter is empty; give it a command")
+	}
+	opts := adapters.Options{Timeout: f.timeout, MemoryLimit: f.memoryMiB << 20, Log: cmd.ErrOrStderr()}
+	implementation, release, err := implementations.Open(cmd.Context(), f.name, f.command, opts)
+	if errors.Is(err, implementations.ErrUnknown) {
+		return nil, nil, err
+	}
+	if err != nil {
+		return nil, nil, machineFault(err)
+	}
+	return oracles.NewSubject(implementation, f.timeout), release, nil
+}
+
+// replayCommandFor returns the command line that replays a case on the subject.
+func (f *subjectFlags) replayCommandFor(dir string) string {
+	words := []string{"conform", "replay"}
+	if f.command != "" {
+		words = append(words, "--adapter", quote(f.command))
+	} else if f.name != implementations.Reference {
+		words = append(words, "--impl", f.name)
+	}
+	if f.timeout != oracles.DefaultTimeout {
+		words = append(words, "--timeout", f.timeout.String())
+	}
+	if strings.HasPrefix(dir, "-") {
+		words = append(words, "--")
+	}
+	return strings.Join(append(words, quote(dir)), " ")
+}
+
+var plainWord = regexp.MustCompile(`^[\w./:@%+=-]+$`)
+
+// quote makes text one word of a POSIX shell.
+func quote(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
+
+// jsonFlag moves the text for people out of the way of a JSON document.
+type jsonFlag struct{ on bool }
+
+func (f *jsonFlag) addTo(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.on, "json", false, "print one JSON document, and all else on standard error")
+}
+
+func (f *jsonFlag) textOutput(cmd *cobra.Command) io.Writer {
+	if f.on {
+		return cmd.ErrOrStderr()
+	}
+	return cmd.OutOrStdout()
+}

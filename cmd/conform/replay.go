@@ -1,0 +1,102 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/report"
+	"github.com/tfconform/conform/internal/runner"
+	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/spec"
+)
+
+type replayFlags struct {
+	subject subjectFlags
+	json    jsonFlag
+	lower   bool
+}
+
+func replayCommand() *cobra.Command {
+	var f replayFlags
+	cmd := &cobra.Command{
+		Use:     "replay CASE...",
+		Short:   "Check case folders; print the outputs of those that have no answer",
+		Example: "  conform replay --impl tensorflow results/findings/*",
+		Args:    cobra.MinimumNArgs(1),
+		RunE:    func(cmd *cobra.Command, dirs []string) error { return replay(cmd, &f, dirs) },
+	}
+	f.subject.addTo(cmd)
+	f.json.addTo(cmd)
+	cmd.Flags().BoolVar(&f.lower, "lower", false, "lower each graph before it is run")
+	return cmd
+}
+
+type replayed struct {
+	Case    string          `json:"case"`
+	Verdict runner.Verdict  `json:"verdict"`
+	Kind    oracles.Kind    `json:"kind,omitempty"`
+	Message string          `json:"message,omitempty"`
+	Outputs []corpus.Tensor `json:"outputs,omitzero"`
+}
+
+func replay(cmd *cobra.Command, f *replayFlags, dirs []string) error {
+	cases, err := readCases(cmd, dirs)
+	if err != nil {
+		return err
+	}
+	subject, release, err := f.subject.open(cmd)
+	if err != nil {
+		return err
+	}
+	defer release()
+
+	printer := report.NewPrinter(f.json.textOutput(cmd))
+	results, verdicts, pastLimit := make([]replayed, len(cases)), make([]runner.Verdict, len(cases)), false
+	for i, c := range cases {
+		o, outputs := oracles.Replay(cmd.Context(), subject, c, f.lower)
+		verdicts[i], pastLimit = runner.VerdictOf(o), pastLimit || errors.Is(o.Err, spec.ErrLimit)
+		results[i] = replayed{Case: dirs[i], Verdict: verdicts[i], Kind: o.Kind, Message: o.Summary}
+		printer.Line(verdicts[i], "%s", dirs[i])
+		printer.Indented(o.Summary + "\n" + o.Detail)
+		if !c.HasAnswer() && o.Status == oracles.Passed {
+			results[i].Outputs = corpus.Tensors(outputs)
+			for k, output := range outputs {
+				printer.Indented(fmt.Sprintf("%s = %v", c.Fetches[k], output))
+			}
+		}
+	}
+	if f.json.on {
+		if err := report.WriteJSON(cmd.OutOrStdout(), map[string]any{"cases": results}); err != nil {
+			return machineFault(err)
+		}
+	}
+	status := statusOf(verdicts)
+	if pastLimit && status != statusViolation {
+		status = statusBadInput
+	}
+	return exit{status: status}
+}
+
+// readCases reports every case that is bad, not just the first.
+func readCases(cmd *cobra.Command, dirs []string) ([]*corpus.Case, error) {
+	var cases []*corpus.Case
+	var problems []error
+	for _, dir := range dirs {
+		c, err := corpus.Read(dir)
+		if err != nil {
+			problems = append(problems, err)
+			continue
+		}
+		for _, key := range c.UnknownKeys {
+			fmt.Fprintf(cmd.ErrOrStderr(), "conform: %s: warning: case.json has the unknown key %q\n", dir, key)
+		}
+		if err := oracles.CanReplay(c); err != nil {
+			problems = append(problems, fmt.Errorf("%s: %w", dir, err))
+		}
+		cases = append(cases, c)
+	}
+	return cases, errors.Join(problems...)
+}

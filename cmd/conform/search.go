@@ -1,0 +1,98 @@
+package main
+
+// What run and fuzz share.
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/tfconform/conform/internal/campaign"
+	"github.com/tfconform/conform/internal/report"
+	"github.com/tfconform/conform/internal/runner"
+	"github.com/tfconform/conform/oracles"
+)
+
+type searchFlags struct {
+	subject     subjectFlags
+	json        jsonFlag
+	only        []string
+	cases, jobs int
+	seed        uint64
+	out         string
+}
+
+func (f *searchFlags) addTo(cmd *cobra.Command) {
+	f.subject.addTo(cmd)
+	f.json.addTo(cmd)
+	cmd.Flags().StringSliceVar(&f.only, "only", nil, "check only the properties whose ids match this `glob`; may be repeated")
+	cmd.Flags().IntVar(&f.jobs, "jobs", runtime.GOMAXPROCS(0), "cases to check at once; the results do not depend on it")
+}
+
+// plan checks the flags. The subject is left for the caller to open, last of all.
+func (f *searchFlags) plan() (campaign.Plan, error) {
+	switch {
+	case f.cases < 0:
+		return campaign.Plan{}, errors.New("--cases cannot be negative")
+	case f.jobs < 1:
+		return campaign.Plan{}, errors.New("--jobs must be at least 1")
+	}
+	properties, err := oracles.Select(f.only...)
+	return campaign.Plan{Options: runner.Options{Seed: f.seed, Jobs: f.jobs}, Properties: properties, Cases: f.cases}, err
+}
+
+func (f *searchFlags) replayFinding(finding *runner.Finding) string {
+	if finding.Path == "" {
+		return "not saved"
+	}
+	return f.subject.replayCommandFor(filepath.Join(f.out, finding.Path))
+}
+
+// conclude prints the document, if one is wanted, and gives the exit status. A
+// violation outranks a failure to save it.
+func (f *searchFlags) conclude(cmd *cobra.Command, r *report.Report, err error) error {
+	if f.json.on {
+		err = cmp.Or(err, report.WriteJSON(cmd.OutOrStdout(), r))
+	}
+	status := statusOf(r.Verdicts())
+	if err != nil && status != statusViolation {
+		status = statusNotChecked
+	}
+	return exit{status, err}
+}
+
+// A meter counts cases on standard error, if that is a terminal.
+type meter struct{ bar *progressbar.ProgressBar }
+
+func newMeter(cmd *cobra.Command) meter {
+	file, ok := cmd.ErrOrStderr().(*os.File)
+	if !ok || !term.IsTerminal(int(file.Fd())) {
+		return meter{}
+	}
+	return meter{progressbar.NewOptions(-1,
+		progressbar.OptionSetWriter(file), progressbar.OptionSetDescription("checking"),
+		progressbar.OptionShowCount(), progressbar.OptionShowIts(), progressbar.OptionSetItsString("cases"),
+		progressbar.OptionSpinnerType(14), progressbar.OptionSetSpinnerChangeInterval(0),
+		progressbar.OptionThrottle(100*time.Millisecond))}
+}
+
+// A meter that cannot be drawn is no reason to stop, so its errors are dropped.
+
+func (m meter) tick() {
+	if m.bar != nil {
+		_ = m.bar.Add(1)
+	}
+}
+
+func (m meter) clear() {
+	if m.bar != nil {
+		_ = m.bar.Clear()
+	}
+}

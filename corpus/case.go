@@ -1,0 +1,100 @@
+// Package corpus reads and writes case folders, and holds the built-in cases.
+// docs/cases.md describes the format.
+package corpus
+
+import (
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
+)
+
+// A Case is all that a property needs for one check.
+type Case struct {
+	Name  string // where it was read from, if it was
+	About string
+	// Property is the id of the property that the case is for. A graph case
+	// without one serves every property that it fits.
+	Property string
+	// Cause tells findings of one property apart, where the failure alone cannot.
+	Cause string
+
+	// A graph case.
+	spec.Run
+	Want        []spec.Tensor     // one per fetch, or nil if not stated
+	Error       spec.Code         // how the run must fail, if it must
+	Exact       bool              // whether floats must match exactly
+	Mismatching []string          // nodes that deadness analysis must flag
+	Witnesses   map[string]string // for such a node, feeds under which it mismatches
+
+	// The cases of the function properties.
+	Functions      []*pb.FunctionDef
+	Instantiations []spec.Instantiation
+
+	// Notes.
+	Tier    string
+	FailsOn map[string]string // implementation to what it does instead
+	// UnknownKeys lists the keys of case.json that mean nothing to this version.
+	UnknownKeys []string
+}
+
+// floatTolerance is what a want allows, relative or absolute, unless it is exact.
+const floatTolerance = 1e-5
+
+// Accepts reports whether got is right for the i-th fetch.
+func (c *Case) Accepts(i int, got spec.Tensor) bool {
+	if c.Exact {
+		return c.Want[i].Equal(got)
+	}
+	return c.Want[i].Close(got, floatTolerance)
+}
+
+// HasAnswer reports whether the case says what its run must give.
+func (c *Case) HasAnswer() bool { return c.Want != nil || c.Error != spec.OK }
+
+// Nodes returns the size of the case, function bodies included.
+func (c *Case) Nodes() int {
+	count := len(c.Graph.GetNode())
+	for _, f := range c.Graph.GetLibrary().GetFunction() {
+		count += len(f.GetNodeDef())
+	}
+	larger := 0
+	for _, f := range c.Functions {
+		larger = max(larger, len(f.GetNodeDef()))
+	}
+	return count + larger
+}
+
+// format is the version of case.json that this package writes. A file without
+// one is of version 1.
+const format = 1
+
+// caseFile is case.json.
+type caseFile struct {
+	Format         int                 `json:"format,omitempty"`
+	About          string              `json:"about,omitempty"`
+	Property       string              `json:"property,omitempty"`
+	Cause          string              `json:"cause,omitempty"`
+	Tier           string              `json:"tier,omitempty"`
+	Feeds          map[string]Tensor   `json:"feeds,omitzero"`
+	Fetches        []string            `json:"fetches,omitzero"`
+	Targets        []string            `json:"targets,omitempty"`
+	Want           []Tensor            `json:"want,omitzero"`
+	Error          string              `json:"error,omitempty"`
+	Exact          bool                `json:"exact,omitempty"`
+	Mismatching    []string            `json:"mismatching,omitzero"`
+	Witnesses      map[string]string   `json:"witnesses,omitempty"`
+	Functions      []string            `json:"functions,omitempty"`
+	Instantiations []instantiationFile `json:"instantiations,omitempty"`
+	FailsOn        map[string]string   `json:"fails_on,omitempty"`
+}
+
+type instantiationFile struct {
+	Function    string `json:"function"` // a file that holds a NameAttrList
+	Target      string `json:"target,omitempty"`
+	StateHandle string `json:"state_handle,omitempty"`
+}
+
+const (
+	caseName        = "case.json"
+	textGraphName   = "graph.pbtxt"
+	binaryGraphName = "graph.pb"
+)

@@ -1,0 +1,216 @@
+package corpus
+
+import (
+	"bytes"
+	"embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tfconform/conform/internal/load"
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
+)
+
+//go:embed cases
+var builtIn embed.FS
+
+// BuiltIn returns the cases that ship with the harness. Do not modify them.
+var BuiltIn = sync.OnceValue(func() []*Case {
+	files, err := fs.Sub(builtIn, "cases")
+	var cases []*Case
+	if err == nil {
+		cases, err = readAll(files, "corpus")
+	}
+	if err != nil {
+		panic("corpus: a built-in case is damaged: " + err.Error())
+	}
+	return cases
+})
+
+// Read reads the case folder at dir.
+func Read(dir string) (*Case, error) {
+	switch info, err := os.Stat(dir); {
+	case err != nil:
+		return nil, fmt.Errorf("%s: no such case folder: %w", dir, errors.Unwrap(err))
+	case !info.IsDir() && filepath.Base(dir) == caseName:
+		dir = filepath.Dir(dir)
+	case !info.IsDir():
+		return nil, fmt.Errorf("%s: a case is a folder that holds %s", dir, caseName)
+	}
+	return folder{os.DirFS(dir), ".", dir}.read()
+}
+
+// ReadAll reads every case folder at or under dir, which need not exist. Folders
+// whose names start with a dot are still being written, and are passed over.
+func ReadAll(dir string) ([]*Case, error) {
+	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return readAll(os.DirFS(dir), dir)
+}
+
+func readAll(files fs.FS, shownAs string) (cases []*Case, err error) {
+	err = fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return fmt.Errorf("%s: %w", shownAs, err)
+		case entry.IsDir() && name != "." && strings.HasPrefix(entry.Name(), "."):
+			return fs.SkipDir
+		case entry.Name() != caseName:
+			return nil
+		}
+		c, err := folder{files, path.Dir(name), filepath.Join(shownAs, path.Dir(name))}.read()
+		cases = append(cases, c)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return cases, nil
+}
+
+type folder struct {
+	files   fs.FS
+	dir     string
+	shownAs string
+}
+
+func (f folder) blame(name string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", filepath.Join(f.shownAs, name), err)
+}
+
+func (f folder) message(name string, into proto.Message) error {
+	if !fs.ValidPath(name) {
+		return f.blame(caseName, fmt.Errorf("%q is not a file of the case's folder", name))
+	}
+	return f.blame(name, load.Message(f.files, path.Join(f.dir, name), into))
+}
+
+func (f folder) has(name string) bool {
+	_, err := fs.Stat(f.files, path.Join(f.dir, name))
+	return err == nil
+}
+
+func (f folder) read() (*Case, error) {
+	text, err := load.Text(f.files, path.Join(f.dir, caseName))
+	if err != nil {
+		return nil, f.blame(caseName, err)
+	}
+	file, unknown, err := parseCaseFile(text)
+	if err != nil {
+		return nil, f.blame(caseName, err)
+	}
+	c := &Case{
+		Name: f.shownAs, About: file.About, Property: file.Property, Cause: file.Cause,
+		Run: spec.Run{Fetches: file.Fetches, Targets: file.Targets}, Exact: file.Exact,
+		Mismatching: file.Mismatching, Witnesses: file.Witnesses,
+		Tier: file.Tier, FailsOn: file.FailsOn, UnknownKeys: unknown,
+	}
+	if err := c.setRun(file); err != nil {
+		return nil, f.blame(caseName, err)
+	}
+	for _, name := range file.Functions {
+		function := &pb.FunctionDef{}
+		if err := f.message(name, function); err != nil {
+			return nil, err
+		}
+		c.Functions = append(c.Functions, function)
+	}
+	for _, inst := range file.Instantiations {
+		function := &pb.NameAttrList{}
+		if err := f.message(inst.Function, function); err != nil {
+			return nil, err
+		}
+		c.Instantiations = append(c.Instantiations, spec.Instantiation{Function: function, Target: inst.Target, StateHandle: inst.StateHandle})
+	}
+	if len(c.Functions)+len(c.Instantiations) > 0 {
+		return c, nil
+	}
+	return c, f.readGraph(c)
+}
+
+func (f folder) readGraph(c *Case) error {
+	c.Graph = &pb.GraphDef{}
+	switch text, binary := f.has(textGraphName), f.has(binaryGraphName); {
+	case text && binary:
+		return fmt.Errorf("%s: it holds both %s and %s; remove one", f.shownAs, textGraphName, binaryGraphName)
+	case text:
+		return f.message(textGraphName, c.Graph)
+	case binary:
+		return f.message(binaryGraphName, c.Graph)
+	}
+	return fmt.Errorf("%s: it holds neither %s nor %s", f.shownAs, textGraphName, binaryGraphName)
+}
+
+func parseCaseFile(text []byte) (file *caseFile, unknownKeys []string, err error) {
+	var keys map[string]json.RawMessage
+	file = &caseFile{}
+	if err = json.Unmarshal(text, file); err == nil {
+		err = json.Unmarshal(text, &keys)
+	}
+	line := func(offset int64) int { return 1 + bytes.Count(text[:min(int(offset), len(text))], []byte("\n")) }
+	if file.Format > format {
+		return nil, nil, fmt.Errorf("format %d is newer than this version of conform reads", file.Format)
+	}
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return nil, nil, fmt.Errorf("line %d: %w", line(syntax.Offset), err)
+	}
+	if misfit, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return nil, nil, fmt.Errorf("line %d: %q cannot be a JSON %s", line(misfit.Offset), misfit.Field, misfit.Value)
+	}
+	for field := range reflect.TypeFor[caseFile]().Fields() {
+		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		maps.DeleteFunc(keys, func(written string, _ json.RawMessage) bool { return strings.EqualFold(written, key) })
+	}
+	return file, slices.Sorted(maps.Keys(keys)), err
+}
+
+func (c *Case) setRun(file *caseFile) (err error) {
+	c.Feeds = make(map[string]spec.Tensor, len(file.Feeds))
+	for _, name := range slices.Sorted(maps.Keys(file.Feeds)) {
+		feed := file.Feeds[name]
+		if feed.problem == nil && feed.IsDead() {
+			feed.problem = errors.New("a feed cannot be dead")
+		}
+		if feed.problem != nil {
+			return fmt.Errorf("feed %q: %w", name, feed.problem)
+		}
+		c.Feeds[name] = feed.Tensor
+	}
+	if file.Want != nil {
+		if file.Error != "" {
+			return errors.New(`it has both "want" and "error"; remove one`)
+		}
+		if len(file.Want) != len(file.Fetches) {
+			return fmt.Errorf(`"want" has %d entries for %d fetches`, len(file.Want), len(file.Fetches))
+		}
+		c.Want = make([]spec.Tensor, len(file.Want))
+	}
+	for i, want := range file.Want {
+		if want.problem != nil {
+			return fmt.Errorf("want for %q: %w", file.Fetches[i], want.problem)
+		}
+		c.Want[i] = want.Tensor
+	}
+	if file.Error != "" {
+		if c.Error, err = spec.ParseCode(file.Error); err == nil && c.Error == spec.OK {
+			err = errors.New(`"error" cannot be OK; give "want" instead`)
+		}
+	}
+	return err
+}

@@ -1,0 +1,144 @@
+package corpus
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+	"reflect"
+	"strconv"
+
+	"github.com/tfconform/conform/spec"
+)
+
+// A Tensor is a spec.Tensor in its JSON form: "dead", or an object with dtype,
+// shape and flat row-major values.
+type Tensor struct {
+	spec.Tensor
+	// problem is kept for the caller to report, who knows which tensor this is.
+	problem error
+}
+
+// Tensors wraps values for encoding.
+func Tensors(values []spec.Tensor) []Tensor {
+	if values == nil {
+		return nil
+	}
+	wrapped := make([]Tensor, len(values))
+	for i, v := range values {
+		wrapped[i].Tensor = v
+	}
+	return wrapped
+}
+
+type tensorFile[V any] struct {
+	DType  string `json:"dtype"`
+	Shape  []int  `json:"shape"`
+	Values []V    `json:"values"`
+}
+
+// MarshalJSON implements json.Marshaler.
+func (t Tensor) MarshalJSON() ([]byte, error) {
+	if t.IsDead() {
+		return json.Marshal("dead")
+	}
+	elements := reflect.ValueOf(t.Elements())
+	values := make([]any, elements.Len())
+	for i := range values {
+		element := elements.Index(i)
+		switch values[i] = element.Interface(); {
+		case !element.CanFloat():
+		case math.IsNaN(element.Float()):
+			values[i] = "NaN"
+		case math.IsInf(element.Float(), 1):
+			values[i] = "Infinity"
+		case math.IsInf(element.Float(), -1):
+			values[i] = "-Infinity"
+		}
+	}
+	return json.Marshal(tensorFile[any]{spec.DTypeName(t.DType()), append([]int{}, t.Shape()...), values})
+}
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (t *Tensor) UnmarshalJSON(data []byte) error {
+	if string(data) != `"dead"` {
+		t.Tensor, t.problem = parseTensor(data)
+	}
+	return nil
+}
+
+func parseTensor(data []byte) (spec.Tensor, error) {
+	var file tensorFile[json.RawMessage]
+	if err := json.Unmarshal(data, &file); err != nil || file.DType == "" || file.Shape == nil || file.Values == nil {
+		return spec.Dead, errors.New(`a tensor is "dead" or like {"dtype": "int32", "shape": [2], "values": [1, 2]}`)
+	}
+	dtype, err := spec.ParseDType(file.DType)
+	if err != nil {
+		return spec.Dead, err
+	}
+	count, err := spec.CountElements(file.Shape)
+	if err != nil {
+		return spec.Dead, err
+	}
+	if count != len(file.Values) {
+		return spec.Dead, fmt.Errorf("shape %v needs %d values in a flat list, not %d", file.Shape, count, len(file.Values))
+	}
+	parse := parsers[dtype]
+	if parse == nil {
+		return spec.Dead, spec.Unsupportedf("tensors of dtype %s", file.DType)
+	}
+	return parse(file)
+}
+
+var parsers = map[spec.DType]func(tensorFile[json.RawMessage]) (spec.Tensor, error){
+	spec.Bool: parser(parsePlain[bool]), spec.String: parser(parsePlain[string]),
+	spec.Float32: parser(parseFloat[float32]), spec.Float64: parser(parseFloat[float64]),
+	spec.Int8: parser(parseInteger[int8]), spec.Int16: parser(parseInteger[int16]),
+	spec.Int32: parser(parseInteger[int32]), spec.Int64: parser(parseInteger[int64]),
+	spec.Uint8: parser(parseInteger[uint8]), spec.Uint16: parser(parseInteger[uint16]),
+	spec.Uint32: parser(parseInteger[uint32]), spec.Uint64: parser(parseInteger[uint64]),
+}
+
+func parser[T spec.Element](parse func(json.RawMessage) (T, bool)) func(tensorFile[json.RawMessage]) (spec.Tensor, error) {
+	return func(file tensorFile[json.RawMessage]) (spec.Tensor, error) {
+		values := make([]T, len(file.Values))
+		for i, raw := range file.Values {
+			var ok bool
+			if values[i], ok = parse(raw); !ok {
+				return spec.Dead, fmt.Errorf("value %d, %.40s, is not of dtype %s", i, raw, file.DType)
+			}
+		}
+		return spec.NewTensor(file.Shape, values), nil
+	}
+}
+
+func parsePlain[T spec.Element](raw json.RawMessage) (v T, ok bool) {
+	ok = string(raw) != "null" && json.Unmarshal(raw, &v) == nil
+	return v, ok
+}
+
+func parseFloat[T spec.Float](raw json.RawMessage) (T, bool) {
+	switch string(raw) {
+	case `"NaN"`:
+		return T(math.NaN()), true
+	case `"Infinity"`:
+		return T(math.Inf(1)), true
+	case `"-Infinity"`:
+		return T(math.Inf(-1)), true
+	}
+	v, err := strconv.ParseFloat(string(raw), reflect.TypeFor[T]().Bits())
+	return T(v), err == nil
+}
+
+// parseInteger also takes 3.0 and 1e3, as tools that know one kind of number write.
+func parseInteger[T spec.Integer](raw json.RawMessage) (T, bool) {
+	if v, ok := parsePlain[T](raw); ok {
+		return v, true
+	}
+	number, _, err := big.ParseFloat(string(raw), 10, 128, big.ToZero)
+	if err != nil || !number.IsInt() || number.MantExp(nil) > 64 {
+		return 0, false
+	}
+	return parsePlain[T](number.Append(nil, 'f', 0))
+}

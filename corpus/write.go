@@ -1,0 +1,138 @@
+package corpus
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+	"google.golang.org/protobuf/encoding/prototext"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tfconform/conform/internal/load"
+	"github.com/tfconform/conform/spec"
+)
+
+// Files returns the content of the case's folder, by file name.
+func (c *Case) Files() (map[string][]byte, error) {
+	files := map[string][]byte{}
+	var problems []error
+	add := func(stem string, m proto.Message) string {
+		name, content, err := encode(stem, m)
+		files[name], problems = content, append(problems, err)
+		return name
+	}
+	file := c.describe()
+	if c.Graph != nil {
+		add("graph", c.Graph)
+	}
+	for i, f := range c.Functions {
+		file.Functions = append(file.Functions, add(string(rune('a'+i)), f))
+	}
+	for i, inst := range c.Instantiations {
+		file.Instantiations = append(file.Instantiations, instantiationFile{add(string(rune('a'+i)), inst.Function), inst.Target, inst.StateHandle})
+	}
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", " ")
+	problems = append(problems, encoder.Encode(file))
+	// Strings cannot hold a raw line break, so this joins only the lines of a tensor.
+	files[caseName] = tensorLines.ReplaceAllFunc(text.Bytes(), func(tensor []byte) []byte { return lineBreak.ReplaceAll(tensor, nil) })
+	return files, errors.Join(problems...)
+}
+
+var (
+	tensorLines = regexp.MustCompile(`(?s)\{\n   "dtype":.*?\n  \}`)
+	lineBreak   = regexp.MustCompile(`\n *`)
+)
+
+func (c *Case) describe() *caseFile {
+	file := &caseFile{
+		Format: format, About: c.About, Property: c.Property, Cause: c.Cause, Tier: c.Tier,
+		Targets: c.Targets, Want: Tensors(c.Want), Exact: c.Exact,
+		Mismatching: c.Mismatching, Witnesses: c.Witnesses, FailsOn: c.FailsOn,
+	}
+	if c.Error != spec.OK {
+		file.Error = c.Error.String()
+	}
+	if c.Graph != nil {
+		file.Feeds, file.Fetches = map[string]Tensor{}, append([]string{}, c.Fetches...)
+	}
+	for name, feed := range c.Feeds {
+		file.Feeds[name] = Tensor{Tensor: feed}
+	}
+	return file
+}
+
+var deterministic = proto.MarshalOptions{Deterministic: true}
+
+// encode prefers text, but text cannot hold unknown fields or the bits of a NaN.
+func encode(stem string, m proto.Message) (name string, content []byte, err error) {
+	binary, err := deterministic.Marshal(m)
+	if err != nil {
+		return stem, nil, err
+	}
+	reread := m.ProtoReflect().New().Interface()
+	if text, err := load.Format(m); err == nil && prototext.Unmarshal(text, reread) == nil {
+		if again, err := deterministic.Marshal(reread); err == nil && bytes.Equal(binary, again) {
+			return stem + ".pbtxt", text, nil
+		}
+	}
+	return stem + ".pb", binary, nil
+}
+
+// Fingerprint is a short text that identifies what the case checks, notes aside.
+func (c *Case) Fingerprint() string {
+	hash := xxh3.New()
+	add := func(m proto.Message) {
+		wire, _ := deterministic.Marshal(m) // whole even if a string is not UTF-8
+		fmt.Fprintf(hash, "%q", wire)
+	}
+	add(c.Graph)
+	for _, f := range c.Functions {
+		add(f)
+	}
+	for _, inst := range c.Instantiations {
+		add(inst.Function)
+		fmt.Fprintf(hash, "%q%q", inst.Target, inst.StateHandle)
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Feeds)) {
+		fmt.Fprintf(hash, "%q", name)
+		add(c.Feeds[name].Proto())
+	}
+	fmt.Fprintf(hash, "%q%q", c.Fetches, c.Targets)
+	return fmt.Sprintf("%010x", hash.Sum64()>>24)
+}
+
+// Write saves c as the folder dir, which appears whole or not at all. A case that
+// is already there is left as it is.
+func Write(dir string, c *Case) error {
+	if _, err := os.Stat(filepath.Join(dir, caseName)); err == nil {
+		return nil
+	}
+	files, err := c.Files()
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(dir), 0o777); err != nil {
+		return err
+	}
+	draft, err := os.MkdirTemp(filepath.Dir(dir), "."+filepath.Base(dir)+"-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(draft) //nolint:errcheck // it is gone unless the write failed
+	for name, content := range files {
+		if err := os.WriteFile(filepath.Join(draft, name), content, 0o666); err != nil {
+			return err
+		}
+	}
+	return errors.Join(os.Chmod(draft, 0o755), os.Rename(draft, dir))
+}

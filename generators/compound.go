@@ -1,0 +1,150 @@
+package generators
+
+import (
+	"slices"
+
+	"github.com/tfconform/conform/spec"
+)
+
+// A formRow is one way to render one kind of step with blocks.
+type formRow struct {
+	op    string
+	form  Form
+	needs []string // the ops that the rendering uses
+}
+
+var (
+	counterOps = []string{"Greater", "Sub", "LogicalAnd"}
+	frameOps   = append([]string{"Enter", "Merge", "LoopCond", "Switch", "NextIteration", "Exit", "Identity"}, counterOps...)
+
+	wiredIf       = formRow{If, Wired, []string{"Switch", "Merge", "Identity"}}
+	wiredCase     = formRow{Case, Wired, []string{"_SwitchN", "Merge", "Identity"}}
+	wiredWhile    = formRow{While, Wired, frameOps}
+	wiredConstant = formRow{While, WiredWithConstants, frameOps}
+
+	flowForms    = []formRow{wiredIf, wiredIf, wiredCase, wiredWhile, wiredConstant, wiredConstant}
+	programForms = []formRow{
+		{If, Stateless, []string{"StatelessIf", "If"}},
+		{If, Stateful, []string{"If"}},
+		{If, Stateful, []string{"If"}},
+		{Case, Stateless, []string{"StatelessCase", "Case"}},
+		{Case, Stateful, []string{"Case"}},
+		{While, Stateless, append([]string{"StatelessWhile", "While"}, counterOps...)},
+		{While, Stateful, append([]string{"While"}, counterOps...)},
+		{While, Stateful, append([]string{"While"}, counterOps...)},
+		{Call, Stateless, []string{"PartitionedCall", "StatefulPartitionedCall"}},
+		{Call, Stateful, []string{"StatefulPartitionedCall"}},
+		{Call, Direct, []string{spec.DirectCall}},
+		{Call, Direct, []string{spec.DirectCall}},
+		wiredIf, wiredCase, wiredWhile, wiredConstant,
+	}
+)
+
+func (d *drawer) compound() Step {
+	if s, ok := d.repeat(); ok {
+		return s
+	}
+	row := pick(d.dice, d.forms...)
+	s := Step{Op: row.op, Form: row.form, Generic: row.form < Wired && d.oneIn(4)}
+	switch s.Op {
+	case If:
+		s.Args = append(s.Args, d.predicate())
+	case Case, While:
+		s.Args = append(s.Args, d.operand(intScalar))
+	}
+	for range pick(d.dice, 1, 1, 1, 2, 2, 2, 3, 0) {
+		s.Args = append(s.Args, d.anyOperand())
+	}
+	d.depth++
+	if s.Op == While {
+		d.drawLoop(&s)
+	} else {
+		d.drawBranches(&s)
+	}
+	d.depth--
+	return s
+}
+
+// repeat runs the blocks of an earlier step again, so that one function has
+// several call sites.
+func (d *drawer) repeat() (Step, bool) {
+	if len(d.steps) == 0 || !d.oneIn(3) {
+		return Step{}, false
+	}
+	s := pick(d.dice, d.steps...)
+	if len(s.Blocks) == 0 {
+		return Step{}, false
+	}
+	s.Args, s.After, s.Outs = d.operands(operandTypes(s.Args)), nil, d.newValues(valueTypes(s.Outs)...)
+	return s, true
+}
+
+// predicate returns a bool scalar, compared on the spot if there is none yet.
+func (d *drawer) predicate() Operand {
+	isPredicate := func(v Value) bool { return v.Type == boolScalar }
+	at := slices.IndexFunc(d.ops, func(row opRow) bool { return row.op == "Less" })
+	if at >= 0 && !slices.ContainsFunc(d.values, isPredicate) {
+		if x, ok := d.find(func(t Type) bool { return t.Rank == 0 && slices.Contains(d.ops[at].dtypes, t.DType) }); ok {
+			d.addStep(Step{Op: "Less", Args: []Operand{x, {Literal: d.literal(x.Type())}}, Outs: d.newValues(boolScalar)}, nil)
+		}
+	}
+	return d.operand(boolScalar)
+}
+
+func (d *drawer) blockLength() int { return pick(d.dice, 1, 1, 2, 2, 3, 4, 6, 0) }
+
+func (d *drawer) drawBranches(s *Step) {
+	params, branches, results := operandTypes(s.Args[s.BlockArgs():]), 1, pick(d.dice, 1, 1, 1, 2, 2, 2, 3, 0)
+	switch s.Op {
+	case If:
+		branches = 2
+	case Case:
+		branches = d.between(1, 4)
+	}
+	if s.Form >= Wired {
+		results = max(1, results)
+	}
+	// The first branch decides the types that all return.
+	first := d.block(params, d.blockLength(), func() (operands []Operand) {
+		for range results {
+			operands = append(operands, d.anyOperand())
+		}
+		return operands
+	})
+	types := operandTypes(first.Results)
+	s.Blocks, s.Outs = []Block{first}, d.newValues(types...)
+	for len(s.Blocks) < branches {
+		s.Blocks = append(s.Blocks, d.block(params, d.blockLength(), func() []Operand { return d.operands(types) }))
+	}
+}
+
+func (d *drawer) drawLoop(s *Step) {
+	types := operandTypes(s.Args)
+	cond := Block{Params: d.newValues(types...)}
+	if d.oneIn(3) {
+		cond = d.block(types, d.blockLength(), func() []Operand { return []Operand{d.predicate()} })
+	}
+	body := d.block(types, d.blockLength(), func() []Operand { return d.operands(types[1:]) })
+	for i := range body.Results {
+		if d.oneIn(4) {
+			body.Results[i] = body.Params[i+1].operand()
+		}
+	}
+	s.Blocks, s.Outs = []Block{cond, body}, d.newValues(types...)
+}
+
+func (d *drawer) operands(types []Type) []Operand {
+	return mapSlice(types, d.operand)
+}
+
+func operandTypes(operands []Operand) []Type { return mapSlice(operands, Operand.Type) }
+
+func valueTypes(values []Value) []Type { return mapSlice(values, func(v Value) Type { return v.Type }) }
+
+func mapSlice[From, To any](list []From, f func(From) To) []To {
+	mapped := make([]To, len(list))
+	for i, element := range list {
+		mapped[i] = f(element)
+	}
+	return mapped
+}

@@ -1,0 +1,266 @@
+package generators
+
+import (
+	"slices"
+
+	"pgregory.net/rapid"
+
+	"github.com/tfconform/conform/spec"
+)
+
+// Programs draws well-typed programs of arithmetic, assertions and nested
+// conditionals, loops and calls, in every form. No value that they use is dead.
+func Programs(settings Settings) *rapid.Generator[Program] {
+	lang := newLanguage(settings, arithmetic, programForms, []spec.DType{
+		spec.Float32, spec.Float32, spec.Int32, spec.Int32, spec.Bool, spec.Int64, spec.Float64,
+	})
+	lang.shaped = true
+	return rapid.Custom(func(t *rapid.T) Program {
+		d := lang.newDrawer(t)
+		types := make([]Type, d.between(1, 4))
+		for i := range types {
+			types[i] = d.anyType()
+		}
+		return d.program(types)
+	})
+}
+
+// Flows draws free-form graphs of Switch, _SwitchN, Merge, control edges and
+// loops, in which live and dead values meet. Their parameters are one float, up
+// to three predicates, and up to two int32s that serve as indices and trip counts.
+func Flows(settings Settings) *rapid.Generator[Program] {
+	lang := newLanguage(settings, dataflow, flowForms, []spec.DType{spec.Float32, spec.Float32, spec.Bool})
+	return rapid.Custom(func(t *rapid.T) Program {
+		d := lang.newDrawer(t)
+		return d.program(slices.Concat(
+			[]Type{newType(spec.Float32)},
+			slices.Repeat([]Type{boolScalar}, d.between(1, 3)),
+			slices.Repeat([]Type{intScalar}, pick(d.dice, 0, 1, 1, 2)),
+		))
+	})
+}
+
+var (
+	boolScalar = newType(spec.Bool)
+	intScalar  = newType(spec.Int32)
+)
+
+// A language is the part of a table of ops and forms that a subject takes.
+type language struct {
+	ops    []opRow
+	forms  []formRow
+	dtypes []spec.DType
+	shaped bool // whether tensors other than scalars occur
+}
+
+func newLanguage(settings Settings, ops []opRow, forms []formRow, dtypes []spec.DType) *language {
+	subject := settings.Subject
+	refused := func(dtype spec.DType) bool { return !subject.TakesDType(dtype) }
+	lang := &language{dtypes: slices.DeleteFunc(dtypes, refused)}
+	if len(lang.dtypes) == 0 {
+		lang.dtypes = []spec.DType{spec.Float32}
+	}
+	for _, row := range ops {
+		row.dtypes = slices.DeleteFunc(slices.Clone(row.dtypes), refused)
+		if subject.TakesOps(row.op) && len(row.dtypes) > 0 {
+			lang.ops = append(lang.ops, slices.Repeat([]opRow{row}, row.weight)...)
+		}
+	}
+	for _, row := range forms {
+		if subject.TakesOps(row.needs...) {
+			lang.forms = append(lang.forms, row)
+		}
+	}
+	return lang
+}
+
+// A drawer draws one program.
+type drawer struct {
+	dice
+	*language
+	labels Label
+	budget int // steps left
+	depth  int
+
+	// The block being drawn.
+	values []Value
+	unread []Value
+	steps  []Step
+}
+
+const deepestNesting = 3
+
+func (lang *language) newDrawer(t *rapid.T) *drawer {
+	d := &drawer{dice: dice{t}, language: lang}
+	d.budget = pick(d.dice, 4, 8, 12, 16, 16, 24, 24, 40)
+	return d
+}
+
+func (d *drawer) program(params []Type) Program {
+	p := Program{Block: d.block(params, max(2, d.budget/2), func() []Operand {
+		results := []Operand{d.anyOperand()}
+		for len(results) < 4 && (len(d.unread) > 0 || d.oneIn(4)) {
+			results = append(results, d.anyOperand())
+		}
+		return results
+	})}
+	for _, param := range params {
+		p.Feeds = append(p.Feeds, d.literal(param))
+	}
+	return p
+}
+
+func (d *drawer) newLabel() Label {
+	d.labels++
+	return d.labels
+}
+
+func (d *drawer) newValues(types ...Type) []Value {
+	values := make([]Value, len(types))
+	for i, t := range types {
+		values[i] = Value{d.newLabel(), t}
+	}
+	return values
+}
+
+// block draws about length steps, and then the results.
+func (d *drawer) block(params []Type, length int, results func() []Operand) Block {
+	values, unread, steps := d.values, d.unread, d.steps
+	defer func() { d.values, d.unread, d.steps = values, unread, steps }()
+	b := Block{Params: d.newValues(params...)}
+	d.values, d.unread, d.steps = slices.Clone(b.Params), slices.Clone(b.Params), nil
+	for ; length > 0 && d.budget > 0; length-- {
+		d.budget--
+		if len(d.forms) > 0 && d.depth < deepestNesting && d.oneIn(3+d.depth) {
+			d.addStep(d.compound(), b.Params)
+		} else if len(d.ops) > 0 {
+			if s, fits := d.primitive(pick(d.dice, d.ops...)); fits {
+				d.addStep(s, b.Params)
+			}
+		}
+	}
+	b.Results = results()
+	b.Steps = d.steps
+	for i := range b.Steps {
+		if s := &b.Steps[i]; s.hasEffects() && !d.oneIn(8) || len(s.Outs) == 0 && d.oneIn(2) || d.oneIn(16) {
+			b.Effects = append(b.Effects, s.Label)
+		}
+	}
+	return b
+}
+
+func (d *drawer) addStep(s Step, params []Value) {
+	s.Label = d.newLabel()
+	// An op without data inputs is there for the sake of its control inputs.
+	for wanted := len(s.Args) == 0; wanted || d.oneIn(4); wanted = false {
+		if sources := len(d.steps) + len(params); sources == 0 {
+			break
+		} else if at := d.below(sources); at < len(d.steps) {
+			s.After = append(s.After, d.steps[at].Label)
+		} else {
+			s.After = append(s.After, params[at-len(d.steps)].Label)
+		}
+	}
+	d.steps, d.values, d.unread = append(d.steps, s), append(d.values, s.Outs...), append(d.unread, s.Outs...)
+}
+
+// hasEffects reports whether s is or holds an Assert.
+func (s *Step) hasEffects() bool {
+	return s.Op == "Assert" || slices.ContainsFunc(s.Blocks, func(b Block) bool {
+		return slices.ContainsFunc(b.Steps, func(inner Step) bool { return inner.hasEffects() })
+	})
+}
+
+// find returns an operand for some value that fits. It favours those that nothing
+// reads yet, so that most steps lead to a result.
+func (d *drawer) find(fits func(Type) bool) (Operand, bool) {
+	candidates := make([]Value, 0, 32)
+	collect := func(from []Value) {
+		for _, v := range from {
+			if fits(v.Type) {
+				candidates = append(candidates, v)
+			}
+		}
+	}
+	if !d.oneIn(4) {
+		collect(d.unread)
+	}
+	if len(candidates) == 0 {
+		collect(d.values)
+	}
+	if len(candidates) == 0 {
+		return Operand{}, false
+	}
+	v := candidates[max(d.below(len(candidates)), d.below(len(candidates)))]
+	d.unread = slices.DeleteFunc(d.unread, func(other Value) bool { return other.Label == v.Label })
+	return v.operand(), true
+}
+
+func (v Value) operand() Operand {
+	return Operand{v.Label, filled(v.Type, func() float64 { return 1 })}
+}
+
+func (d *drawer) operand(t Type) Operand {
+	if !d.oneIn(8) {
+		if o, ok := d.find(func(other Type) bool { return other == t }); ok {
+			return o
+		}
+	}
+	return Operand{Literal: d.literal(t)}
+}
+
+func (d *drawer) anyOperand() Operand {
+	if o, ok := d.find(func(Type) bool { return true }); ok {
+		return o
+	}
+	return Operand{Literal: d.literal(d.anyType())}
+}
+
+func (d *drawer) anyType() Type { return d.typeOf(pick(d.dice, d.dtypes...)) }
+
+func (d *drawer) typeOf(dtype spec.DType) Type {
+	if !d.shaped || !d.oneIn(3) {
+		return newType(dtype)
+	}
+	return newType(dtype, pick(d.dice, []int{2}, []int{2}, []int{3}, []int{1}, []int{0}, []int{2, 2}, []int{2, 2}, []int{2, 3})...)
+}
+
+// literal draws small numbers, which stay exact through many steps.
+func (d *drawer) literal(t Type) spec.Tensor {
+	return filled(t, func() float64 {
+		switch {
+		case t.DType == spec.Bool:
+			return float64(d.below(2))
+		case t == intScalar && !d.oneIn(4):
+			return float64(d.below(4)) // as indices and trip counts want
+		case (t.DType == spec.Float32 || t.DType == spec.Float64) && d.oneIn(4):
+			return float64(d.between(-7, 8)) / 2
+		}
+		return float64(d.between(-6, 9))
+	})
+}
+
+func filled(t Type, next func() float64) spec.Tensor {
+	switch t.DType {
+	case spec.Bool:
+		return fill(t, func() bool { return next() != 0 })
+	case spec.Int32:
+		return fill(t, func() int32 { return int32(next()) })
+	case spec.Int64:
+		return fill(t, func() int64 { return int64(next()) })
+	case spec.Float64:
+		return fill(t, next)
+	}
+	return fill(t, func() float32 { return float32(next()) })
+}
+
+func fill[T spec.Element](t Type, next func() T) spec.Tensor {
+	if t.Rank == 0 {
+		return spec.Scalar(next())
+	}
+	values := make([]T, t.size())
+	for i := range values {
+		values[i] = next()
+	}
+	return spec.NewTensor(slices.Clone(t.shape()), values)
+}

@@ -1,0 +1,55 @@
+// Package generators draws the cases that properties check: programs, free-form
+// Switch/Merge graphs, and pairs of functions and of instantiations.
+//
+// A case is plain data with a Smaller method, which lists simpler cases for a
+// reducer to try. Each is strictly simpler, so reduction ends.
+package generators
+
+import (
+	"math/bits"
+
+	"pgregory.net/rapid"
+
+	"github.com/tfconform/conform/spec"
+)
+
+// Settings steer the generators. The zero value allows everything.
+type Settings struct {
+	// Subject restricts cases to the ops and dtypes that it declares.
+	Subject spec.Description
+}
+
+// dice makes uniform choices from rapid's stream. rapid's own integers lean
+// towards their bounds, which would starve the middle rows of every table.
+type dice struct{ t *rapid.T }
+
+var coin = rapid.Bool()
+
+// below returns a number in [0, n).
+func (d dice) below(n int) int {
+	for {
+		v := 0
+		for range bits.Len(uint(n - 1)) {
+			if v <<= 1; coin.Draw(d.t, "") {
+				v |= 1
+			}
+		}
+		if v < n {
+			return v
+		}
+	}
+}
+
+func (d dice) between(low, high int) int { return low + d.below(high-low+1) }
+
+// oneIn is true once in n times. It is false on a stream of zeros, which thus
+// gives the plainest case.
+func (d dice) oneIn(n int) bool { return d.below(n) == n-1 }
+
+func pick[E any](d dice, from ...E) E { return from[d.below(len(from))] }
+
+// without returns a copy of list that lacks element i.
+func without[E any](list []E, i int) []E { return append(list[:i:i], list[i+1:]...) }
+
+// with returns a copy of list whose element i is v.
+func with[E any](list []E, i int, v E) []E { return append(append(list[:i:i], v), list[i+1:]...) }

@@ -1,0 +1,155 @@
+package generators
+
+import (
+	"bytes"
+	"iter"
+	"maps"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"pgregory.net/rapid"
+
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
+)
+
+// An InstantiationPair is two different instantiations.
+type InstantiationPair struct {
+	Sides      [2]spec.Instantiation
+	Difference string // what it is that differs, such as "a float"
+}
+
+// InstantiationPairs draws pairs that differ in one small thing.
+func InstantiationPairs(Settings) *rapid.Generator[InstantiationPair] {
+	const device = "/job:localhost/replica:0/task:0/device:CPU:"
+	return rapid.Custom(func(t *rapid.T) InstantiationPair {
+		d := dice{t}
+		funcs, what := d.funcTwins(0)
+		a := spec.Instantiation{Function: funcs[0], Target: pick(d, "", "", device+"0"), StateHandle: pick(d, "", "", "s")}
+		b := a
+		switch d.below(16) {
+		case 15:
+			b.Target, what = device+"1", "the target"
+		case 14:
+			b.StateHandle, what = a.StateHandle+pick(d, "s", "1", "]"), "the state handle"
+		case 13:
+			a.Target, a.StateHandle, b.Target, b.StateHandle = device+"0", "", "", device+"0"
+			what = "which option is set"
+		default:
+			b.Function = funcs[1]
+		}
+		return InstantiationPair{[2]spec.Instantiation{a, b}, what}
+	})
+}
+
+// Smaller lists pairs that lack something which both sides have.
+func (p InstantiationPair) Smaller() iter.Seq[InstantiationPair] {
+	return func(yield func(InstantiationPair) bool) {
+		a, b := p.Sides[0], p.Sides[1]
+		if a.Target == b.Target && a.StateHandle == b.StateHandle && a.Target+a.StateHandle != "" {
+			if !yield(InstantiationPair{[2]spec.Instantiation{{Function: a.Function}, {Function: b.Function}}, p.Difference}) {
+				return
+			}
+		}
+		for _, funcs := range smallerFuncs(twins[*pb.NameAttrList]{a.Function, b.Function}) {
+			smaller := p
+			smaller.Sides[0].Function, smaller.Sides[1].Function = funcs[0], funcs[1]
+			if !yield(smaller) {
+				return
+			}
+		}
+	}
+}
+
+// Identical reports whether two messages are the same to the bit. For proto.Equal,
+// 0 and -0 are one.
+func Identical(a, b proto.Message) bool {
+	options := proto.MarshalOptions{Deterministic: true}
+	wireA, errA := options.Marshal(a)
+	wireB, errB := options.Marshal(b)
+	return errA == nil && errB == nil && bytes.Equal(wireA, wireB)
+}
+
+// smallerFuncs keeps whatever tells the two apart.
+func smallerFuncs(funcs twins[*pb.NameAttrList]) (smaller []twins[*pb.NameAttrList]) {
+	for _, name := range slices.Sorted(maps.Keys(funcs[0].Attr)) {
+		values := twins[*pb.AttrValue]{funcs[0].Attr[name], funcs[1].Attr[name]}
+		if values[1] == nil {
+			continue
+		}
+		replacements := []twins[*pb.AttrValue]{{}}
+		if !Identical(values[0], values[1]) {
+			replacements = slices.DeleteFunc(smallerAttrs(values), func(v twins[*pb.AttrValue]) bool { return Identical(v[0], v[1]) })
+		}
+		for _, replacement := range replacements {
+			edited := mapTwins(funcs, proto.CloneOf)
+			for side, f := range edited {
+				if f.Attr[name] = replacement[side]; replacement[side] == nil {
+					delete(f.Attr, name)
+				}
+			}
+			smaller = append(smaller, edited)
+		}
+	}
+	return smaller
+}
+
+func smallerAttrs(values twins[*pb.AttrValue]) (smaller []twins[*pb.AttrValue]) {
+	a, b := values[0], values[1]
+	switch {
+	case a.GetFunc() != nil:
+		for _, name := range slices.Sorted(maps.Keys(a.GetFunc().Attr)) {
+			if other := b.GetFunc().Attr[name]; other != nil {
+				smaller = append(smaller, twins[*pb.AttrValue]{a.GetFunc().Attr[name], other})
+			}
+		}
+		for _, funcs := range smallerFuncs(mapTwins(values, (*pb.AttrValue).GetFunc)) {
+			smaller = append(smaller, mapTwins(funcs, pb.FuncAttr))
+		}
+	case len(a.GetList().GetFunc()) > 0:
+		for i, f := range a.GetList().Func {
+			smaller = append(smaller, twins[*pb.AttrValue]{pb.FuncAttr(f), pb.FuncAttr(b.GetList().Func[i])})
+		}
+	case len(a.GetList().GetTensor()) > 0:
+		smaller = append(smaller, mapTwins(values, func(v *pb.AttrValue) *pb.AttrValue { return pb.TensorAttr(v.GetList().Tensor[0]) }))
+	case a.GetList() != nil || len(a.GetTensor().GetTensorShape().GetDim()) == 1 && len(b.GetTensor().GetTensorShape().GetDim()) == 1:
+		length := min(elements(a).Len(), elements(b).Len())
+		for run := length / 2; run > 0; run /= 2 {
+			for start := 0; start+run <= length; start += run {
+				smaller = append(smaller, mapTwins(values, func(v *pb.AttrValue) *pb.AttrValue { return withoutElements(v, start, run) }))
+			}
+		}
+	}
+	return smaller
+}
+
+// elements returns the one repeated field that a list or a tensor has filled.
+func elements(v *pb.AttrValue) protoreflect.List {
+	holder := v.GetList().ProtoReflect()
+	if v.GetTensor() != nil {
+		holder = v.GetTensor().ProtoReflect()
+	}
+	list := (&pb.AttrValue_ListValue{}).ProtoReflect()
+	found := list.Get(list.Descriptor().Fields().Get(0)).List()
+	holder.Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
+		if field.IsList() {
+			found = value.List()
+		}
+		return true
+	})
+	return found
+}
+
+func withoutElements(v *pb.AttrValue, start, count int) *pb.AttrValue {
+	v = proto.CloneOf(v)
+	list := elements(v)
+	for i := start; i+count < list.Len(); i++ {
+		list.Set(i, list.Get(i+count))
+	}
+	list.Truncate(list.Len() - count)
+	if t := v.GetTensor(); t != nil {
+		t.TensorShape = pb.NewShape(list.Len())
+	}
+	return v
+}

@@ -1,0 +1,160 @@
+package generators
+
+import (
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
+)
+
+// A Program is a block with a value for each parameter. The block's results are
+// fetched and its effects are targeted.
+type Program struct {
+	Block
+	Feeds []spec.Tensor
+}
+
+// A Block is a list of steps that sees only its own parameters. Operands are
+// resolved by Scope, so deleting any step leaves a valid block.
+type Block struct {
+	Params  []Value
+	Steps   []Step
+	Results []Operand
+	Effects []Label // steps that run whether or not a result needs them
+}
+
+// A Label names a value or a step. Zero names nothing.
+type Label int32
+
+// A Value is a parameter or an output of a step.
+type Value struct {
+	Label Label
+	Type  Type
+}
+
+// An Operand stands for the value with its label. Failing that it stands for the
+// nearest earlier value of the literal's type, and failing that, or if it has no
+// label, for the literal.
+type Operand struct {
+	Label   Label
+	Literal spec.Tensor
+}
+
+// A Type is a dtype with a shape of rank 2 at most.
+type Type struct {
+	DType spec.DType
+	Rank  int
+	Dims  [2]int
+}
+
+func newType(dtype spec.DType, shape ...int) Type {
+	t := Type{DType: dtype, Rank: len(shape)}
+	copy(t.Dims[:], shape)
+	return t
+}
+
+func (t Type) shape() []int { return t.Dims[:t.Rank:t.Rank] }
+
+func (t Type) size() int {
+	size := 1
+	for _, dim := range t.shape() {
+		size *= dim
+	}
+	return size
+}
+
+// Type returns the type of what o stands for.
+func (o Operand) Type() Type { return newType(o.Literal.DType(), o.Literal.Shape()...) }
+
+// The ops of steps that hold blocks. Any other op is a primitive one.
+const (
+	// If takes a bool scalar and the arguments of its two blocks, then and else.
+	If = "If"
+	// Case takes an int32 scalar and the arguments of its blocks.
+	Case = "Case"
+	// While has the blocks condition and body, and gives its variables' last
+	// values. Variable 0 is an int32 counter that the loop itself counts down: the
+	// body returns the others. The loop goes on while the counter is positive and
+	// the condition's result, if it has one, is true. So every loop ends.
+	While = "While"
+	// Call takes the arguments of its one block.
+	Call = "Call"
+)
+
+// A Step is one operation.
+type Step struct {
+	Label  Label
+	Op     string
+	Attrs  pb.Attrs // those that do not follow from the types
+	Args   []Operand
+	After  []Label // control inputs: earlier steps or parameters
+	Outs   []Value
+	Blocks []Block
+	Form   Form
+	// Generic renders the blocks as functions with a type attr.
+	Generic bool
+}
+
+// A Form says how a step with blocks is rendered.
+type Form uint8
+
+// The forms. A step that has effects is stateful whatever its form.
+const (
+	Stateless          Form = iota // StatelessIf, PartitionedCall and so on
+	Stateful                       // If, StatefulPartitionedCall and so on
+	Direct                         // a call whose op is the function's name
+	Wired                          // Switch, Merge, Enter, Exit and NextIteration
+	WiredWithConstants             // as Wired, with a constant Enter for each unchanged variable
+)
+
+// IsWired reports whether s is rendered without functions. A step without
+// outputs never is, for nothing could wait on it.
+func (s *Step) IsWired() bool { return s.Form >= Wired && len(s.Outs) > 0 }
+
+// BlockArgs returns the position of the first operand that the blocks receive.
+func (s *Step) BlockArgs() int {
+	if s.Op == If || s.Op == Case {
+		return 1
+	}
+	return 0
+}
+
+// A Scope holds what a block has computed so far, as a V for each value.
+type Scope[V any] struct {
+	values []Value
+	held   []V
+}
+
+// Bind adds a value. A step is bound under its label with no type.
+func (s *Scope[V]) Bind(value Value, v V) {
+	if s.values == nil {
+		s.values, s.held = make([]Value, 0, 16), make([]V, 0, 16)
+	}
+	s.values, s.held = append(s.values, value), append(s.held, v)
+}
+
+// Find returns what has this label.
+func (s *Scope[V]) Find(label Label) (v V, ok bool) {
+	for i := len(s.values) - 1; i >= 0; i-- {
+		if s.values[i].Label == label {
+			return s.held[i], true
+		}
+	}
+	return v, false
+}
+
+// Resolve returns what o stands for, or false if that is its literal.
+func (s *Scope[V]) Resolve(o Operand) (v V, ok bool) {
+	if o.Label == 0 {
+		return v, false
+	}
+	want := o.Type()
+	for i := len(s.values) - 1; i >= 0; i-- {
+		switch value := &s.values[i]; {
+		case value.Type != want:
+		case value.Label == o.Label:
+			return s.held[i], true
+		case !ok:
+			v, ok = s.held[i], true
+		}
+	}
+	return v, ok
+}

@@ -1,0 +1,244 @@
+package generators
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/ops"
+	"github.com/tfconform/conform/spec/pb"
+)
+
+// graphVersion is the GraphDef version that TensorFlow 2.19 writes.
+const graphVersion = 2129
+
+// Run renders p as a graph, with its feeds, fetches and targets. Parameters that
+// nothing reads are left out.
+func (p Program) Run() spec.Run {
+	r := &renderer{library: &pb.FunctionDefLibrary{}}
+	params := make([]tensor, len(p.Params))
+	for i, param := range p.Params {
+		name := "x" + strconv.Itoa(i)
+		params[i] = tensor{name: name, node: name, dtype: param.Type.DType}
+	}
+	results, effects := r.block(&p.Block, params)
+
+	run := spec.Run{Feeds: map[string]spec.Tensor{}}
+	for _, result := range results {
+		node, port := spec.SplitTensorName(result.name)
+		run.Fetches = append(run.Fetches, node+":"+strconv.Itoa(port))
+	}
+	run.Targets = mapSlice(effects, func(t tensor) string { return t.node })
+	run.Graph = &pb.GraphDef{Versions: &pb.VersionDef{Producer: graphVersion}}
+	for i, param := range params {
+		if r.reads(param.name) || slices.Contains(run.Fetches, param.name+":0") {
+			run.Feeds[param.name+":0"] = p.Feeds[i]
+			run.Graph.Node = append(run.Graph.Node, &pb.NodeDef{Name: param.name, Op: "Placeholder", Attr: pb.Attrs{
+				"dtype": pb.TypeAttr(param.dtype), "shape": pb.ShapeAttr(pb.NewShape(p.Feeds[i].Shape()...)),
+			}})
+		}
+	}
+	run.Graph.Node = append(run.Graph.Node, r.nodes...)
+	if len(r.library.Function) > 0 {
+		run.Graph.Library = r.library
+	}
+	return run
+}
+
+// A tensor is an output of a rendered node or, with no dtype, the node itself as
+// a control input.
+type tensor struct {
+	name  string // as an input
+	node  string
+	dtype spec.DType
+	// anchored says that it is dead whenever the enclosing wired block is.
+	anchored bool
+}
+
+func (t tensor) control() tensor {
+	return tensor{name: "^" + t.node, node: t.node, anchored: t.anchored}
+}
+
+// A renderer writes the nodes of the graph or of one function.
+type renderer struct {
+	library    *pb.FunctionDefLibrary
+	nodes      []*pb.NodeDef
+	inFunction bool
+	generic    spec.DType // the dtype that is written as $T
+	stateful   bool
+	frames     int
+	// pivot gives the control input that ties a node to the enclosing wired
+	// block. It is nil outside them.
+	pivot func() tensor
+}
+
+func (r *renderer) reads(node string) bool {
+	control := "^" + node
+	return slices.ContainsFunc(r.nodes, func(n *pb.NodeDef) bool {
+		return slices.Contains(n.Input, node) || slices.Contains(n.Input, control)
+	})
+}
+
+// block renders b, and returns its results and its effects as control inputs.
+func (r *renderer) block(b *Block, params []tensor) (results, effects []tensor) {
+	var scope Scope[tensor]
+	var literals []spec.Tensor
+	var constants []tensor
+	resolve := func(o Operand) tensor {
+		if t, ok := scope.Resolve(o); ok {
+			return t
+		}
+		at := slices.IndexFunc(literals, o.Literal.Equal)
+		if at < 0 {
+			at, literals, constants = len(literals), append(literals, o.Literal), append(constants, r.constant(o.Literal))
+		}
+		return constants[at]
+	}
+	controls := func(labels []Label) (found []tensor) {
+		for _, label := range labels {
+			if t, ok := scope.Find(label); ok && !slices.ContainsFunc(found, func(f tensor) bool { return f.node == t.node }) {
+				found = append(found, t.control())
+			}
+		}
+		return found
+	}
+	for i, param := range b.Params {
+		scope.Bind(param, params[i])
+	}
+	for i := range b.Steps {
+		s := &b.Steps[i]
+		outs := r.step(s, mapSlice(s.Args, resolve), controls(s.After))
+		scope.Bind(Value{Label: s.Label}, outs[0])
+		for port, out := range s.Outs {
+			scope.Bind(out, outs[port])
+		}
+	}
+	return mapSlice(b.Results, resolve), controls(b.Effects)
+}
+
+// step returns the outputs of s or, if it has none, its node.
+func (r *renderer) step(s *Step, args, after []tensor) []tensor {
+	switch {
+	case len(s.Blocks) == 0:
+		return r.add(s.Op, s.Attrs, append(args, after...), s.outDTypes()...)
+	case !s.IsWired():
+		return r.functional(s, args, after)
+	case s.Op == While:
+		return r.wireLoop(s, args, after)
+	}
+	return r.wireBranches(s, args, after)
+}
+
+func (s *Step) outDTypes() []spec.DType {
+	return mapSlice(s.Outs, func(v Value) spec.DType { return v.Type.DType })
+}
+
+func (r *renderer) constant(value spec.Tensor) tensor {
+	return r.add("Const", pb.Attrs{"value": pb.TensorAttr(value.Proto())}, nil, value.DType())[0]
+}
+
+// one adds a node whose single output has the dtype of its first input.
+func (r *renderer) one(op string, inputs ...tensor) tensor {
+	return r.add(op, nil, inputs, inputs[0].dtype)[0]
+}
+
+// add writes a node of a primitive op. Inputs end with the control inputs.
+func (r *renderer) add(op string, attrs pb.Attrs, inputs []tensor, outs ...spec.DType) []tensor {
+	signature := ops.Lookup(op)
+	n := &pb.NodeDef{Op: op, Attr: make(pb.Attrs, len(attrs)+1)}
+	for name, value := range attrs {
+		n.Attr[name] = value
+	}
+	var ins []spec.DType
+	for _, input := range inputs {
+		if input.dtype != 0 {
+			ins = append(ins, input.dtype)
+		}
+	}
+	r.setTypeAttrs(n, signature.Def.InputArg, ins)
+	r.setTypeAttrs(n, signature.Def.OutputArg, outs)
+	return r.place(n, signature.Def, inputs, outs)
+}
+
+// spread gives each argument its share of count tensors. No op that the tables
+// hold has two lists on one side.
+func spread(args []*pb.OpDef_ArgDef, count int, visit func(arg *pb.OpDef_ArgDef, first, length int)) {
+	first := 0
+	for _, arg := range args {
+		length := 1
+		if arg.NumberAttr != "" || arg.TypeListAttr != "" {
+			length = count - (len(args) - 1)
+		}
+		visit(arg, first, length)
+		first += length
+	}
+}
+
+func (r *renderer) setTypeAttrs(n *pb.NodeDef, args []*pb.OpDef_ArgDef, dtypes []spec.DType) {
+	spread(args, len(dtypes), func(arg *pb.OpDef_ArgDef, first, length int) {
+		if arg.NumberAttr != "" {
+			n.Attr[arg.NumberAttr] = pb.IntAttr(length)
+		}
+		if arg.TypeListAttr != "" {
+			n.Attr[arg.TypeListAttr] = pb.TypesAttr(dtypes[first:][:length:length]...)
+		} else if arg.TypeAttr != "" && n.Attr[arg.TypeAttr] == nil {
+			n.Attr[arg.TypeAttr] = r.typeAttr(dtypes[first])
+		}
+	})
+}
+
+func (r *renderer) typeAttr(dtype spec.DType) *pb.AttrValue {
+	if dtype == r.generic {
+		return pb.PlaceholderAttr("T")
+	}
+	return pb.TypeAttr(dtype)
+}
+
+// place names and connects a node, and returns its outputs.
+func (r *renderer) place(n *pb.NodeDef, signature *pb.OpDef, inputs []tensor, outs []spec.DType) []tensor {
+	isAnchored := func(t tensor) bool { return t.anchored }
+	if r.pivot != nil && !slices.ContainsFunc(inputs, isAnchored) {
+		inputs = append(slices.Clip(inputs), r.pivot())
+	}
+	anchored := n.Op != "ControlTrigger"
+	if n.Op == "Merge" {
+		anchored = !slices.ContainsFunc(inputs, func(t tensor) bool { return t.dtype != 0 && !t.anchored })
+	}
+	n.Name = strings.ToLower(strings.TrimPrefix(n.Op, "_")) + "_" + strconv.Itoa(len(r.nodes))
+	n.Input = mapSlice(inputs, func(t tensor) string { return t.name })
+	r.nodes, r.stateful = append(r.nodes, n), r.stateful || signature.IsStateful
+
+	outputs := make([]tensor, 0, max(1, len(outs)))
+	spread(signature.OutputArg, len(outs), func(arg *pb.OpDef_ArgDef, first, length int) {
+		for k := range length {
+			t := tensor{node: n.Name, dtype: outs[first+k], anchored: anchored}
+			if r.inFunction {
+				t.name = n.Name + ":" + arg.Name + ":" + strconv.Itoa(k)
+			} else {
+				t.name = spec.TensorName(n.Name, first+k)
+			}
+			outputs = append(outputs, t)
+		}
+	})
+	if len(outs) == 0 {
+		outputs = append(outputs, tensor{node: n.Name, anchored: anchored})
+	}
+	return outputs
+}
+
+// loopCondition renders a While's whole predicate, with the counter's part.
+func (r *renderer) loopCondition(b *Block, variables []tensor) (results, effects []tensor) {
+	results, effects = r.block(b, variables)
+	positive := r.add("Greater", nil, []tensor{variables[0], r.constant(spec.Scalar(int32(0)))}, spec.Bool)
+	if len(results) == 0 {
+		return positive, effects
+	}
+	return []tensor{r.one("LogicalAnd", positive[0], results[0])}, effects
+}
+
+// loopBody renders the next values of all of a While's variables.
+func (r *renderer) loopBody(b *Block, variables []tensor) (results, effects []tensor) {
+	results, effects = r.block(b, variables)
+	return slices.Insert(results, 0, r.one("Sub", variables[0], r.constant(spec.Scalar(int32(1))))), effects
+}

@@ -1,0 +1,106 @@
+package generators
+
+import (
+	"slices"
+	"strconv"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
+)
+
+// A blockRenderer is renderer.block or one of its variants for loops.
+type blockRenderer func(r *renderer, b *Block, params []tensor) (results, effects []tensor)
+
+func (r *renderer) functional(s *Step, args, after []tensor) []tensor {
+	var generic spec.DType
+	var attrs pb.Attrs
+	if params := args[s.BlockArgs():]; s.Generic && len(params) > 0 {
+		generic = params[len(params)-1].dtype
+		attrs = pb.Attrs{"T": r.typeAttr(generic)}
+	}
+	stateful := s.Form == Stateful
+	refs := make([]*pb.NameAttrList, len(s.Blocks))
+	var signature *pb.OpDef
+	for i := range s.Blocks {
+		render := (*renderer).block
+		if s.Op == While {
+			render = [...]blockRenderer{(*renderer).loopCondition, (*renderer).loopBody}[i]
+		}
+		signature = addFunction(r.library, renderFunction(r.library, &s.Blocks[i], generic, render)).Signature
+		refs[i], stateful = &pb.NameAttrList{Name: signature.Name, Attr: attrs}, stateful || signature.IsStateful
+	}
+
+	op, inputs := s.Op, append(args, after...)
+	switch {
+	case s.Op == Call && s.Form == Direct:
+		return r.place(&pb.NodeDef{Op: signature.Name, Attr: attrs}, signature, inputs, s.outDTypes())
+	case s.Op == Call && stateful:
+		op = "StatefulPartitionedCall"
+	case s.Op == Call:
+		op = "PartitionedCall"
+	case !stateful:
+		op = "Stateless" + op
+	}
+	switch s.Op {
+	case If:
+		attrs = pb.Attrs{"then_branch": pb.FuncAttr(refs[0]), "else_branch": pb.FuncAttr(refs[1])}
+	case Case:
+		attrs = pb.Attrs{"branches": pb.ListAttr(&pb.AttrValue_ListValue{Func: refs})}
+	case While:
+		attrs = pb.Attrs{"cond": pb.FuncAttr(refs[0]), "body": pb.FuncAttr(refs[1])}
+	default:
+		attrs = pb.Attrs{"f": pb.FuncAttr(refs[0])}
+	}
+	return r.add(op, attrs, inputs, s.outDTypes()...)
+}
+
+// renderFunction returns b as a function without a name. The functions that it
+// calls go into library.
+func renderFunction(library *pb.FunctionDefLibrary, b *Block, generic spec.DType, render blockRenderer) *pb.FunctionDef {
+	r := &renderer{library: library, inFunction: true, generic: generic}
+	f := &pb.FunctionDef{Signature: &pb.OpDef{}, Ret: map[string]string{}}
+	declare := func(args *[]*pb.OpDef_ArgDef, prefix string, dtype spec.DType) string {
+		arg := &pb.OpDef_ArgDef{Name: prefix + strconv.Itoa(len(*args)), Type: dtype}
+		if dtype == generic {
+			arg.Type, arg.TypeAttr = 0, "T"
+		}
+		*args = append(*args, arg)
+		return arg.Name
+	}
+	results, effects := render(r, b, mapSlice(b.Params, func(param Value) tensor {
+		name := declare(&f.Signature.InputArg, "a", param.Type.DType)
+		return tensor{name: name, node: name, dtype: param.Type.DType}
+	}))
+	for _, result := range results {
+		f.Ret[declare(&f.Signature.OutputArg, "r", result.dtype)] = result.name
+	}
+	for _, effect := range effects {
+		if f.ControlRet == nil {
+			f.ControlRet = map[string]string{}
+		}
+		f.ControlRet[effect.node] = effect.node
+		f.Signature.ControlOutput = append(f.Signature.ControlOutput, effect.node)
+	}
+	if generic != 0 {
+		f.Signature.Attr = []*pb.OpDef_AttrDef{{Name: "T", Type: "type"}}
+	}
+	f.NodeDef, f.Signature.IsStateful = r.nodes, r.stateful
+	return f
+}
+
+// addFunction names f and adds it, unless the library already has its like.
+func addFunction(library *pb.FunctionDefLibrary, f *pb.FunctionDef) *pb.FunctionDef {
+	sameName := func(a, b *pb.NodeDef) bool { return a.Name == b.Name }
+	for _, other := range library.Function {
+		f.Signature.Name = other.Signature.Name
+		if len(f.Ret) == len(other.Ret) && len(f.Signature.InputArg) == len(other.Signature.InputArg) &&
+			slices.EqualFunc(f.NodeDef, other.NodeDef, sameName) && proto.Equal(f, other) {
+			return other
+		}
+	}
+	f.Signature.Name = "f" + strconv.Itoa(len(library.Function))
+	library.Function = append(library.Function, f)
+	return f
+}

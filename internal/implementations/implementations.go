@@ -1,0 +1,51 @@
+// Package implementations opens the implementation that a command line names.
+package implementations
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/tfconform/conform/adapters"
+	"github.com/tfconform/conform/adapters/bundled"
+	"github.com/tfconform/conform/impl"
+)
+
+// Reference is the name of the implementation in this module.
+const Reference = "reference"
+
+// ErrUnknown reports a name that no implementation has.
+var ErrUnknown = errors.New("unknown implementation")
+
+// Names lists the implementations that can be named.
+func Names() []string {
+	names := []string{Reference}
+	for _, adapter := range bundled.All() {
+		names = append(names, adapter.Name)
+	}
+	return names
+}
+
+// Open starts an adapter's shell command if there is one, and else the named
+// implementation. Call release when done.
+func Open(ctx context.Context, name, command string, opts adapters.Options) (implementation any, release func(), err error) {
+	argv := adapters.Shell(command)
+	if command == "" {
+		if name == Reference {
+			return impl.Reference{}, func() {}, nil
+		}
+		adapter, ok := bundled.Lookup(name)
+		if !ok {
+			return nil, nil, fmt.Errorf("%w %q; the names are %s", ErrUnknown, name, strings.Join(Names(), ", "))
+		}
+		if argv, err = adapter.Command(); err != nil {
+			return nil, nil, err
+		}
+	}
+	host, err := adapters.Start(ctx, argv, opts)
+	if err != nil {
+		return nil, nil, err
+	}
+	return host, func() { _ = host.Close() }, nil // the results are in; nothing hangs on how it ends
+}

@@ -1,0 +1,50 @@
+// Package report holds the results of a run, as report.json and as text.
+package report
+
+import (
+	"encoding/json"
+	"io"
+
+	"github.com/tfconform/conform/internal/runner"
+	"github.com/tfconform/conform/spec"
+)
+
+// Format is the version of report.json.
+const Format = 1
+
+// A Report is report.json.
+type Report struct {
+	Format         int              `json:"format"`
+	Implementation Implementation   `json:"implementation"`
+	Harness        string           `json:"harness"` // its version
+	Seed           uint64           `json:"seed"`
+	Properties     []*runner.Result `json:"properties"`
+}
+
+// An Implementation identifies what was tested.
+type Implementation struct {
+	Name    string `json:"name"`
+	Version string `json:"version"`
+}
+
+// New returns a report without results.
+func New(d spec.Description, seed uint64) *Report {
+	return &Report{Format: Format, Implementation: Implementation{d.Name, d.Version}, Harness: spec.Version, Seed: seed}
+}
+
+// Verdicts returns the verdict of each property.
+func (r *Report) Verdicts() []runner.Verdict {
+	verdicts := make([]runner.Verdict, len(r.Properties))
+	for i, p := range r.Properties {
+		verdicts[i] = p.Verdict
+	}
+	return verdicts
+}
+
+// WriteJSON writes one indented JSON document.
+func WriteJSON(w io.Writer, document any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(document)
+}

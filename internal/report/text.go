@@ -1,0 +1,64 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+
+	"github.com/charmbracelet/lipgloss"
+
+	"github.com/tfconform/conform/internal/runner"
+)
+
+// A Printer writes results for a person, in colour on a terminal.
+type Printer struct {
+	out      io.Writer
+	renderer *lipgloss.Renderer
+}
+
+// NewPrinter returns a Printer that writes to out.
+func NewPrinter(out io.Writer) *Printer { return &Printer{out, lipgloss.NewRenderer(out)} }
+
+var colours = map[runner.Verdict]lipgloss.Color{
+	runner.Pass: "2", runner.Fail: "1", runner.Unsupported: "3", runner.Inconclusive: "3",
+}
+
+// Line writes a verdict followed by text.
+func (p *Printer) Line(verdict runner.Verdict, format string, args ...any) {
+	label := p.renderer.NewStyle().Foreground(colours[verdict]).Bold(true).Render(string(verdict))
+	fmt.Fprintf(p.out, "%s%*s %s\n", label, len(runner.Inconclusive)-len(verdict), "", Printable(fmt.Sprintf(format, args...)))
+}
+
+// Indented writes text, if there is any, under the last Line.
+func (p *Printer) Indented(text string) {
+	for line := range strings.Lines(strings.TrimSpace(text)) {
+		fmt.Fprintf(p.out, "    %s\n", Printable(strings.TrimRight(line, "\r\n")))
+	}
+}
+
+// Printable keeps what a file or an implementation says from steering the terminal.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\t' && r != '\n' {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+// Result writes one property. replay gives the command that repeats a finding.
+func (p *Printer) Result(r *runner.Result, replay func(*runner.Finding) string) {
+	counts := fmt.Sprintf("%d cases", r.Cases)
+	if r.Unsupported > 0 {
+		counts += fmt.Sprintf(", %d unsupported", r.Unsupported)
+	}
+	if r.Inconclusive > 0 {
+		counts += fmt.Sprintf(", %d inconclusive", r.Inconclusive)
+	}
+	p.Line(r.Verdict, "%-37s %s in %.1fs", r.ID, counts, r.Seconds)
+	p.Indented(r.Reason)
+	for _, f := range r.Findings {
+		p.Indented(fmt.Sprintf("- %s\n  %s, %s, %d nodes: %s", f.Summary, f.Kind, f.Source, f.Nodes, replay(f)))
+	}
+}

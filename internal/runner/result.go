@@ -1,0 +1,121 @@
+package runner
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/oracles"
+)
+
+// A Verdict sums up a property or a replayed case.
+type Verdict string
+
+// The verdicts.
+const (
+	Pass         Verdict = "pass"
+	Fail         Verdict = "fail"
+	Unsupported  Verdict = "unsupported"
+	Inconclusive Verdict = "inconclusive"
+)
+
+// VerdictOf returns the verdict on a single check.
+func VerdictOf(o oracles.Outcome) Verdict {
+	switch o.Status {
+	case oracles.Passed:
+		return Pass
+	case oracles.Failed:
+		return Fail
+	case oracles.Unsupported:
+		return Unsupported
+	}
+	return Inconclusive
+}
+
+// A Result is what has been learnt about one property. It is stored in reports.
+type Result struct {
+	ID      string  `json:"id"`
+	Verdict Verdict `json:"verdict"`
+	// Reason explains a verdict other than pass or fail, or a search cut short.
+	Reason string `json:"reason,omitempty"`
+
+	Cases        int `json:"cases"`     // really checked, saved and generated
+	Generated    int `json:"generated"` // the generated ones among those
+	Unsupported  int `json:"unsupported"`
+	Inconclusive int `json:"inconclusive"`
+	// Discarded counts the draws that were replaced, for want of one right answer
+	// or of the property's premise.
+	Discarded int     `json:"discarded"`
+	Next      int     `json:"next"` // the position reached in the stream of cases
+	Seconds   float64 `json:"seconds"`
+
+	Findings []*Finding `json:"findings"`
+}
+
+// The sources of a finding.
+const (
+	FromGenerator = "generated"
+	FromCorpus    = "corpus"
+)
+
+// A Finding is one way in which a property fails.
+type Finding struct {
+	Kind    oracles.Kind `json:"kind"`
+	Source  string       `json:"source"`
+	Summary string       `json:"summary"`
+	Nodes   int          `json:"nodes"`
+	Path    string       `json:"case"` // of its folder, once it is saved
+	// Group is the same for failures that count as one finding.
+	Group string `json:"group"`
+	// Saved names the corpus cases that fail in this way.
+	Saved []string `json:"corpus_cases,omitempty"`
+	// Checks is how many checks the reduction took.
+	Checks int `json:"checks"`
+
+	// These are not stored in a report.
+	Case   *corpus.Case `json:"-"`
+	Name   string       `json:"-"` // for its folder
+	Detail string       `json:"-"`
+}
+
+func groupOf(o oracles.Outcome, c *corpus.Case) string {
+	if c.Cause == "" {
+		return o.Signature
+	}
+	return o.Signature + ": " + c.Cause
+}
+
+func newFinding(p *oracles.Property, s *oracles.Subject, source string, c *corpus.Case, o oracles.Outcome) *Finding {
+	saved := *c
+	saved.FailsOn = map[string]string{s.Name: o.Summary}
+	if saved.About == "" {
+		saved.About = p.Claim
+	}
+	saved.Property = p.SavedAs()
+	return &Finding{
+		Kind: o.Kind, Source: source, Summary: o.Summary, Nodes: c.Nodes(), Group: groupOf(o, c),
+		Case: &saved, Name: p.ID + "-" + c.Fingerprint(), Detail: o.Detail,
+	}
+}
+
+// Show returns the finding for a person: its summary, its case and its detail.
+func (f *Finding) Show() string {
+	const longestFile = 60 // lines
+	var text strings.Builder
+	text.WriteString(f.Summary + "\n")
+	files, err := f.Case.Files()
+	if err != nil {
+		fmt.Fprintf(&text, "(the case cannot be shown: %v)\n", err)
+	}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if content := string(files[name]); !strings.HasSuffix(name, ".pb") && strings.Count(content, "\n") <= longestFile {
+			fmt.Fprintf(&text, "--- %s\n%s", name, content)
+		}
+	}
+	if f.Detail != "" {
+		text.WriteString("--- " + strings.TrimRight(f.Detail, "\n") + "\n")
+	}
+	return text.String()
+}

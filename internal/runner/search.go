@@ -1,0 +1,289 @@
+// Package runner checks a property on saved and generated cases, and turns the
+// failures into reduced findings. A seed gives one result at any number of jobs.
+package runner
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/zeebo/xxh3"
+	"pgregory.net/rapid"
+
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/internal/reducer"
+	"github.com/tfconform/conform/oracles"
+)
+
+// The budget of a run unless it is given one.
+const (
+	DefaultSeed  = 1
+	DefaultCases = 1000
+)
+
+// Options apply to a whole search.
+type Options struct {
+	Seed uint64
+	Jobs int // checks at once; with 1 or less, the subject is never called concurrently
+	// Deadline, if set, is when generation stops. A reduction under way is finished.
+	Deadline time.Time
+	// Progress, if set, is called after each case, from any goroutine.
+	Progress func()
+}
+
+// A Search is one property being checked on one subject.
+type Search struct {
+	Result
+	property *oracles.Property
+	subject  *oracles.Subject
+	options  Options
+	drafts   *rapid.Generator[oracles.Draft]
+	reduced  map[string]bool // the groups, before reduction, that have had theirs
+	spent    cost
+}
+
+// NewSearch begins a search, or goes on with an earlier one if that is not nil.
+func NewSearch(p *oracles.Property, s *oracles.Subject, options Options, earlier *Result) *Search {
+	search := &Search{
+		Result:   Result{ID: p.ID, Findings: []*Finding{}},
+		property: p, subject: s, options: options, reduced: map[string]bool{},
+		drafts: p.Drafts(generators.Settings{Subject: s.Description}),
+	}
+	if earlier != nil {
+		search.Result = *earlier
+	}
+	for _, f := range search.Findings {
+		search.reduced[f.Group] = true
+	}
+	search.judge()
+	return search
+}
+
+// Applies reports whether the subject has what the property needs.
+func (s *Search) Applies() bool { return len(s.property.Lacks(s.subject)) == 0 }
+
+// Drafts returns the generator of the search's cases.
+func (s *Search) Drafts() *rapid.Generator[oracles.Draft] { return s.drafts }
+
+// A cost is a share of the patience that one step of a search has with an
+// implementation that keeps hanging or dying. It is counted, not timed, so that
+// the step ends at the same case on every machine.
+type cost int
+
+const patience cost = 60
+
+func costOf(o oracles.Outcome) cost {
+	switch {
+	case o.Kind == oracles.Timeout:
+		return 30
+	case o.Status == oracles.Inconclusive:
+		return 6
+	case o.Kind == oracles.Crash:
+		return 2
+	}
+	return 0
+}
+
+// A trial is one checked case.
+type trial struct {
+	oracles.Outcome
+	draft     oracles.Draft // nil for a saved case
+	checked   *corpus.Case
+	discarded int
+}
+
+// Replay checks those of the saved cases that the property takes.
+func (s *Search) Replay(ctx context.Context, cases []*corpus.Case) {
+	cases = slices.DeleteFunc(slices.Clone(cases), func(c *corpus.Case) bool { return !s.property.Takes(c) })
+	s.step(ctx, len(cases), func(i int) trial {
+		return trial{Outcome: s.property.Check(ctx, s.subject, cases[i]), checked: cases[i]}
+	})
+}
+
+// Generate checks the next count cases of the seed's stream.
+func (s *Search) Generate(ctx context.Context, count int) {
+	first := s.Next
+	s.Next += s.step(ctx, count, func(i int) trial { return s.generate(ctx, first+i) })
+	s.judge()
+}
+
+// Try checks one draft from Drafts, and reports whether that made a finding.
+func (s *Search) Try(ctx context.Context, draft oracles.Draft) (found bool) {
+	t := s.check(ctx, draft)
+	if t.Status != oracles.Vacuous {
+		s.step(ctx, 1, func(int) trial { return t })
+	}
+	return t.Status == oracles.Failed
+}
+
+func (s *Search) check(ctx context.Context, draft oracles.Draft) trial {
+	c, decided := draft.Case()
+	if !decided {
+		return trial{Outcome: oracles.Outcome{Status: oracles.Vacuous}}
+	}
+	return trial{Outcome: s.property.Check(ctx, s.subject, c), draft: draft, checked: c}
+}
+
+// Draft returns one draw for a position of the stream.
+func (s *Search) Draft(position, attempt int) oracles.Draft {
+	name := s.ID + "/" + strconv.Itoa(position) + "/" + strconv.Itoa(attempt)
+	return s.drafts.Example(int(xxh3.HashStringSeed(name, s.options.Seed)))
+}
+
+func (s *Search) generate(ctx context.Context, position int) trial {
+	const attempts = 200
+	for attempt := range attempts {
+		if t := s.check(ctx, s.Draft(position, attempt)); t.Status != oracles.Vacuous {
+			t.discarded = attempt
+			return t
+		}
+	}
+	return trial{discarded: attempts, Outcome: oracles.Outcome{
+		Status: oracles.Inconclusive, Summary: fmt.Sprintf("%d cases in a row did not meet the property's premise", attempts),
+	}}
+}
+
+// step records up to count trials in order, and returns how many.
+func (s *Search) step(ctx context.Context, count int, run func(i int) trial) (done int) {
+	if !s.Applies() {
+		return 0
+	}
+	start := time.Now()
+	defer func() {
+		s.Seconds += time.Since(start).Seconds()
+		s.judge()
+	}()
+	expired := func() bool {
+		return ctx.Err() != nil || !s.options.Deadline.IsZero() && time.Now().After(s.options.Deadline)
+	}
+	for s.spent = 0; done < count && !expired(); {
+		if s.spent >= patience {
+			s.Reason = cmp.Or(s.Reason, "stopped early, because the implementation keeps crashing or hanging")
+			break
+		}
+		first := done
+		for _, t := range runRound(min(count-done, roundSize), s.options.Jobs, func(i int) (trial, roundControl) {
+			if expired() {
+				return trial{}, endBefore
+			}
+			t := run(first + i)
+			if s.options.Progress != nil {
+				s.options.Progress()
+			}
+			switch {
+			case ctx.Err() != nil:
+				return t, endBefore
+			case costOf(t.Outcome) > 0:
+				return t, endAfter
+			case t.Status != oracles.Failed:
+				t.checked = nil // a round holds on only to what it needs
+			}
+			return t, goOn
+		}) {
+			s.record(ctx, t)
+			done++
+		}
+	}
+	return done
+}
+
+func (s *Search) record(ctx context.Context, t trial) {
+	s.spent += costOf(t.Outcome)
+	s.Discarded += t.discarded
+	switch t.Status {
+	case oracles.Vacuous:
+		s.Discarded++
+		return
+	case oracles.Unsupported:
+		if s.Unsupported++; s.Cases+s.Inconclusive == 0 {
+			s.Reason = t.Summary
+		}
+		return
+	case oracles.Inconclusive:
+		if s.Inconclusive++; s.Inconclusive == 1 {
+			s.Reason = t.Summary + "\n" + t.Detail
+		}
+		return
+	}
+	if s.Cases++; s.Cases == 1 && s.Inconclusive == 0 {
+		s.Reason = ""
+	}
+	if t.draft != nil {
+		s.Generated++
+	}
+	switch {
+	case t.Status != oracles.Failed:
+	case t.draft == nil:
+		s.add(newFinding(s.property, s.subject, FromCorpus, t.checked, t.Outcome), t.checked.Name)
+	case !s.reduced[groupOf(t.Outcome, t.checked)]:
+		s.reduced[groupOf(t.Outcome, t.checked)] = true
+		s.add(s.reduce(ctx, t))
+	}
+}
+
+// mostChecks bounds one reduction.
+const mostChecks = 3000
+
+func (s *Search) reduce(ctx context.Context, failure trial) *Finding {
+	checks, spent := 0, cost(0)
+	reducer.Reduce(failure.draft, func(draft oracles.Draft) (failed, stop bool) {
+		t := s.check(ctx, draft)
+		if t.checked != nil {
+			checks++
+		}
+		if failed = t.Status == oracles.Failed && t.Signature == failure.Signature; failed {
+			failure = t
+		}
+		// Here crashes are what is looked for, so only the slow outcomes count.
+		if t.Kind != oracles.Crash {
+			spent += costOf(t.Outcome)
+		}
+		return failed, checks >= mostChecks || spent >= 2*patience || ctx.Err() != nil
+	})
+	f := newFinding(s.property, s.subject, FromGenerator, failure.checked, failure.Outcome)
+	f.Checks = checks
+	return f
+}
+
+// add keeps one finding per group: a generated one before a saved one, and of
+// saved ones the smallest.
+func (s *Search) add(f *Finding, savedName ...string) {
+	at := slices.IndexFunc(s.Findings, func(other *Finding) bool { return other.Group == f.Group })
+	if at < 0 {
+		f.Saved, s.Findings = savedName, append(s.Findings, f)
+		return
+	}
+	saved := append(s.Findings[at].Saved, savedName...)
+	if old := s.Findings[at]; old.Source == FromCorpus && (f.Source == FromGenerator || f.Nodes < old.Nodes) {
+		s.Findings[at] = f
+	}
+	s.Findings[at].Saved = saved
+}
+
+func (s *Search) judge() {
+	switch {
+	case !s.Applies():
+		s.Verdict, s.Reason = Unsupported, fmt.Sprintf("the implementation lacks %q", s.property.Lacks(s.subject))
+	case len(s.Findings) > 0:
+		s.Verdict = Fail
+	case s.Inconclusive > 0:
+		s.Verdict = Inconclusive
+	case s.Unsupported > 0 && (s.Cases == 0 || s.Next > 0 && s.Generated == 0):
+		s.Verdict, s.Reason = Unsupported, cmp.Or(s.Reason, "the implementation declined every generated case")
+	case s.Cases == 0:
+		s.Verdict = Inconclusive
+	default:
+		s.Verdict = Pass
+	}
+}
+
+// Interrupt marks a search that was stopped short of its budget.
+func (s *Search) Interrupt() {
+	if s.Applies() && s.Verdict != Fail {
+		s.Verdict, s.Reason = Inconclusive, cmp.Or(s.Reason, "interrupted")
+	}
+}

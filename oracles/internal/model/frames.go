@@ -1,0 +1,81 @@
+package model
+
+import "slices"
+
+func (r *runner) newIteration(f *frame) *iteration {
+	at := &iteration{frame: f, number: len(f.iterations), inboxes: map[*node]*inbox{}}
+	f.iterations = append(f.iterations, at)
+	for _, constant := range f.constants {
+		r.send(constant, at)
+	}
+	return at
+}
+
+// route sends a firing to the iteration where it belongs.
+func (r *runner) route(f firing, at *iteration) error {
+	n, own := f.node, at.frame
+	switch {
+	case n.op == "Enter":
+		r.enter(f, at)
+	case n.op != "Exit" && n.op != "NextIteration":
+		r.send(f, at)
+	case at == r.root:
+		return illFormed(n.name, "%s is outside all loops", n.op)
+	case n.op == "Exit" && f.control.dead:
+		at.deadExits = append(at.deadExits, f)
+	case n.op == "Exit":
+		r.send(f, own.parent)
+	case !f.control.dead:
+		if at.number+1 == len(own.iterations) {
+			r.newIteration(own)
+		}
+		r.send(f, own.iterations[at.number+1])
+	}
+	return nil
+}
+
+func frameName(enter *node) string { return string(enter.Attr("frame_name").GetS()) }
+
+func (r *runner) enter(f firing, at *iteration) {
+	name := frameName(f.node)
+	child := at.children[name]
+	if child == nil {
+		child = &frame{parent: at}
+		for _, n := range r.nodes {
+			if n.op == "Enter" && r.needed[n.id] && frameName(n) == name {
+				child.waitingFor++
+			}
+		}
+		if at.children == nil {
+			at.children = map[string]*frame{}
+		}
+		at.children[name], r.frames = child, append(r.frames, child)
+		r.newIteration(child)
+	}
+	child.waitingFor--
+	if !f.node.Attr("is_constant").GetB() {
+		r.send(f, child.iterations[0])
+		return
+	}
+	child.constants = append(child.constants, f)
+	for _, each := range child.iterations {
+		r.send(f, each)
+	}
+}
+
+// finishAFrame is called when nothing is ready. It ends one frame that has all its
+// Enters and no unfinished frame inside, and reports whether there was one.
+func (r *runner) finishAFrame() bool {
+	for i, f := range slices.Backward(r.frames) {
+		inside := func(other *frame) bool { return other.parent.frame == f }
+		if f.waitingFor > 0 || slices.ContainsFunc(r.frames[i+1:], inside) {
+			continue
+		}
+		r.frames = slices.Delete(r.frames, i, i+1)
+		for _, exit := range f.iterations[len(f.iterations)-1].deadExits {
+			r.send(exit, f.parent)
+		}
+		return true
+	}
+	return false
+}

@@ -1,0 +1,191 @@
+package model
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tfconform/conform/internal/arith"
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/ops"
+	"github.com/tfconform/conform/spec/pb"
+)
+
+// apply computes the outputs of a node whose inputs are all live.
+func (r *runner) apply(n *node, args []spec.Tensor) (out []spec.Tensor, err error) {
+	switch n.op {
+	case "Enter", "Exit", "NextIteration":
+		return args, nil
+	case "If", "StatelessIf":
+		holds, err := arith.Truth(args[0])
+		if err != nil {
+			return nil, err
+		}
+		return r.callFor(n, n.Attr(map[bool]string{true: "then_branch", false: "else_branch"}[holds]).GetFunc(), args[1:])
+	case "Case", "StatelessCase":
+		branches := n.Attr("branches").GetList().GetFunc()
+		branch, err := branchOf(args[0], len(branches))
+		if err != nil {
+			return nil, err
+		}
+		return r.callFor(n, branches[branch], args[1:])
+	case "While", "StatelessWhile":
+		return r.loop(n, args)
+	case "PartitionedCall", "StatefulPartitionedCall":
+		return r.callFor(n, n.Attr("f").GetFunc(), args)
+	}
+	if ops.Lookup(n.op) == nil {
+		return r.callFor(n, &pb.NameAttrList{Name: n.op, Attr: n.written}, args)
+	}
+	out, exact, err := compute(n.op, n, args)
+	if err != nil {
+		return nil, spec.AtNode(n.name, err)
+	}
+	r.Inexact = r.Inexact || !exact
+	return out, nil
+}
+
+func (r *runner) loop(n *node, variables []spec.Tensor) ([]spec.Tensor, error) {
+	for {
+		results, err := r.call(n.Attr("cond").GetFunc(), variables)
+		if err != nil {
+			return nil, err
+		}
+		if len(results) != 1 {
+			return nil, illFormed(n.name, "the condition must return one tensor")
+		}
+		if holds, err := arith.Truth(results[0]); err != nil || !holds {
+			return variables, err
+		}
+		if variables, err = r.callFor(n, n.Attr("body").GetFunc(), variables); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// callFor calls a function whose results are n's outputs.
+func (r *runner) callFor(n *node, ref *pb.NameAttrList, args []spec.Tensor) ([]spec.Tensor, error) {
+	results, err := r.call(ref, args)
+	if err == nil && !slices.EqualFunc(results, n.outputs, func(t spec.Tensor, dtype spec.DType) bool { return t.DType() == dtype }) {
+		return nil, illFormed(n.name, "function %q returns other types than the node", ref.GetName())
+	}
+	return results, err
+}
+
+const deepestCall = 1000
+
+// call writes the function out as a graph, and runs that.
+func (r *runner) call(ref *pb.NameAttrList, args []spec.Tensor) ([]spec.Tensor, error) {
+	if r.Firings++; r.Firings > r.limit || r.depth > deepestCall {
+		return nil, ErrTooLong
+	}
+	run, err := r.expand(ref, args)
+	if err != nil {
+		return nil, err
+	}
+	body, err := NewGraph(run.Graph)
+	if err != nil {
+		return nil, err
+	}
+	inner := &runner{Graph: body, Trace: r.Trace, limit: r.limit, depth: r.depth + 1}
+	results, err := inner.run(run.Feeds, run.Fetches, run.Targets)
+	if err == nil && slices.ContainsFunc(results, spec.Tensor.IsDead) {
+		return nil, spec.Errorf(spec.Internal, "function %q returns a dead tensor", ref.GetName())
+	}
+	return results, err
+}
+
+// expand returns a call as a run: arguments are fed, results fetched, and control
+// returns and stateful nodes targeted.
+func (g *Graph) expand(ref *pb.NameAttrList, args []spec.Tensor) (run spec.Run, err error) {
+	f := g.function(ref.GetName())
+	if f == nil {
+		return run, spec.Errorf(spec.NotFound, "function %q is unknown", ref.GetName())
+	}
+	bound, err := g.attrsOf(ref.GetName(), ref.GetAttr())
+	if err != nil {
+		return run, err
+	}
+	values, err := bound.values()
+	if err != nil {
+		return run, err
+	}
+	run.Graph, run.Feeds = &pb.GraphDef{Library: &pb.FunctionDefLibrary{Function: g.library}}, map[string]spec.Tensor{}
+	tensors := map[string][]string{} // a body's names to a graph's
+	define := func(list string, names []string) {
+		tensors[list] = names
+		for k := range names {
+			tensors[list+":"+strconv.Itoa(k)] = names[k : k+1]
+		}
+	}
+	for _, arg := range bound.signature.Inputs {
+		var names []string
+		for k := range arg.Count(values) {
+			if len(args) == 0 {
+				return run, spec.Errorf(spec.InvalidArgument, "function %q gets too few arguments", ref.GetName())
+			}
+			name := arg.Name + strings.Repeat("/", k)
+			run.Graph.Node = append(run.Graph.Node, &pb.NodeDef{Name: name, Op: "Placeholder", Attr: pb.Attrs{"dtype": pb.TypeAttr(args[0].DType())}})
+			run.Feeds[name], names, args = args[0], append(names, name), args[1:]
+		}
+		define(arg.Name, names)
+	}
+	first := len(run.Graph.Node)
+	for _, original := range f.NodeDef {
+		n := proto.CloneOf(original)
+		bindPlaceholders(n.Attr, bound)
+		own, err := g.attrsOf(n.Op, n.Attr)
+		if err == nil {
+			values, err = own.values()
+		}
+		if err != nil {
+			return run, spec.AtNode(n.Name, err)
+		}
+		port := 0
+		for _, output := range own.signature.Outputs {
+			var names []string
+			for range output.Count(values) {
+				names, port = append(names, spec.TensorName(n.Name, port)), port+1
+			}
+			define(n.Name+":"+output.Name, names)
+		}
+		if run.Graph.Node = append(run.Graph.Node, n); own.signature.Def.IsStateful {
+			run.Targets = append(run.Targets, n.Name)
+		}
+	}
+	translate := func(names ...string) (translated []string) {
+		for _, name := range names {
+			if list, ok := tensors[name]; ok {
+				translated = append(translated, list...)
+			} else {
+				translated = append(translated, name) // a control input, or an error to come
+			}
+		}
+		return translated
+	}
+	for _, n := range run.Graph.Node[first:] {
+		n.Input = translate(n.Input...)
+	}
+	for _, result := range bound.signature.Outputs {
+		run.Fetches = append(run.Fetches, translate(f.Ret[result.Name])...)
+	}
+	for _, name := range f.ControlRet {
+		run.Targets = append(run.Targets, name)
+	}
+	return run, nil
+}
+
+func bindPlaceholders(written pb.Attrs, bound attrs) {
+	for name, value := range written {
+		if placeholder := value.GetPlaceholder(); placeholder != "" {
+			written[name] = bound.Attr(placeholder)
+			continue
+		}
+		bindPlaceholders(value.GetFunc().GetAttr(), bound)
+		for _, f := range value.GetList().GetFunc() {
+			bindPlaceholders(f.GetAttr(), bound)
+		}
+	}
+}

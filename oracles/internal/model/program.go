@@ -1,0 +1,249 @@
+package model
+
+import (
+	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/ops"
+	"github.com/tfconform/conform/spec/pb"
+)
+
+// A Failure says how surely an op that fails must fail the run. An op whose
+// value nobody reads may be pruned, and lowering prunes more than calls do.
+type Failure uint8
+
+// The levels, in rising order.
+const (
+	// None: the run succeeds.
+	None Failure = iota
+	// Possible: it is up to the implementation.
+	Possible
+	// UnlessLowered: a function runs the op for a result or control return that
+	// no fetch depends on.
+	UnlessLowered
+	// Certain: a fetch or target depends on the op.
+	Certain
+)
+
+// An Evaluation is what a program must give.
+type Evaluation struct {
+	Values  []spec.Tensor // unless the failure is certain
+	Failure Failure
+	Code    spec.Code
+}
+
+// mostSteps keeps cases cheap: a loop's counter can be any computed value.
+const mostSteps = 2000
+
+// Evaluate runs a program that has no dead values. It returns false if a number
+// may round or overflow, or if the program runs long.
+func Evaluate(p generators.Program) (Evaluation, bool) {
+	e := &evaluator{}
+	params := make([]value, len(p.Feeds))
+	for i, feed := range p.Feeds {
+		params[i].tensor = feed
+	}
+	out := e.block(&p.Block, params)
+	result := Evaluation{Failure: max(worst(out.results), out.effects), Code: e.code}
+	for _, v := range out.results {
+		result.Values = append(result.Values, v.tensor)
+	}
+	return result, !e.undecided
+}
+
+// A value carries the failures among the ops that it depends on. It has no
+// tensor if one is certain.
+type value struct {
+	tensor  spec.Tensor
+	failure Failure
+}
+
+func worst(values []value) (failure Failure) {
+	for _, v := range values {
+		failure = max(failure, v.failure)
+	}
+	return failure
+}
+
+func raise(values []value, failure Failure) []value {
+	for i := range values {
+		values[i].failure = max(values[i].failure, failure)
+	}
+	return values
+}
+
+type evaluator struct {
+	steps     int
+	undecided bool
+	code      spec.Code
+}
+
+type blockOutcome struct {
+	results []value
+	effects Failure
+	// incidental is Possible if a step failed that may run though nothing needs it.
+	incidental Failure
+}
+
+func (e *evaluator) block(b *generators.Block, params []value) (out blockOutcome) {
+	var scope generators.Scope[value]
+	resolve := func(operands []generators.Operand) []value {
+		values := make([]value, len(operands))
+		for i, o := range operands {
+			var ok bool
+			if values[i], ok = scope.Resolve(o); !ok {
+				values[i].tensor = o.Literal
+			}
+		}
+		return values
+	}
+	waitFor := func(labels []generators.Label) (failure Failure) {
+		for _, label := range labels {
+			v, _ := scope.Find(label)
+			failure = max(failure, v.failure)
+		}
+		return failure
+	}
+	for i, param := range b.Params {
+		scope.Bind(param, params[i])
+	}
+	for i := range b.Steps {
+		s := &b.Steps[i]
+		outs, done := e.step(s, resolve(s.Args), waitFor(s.After))
+		scope.Bind(generators.Value{Label: s.Label}, value{failure: done})
+		for port, v := range s.Outs {
+			scope.Bind(v, outs[port])
+		}
+		if s.Op == "Assert" || len(s.Blocks) > 0 {
+			out.incidental = max(out.incidental, min(done, Possible))
+		}
+	}
+	out.results, out.effects = resolve(b.Results), waitFor(b.Effects)
+	return out
+}
+
+// step returns the outputs, and the failure that a control edge from s carries.
+func (e *evaluator) step(s *generators.Step, args []value, after Failure) (outs []value, done Failure) {
+	if e.steps++; e.steps > mostSteps {
+		e.undecided = true
+	}
+	outs = make([]value, len(s.Outs))
+	switch {
+	case e.undecided:
+		return raise(outs, Certain), Certain
+	case len(s.Blocks) == 0:
+		done = max(after, worst(args))
+		if done < Certain && !e.primitive(s, args, outs) {
+			done = Certain
+		}
+		return raise(outs, done), done
+	}
+	// Unlike an op, a step with blocks may give one result though another fails.
+	run := &blockRunner{evaluator: e, wired: s.IsWired(), ceiling: UnlessLowered}
+	if run.wired {
+		run.ceiling = Possible
+	}
+	run.note(worst(args))
+	decisive := after
+	switch {
+	case after == Certain:
+	case s.Op == generators.While:
+		copy(outs, args)
+		decisive = max(after, run.loop(s, outs))
+	case s.Op == generators.Call:
+		copy(outs, run.block(&s.Blocks[0], args))
+	default:
+		if decisive = max(after, args[0].failure); decisive < Certain {
+			copy(outs, run.block(&s.Blocks[chosenBlock(s, args[0].tensor)], args[1:]))
+		}
+	}
+	run.note(decisive)
+	return raise(outs, max(decisive, run.floor)), run.floor
+}
+
+func chosenBlock(s *generators.Step, selector spec.Tensor) int {
+	if s.Op == generators.Case {
+		branch, _ := branchOf(selector, len(s.Blocks)) // programs are well typed
+		return branch
+	}
+	if spec.Item[bool](selector) {
+		return 0
+	}
+	return 1
+}
+
+// primitive reports whether the op succeeded.
+func (e *evaluator) primitive(s *generators.Step, args, outs []value) bool {
+	in := make([]spec.Tensor, len(args))
+	for i, arg := range args {
+		in[i] = arg.tensor
+	}
+	results, exact, err := compute(s.Op, stepAttrs{s}, in)
+	if err != nil {
+		e.code = spec.CodeOf(err)
+		return false
+	}
+	e.undecided = e.undecided || !exact
+	for i := range outs {
+		outs[i].tensor = results[i]
+	}
+	return true
+}
+
+// stepAttrs answers for the type attrs from the step's own types.
+type stepAttrs struct{ *generators.Step }
+
+func (s stepAttrs) Attr(name string) *pb.AttrValue {
+	signature := ops.Lookup(s.Op)
+	for i, arg := range signature.Def.InputArg {
+		if arg.TypeAttr == name {
+			return pb.TypeAttr(s.Args[i].Literal.DType())
+		}
+	}
+	if signature.Def.OutputArg[0].TypeAttr == name {
+		return pb.TypeAttr(s.Outs[0].Type.DType)
+	}
+	return signature.Value(s.Attrs, name)
+}
+
+// A blockRunner runs the blocks of one step.
+type blockRunner struct {
+	*evaluator
+	wired bool
+	// floor is what every output inherits from failures that it does not depend
+	// on, and ceiling the most that this can be.
+	floor, ceiling Failure
+}
+
+func (r *blockRunner) note(failure Failure) { r.floor = max(r.floor, min(failure, r.ceiling)) }
+
+// block returns the results of b, after the given leading ones.
+func (r *blockRunner) block(b *generators.Block, params []value, leading ...value) []value {
+	out := r.evaluator.block(b, params)
+	results := append(leading, out.results...)
+	r.note(max(worst(results), out.effects, out.incidental))
+	if r.wired {
+		raise(results, out.effects)
+	}
+	return results
+}
+
+// loop updates the variables, and returns the failure that its conditions carry.
+func (r *blockRunner) loop(s *generators.Step, variables []value) (decisive Failure) {
+	for {
+		counter := variables[0]
+		remaining := spec.Item[int32](counter.tensor)
+		conditions := r.block(&s.Blocks[0], variables, value{spec.Scalar(remaining > 0), counter.failure})
+		if r.steps++; r.steps > mostSteps {
+			r.undecided = true
+		}
+		if decisive = max(decisive, worst(conditions)); decisive == Certain || r.undecided {
+			return Certain
+		}
+		for _, condition := range conditions {
+			if !spec.Item[bool](condition.tensor) {
+				return decisive
+			}
+		}
+		copy(variables, r.block(&s.Blocks[1], variables, value{spec.Scalar(remaining - 1), counter.failure}))
+	}
+}

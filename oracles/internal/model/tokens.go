@@ -1,0 +1,315 @@
+package model
+
+// A graph runs token by token. A token travels along an edge within one
+// iteration of one instance of a frame, and a node fires once per iteration.
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/tfconform/conform/spec"
+)
+
+// ErrTooLong reports that a run used up its firings.
+var ErrTooLong = errors.New("the run did not end")
+
+// A Trace is what one run showed.
+type Trace struct {
+	Values     []spec.Tensor
+	Mismatched []string // nodes that had a live and a dead input in one iteration
+	Firings    int
+
+	// Racy says that a value, or what was live, hung on which input reached a
+	// Merge first.
+	Racy bool
+	// Stalled says that a loop got some of its Enters but not all. What follows
+	// then depends on how many iterations may run at once.
+	Stalled bool
+	// Inexact says that a number may have rounded or overflowed.
+	Inexact bool
+}
+
+type token struct {
+	arrived bool
+	dead    bool
+	value   spec.Tensor
+	via     mergeSet // the Merge outputs that the value was computed from
+}
+
+// A mergeSet may hold more than was put in, which only makes Racy more careful.
+type mergeSet uint64
+
+func mergeOutput(n *node, port int) mergeSet { return 1 << ((2*n.id + port) % 64) }
+
+type frame struct {
+	parent     *iteration
+	waitingFor int // Enters
+	constants  []firing
+	iterations []*iteration
+}
+
+type iteration struct {
+	frame     *frame
+	number    int
+	inboxes   map[*node]*inbox
+	children  map[string]*frame
+	deadExits []firing
+}
+
+type inbox struct {
+	tokens []token
+	fired  bool
+	first  int // of a Merge: the input that arrived live first, or -1
+}
+
+// A firing is what a node sent: a token per output, and one on its control edges.
+type firing struct {
+	node    *node
+	outputs []token
+	control token
+}
+
+type task struct {
+	node *node
+	at   *iteration
+}
+
+type runner struct {
+	*Graph
+	*Trace
+	limit           int
+	depth           int
+	fed             map[edge]spec.Tensor
+	needed          []bool
+	ready           []task
+	frames          []*frame
+	root            *iteration
+	produced        map[*node]firing // in the root
+	raced, decisive mergeSet
+}
+
+// Run executes the ancestors of the fetches and targets, with at most so many
+// firings. The trace is valid up to any error.
+func (g *Graph) Run(feeds map[string]spec.Tensor, fetches, targets []string, firings int) (*Trace, error) {
+	trace := &Trace{}
+	values, err := (&runner{Graph: g, Trace: trace, limit: firings}).run(feeds, fetches, targets)
+	trace.Values = values
+	return trace, err
+}
+
+// NodeNames returns the name of every node, to run them all as targets.
+func (g *Graph) NodeNames() []string {
+	names := make([]string, len(g.nodes))
+	for i, n := range g.nodes {
+		names[i] = n.name
+	}
+	return names
+}
+
+func (r *runner) run(feeds map[string]spec.Tensor, fetches, targets []string) ([]spec.Tensor, error) {
+	wanted, err := r.prune(feeds, fetches, targets)
+	if err != nil {
+		return nil, err
+	}
+	r.root, r.produced = r.newIteration(&frame{}), map[*node]firing{}
+	for _, n := range r.nodes {
+		if r.needed[n.id] && len(n.inputs) == 0 {
+			r.ready = append(r.ready, task{n, r.root})
+		}
+		for i, e := range n.inputs {
+			if value, ok := r.fed[e]; ok && r.needed[n.id] {
+				r.receive(reader{n, i}, token{value: value}, r.root)
+			}
+		}
+	}
+	for len(r.ready) > 0 || r.finishAFrame() {
+		for len(r.ready) > 0 {
+			if r.Firings++; r.Firings > r.limit {
+				return nil, ErrTooLong
+			}
+			next := r.ready[0]
+			r.ready = r.ready[1:]
+			if err := r.fire(next.node, next.at); err != nil {
+				return nil, err
+			}
+		}
+	}
+	values := make([]spec.Tensor, len(fetches))
+	for i, e := range wanted[:len(fetches)] {
+		if value, ok := r.fed[e]; ok {
+			values[i] = value
+		} else if f, ok := r.produced[e.from]; ok && !f.outputs[e.port].dead {
+			values[i] = f.outputs[e.port].value
+			r.decisive |= f.outputs[e.port].via
+		}
+	}
+	r.Racy = r.Racy || r.raced&r.decisive != 0
+	r.Stalled = r.Stalled || len(r.frames) > 0
+	return values, nil
+}
+
+// prune marks the nodes that run, and returns the fetches and targets as edges.
+func (r *runner) prune(feeds map[string]spec.Tensor, fetches, targets []string) (wanted []edge, err error) {
+	r.fed, r.needed = make(map[edge]spec.Tensor, 2*len(feeds)), make([]bool, len(r.nodes))
+	for name, value := range feeds {
+		e, ok := r.edge(name)
+		if !ok || e.port == spec.ControlPort || e.from.outputs[e.port] != value.DType() {
+			return nil, spec.Errorf(spec.InvalidArgument, "%q cannot be fed %v", name, value)
+		}
+		if r.fed[e] = value; e.from.op == "Placeholder" {
+			r.fed[edge{e.from, spec.ControlPort}] = spec.Dead // any value will do
+		}
+	}
+	for i, name := range slices.Concat(fetches, targets) {
+		e, ok := r.edge(name)
+		if i >= len(fetches) {
+			e, ok = edge{r.byName[name], spec.ControlPort}, r.byName[name] != nil
+		} else if e.port == spec.ControlPort {
+			ok = false
+		}
+		if !ok {
+			return nil, spec.Errorf(spec.NotFound, "the graph has no %q", name)
+		}
+		wanted = append(wanted, e)
+	}
+	for pending := slices.Clone(wanted); len(pending) > 0; {
+		e := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
+		if _, isFed := r.fed[e]; !isFed && !r.needed[e.from.id] {
+			r.needed[e.from.id], pending = true, append(pending, e.from.inputs...)
+		}
+	}
+	return wanted, nil
+}
+
+// send delivers a firing's tokens within an iteration.
+func (r *runner) send(f firing, at *iteration) {
+	if at == r.root {
+		r.produced[f.node] = f
+	}
+	for _, to := range f.node.readers {
+		e := to.node.inputs[to.input]
+		if _, isFed := r.fed[e]; isFed || !r.needed[to.node.id] {
+			continue
+		}
+		if e.port == spec.ControlPort {
+			r.receive(to, f.control, at)
+		} else {
+			r.receive(to, f.outputs[e.port], at)
+		}
+	}
+}
+
+func (r *runner) receive(to reader, t token, at *iteration) {
+	n, box := to.node, at.inboxes[to.node]
+	if box == nil {
+		box = &inbox{tokens: make([]token, len(n.inputs)), first: -1}
+		at.inboxes[n] = box
+	}
+	if box.tokens[to.input].arrived {
+		r.Racy = true // an Exit was taken twice
+		return
+	}
+	t.arrived = true
+	box.tokens[to.input] = t
+	isReady := !slices.ContainsFunc(box.tokens, func(t token) bool { return !t.arrived })
+	if n.op == "Merge" {
+		isReady = r.mergeIsReady(n, box, to.input)
+	} else if slices.ContainsFunc(box.tokens, func(other token) bool { return other.arrived && other.dead != t.dead }) &&
+		!slices.Contains(r.Mismatched, n.name) {
+		r.Mismatched = append(r.Mismatched, n.name)
+	}
+	if isReady && !box.fired {
+		box.fired, r.ready = true, append(r.ready, task{n, at})
+	}
+}
+
+func (r *runner) mergeIsReady(n *node, box *inbox, input int) bool {
+	if t := box.tokens[input]; input < n.data && !t.dead {
+		if box.first < 0 {
+			box.first = input
+		} else if r.raced |= mergeOutput(n, 1); !t.value.Equal(box.tokens[box.first].value) || t.via != 0 {
+			r.raced |= mergeOutput(n, 0)
+		}
+	}
+	allDead, enteredDead, rivals := true, false, false
+	for i, t := range box.tokens {
+		source := n.inputs[i].from.op
+		switch {
+		case i >= n.data:
+			rivals = true
+		case t.dead && source == "Enter":
+			enteredDead = true
+		default:
+			allDead, rivals = allDead && t.dead, rivals || source != "NextIteration"
+		}
+	}
+	// A dead Enter ends the wait only if it comes at the right moment.
+	r.Racy = r.Racy || enteredDead && rivals
+	controlsArrived := !slices.ContainsFunc(box.tokens[n.data:], func(t token) bool { return !t.arrived })
+	return controlsArrived && (box.first >= 0 || allDead || enteredDead)
+}
+
+func (r *runner) fire(n *node, at *iteration) error {
+	var in []token
+	if box := at.inboxes[n]; box != nil {
+		in = box.tokens
+	}
+	f := firing{node: n, outputs: make([]token, len(n.outputs))}
+	switch {
+	case n.op == "Merge":
+		if first := at.inboxes[n].first; first >= 0 {
+			f.outputs[0] = token{value: in[first].value, via: in[first].via | mergeOutput(n, 0)}
+			f.outputs[1] = token{value: spec.Scalar(int32(first)), via: mergeOutput(n, 1)}
+		} else {
+			f.kill()
+		}
+	case n.op == "ControlTrigger":
+	case slices.ContainsFunc(in, func(t token) bool { return t.dead }):
+		f.kill()
+	default:
+		if err := r.computeLive(f, in[:n.data]); err != nil {
+			return err
+		}
+	}
+	return r.route(f, at)
+}
+
+func (f *firing) kill() {
+	f.control.dead = true
+	for i := range f.outputs {
+		f.outputs[i].dead = true
+	}
+}
+
+func (r *runner) computeLive(f firing, in []token) (err error) {
+	n := f.node
+	if n.op == "Switch" || n.op == "_SwitchN" {
+		taken := 0
+		switch selector := in[1].value; {
+		case n.op == "_SwitchN":
+			taken, err = branchOf(selector, len(f.outputs))
+		case !selector.IsScalar():
+			err = spec.Errorf(spec.InvalidArgument, "the predicate is not a scalar")
+		case spec.Item[bool](selector):
+			taken = 1
+		}
+		for port := range f.outputs {
+			f.outputs[port] = token{dead: port != taken, value: in[0].value, via: in[0].via}
+		}
+		r.decisive |= in[1].via
+		return err
+	}
+	args, via := make([]spec.Tensor, len(in)), mergeSet(0)
+	for i, t := range in {
+		args[i], via = t.value, via|t.via
+	}
+	values, err := r.apply(n, args)
+	if err != nil {
+		return err
+	}
+	for port := range f.outputs {
+		f.outputs[port] = token{value: values[port], via: via}
+	}
+	return nil
+}

@@ -1,0 +1,75 @@
+package oracles
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/tfconform/conform/spec"
+)
+
+// A Status says how one check ended.
+type Status uint8
+
+// The statuses. Only Passed and Failed count as checked.
+const (
+	Passed Status = iota
+	Failed
+	// Vacuous: the property's premise did not hold.
+	Vacuous
+	// Unsupported: the implementation declined.
+	Unsupported
+	// Inconclusive: the adapter failed, a limit was passed or the run was stopped.
+	Inconclusive
+)
+
+// A Kind says in what way an implementation failed.
+type Kind string
+
+// The kinds.
+const (
+	Wrong   Kind = "wrong"
+	Error   Kind = "error"
+	Crash   Kind = "crash"
+	Timeout Kind = "timeout"
+)
+
+// An Outcome is the result of one check.
+type Outcome struct {
+	Status Status
+	Kind   Kind
+	// Signature classifies a failure. It holds nothing particular to the case, so
+	// that a reducer can keep to the fault it began with.
+	Signature string
+	Summary   string // one line
+	Detail    string // a diff or a stack
+	Err       error  // why it is unsupported or inconclusive
+}
+
+func wrong(signature, format string, args ...any) Outcome {
+	return Outcome{Status: Failed, Kind: Wrong, Signature: signature, Summary: fmt.Sprintf(format, args...)}
+}
+
+// isAnswer reports whether err is the implementation's own error.
+func isAnswer(err error) bool { return failedWith("", err).Kind == Error }
+
+// failedWith classifies an error that the activity should not have given.
+func failedWith(activity string, err error) Outcome {
+	summary, detail, _ := strings.Cut(err.Error(), "\n")
+	o := Outcome{Status: Failed, Summary: activity + " " + summary, Detail: detail}
+	switch {
+	case errors.Is(err, spec.ErrUnsupported):
+		return Outcome{Status: Unsupported, Summary: summary, Err: err}
+	case errors.Is(err, spec.ErrAdapter), errors.Is(err, spec.ErrLimit), errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
+		return Outcome{Status: Inconclusive, Summary: summary, Detail: detail, Err: err}
+	case errors.Is(err, spec.ErrCrash):
+		o.Kind, o.Signature = Crash, activity+" crashes"
+	case errors.Is(err, spec.ErrTimeout):
+		o.Kind, o.Signature = Timeout, activity+" hangs"
+	default:
+		o.Kind, o.Signature = Error, fmt.Sprintf("%s fails with %v", activity, spec.CodeOf(err))
+		o.Summary = o.Signature + ": " + summary
+	}
+	return o
+}

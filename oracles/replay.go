@@ -1,0 +1,72 @@
+package oracles
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/spec"
+)
+
+// CanReplay says what keeps Replay from taking a case, or returns nil.
+func CanReplay(c *corpus.Case) error {
+	if c.Property == "" || c.Property == matchesModel.ID {
+		if c.Graph == nil {
+			return errors.New(`a case without a graph needs a "property"`)
+		}
+		if len(c.Fetches)+len(c.Targets) == 0 && c.Mismatching == nil {
+			return errors.New(`the case has no "fetches", "targets" or "mismatching"`)
+		}
+		return nil
+	}
+	switch p := propertyOf(c); {
+	case p == nil:
+		return fmt.Errorf("property %q is unknown", c.Property)
+	case !p.Fits(c):
+		return fmt.Errorf("the case lacks what property %s checks", c.Property)
+	}
+	return nil
+}
+
+func propertyOf(c *corpus.Case) *Property {
+	if at := slices.IndexFunc(All, func(p *Property) bool { return p.ID == c.Property }); at >= 0 {
+		return All[at]
+	}
+	return nil
+}
+
+// Replay checks one saved case, which CanReplay must accept. A case that names
+// its property is checked by that alone. Any other is run, after lowering if that
+// is asked for, and its outputs are returned; its mismatching nodes must be flagged.
+func Replay(ctx context.Context, s *Subject, c *corpus.Case, lowerFirst bool) (Outcome, []spec.Tensor) {
+	if p := propertyOf(c); p != nil && p != matchesModel {
+		o := p.Check(ctx, s, c)
+		// A case that was a finding is mended if its premise no longer holds.
+		if o.Status == Vacuous {
+			o.Status = Passed
+		}
+		return o, nil
+	}
+	if len(c.Fetches)+len(c.Targets) == 0 {
+		return conservative.Check(ctx, s, c), nil
+	}
+	o, got := replayRun(ctx, s, c, lowerFirst)
+	if conservative.Fits(c) && s.Has(spec.Deadness) && (o.Status == Passed || !s.Has(spec.Execution)) {
+		o = conservative.Check(ctx, s, c)
+	}
+	return o, got
+}
+
+func replayRun(ctx context.Context, s *Subject, c *corpus.Case, lowerFirst bool) (Outcome, []spec.Tensor) {
+	if !lowerFirst {
+		return execute(ctx, s, c)
+	}
+	lowered, o := lower(ctx, s, c)
+	if lowered == nil {
+		return o, nil
+	}
+	got, err := s.execute(ctx, *lowered)
+	return compare("the lowered graph", c, got, err), got
+}

@@ -1,0 +1,130 @@
+package oracles
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"time"
+
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
+)
+
+// DefaultTimeout is how long an implementation may take over one request.
+const DefaultTimeout = 5 * time.Second
+
+// A Subject is an implementation under test. Its panics become spec.ErrCrash and
+// its hangs spec.ErrTimeout, as a process's would.
+type Subject struct {
+	spec.Description
+	implementation any
+	timeout        time.Duration
+}
+
+// NewSubject wraps any value that satisfies interfaces of package spec. A zero
+// timeout means DefaultTimeout.
+func NewSubject(implementation any, timeout time.Duration) *Subject {
+	if timeout == 0 {
+		timeout = DefaultTimeout
+	}
+	return &Subject{spec.Describe(implementation), implementation, timeout}
+}
+
+// ask calls one method of the interface I, which has this capability.
+func ask[I, R any](ctx context.Context, s *Subject, capability spec.Capability, call func(context.Context, I) (R, error)) (result R, err error) {
+	if !s.Has(capability) {
+		return result, spec.Unsupportedf("%s has no %s", s.Name, capability)
+	}
+	component := s.implementation.(I)
+	if s.Supervised {
+		return call(ctx, component)
+	}
+	// A busy machine is no fault, so a hang must repeat under a longer deadline.
+	for _, timeout := range []time.Duration{s.timeout, 2 * s.timeout} {
+		result, err = within(ctx, timeout, func(ctx context.Context) (R, error) { return call(ctx, component) })
+		if !errors.Is(err, spec.ErrTimeout) {
+			break
+		}
+	}
+	return result, err
+}
+
+// within gives up on a call that ignores its context, and leaves it running.
+func within[R any](parent context.Context, timeout time.Duration, call func(context.Context) (R, error)) (R, error) {
+	type answer struct {
+		result R
+		err    error
+	}
+	ctx, cancel := context.WithTimeout(parent, timeout)
+	defer cancel()
+	answered := make(chan answer, 1)
+	go func() {
+		var a answer
+		defer func() {
+			if cause := recover(); cause != nil {
+				a.err = fmt.Errorf("%w: panic: %v\n%s", spec.ErrCrash, cause, debug.Stack())
+			}
+			answered <- a
+		}()
+		a.result, a.err = call(ctx)
+	}()
+	var none R
+	select {
+	case a := <-answered:
+		if a.err == nil || ctx.Err() == nil {
+			return a.result, a.err
+		}
+	case <-ctx.Done():
+	}
+	if parent.Err() != nil {
+		return none, parent.Err()
+	}
+	return none, fmt.Errorf("%w: no answer within %v", spec.ErrTimeout, timeout)
+}
+
+func (s *Subject) equal(ctx context.Context, a, b *pb.FunctionDef) (bool, error) {
+	return ask(ctx, s, spec.Equality, func(ctx context.Context, c spec.FunctionComparer) (bool, error) { return c.FunctionsEqual(ctx, a, b) })
+}
+
+func (s *Subject) hash(ctx context.Context, f *pb.FunctionDef) (uint64, error) {
+	return ask(ctx, s, spec.Hashing, func(ctx context.Context, h spec.FunctionHasher) (uint64, error) { return h.HashFunction(ctx, f) })
+}
+
+func (s *Subject) key(ctx context.Context, inst spec.Instantiation) (string, error) {
+	return ask(ctx, s, spec.CanonicalKeys, func(ctx context.Context, c spec.Canonicalizer) (string, error) { return c.CanonicalKey(ctx, inst) })
+}
+
+func (s *Subject) execute(ctx context.Context, run spec.Run) ([]spec.Tensor, error) {
+	return ask(ctx, s, spec.Execution, func(ctx context.Context, e spec.Executor) ([]spec.Tensor, error) { return e.Execute(ctx, run) })
+}
+
+func (s *Subject) lower(ctx context.Context, g *pb.GraphDef) (*pb.GraphDef, error) {
+	return ask(ctx, s, spec.Lowering, func(ctx context.Context, l spec.Lowerer) (*pb.GraphDef, error) {
+		return l.Lower(ctx, g, spec.LowerOptions{})
+	})
+}
+
+func (s *Subject) mayMismatch(ctx context.Context, g *pb.GraphDef) ([]string, error) {
+	return ask(ctx, s, spec.Deadness, func(ctx context.Context, a spec.DeadnessAnalyzer) ([]string, error) { return a.MayMismatch(ctx, g) })
+}
+
+// takes returns an ErrUnsupported if a graph uses what s has not declared.
+func (s *Subject) takes(g *pb.GraphDef) error {
+	if len(s.Ops) == 0 && len(s.DTypes) == 0 {
+		return nil
+	}
+	for n := range everyNode(g) {
+		op := n.GetOp()
+		if isDirectCall(n) {
+			op = spec.DirectCall
+		}
+		if op != "Placeholder" && op != "Const" && !s.TakesOps(op) {
+			return spec.Unsupportedf("%s does not declare op %s", s.Name, op)
+		}
+		if dtype := n.GetAttr()["dtype"].GetType(); dtype != 0 && !s.TakesDType(dtype) {
+			return spec.Unsupportedf("%s does not declare dtype %s", s.Name, spec.DTypeName(dtype))
+		}
+	}
+	return nil
+}
