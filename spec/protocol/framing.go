@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
@@ -50,10 +51,15 @@ func ParseFraming(name string) (Framing, error) {
 
 // Append appends m to dst in this framing. A Hello is always framed as JSON.
 func (f Framing) Append(dst []byte, m proto.Message) ([]byte, error) {
-	if f == JSON {
+	// JSON is hardly ever the shorter, so this spares encoding what cannot be sent.
+	size := proto.Size(m)
+	switch {
+	case size > MaxMessageSize:
+		return dst, tooLarge(MaxMessageSize)
+	case f == JSON:
 		return appendLine(dst, m)
 	}
-	return appendFrame(dst, m)
+	return appendFrame(dst, m, size)
 }
 
 func appendLine(dst []byte, m proto.Message) ([]byte, error) {
@@ -67,12 +73,9 @@ func appendLine(dst []byte, m proto.Message) ([]byte, error) {
 	return append(out, '\n'), nil
 }
 
-func appendFrame(dst []byte, m proto.Message) ([]byte, error) {
-	size := proto.Size(m)
-	if size > MaxMessageSize {
-		return dst, tooLarge(MaxMessageSize)
-	}
-	out := binary.BigEndian.AppendUint32(append(dst, frameMarker), uint32(size))
+func appendFrame(dst []byte, m proto.Message, size int) ([]byte, error) {
+	out := append(slices.Grow(dst, headerSize+size), frameMarker)
+	out = binary.BigEndian.AppendUint32(out, uint32(size))
 	// Maps are sorted so that a request sent again is the same request.
 	out, err := proto.MarshalOptions{Deterministic: true, UseCachedSize: true}.MarshalAppend(out, m)
 	if err != nil {

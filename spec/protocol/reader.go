@@ -45,17 +45,18 @@ func (r *Reader) readLine(m proto.Message, limit int) error {
 	if err := r.expect('{', "a line of JSON"); err != nil {
 		return err
 	}
-	var line []byte
+	var gathered bytes.Buffer
 	for more := true; more; {
 		piece, err := r.in.ReadSlice('\n')
 		if more = errors.Is(err, bufio.ErrBufferFull); err != nil && !more {
 			return midMessage(err)
 		}
-		line = append(line, piece...)
-		if len(trimLineEnd(line)) > limit {
+		gathered.Write(piece)
+		if len(trimLineEnd(gathered.Bytes())) > limit {
 			return tooLarge(limit)
 		}
 	}
+	line := gathered.Bytes()
 	if err := (protojson.UnmarshalOptions{DiscardUnknown: true}).Unmarshal(line, m); err != nil {
 		return fmt.Errorf("%w: %s: %w", ErrMalformed, excerpt(line), err)
 	}
