@@ -19,10 +19,11 @@ const maxCompilers = 4
 // A cxxBuilder builds src/*.cc together with the protocol's messages. Its tools
 // run in a folder beside env, so every path is relative and none has a space.
 type cxxBuilder struct {
-	protocol     string // the text of adapter.proto
-	protoImports string // the folder that holds its imports
-	compileFlags []string
-	linkFlags    []string
+	protocol          string // the text of adapter.proto
+	protoImports      string // the folder that holds its imports
+	compileFlags      []string
+	linkFlags         []string
+	optionalLibraries string // a pattern in env/lib; only those that are used are linked
 }
 
 func (b cxxBuilder) settings() string { return fmt.Sprintf("%q", b) }
@@ -44,8 +45,20 @@ func (b cxxBuilder) build(ctx context.Context, dir string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	return b.link(ctx, dir, compiler, objects)
+}
+
+func (b cxxBuilder) link(ctx context.Context, dir string, compiler, objects []string) (string, error) {
+	libraries, err := fs.Glob(os.DirFS(filepath.Join(dir, "../env/lib")), b.optionalLibraries)
+	if err != nil {
+		return "", err
+	}
+	optional := []string{"-Wl,--as-needed"}
+	for _, library := range libraries {
+		optional = append(optional, "../env/lib/"+library)
+	}
 	const program = "adapter"
-	return filepath.Join(dir, program), run(ctx, dir, compiler, []string{"-o", program}, objects, b.linkFlags)
+	return filepath.Join(dir, program), run(ctx, dir, compiler, []string{"-o", program}, objects, b.linkFlags, optional)
 }
 
 func (b cxxBuilder) generateMessages(ctx context.Context, dir string) error {

@@ -34,8 +34,7 @@ var tensorflowCXX = cxxBuilder{
 	// An RPATH, unlike a RUNPATH, outranks the user's LD_LIBRARY_PATH.
 	linkFlags: strings.Fields(`-L../env/lib -Wl,-rpath-link,../env/lib
 		-Wl,--disable-new-dtags,-rpath,$ORIGIN/../env/lib
-		-ltensorflow_cc -ltensorflow_framework -lprotobuf
-		-labsl_status -labsl_statusor -labsl_strings -labsl_str_format_internal -labsl_cord -labsl_hash
-		-labsl_raw_hash_set -labsl_synchronization -labsl_raw_logging_internal -labsl_throw_delegate
-		-labsl_log_internal_check_op -labsl_log_internal_message -labsl_log_internal_nullguard`),
+		-ltensorflow_cc -ltensorflow_framework -lprotobuf -pthread`),
+	// Which of Abseil's many libraries are needed depends on what the compiler inlines.
+	optionalLibraries: "libabsl_*.so",
 }

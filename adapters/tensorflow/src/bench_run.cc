@@ -6,6 +6,7 @@
 #include "tensorflow/core/common_runtime/executor.h"
 #include "tensorflow/core/common_runtime/executor_factory.h"
 #include "tensorflow/core/common_runtime/process_function_library_runtime.h"
+#include "tensorflow/core/common_runtime/rendezvous_mgr.h"
 #include "tensorflow/core/framework/device_factory.h"
 #include "tensorflow/core/framework/graph_to_functiondef.h"
 #include "tensorflow/core/graph/subgraph.h"
@@ -28,8 +29,15 @@ class Machine {
   tf::Device* cpu() const { return devices_.HostCPU(); }
 
   tf::ProcessFunctionLibraryRuntime NewRuntime(const tf::FunctionLibraryDefinition& library) const {
+    // A PartitionedCall asks for a rendezvous even on one device.
+    const tf::Rendezvous::Factory rendezvous([](int64_t, const tf::DeviceMgr* devices, auto* made) {
+      made->reset(new tf::IntraProcessRendezvous(devices));
+      return absl::OkStatus();
+    });
     return tf::ProcessFunctionLibraryRuntime(&devices_, tf::Env::Default(), &OracleConfig(), TF_GRAPH_DEF_VERSION,
-                                             &library, OracleConfig().graph_options().optimizer_options());
+                                             &library, OracleConfig().graph_options().optimizer_options(),
+                                             /*thread_pool=*/nullptr, /*parent=*/nullptr,
+                                             /*session_metadata=*/nullptr, rendezvous);
   }
 
   // Imports the graph, cut down to out:0, which becomes its one result.

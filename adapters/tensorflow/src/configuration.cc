@@ -1,6 +1,5 @@
 #include "configuration.h"
 
-#include <cstdlib>
 #include <string>
 #include <string_view>
 
@@ -39,16 +38,6 @@ tf::ConfigProto MakeOracleConfig() {
 }
 
 }  // namespace
-
-void ConfigureProcess() {
-  // Fatal messages only, unless the user asks for more: each failed Assert would log.
-  setenv("TF_CPP_MIN_LOG_LEVEL", "3", /*overwrite=*/0);
-  // The pool is all but idle, yet a stack for each core would count against the memory cap.
-  setenv("TF_NUM_INTEROP_THREADS", "4", /*overwrite=*/1);
-  // These would let the user's environment have graphs rewritten.
-  setenv("TF_ENABLE_ONEDNN_OPTS", "0", /*overwrite=*/1);
-  unsetenv("TF_XLA_FLAGS");
-}
 
 const tf::ConfigProto& OracleConfig() {
   static const tf::ConfigProto config = MakeOracleConfig();

@@ -6,9 +6,6 @@
 
 namespace conform::adapter {
 
-// Sets what TensorFlow reads from the process. Call it before all else.
-void ConfigureProcess();
-
 // The configuration in which TensorFlow rewrites nothing, and runs kernels on
 // the calling thread.
 const tensorflow::ConfigProto& OracleConfig();

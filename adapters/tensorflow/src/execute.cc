@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "calls.h"
 #include "configuration.h"
@@ -58,52 +59,66 @@ absl::Status RunWithProbes(tf::GraphDef* graph, Step step, Observations* fetched
   return status;
 }
 
-void AddOutput(const tf::Tensor& value, Outputs* outputs) {
-  value.AsProtoField(outputs->add_values()->mutable_tensor());
-}
-
+// Encoding some variants ends the process, and that would be no fault of the graph's.
 bool IsHandle(const std::optional<tf::Tensor>& value) {
   return value.has_value() && (value->dtype() == tf::DT_RESOURCE || value->dtype() == tf::DT_VARIANT);
+}
+
+absl::Status PlanStep(const Execute& call, Step* step) {
+  for (const auto& [name, proto] : call.feeds()) {
+    tf::Tensor value;
+    if (!value.FromProto(proto)) return absl::InvalidArgumentError("cannot decode the feed for " + name);
+    step->feeds.emplace_back(name, std::move(value));
+  }
+  // A map's order varies, and this one decides which bad feed is reported.
+  std::sort(step->feeds.begin(), step->feeds.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
+  // A session cannot fetch what it is fed. TensorFlow's Python client answers with the feed, as does AddOutputs.
+  for (const std::string& fetch : call.fetches()) {
+    if (step->FeedOf(fetch) == nullptr) step->fetches.push_back(fetch);
+  }
+  step->targets.assign(call.targets().begin(), call.targets().end());
+  return absl::OkStatus();
+}
+
+void AddOutputs(const Execute& call, const Step& step, const Observations& fetched, Outputs* outputs) {
+  auto next = fetched.begin();
+  for (const std::string& fetch : call.fetches()) {
+    const tf::Tensor* fed = step.FeedOf(fetch);
+    const std::optional<tf::Tensor> value = fed != nullptr ? *fed : *next++;
+    if (value.has_value()) {
+      value->AsProtoField(outputs->add_values()->mutable_tensor());
+    } else {
+      outputs->add_values()->set_dead(true);
+    }
+  }
+}
+
+absl::Status BlameAdapter(const absl::Status& status, Response* response) {
+  response->set_fault(absl::CEscape(status.message()));
+  return absl::OkStatus();
 }
 
 }  // namespace
 
 absl::Status ExecuteGraph(Execute* call, Response* response) {
   Step step;
-  for (const auto& [name, proto] : call->feeds()) {
-    if (!step.feeds.emplace_back(name, tf::Tensor()).second.FromProto(proto)) {
-      response->set_fault("cannot decode the feed for " + name);
-      return absl::OkStatus();
-    }
-  }
-  // A map's order varies, and this one decides which bad feed is reported.
-  std::sort(step.feeds.begin(), step.feeds.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
-  step.targets.assign(call->targets().begin(), call->targets().end());
-  step.fetches.assign(call->fetches().begin(), call->fetches().end());
-
+  if (const absl::Status status = PlanStep(*call, &step); !status.ok()) return BlameAdapter(status, response);
   KeepFunctional(call->mutable_graph());
+
   Observations fetched;
   if (const absl::Status status = RunInNewSession(call->graph(), step, &fetched); !IsDeadFetch(status)) {
     TF_RETURN_IF_ERROR(status);
   } else if (step.fetches.size() == 1) {
     fetched = {std::nullopt};
-  } else if (const absl::Status probed = RunWithProbes(call->mutable_graph(), step, &fetched); !probed.ok()) {
-    response->set_fault("the search for dead fetches failed with " + std::string(absl::CEscape(probed.ToString())));
-    return absl::OkStatus();
+  } else if (absl::Status probed = RunWithProbes(call->mutable_graph(), step, &fetched); !probed.ok()) {
+    tf::errors::AppendToMessage(&probed, "while looking for the dead fetches");
+    return BlameAdapter(probed, response);
   }
 
-  // Encoding some variants ends the process, and that would be no fault of the graph's.
   if (std::any_of(fetched.begin(), fetched.end(), IsHandle)) {
     response->set_unsupported("fetching a resource or variant");
-    return absl::OkStatus();
-  }
-  Outputs* outputs = response->mutable_outputs();
-  for (const std::optional<tf::Tensor>& value : fetched) {
-    if (value.has_value()) {
-      AddOutput(*value, outputs);
-    } else {
-      outputs->add_values()->set_dead(true);
-    }
+  } else {
+    AddOutputs(*call, step, fetched, response->mutable_outputs());
   }
   return absl::OkStatus();
 }

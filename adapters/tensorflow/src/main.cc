@@ -97,7 +97,6 @@ Response Answer(const std::string& wire) {
 
 int Main(int argc, char** argv) {
   Channel channel;
-  ConfigureProcess();
   if (argc == 2 && std::string_view(argv[1]) == "--list-ops") {
     channel.WriteBytes(RegisteredOps().SerializeAsString());
     return EXIT_SUCCESS;
