@@ -3,8 +3,12 @@
 package corpus
 
 import (
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protopath"
+	"google.golang.org/protobuf/reflect/protorange"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
 	"github.com/tfconform/conform/spec"
-	"github.com/tfconform/conform/spec/pb"
 )
 
 // A Case is all that a property needs for one check.
@@ -25,9 +29,8 @@ type Case struct {
 	Mismatching []string          // nodes that deadness analysis must flag
 	Witnesses   map[string]string // for such a node, feeds under which it mismatches
 
-	// The cases of the function properties.
-	Functions      []*pb.FunctionDef
-	Instantiations []spec.Instantiation
+	// Messages holds what any other property checks, such as two functions.
+	Messages []proto.Message
 
 	// Notes.
 	Tier    string
@@ -50,17 +53,35 @@ func (c *Case) Accepts(i int, got spec.Tensor) bool {
 // HasAnswer reports whether the case says what its run must give.
 func (c *Case) HasAnswer() bool { return c.Want != nil || c.Error != spec.OK }
 
-// Nodes returns the size of the case, function bodies included.
+// MessagesOf returns those of a case's messages that are of type M.
+func MessagesOf[M proto.Message](c *Case) (found []M) {
+	for _, message := range c.Messages {
+		if m, ok := message.(M); ok {
+			found = append(found, m)
+		}
+	}
+	return found
+}
+
+// Nodes returns the size of the graph, function bodies included, plus that of
+// the largest message.
 func (c *Case) Nodes() int {
 	count := len(c.Graph.GetNode())
 	for _, f := range c.Graph.GetLibrary().GetFunction() {
 		count += len(f.GetNodeDef())
 	}
-	larger := 0
-	for _, f := range c.Functions {
-		larger = max(larger, len(f.GetNodeDef()))
+	largest := 0
+	for _, m := range c.Messages {
+		nodes := 0
+		_ = protorange.Range(m.ProtoReflect(), func(path protopath.Values) error { // fails only if this does
+			if inner, ok := path.Index(-1).Value.Interface().(protoreflect.Message); ok && inner.Descriptor().Name() == "NodeDef" {
+				nodes++
+			}
+			return nil
+		})
+		largest = max(largest, nodes)
 	}
-	return count + larger
+	return count + largest
 }
 
 // format is the version of case.json that this package writes. A file without
@@ -69,28 +90,26 @@ const format = 1
 
 // caseFile is case.json.
 type caseFile struct {
-	Format         int                 `json:"format,omitempty"`
-	About          string              `json:"about,omitempty"`
-	Property       string              `json:"property,omitempty"`
-	Cause          string              `json:"cause,omitempty"`
-	Tier           string              `json:"tier,omitempty"`
-	Feeds          map[string]Tensor   `json:"feeds,omitzero"`
-	Fetches        []string            `json:"fetches,omitzero"`
-	Targets        []string            `json:"targets,omitempty"`
-	Want           []Tensor            `json:"want,omitzero"`
-	Error          string              `json:"error,omitempty"`
-	Exact          bool                `json:"exact,omitempty"`
-	Mismatching    []string            `json:"mismatching,omitzero"`
-	Witnesses      map[string]string   `json:"witnesses,omitempty"`
-	Functions      []string            `json:"functions,omitempty"`
-	Instantiations []instantiationFile `json:"instantiations,omitempty"`
-	FailsOn        map[string]string   `json:"fails_on,omitempty"`
+	Format      int               `json:"format,omitempty"`
+	About       string            `json:"about,omitempty"`
+	Property    string            `json:"property,omitempty"`
+	Cause       string            `json:"cause,omitempty"`
+	Tier        string            `json:"tier,omitempty"`
+	Feeds       map[string]Tensor `json:"feeds,omitzero"`
+	Fetches     []string          `json:"fetches,omitzero"`
+	Targets     []string          `json:"targets,omitempty"`
+	Want        []Tensor          `json:"want,omitzero"`
+	Error       string            `json:"error,omitempty"`
+	Exact       bool              `json:"exact,omitempty"`
+	Mismatching []string          `json:"mismatching,omitzero"`
+	Witnesses   map[string]string `json:"witnesses,omitempty"`
+	Messages    []messageFile     `json:"messages,omitempty"`
+	FailsOn     map[string]string `json:"fails_on,omitempty"`
 }
 
-type instantiationFile struct {
-	Function    string `json:"function"` // a file that holds a NameAttrList
-	Target      string `json:"target,omitempty"`
-	StateHandle string `json:"state_handle,omitempty"`
+type messageFile struct {
+	File string `json:"file"`
+	Type string `json:"type"` // the message's full name
 }
 
 const (

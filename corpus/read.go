@@ -17,10 +17,13 @@ import (
 	"sync"
 
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/reflect/protoregistry"
 
 	"github.com/tfconform/conform/internal/load"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
+	_ "github.com/tfconform/conform/spec/protocol" // registers message types that cases hold
 )
 
 //go:embed cases
@@ -124,29 +127,27 @@ func (f folder) read() (*Case, error) {
 	if err := c.setRun(file); err != nil {
 		return nil, f.blame(caseName, err)
 	}
-	for _, name := range file.Functions {
-		function := &pb.FunctionDef{}
-		if err := f.message(name, function); err != nil {
+	for _, entry := range file.Messages {
+		kind, err := protoregistry.GlobalTypes.FindMessageByName(protoreflect.FullName(entry.Type))
+		if err != nil {
+			return nil, f.blame(caseName, fmt.Errorf("message type %q is unknown", entry.Type))
+		}
+		message := kind.New().Interface()
+		if err := f.message(entry.File, message); err != nil {
 			return nil, err
 		}
-		c.Functions = append(c.Functions, function)
-	}
-	for _, inst := range file.Instantiations {
-		function := &pb.NameAttrList{}
-		if err := f.message(inst.Function, function); err != nil {
-			return nil, err
-		}
-		c.Instantiations = append(c.Instantiations, spec.Instantiation{Function: function, Target: inst.Target, StateHandle: inst.StateHandle})
-	}
-	if len(c.Functions)+len(c.Instantiations) > 0 {
-		return c, nil
+		c.Messages = append(c.Messages, message)
 	}
 	return c, f.readGraph(c)
 }
 
 func (f folder) readGraph(c *Case) error {
+	text, binary := f.has(textGraphName), f.has(binaryGraphName)
+	if !text && !binary && len(c.Messages) > 0 {
+		return nil
+	}
 	c.Graph = &pb.GraphDef{}
-	switch text, binary := f.has(textGraphName), f.has(binaryGraphName); {
+	switch {
 	case text && binary:
 		return fmt.Errorf("%s: it holds both %s and %s; remove one", f.shownAs, textGraphName, binaryGraphName)
 	case text:

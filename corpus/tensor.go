@@ -43,6 +43,9 @@ func (t Tensor) MarshalJSON() ([]byte, error) {
 	if t.IsDead() {
 		return json.Marshal("dead")
 	}
+	if t.IsOpaque() {
+		return json.Marshal(tensorFile[any]{spec.DTypeName(t.DType()), []int{}, []any{nil}})
+	}
 	elements := reflect.ValueOf(t.Elements())
 	values := make([]any, elements.Len())
 	for i := range values {

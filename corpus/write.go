@@ -32,11 +32,8 @@ func (c *Case) Files() (map[string][]byte, error) {
 	if c.Graph != nil {
 		add("graph", c.Graph)
 	}
-	for i, f := range c.Functions {
-		file.Functions = append(file.Functions, add(string(rune('a'+i)), f))
-	}
-	for i, inst := range c.Instantiations {
-		file.Instantiations = append(file.Instantiations, instantiationFile{add(string(rune('a'+i)), inst.Function), inst.Target, inst.StateHandle})
+	for i, m := range c.Messages {
+		file.Messages = append(file.Messages, messageFile{add(string(rune('a'+i)), m), string(proto.MessageName(m))})
 	}
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
@@ -96,12 +93,8 @@ func (c *Case) Fingerprint() string {
 		fmt.Fprintf(hash, "%q", wire)
 	}
 	add(c.Graph)
-	for _, f := range c.Functions {
-		add(f)
-	}
-	for _, inst := range c.Instantiations {
-		add(inst.Function)
-		fmt.Fprintf(hash, "%q%q", inst.Target, inst.StateHandle)
+	for _, m := range c.Messages {
+		add(m)
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Feeds)) {
 		fmt.Fprintf(hash, "%q", name)

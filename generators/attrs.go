@@ -54,10 +54,10 @@ func (d dice) attrTwins(depth int) (twins[*pb.AttrValue], string) {
 		v := listTwins(d, d.dtypeTwins)
 		return list(func(l *pb.AttrValue_ListValue, side int) { l.Type = v[side] }), "a list of types"
 	case 9:
-		v := d.textListTwins()
+		v, what := d.textListTwins()
 		return list(func(l *pb.AttrValue_ListValue, side int) {
 			l.S = mapSlice(v[side], func(s string) []byte { return []byte(s) })
-		}), "a list of strings"
+		}), what + " a list of strings"
 	case 10, 11, 12:
 		v, what := d.tensorTwins()
 		return mapTwins(v, func(t spec.Tensor) *pb.AttrValue { return pb.TensorAttr(t.Proto()) }), what
@@ -155,12 +155,12 @@ func (d dice) textTwins() twins[string] {
 }
 
 // textListTwins may differ only in where one element ends and the next begins.
-func (d dice) textListTwins() twins[[]string] {
+func (d dice) textListTwins() (twins[[]string], string) {
 	if d.oneIn(2) {
-		return listTwins(d, d.textTwins)
+		return listTwins(d, d.textTwins), "the elements of"
 	}
 	a, b, c, glue := d.text(), "m"+d.text(), d.text(), pick(d, append(punctuation[:6:6], "", "")...)
-	return twins[[]string]{{a + glue + b, c}, {a, b + glue + c}}
+	return twins[[]string]{{a + glue + b, c}, {a, b + glue + c}}, "the boundaries within"
 }
 
 // listTwins differ in one element or, less often, in their length.
@@ -204,7 +204,8 @@ func (d dice) tensorTwins() (twins[spec.Tensor], string) {
 	case 4:
 		return vectors(listTwins(d, d.boolTwins)), numeric
 	case 5:
-		return vectors(d.textListTwins()), "the elements of a string tensor"
+		v, what := d.textListTwins()
+		return vectors(v), what + " a string tensor"
 	case 6:
 		values := slices.Repeat([]int32{int32(d.below(4))}, 6)
 		return twins[spec.Tensor]{

@@ -32,12 +32,31 @@ func Flows(settings Settings) *rapid.Generator[Program] {
 	lang := newLanguage(settings, dataflow, flowForms, []spec.DType{spec.Float32, spec.Float32, spec.Bool})
 	return rapid.Custom(func(t *rapid.T) Program {
 		d := lang.newDrawer(t)
-		return d.program(slices.Concat(
+		p := d.program(slices.Concat(
 			[]Type{newType(spec.Float32)},
 			slices.Repeat([]Type{boolScalar}, d.between(1, 3)),
 			slices.Repeat([]Type{intScalar}, pick(d.dice, 0, 1, 1, 2)),
 		))
+		if settings.Subject.TakesOps("ControlTrigger", "Identity") {
+			d.probe(&p)
+		}
+		return p
 	})
+}
+
+// probe adds results that tell a dead step from one that never ran, which a fetch
+// alone cannot.
+func (d *drawer) probe(p *Program) {
+	for _, s := range p.Steps {
+		if len(s.Blocks) > 0 && d.oneIn(2) || d.oneIn(16) {
+			trigger := Step{Label: d.newLabel(), Op: "ControlTrigger", After: []Label{s.Label}}
+			seen := Step{
+				Label: d.newLabel(), Op: "Identity", After: []Label{trigger.Label},
+				Args: []Operand{p.Params[0].operand()}, Outs: d.newValues(p.Params[0].Type),
+			}
+			p.Steps, p.Results = append(p.Steps, trigger, seen), append(p.Results, seen.Outs[0].operand())
+		}
+	}
 }
 
 var (

@@ -10,13 +10,13 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"pgregory.net/rapid"
 
-	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
+	"github.com/tfconform/conform/spec/protocol"
 )
 
 // An InstantiationPair is two different instantiations.
 type InstantiationPair struct {
-	Sides      [2]spec.Instantiation
+	Sides      [2]*protocol.Instantiation
 	Difference string // what it is that differs, such as "a float"
 }
 
@@ -26,8 +26,8 @@ func InstantiationPairs(Settings) *rapid.Generator[InstantiationPair] {
 	return rapid.Custom(func(t *rapid.T) InstantiationPair {
 		d := dice{t}
 		funcs, what := d.funcTwins(0)
-		a := spec.Instantiation{Function: funcs[0], Target: pick(d, "", "", device+"0"), StateHandle: pick(d, "", "", "s")}
-		b := a
+		a := &protocol.Instantiation{Function: funcs[0], Target: pick(d, "", "", device+"0"), StateHandle: pick(d, "", "", "s")}
+		b := proto.CloneOf(a)
 		switch d.below(16) {
 		case 15:
 			b.Target, what = device+"1", "the target"
@@ -39,7 +39,7 @@ func InstantiationPairs(Settings) *rapid.Generator[InstantiationPair] {
 		default:
 			b.Function = funcs[1]
 		}
-		return InstantiationPair{[2]spec.Instantiation{a, b}, what}
+		return InstantiationPair{[2]*protocol.Instantiation{a, b}, what}
 	})
 }
 
@@ -48,13 +48,15 @@ func (p InstantiationPair) Smaller() iter.Seq[InstantiationPair] {
 	return func(yield func(InstantiationPair) bool) {
 		a, b := p.Sides[0], p.Sides[1]
 		if a.Target == b.Target && a.StateHandle == b.StateHandle && a.Target+a.StateHandle != "" {
-			if !yield(InstantiationPair{[2]spec.Instantiation{{Function: a.Function}, {Function: b.Function}}, p.Difference}) {
+			if !yield(InstantiationPair{[2]*protocol.Instantiation{{Function: a.Function}, {Function: b.Function}}, p.Difference}) {
 				return
 			}
 		}
 		for _, funcs := range smallerFuncs(twins[*pb.NameAttrList]{a.Function, b.Function}) {
 			smaller := p
-			smaller.Sides[0].Function, smaller.Sides[1].Function = funcs[0], funcs[1]
+			for side, inst := range p.Sides {
+				smaller.Sides[side] = &protocol.Instantiation{Function: funcs[side], Target: inst.Target, StateHandle: inst.StateHandle}
+			}
 			if !yield(smaller) {
 				return
 			}
@@ -118,6 +120,15 @@ func smallerAttrs(values twins[*pb.AttrValue]) (smaller []twins[*pb.AttrValue]) 
 		for run := length / 2; run > 0; run /= 2 {
 			for start := 0; start+run <= length; start += run {
 				smaller = append(smaller, mapTwins(values, func(v *pb.AttrValue) *pb.AttrValue { return withoutElements(v, start, run) }))
+			}
+		}
+		for i := range length {
+			if text, ok := elements(a).Get(i).Interface().([]byte); ok && len(text) > 1 && elements(a).Get(i).Equal(elements(b).Get(i)) {
+				smaller = append(smaller, mapTwins(values, func(v *pb.AttrValue) *pb.AttrValue {
+					v = proto.CloneOf(v)
+					elements(v).Set(i, protoreflect.ValueOfBytes([]byte("a")))
+					return v
+				}))
 			}
 		}
 	}

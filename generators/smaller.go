@@ -136,6 +136,12 @@ func (s Step) eachSmaller(yield func(Step) bool) bool {
 	if s.Generic {
 		edit(func(e *Step) { e.Generic = false })
 	}
+	if s.Form != Stateless {
+		edit(func(e *Step) { e.Form = Stateless })
+	}
+	if len(s.Blocks) == 0 && len(s.Outs) == 0 && len(s.Args) > 0 {
+		edit(func(e *Step) { e.Op, e.Args, e.Attrs = "NoOp", nil, nil })
+	}
 	switch s.Op {
 	case If, Case, Call:
 		for i := range s.Outs {

@@ -16,10 +16,10 @@ import (
 	"github.com/tfconform/conform/spec"
 )
 
-const conservativeID = "deadness.conservative"
+var deadnessProperties = []*Property{conservative}
 
 var conservative = &Property{
-	ID:      conservativeID,
+	ID:      "deadness.conservative",
 	Claim:   "Deadness analysis flags every node that some run gives a live and a dead input.",
 	Clauses: []string{"deadness.1"},
 	Needs:   []spec.Capability{spec.Deadness},
@@ -56,7 +56,7 @@ func mismatchCase(p generators.Program) (*corpus.Case, bool) {
 	if err != nil {
 		return nil, false
 	}
-	c := &corpus.Case{Property: conservativeID, Run: spec.Run{Graph: run.Graph}, Witnesses: map[string]string{}}
+	c := &corpus.Case{Run: spec.Run{Graph: run.Graph}, Witnesses: map[string]string{}}
 	everything := g.NodeNames()
 	for feeds := range valuations(run) {
 		trace, err := g.Run(feeds, nil, everything, generatedFirings)
@@ -67,8 +67,11 @@ func mismatchCase(p generators.Program) (*corpus.Case, bool) {
 			if c.Mismatching == nil {
 				c.Feeds = maps.Clone(feeds)
 			}
-			if _, known := c.Witnesses[name]; !known {
-				c.Mismatching, c.Witnesses[name] = append(c.Mismatching, name), describeFeeds(feeds)
+			if slices.Contains(c.Mismatching, name) {
+				continue
+			}
+			if c.Mismatching = append(c.Mismatching, name); len(feeds) > 0 {
+				c.Witnesses[name] = describeFeeds(feeds)
 			}
 		}
 	}

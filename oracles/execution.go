@@ -14,6 +14,8 @@ import (
 	"github.com/tfconform/conform/spec"
 )
 
+var executionProperties = []*Property{matchesModel}
+
 var matchesModel = &Property{
 	ID:      "execution.matches-model",
 	Claim:   "A graph gives the values, dead tensors and errors that the model gives.",

@@ -11,27 +11,25 @@ import (
 	"github.com/tfconform/conform/generators"
 	"github.com/tfconform/conform/internal/load"
 	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
+	"github.com/tfconform/conform/spec/protocol"
 )
 
-const (
-	hashID = "function.hash-follows-equality"
-	keyID  = "function.canonical-key-distinguishes"
-)
+var functionProperties = []*Property{hashFollowsEquality, canonicalKeyDistinguishes}
 
 var hashFollowsEquality = &Property{
-	ID:      hashID,
+	ID:      "function.hash-follows-equality",
 	Claim:   "Functions that the implementation calls equal have one hash.",
 	Clauses: []string{"function.1"},
 	Needs:   []spec.Capability{spec.Equality, spec.Hashing},
 	Drafts: drafts(generators.FunctionPairs, func(pair generators.FunctionPair) (*corpus.Case, bool) {
 		a, b, changes := pair.Functions()
-		c := &corpus.Case{Property: hashID, Cause: strings.Join(changes, " and ")}
-		c.Functions = append(c.Functions, a, b)
-		return c, len(changes) > 0
+		return &corpus.Case{Cause: strings.Join(changes, " and "), Messages: []proto.Message{a, b}}, len(changes) > 0
 	}),
-	Fits: func(c *corpus.Case) bool { return len(c.Functions) == 2 },
+	Fits: holds[*pb.FunctionDef](2),
 	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
-		equal, err := s.equal(ctx, c.Functions[0], c.Functions[1])
+		functions := corpus.MessagesOf[*pb.FunctionDef](c)
+		equal, err := s.equal(ctx, functions[0], functions[1])
 		if err != nil {
 			return failedWith("equality", err)
 		}
@@ -39,7 +37,7 @@ var hashFollowsEquality = &Property{
 			return Outcome{Status: Vacuous, Summary: "the functions are not equal"}
 		}
 		var hashes [2]uint64
-		for i, f := range c.Functions {
+		for i, f := range functions {
 			if hashes[i], err = s.hash(ctx, f); err != nil {
 				return failedWith("hashing", err)
 			}
@@ -48,39 +46,37 @@ var hashFollowsEquality = &Property{
 			return Outcome{}
 		}
 		o := wrong("hashes differ", "two functions%s are equal but have different hashes", differingIn(c))
-		o.Detail = diffMessages(c.Functions[0], c.Functions[1])
+		o.Detail = diffMessages(functions[0], functions[1])
 		return o
 	},
 }
 
 var canonicalKeyDistinguishes = &Property{
-	ID:      keyID,
+	ID:      "function.canonical-key-distinguishes",
 	Claim:   "Different instantiations have different canonical keys.",
 	Clauses: []string{"function.2", "function.3"},
 	Needs:   []spec.Capability{spec.CanonicalKeys},
 	Drafts: drafts(generators.InstantiationPairs, func(pair generators.InstantiationPair) (*corpus.Case, bool) {
-		return &corpus.Case{Property: keyID, Cause: pair.Difference, Instantiations: pair.Sides[:]}, true
+		return &corpus.Case{Cause: pair.Difference, Messages: []proto.Message{pair.Sides[0], pair.Sides[1]}}, true
 	}),
-	Fits: func(c *corpus.Case) bool { return len(c.Instantiations) == 2 },
+	Fits: holds[*protocol.Instantiation](2),
 	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
-		a, b := c.Instantiations[0], c.Instantiations[1]
-		if a.Target == b.Target && a.StateHandle == b.StateHandle && generators.Identical(a.Function, b.Function) {
+		sides := corpus.MessagesOf[*protocol.Instantiation](c)
+		a, b := sides[0], sides[1]
+		if generators.Identical(a, b) {
 			return Outcome{Status: Vacuous, Summary: "the instantiations are the same"}
 		}
-		again := a
-		again.Function = proto.CloneOf(a.Function)
 		var keys [3]string
-		for i, inst := range []spec.Instantiation{a, b, again} {
+		for i, inst := range []*protocol.Instantiation{a, b, proto.CloneOf(a)} {
 			var err error
-			if keys[i], err = s.key(ctx, inst); err != nil {
+			if keys[i], err = s.key(ctx, spec.Instantiation{Function: inst.Function, Target: inst.Target, StateHandle: inst.StateHandle}); err != nil {
 				return failedWith("canonicalizing", err)
 			}
 		}
 		switch keys[0] {
 		case keys[1]:
 			o := wrong("keys collide", "two instantiations%s share the key %.200q", differingIn(c), keys[0])
-			o.Detail = diffMessages(a.Function, b.Function) +
-				cmp.Diff([]string{a.Target, a.StateHandle}, []string{b.Target, b.StateHandle})
+			o.Detail = diffMessages(a, b)
 			return o
 		case keys[2]:
 			return Outcome{}

@@ -12,20 +12,16 @@ import (
 	"github.com/tfconform/conform/spec/pb"
 )
 
-const preservesResultsID = "lowering.preserves-results"
+var loweringProperties = []*Property{preservesResults}
 
 var preservesResults = &Property{
-	ID:      preservesResultsID,
+	ID:      "lowering.preserves-results",
 	Claim:   "Lowering removes every If, While, Case and call, and changes no result.",
 	Clauses: []string{"lowering.1", "lowering.2"},
 	Needs:   []spec.Capability{spec.Lowering},
 	Drafts: drafts(generators.Programs, func(p generators.Program) (*corpus.Case, bool) {
 		c, ok := programCase(p, model.Certain)
-		if !ok || c.Graph.Library == nil {
-			return nil, false
-		}
-		c.Property = preservesResultsID
-		return c, true
+		return c, ok && c.Graph.Library != nil
 	}),
 	Fits: func(c *corpus.Case) bool {
 		if c.Graph == nil || !slices.ContainsFunc(c.Graph.GetNode(), isFunctional) {

@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 
+	"google.golang.org/protobuf/proto"
 	"pgregory.net/rapid"
 
 	"github.com/tfconform/conform/corpus"
@@ -33,7 +34,12 @@ type Property struct {
 }
 
 // All lists every property, in the order of reports.
-var All = []*Property{hashFollowsEquality, canonicalKeyDistinguishes, matchesModel, preservesResults, conservative}
+var All = slices.Concat(
+	functionProperties,
+	executionProperties,
+	loweringProperties,
+	deadnessProperties,
+)
 
 // Select returns the properties whose ids match any of the glob patterns, and
 // all if there is none. A pattern that matches nothing is an error.
@@ -75,6 +81,11 @@ func (p *Property) SavedAs() string {
 // Lacks returns the capabilities that p needs and s does not have.
 func (p *Property) Lacks(s *Subject) []spec.Capability {
 	return slices.DeleteFunc(slices.Clone(p.Needs), s.Has)
+}
+
+// holds is the Fits of a property whose cases are so many messages of one type.
+func holds[M proto.Message](count int) func(*corpus.Case) bool {
+	return func(c *corpus.Case) bool { return len(corpus.MessagesOf[M](c)) == count }
 }
 
 // A Draft is a generated case in the generator's own terms, in which it can be

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
 )
 
 // CanReplay says what keeps Replay from taking a case, or returns nil.
@@ -19,13 +20,36 @@ func CanReplay(c *corpus.Case) error {
 		if len(c.Fetches)+len(c.Targets) == 0 && c.Mismatching == nil {
 			return errors.New(`the case has no "fetches", "targets" or "mismatching"`)
 		}
-		return nil
+		return checkNames(c)
 	}
 	switch p := propertyOf(c); {
 	case p == nil:
 		return fmt.Errorf("property %q is unknown", c.Property)
 	case !p.Fits(c):
 		return fmt.Errorf("the case lacks what property %s checks", c.Property)
+	}
+	return checkNames(c)
+}
+
+// checkNames keeps a slip in case.json from being blamed on the implementation.
+func checkNames(c *corpus.Case) error {
+	if c.Error != spec.OK {
+		return nil
+	}
+	nodes := map[string]*pb.NodeDef{}
+	for _, n := range c.Graph.GetNode() {
+		nodes[n.GetName()] = n
+	}
+	fed, values := c.SortedFeeds()
+	for i, name := range slices.Concat(fed, c.Fetches, c.Targets, c.Mismatching) {
+		nodeName, _ := spec.SplitTensorName(name)
+		n := nodes[nodeName]
+		if n == nil {
+			return fmt.Errorf("case.json names %q, but the graph has no node %q", name, nodeName)
+		}
+		if dtype := n.GetAttr()["dtype"].GetType(); i < len(fed) && n.GetOp() == "Placeholder" && dtype != values[i].DType() {
+			return fmt.Errorf("node %q is %s, but case.json feeds it %v", nodeName, spec.DTypeName(dtype), values[i])
+		}
 	}
 	return nil
 }

@@ -24,6 +24,10 @@ const (
 	Uint64  = pb.DataType_DT_UINT64
 	Float32 = pb.DataType_DT_FLOAT
 	Float64 = pb.DataType_DT_DOUBLE
+
+	// These hold a Go value; see Opaque.
+	Resource = pb.DataType_DT_RESOURCE
+	Variant  = pb.DataType_DT_VARIANT
 )
 
 // RefOffset is what a reference dtype adds to its base dtype.

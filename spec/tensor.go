@@ -63,6 +63,13 @@ func NewTensor[T Element](shape []int, values []T) Tensor {
 	return Tensor{dtype: DTypeOf[T](), array: &array{shape, values}}
 }
 
+// Opaque returns a scalar of dtype Resource or Variant, whose Elements is value.
+// It equals only itself, and means nothing outside the process.
+func Opaque(dtype DType, value any) Tensor { return Tensor{dtype: dtype, array: &array{values: value}} }
+
+// IsOpaque reports whether t was made by Opaque.
+func (t Tensor) IsOpaque() bool { return t.dtype == Resource || t.dtype == Variant }
+
 // Item returns the element of a scalar, whose dtype must be T's.
 func Item[T Number | bool](t Tensor) T {
 	var v T
@@ -125,7 +132,7 @@ func (t Tensor) Close(other Tensor, tolerance float64) bool {
 	if t == other {
 		return true
 	}
-	return t.dtype == other.dtype && slices.Equal(t.Shape(), other.Shape()) &&
+	return t.dtype == other.dtype && !t.IsOpaque() && slices.Equal(t.Shape(), other.Shape()) &&
 		codecs[t.dtype].close(t, other, tolerance)
 }
 
@@ -134,6 +141,9 @@ func (t Tensor) String() string {
 	const shown = 16
 	if t.IsDead() {
 		return "dead"
+	}
+	if t.IsOpaque() {
+		return DTypeName(t.dtype)
 	}
 	values := codecs[t.dtype].format(t, shown)
 	if t.IsScalar() {

@@ -161,12 +161,15 @@ func TensorFromProto(p *pb.TensorProto) (Tensor, error) {
 	return codecs[dtype].decode(p, shape, count)
 }
 
-// Proto encodes t with its elements in the typed list. It is nil for Dead.
+// Proto encodes t with its elements in the typed list. It is nil for Dead, and
+// holds no element for an opaque tensor.
 func (t Tensor) Proto() *pb.TensorProto {
 	if t.IsDead() {
 		return nil
 	}
 	p := &pb.TensorProto{Dtype: t.dtype, TensorShape: pb.NewShape(t.Shape()...)}
-	codecs[t.dtype].encode(t, p)
+	if !t.IsOpaque() {
+		codecs[t.dtype].encode(t, p)
+	}
 	return p
 }

@@ -21,9 +21,9 @@ func serveCommand() *cobra.Command {
 		Short: "Serve the reference implementation as an adapter, on standard input and output",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			framing := protocol.Framing(name)
-			if framing != protocol.Protobuf && framing != protocol.JSON {
-				return fmt.Errorf("--framing must be %s or %s", protocol.Protobuf, protocol.JSON)
+			framing, err := protocol.ParseFraming(name)
+			if err != nil {
+				return fmt.Errorf("--framing: %w", err)
 			}
 			served := make(chan error, 1)
 			go func() {

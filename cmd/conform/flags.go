@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"io"
-	"regexp"
 	"strings"
 	"time"
 
@@ -11,6 +10,7 @@ import (
 
 	"github.com/tfconform/conform/adapters"
 	"github.com/tfconform/conform/internal/implementations"
+	"github.com/tfconform/conform/internal/shell"
 	"github.com/tfconform/conform/oracles"
 )
 
@@ -54,7 +54,7 @@ func (f *subjectFlags) open(cmd *cobra.Command) (*oracles.Subject, func(), error
 func (f *subjectFlags) replayCommandFor(dir string) string {
 	words := []string{"conform", "replay"}
 	if f.command != "" {
-		words = append(words, "--adapter", quote(f.command))
+		words = append(words, "--adapter", shell.Quote(f.command))
 	} else if f.name != implementations.Reference {
 		words = append(words, "--impl", f.name)
 	}
@@ -64,17 +64,7 @@ func (f *subjectFlags) replayCommandFor(dir string) string {
 	if strings.HasPrefix(dir, "-") {
 		words = append(words, "--")
 	}
-	return strings.Join(append(words, quote(dir)), " ")
-}
-
-var plainWord = regexp.MustCompile(`^[\w./:@%+=-]+$`)
-
-// quote makes text one word of a POSIX shell.
-func quote(text string) string {
-	if plainWord.MatchString(text) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+	return strings.Join(append(words, shell.Quote(dir)), " ")
 }
 
 // jsonFlag moves the text for people out of the way of a JSON document.

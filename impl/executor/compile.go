@@ -2,6 +2,7 @@ package executor
 
 import (
 	"github.com/tfconform/conform/impl/graph"
+	"github.com/tfconform/conform/impl/kernels"
 	"github.com/tfconform/conform/internal/arith"
 	"github.com/tfconform/conform/spec"
 )
@@ -12,6 +13,7 @@ type routine struct {
 	code      []instruction
 	operands  []int32 // slots; instructions hold ranges of it
 	constants []spec.Tensor
+	kernels   []kernels.Kernel
 	loops     []loop // by frame
 	sites     []*callSite
 	results   []int32
@@ -30,7 +32,7 @@ type instruction struct {
 	count    int32
 	out      int32 // outputs are consecutive slots
 	outCount int32
-	extra    int32 // position of the constant, loop or call site
+	extra    int32 // position of the constant, kernel, loop or call site
 	node     graph.ID
 	op       opcode
 }

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/tfconform/conform/impl/graph"
+	"github.com/tfconform/conform/impl/kernels"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -20,10 +21,12 @@ type Endpoints struct {
 }
 
 // A Program is a graph prepared for repeated runs. It is safe for concurrent use.
+// Its variables keep their values from one run to the next.
 type Program struct {
 	main      *routine
 	feedNames []string
 	feedTypes []spec.DType
+	resources kernels.Resources
 }
 
 // Execute imports, prepares and runs a graph once.
@@ -120,7 +123,7 @@ func (p *Program) Run(ctx context.Context, feeds ...spec.Tensor) ([]spec.Tensor,
 	m := machines.Get().(*machine)
 	defer machines.Put(m)
 	defer m.reset()
-	m.ctx = ctx
+	m.step.Context, m.step.Device = ctx, &p.resources
 	slots := m.push(p.main)
 	for i, feed := range feeds {
 		slots[firstArgument+i] = slot{tensor: feed}

@@ -149,7 +149,7 @@ func (m *machine) runWhile(cond, body *callee, variables []slot) error {
 }
 
 func (m *machine) call(f *callee, slots []slot) error {
-	if err := m.ctx.Err(); err != nil {
+	if err := m.step.Context.Err(); err != nil {
 		return err
 	}
 	if m.depth > graph.MaxCallDepth+1 {

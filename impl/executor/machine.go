@@ -1,8 +1,7 @@
 package executor
 
 import (
-	"context"
-
+	"github.com/tfconform/conform/impl/kernels"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -25,7 +24,7 @@ type slot struct {
 
 // A machine holds the slots of one run, a set per level of calls.
 type machine struct {
-	ctx     context.Context
+	step    kernels.Step
 	levels  [][]slot
 	depth   int
 	used    int // how many levels hold tensors
@@ -53,7 +52,7 @@ func (m *machine) reset() {
 		m.levels[i] = level[:0]
 	}
 	clear(m.scratch[:cap(m.scratch)])
-	m.ctx, m.depth, m.used = nil, 0, 0
+	m.step, m.depth, m.used = kernels.Step{}, 0, 0
 }
 
 func (r *routine) inputs(in *instruction) []int32 { return r.operands[in.first:][:in.data] }
@@ -100,11 +99,8 @@ func (m *machine) run(r *routine, slots []slot) (err error) {
 			copySlots(slots[in.out:], slots, r.inputs(in))
 		case opNoOp:
 			out.state = live
-		case opAssert:
-			out.state = live
-			err = checkAssertion(m.gather(r.inputs(in), slots))
-		case opUnfed:
-			err = spec.Errorf(spec.InvalidArgument, "the Placeholder is not fed")
+		case opKernel:
+			err = m.runKernel(r, in, slots)
 		case opSwitch, opSwitchN:
 			err = route(in.op, a.tensor, b.tensor, slots[in.out:][:in.outCount])
 		case opIf, opCase, opWhile, opCall:
@@ -133,7 +129,7 @@ func (m *machine) run(r *routine, slots []slot) (err error) {
 			r.loops[in.extra].start(slots)
 		case opEnd:
 			if l := &r.loops[in.extra]; l.advance(slots) {
-				pc, err = l.begin, m.ctx.Err()
+				pc, err = l.begin, m.step.Context.Err()
 			}
 		}
 		if err != nil {
@@ -149,12 +145,19 @@ func copySlots(to, from []slot, at []int32) {
 	}
 }
 
-func checkAssertion(in []spec.Tensor) error {
-	switch condition := in[0]; {
-	case !condition.IsScalar():
-		return spec.Errorf(spec.InvalidArgument, "the condition must be a scalar, not of shape %v", condition.Shape())
-	case !spec.Item[bool](condition):
-		return spec.Errorf(spec.InvalidArgument, "assertion failed: %v", in[1:])
+func (m *machine) runKernel(r *routine, in *instruction, slots []slot) error {
+	types := r.g.Node(in.node).OutputTypes()
+	m.scratch = append(m.gather(r.inputs(in), slots), make([]spec.Tensor, len(types))...)
+	outputs := m.scratch[in.data:]
+	if err := r.kernels[in.extra](&m.step, m.scratch[:in.data:in.data], outputs); err != nil {
+		return err
+	}
+	slots[in.out].state = live // the control output, if there is no other
+	for i, output := range outputs {
+		if output.DType() != spec.BaseDType(types[i]) {
+			return spec.Errorf(spec.Internal, "the kernel gave %v for output %d, which is %s", output, i, spec.DTypeName(types[i]))
+		}
+		slots[in.out+int32(i)] = slot{tensor: output}
 	}
 	return nil
 }

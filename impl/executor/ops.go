@@ -2,6 +2,7 @@ package executor
 
 import (
 	"github.com/tfconform/conform/impl/graph"
+	"github.com/tfconform/conform/impl/kernels"
 	"github.com/tfconform/conform/internal/arith"
 	"github.com/tfconform/conform/spec"
 )
@@ -17,8 +18,7 @@ const (
 	opIdentity
 	opIdentityN
 	opNoOp
-	opAssert
-	opUnfed
+	opKernel
 	opSwitch
 	opSwitchN
 	opIf
@@ -44,14 +44,13 @@ var opcodeByClass = [...]opcode{
 	graph.PartitionedCall: opCall, graph.DirectCall: opCall,
 }
 
-// builtins are the ordinary ops that compute nothing. The rest are in arith.
+// builtins are the ordinary ops that compute nothing. The rest are in package
+// kernels or, if they are stateless and have one output, in arith.
 var builtins = map[string]opcode{
 	"Const":                  opConst,
 	"Identity":               opIdentity,
 	"IdentityN":              opIdentityN,
 	"NoOp":                   opNoOp,
-	"Assert":                 opAssert,
-	"Placeholder":            opUnfed,
 	"PlaceholderWithDefault": opIdentity,
 	"PreventGradient":        opIdentity,
 	"Snapshot":               opIdentity,
@@ -74,6 +73,11 @@ func (c *compiler) selectOp(in *instruction) (err error) {
 			return c.addConstant(in)
 		}
 		return nil
+	}
+	if factory := kernels.Lookup(c.node.Op()); factory != nil {
+		kernel, err := factory(c.node)
+		in.op, in.extra, c.kernels = opKernel, int32(len(c.kernels)), append(c.kernels, kernel)
+		return err
 	}
 	switch in.kernel, err = arith.New(c.node.Op(), &c.node); {
 	case err != nil:

@@ -65,12 +65,12 @@ func (g *Graph) Find(name string) (Node, error) {
 	return g.Node(id), nil
 }
 
-// FindTensor resolves "node" or "node:port".
+// FindTensor resolves "node" or "node:port", or gives InvalidArgument.
 func (g *Graph) FindTensor(name string) (Endpoint, error) {
 	nodeName, port := spec.SplitTensorName(name)
 	n, err := g.Find(nodeName)
 	if err != nil {
-		return Endpoint{}, err
+		return Endpoint{}, spec.Errorf(spec.InvalidArgument, "the graph has no tensor %q", name)
 	}
 	if port < 0 || port >= len(n.OutputTypes()) {
 		return Endpoint{}, spec.Errorf(spec.InvalidArgument, "%q is not a tensor: node %q has %d outputs", name, nodeName, len(n.OutputTypes()))

@@ -42,7 +42,7 @@ type Search struct {
 	subject  *oracles.Subject
 	options  Options
 	drafts   *rapid.Generator[oracles.Draft]
-	reduced  map[string]bool // the groups, before reduction, that have had theirs
+	reduced  map[string]int // by the group that a failure had before reduction
 	spent    cost
 }
 
@@ -50,14 +50,14 @@ type Search struct {
 func NewSearch(p *oracles.Property, s *oracles.Subject, options Options, earlier *Result) *Search {
 	search := &Search{
 		Result:   Result{ID: p.ID, Findings: []*Finding{}},
-		property: p, subject: s, options: options, reduced: map[string]bool{},
+		property: p, subject: s, options: options, reduced: map[string]int{},
 		drafts: p.Drafts(generators.Settings{Subject: s.Description}),
 	}
 	if earlier != nil {
 		search.Result = *earlier
 	}
 	for _, f := range search.Findings {
-		search.reduced[f.Group] = true
+		search.reduced[f.Group] = reductionsPerGroup
 	}
 	search.judge()
 	return search
@@ -111,13 +111,9 @@ func (s *Search) Generate(ctx context.Context, count int) {
 	s.judge()
 }
 
-// Try checks one draft from Drafts, and reports whether that made a finding.
-func (s *Search) Try(ctx context.Context, draft oracles.Draft) (found bool) {
-	t := s.check(ctx, draft)
-	if t.Status != oracles.Vacuous {
-		s.step(ctx, 1, func(int) trial { return t })
-	}
-	return t.Status == oracles.Failed
+// Try checks one draft from Drafts.
+func (s *Search) Try(ctx context.Context, draft oracles.Draft) {
+	s.step(ctx, 1, func(int) trial { return s.check(ctx, draft) })
 }
 
 func (s *Search) check(ctx context.Context, draft oracles.Draft) trial {
@@ -219,14 +215,20 @@ func (s *Search) record(ctx context.Context, t trial) {
 	case t.Status != oracles.Failed:
 	case t.draft == nil:
 		s.add(newFinding(s.property, s.subject, FromCorpus, t.checked, t.Outcome), t.checked.Name)
-	case !s.reduced[groupOf(t.Outcome, t.checked)]:
-		s.reduced[groupOf(t.Outcome, t.checked)] = true
+	case s.reduced[groupOf(t.Outcome, t.checked)] < reductionsPerGroup:
+		if s.reduced[groupOf(t.Outcome, t.checked)]++; costOf(t.Outcome) > 0 {
+			s.reduced[groupOf(t.Outcome, t.checked)] = reductionsPerGroup // each check is slow
+		}
 		s.add(s.reduce(ctx, t))
 	}
 }
 
-// mostChecks bounds one reduction.
-const mostChecks = 3000
+const (
+	// reductionsPerGroup is how many failures of one group are reduced. A reduction
+	// ends in a local minimum, and another start may reach a smaller one.
+	reductionsPerGroup = 4
+	mostChecks         = 3000 // in one reduction
+)
 
 func (s *Search) reduce(ctx context.Context, failure trial) *Finding {
 	checks, spent := 0, cost(0)
@@ -235,7 +237,7 @@ func (s *Search) reduce(ctx context.Context, failure trial) *Finding {
 		if t.checked != nil {
 			checks++
 		}
-		if failed = t.Status == oracles.Failed && t.Signature == failure.Signature; failed {
+		if failed = t.Status == oracles.Failed && t.Signature == failure.Signature; failed && t.checked.Nodes() <= failure.checked.Nodes() {
 			failure = t
 		}
 		// Here crashes are what is looked for, so only the slow outcomes count.
@@ -249,8 +251,8 @@ func (s *Search) reduce(ctx context.Context, failure trial) *Finding {
 	return f
 }
 
-// add keeps one finding per group: a generated one before a saved one, and of
-// saved ones the smallest.
+// add keeps one finding per group: a generated one before one of the corpus, then
+// the smallest. One that has been written out keeps its place.
 func (s *Search) add(f *Finding, savedName ...string) {
 	at := slices.IndexFunc(s.Findings, func(other *Finding) bool { return other.Group == f.Group })
 	if at < 0 {
@@ -258,7 +260,7 @@ func (s *Search) add(f *Finding, savedName ...string) {
 		return
 	}
 	saved := append(s.Findings[at].Saved, savedName...)
-	if old := s.Findings[at]; old.Source == FromCorpus && (f.Source == FromGenerator || f.Nodes < old.Nodes) {
+	if old := s.Findings[at]; old.Path == "" && (f.Source != old.Source && f.Source == FromGenerator || f.Source == old.Source && f.Nodes < old.Nodes) {
 		s.Findings[at] = f
 	}
 	s.Findings[at].Saved = saved

@@ -168,7 +168,7 @@ func (r *runner) prune(feeds map[string]spec.Tensor, fetches, targets []string) 
 			ok = false
 		}
 		if !ok {
-			return nil, spec.Errorf(spec.NotFound, "the graph has no %q", name)
+			return nil, spec.Errorf(spec.InvalidArgument, "the graph has no %q", name)
 		}
 		wanted = append(wanted, e)
 	}

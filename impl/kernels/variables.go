@@ -1,0 +1,124 @@
+package kernels
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/tfconform/conform/impl/graph"
+	"github.com/tfconform/conform/internal/arith"
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
+)
+
+func init() {
+	registerAll(map[string]Factory{
+		"VarHandleOp":         varHandle,
+		"VarIsInitializedOp":  onVariable(isInitialized),
+		"ReadVariableOp":      onVariable(read),
+		"AssignVariableOp":    onVariable(assign),
+		"AssignAddVariableOp": update("AddV2"),
+		"AssignSubVariableOp": update("Sub"),
+	})
+}
+
+// Resources holds named state, such as a device's variables. The zero value is
+// empty and ready for concurrent use.
+type Resources struct{ byName sync.Map }
+
+type resourceName struct{ container, name string }
+
+type variable struct {
+	name  string
+	mutex sync.Mutex
+	value spec.Tensor // Dead until it is assigned
+}
+
+// anonymous is the shared_name that asks for a new variable at every run.
+const anonymous = "cd2c89b7-88b7-44c8-ad83-06c2a9158347"
+
+func varHandle(n graph.Node) (Kernel, error) {
+	key := resourceName{string(n.Attr("container").GetS()), string(n.Attr("shared_name").GetS())}
+	return func(step *Step, _, out []spec.Tensor) error {
+		var v any = &variable{name: key.name}
+		if key.name != anonymous {
+			v, _ = step.Device.byName.LoadOrStore(key, v)
+		}
+		out[0] = spec.Opaque(spec.Resource, v)
+		return nil
+	}, nil
+}
+
+// A variableOp runs with the variable locked. Its inputs lack the handle.
+type variableOp func(n graph.Node, v *variable, in, out []spec.Tensor) error
+
+func onVariable(op variableOp) Factory {
+	return func(n graph.Node) (Kernel, error) {
+		return func(_ *Step, in, out []spec.Tensor) error {
+			v, ok := in[0].Elements().(*variable)
+			if !ok {
+				return invalid("the resource is not a variable")
+			}
+			v.mutex.Lock()
+			defer v.mutex.Unlock()
+			return op(n, v, in[1:], out)
+		}, nil
+	}
+}
+
+// check fails unless the variable holds a value of the node's dtype.
+func (v *variable) check(n graph.Node) error {
+	if v.value.IsDead() {
+		return spec.Errorf(spec.FailedPrecondition, "variable %q has no value yet", v.name)
+	}
+	if dtype := n.Attr("dtype").GetType(); v.value.DType() != dtype {
+		return invalid("variable %q is %s, not %s", v.name, spec.DTypeName(v.value.DType()), spec.DTypeName(dtype))
+	}
+	return nil
+}
+
+func isInitialized(_ graph.Node, v *variable, _, out []spec.Tensor) error {
+	out[0] = spec.Scalar(!v.value.IsDead())
+	return nil
+}
+
+func read(n graph.Node, v *variable, _, out []spec.Tensor) error {
+	out[0] = v.value
+	return v.check(n)
+}
+
+func assign(n graph.Node, v *variable, in, _ []spec.Tensor) error {
+	if !v.value.IsDead() {
+		if err := v.check(n); err != nil {
+			return err
+		}
+		if n.Attr("validate_shape").GetB() && !slices.Equal(v.value.Shape(), in[0].Shape()) {
+			return invalid("variable %q has shape %v, not %v", v.name, v.value.Shape(), in[0].Shape())
+		}
+	}
+	v.value = in[0]
+	return nil
+}
+
+// typed answers for the attr T of an op in arith.
+type typed struct{ dtype *pb.AttrValue }
+
+func (t typed) Attr(string) *pb.AttrValue { return t.dtype }
+
+func update(op string) Factory {
+	return func(n graph.Node) (Kernel, error) {
+		combine, err := arith.New(op, typed{n.Attr("dtype")})
+		if err != nil {
+			return nil, err
+		}
+		return onVariable(func(n graph.Node, v *variable, in, _ []spec.Tensor) (err error) {
+			if err := v.check(n); err != nil {
+				return err
+			}
+			if !slices.Equal(v.value.Shape(), in[0].Shape()) {
+				return invalid("variable %q has shape %v, not %v", v.name, v.value.Shape(), in[0].Shape())
+			}
+			v.value, err = combine.Binary(v.value, in[0])
+			return err
+		})(n)
+	}
+}

@@ -1,0 +1,78 @@
+package mutants
+
+import (
+	"encoding/json"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/impl"
+	"github.com/tfconform/conform/internal/report"
+	"github.com/tfconform/conform/internal/runner"
+	"github.com/tfconform/conform/oracles"
+)
+
+func TestEveryPropertyHasASeededFault(t *testing.T) {
+	for _, p := range oracles.All {
+		if !slices.ContainsFunc(All, func(m Mutant) bool { return slices.Contains(m.KilledBy, p.ID) }) {
+			t.Errorf("no seeded fault names %s", p.ID)
+		}
+	}
+}
+
+// Each fault must be found from generated cases at the default budget, and its
+// reduced case must fail again with the fault and pass without.
+func TestSeededFaultsAreCaught(t *testing.T) {
+	root, err := filepath.Abs("../..")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, m := range All {
+		t.Run(m.Name, func(t *testing.T) {
+			if _, err := m.Apply(root); err != nil {
+				t.Fatal(err)
+			}
+			if testing.Short() {
+				t.Skip("building a mutant takes seconds")
+			}
+			t.Parallel()
+			out := t.TempDir()
+			binary, err := m.Build(t.Context(), root, t.TempDir())
+			if err != nil {
+				t.Fatal(err)
+			}
+			output, _ := exec.Command(binary, "run", "--json", "--timeout=2s", "--out", out, "--only", strings.Join(m.KilledBy, ",")).Output()
+			var r report.Report
+			if err := json.Unmarshal(output, &r); err != nil || len(r.Properties) != len(m.KilledBy) {
+				t.Fatalf("got the report %q: %v", output, err)
+			}
+			for _, p := range r.Properties {
+				at := slices.IndexFunc(p.Findings, func(f *runner.Finding) bool { return f.Source == runner.FromGenerator })
+				if at < 0 {
+					t.Errorf("%s does not catch it from generated cases: %+v", p.ID, p)
+					continue
+				}
+				t.Logf("%s: %d nodes after %d checks: %s", p.ID, p.Findings[at].Nodes, p.Findings[at].Checks, p.Findings[at].Summary)
+				checkFinding(t, binary, filepath.Join(out, p.Findings[at].Path))
+			}
+		})
+	}
+}
+
+func checkFinding(t *testing.T, mutant, dir string) {
+	t.Helper()
+	replay := exec.Command(mutant, "replay", "--timeout=2s", dir)
+	if output, _ := replay.CombinedOutput(); replay.ProcessState.ExitCode() != 1 {
+		t.Errorf("the finding does not fail again:\n%s", output)
+	}
+	c, err := corpus.Read(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if o, _ := oracles.Replay(t.Context(), oracles.NewSubject(impl.Reference{}, 0), c, false); o.Status != oracles.Passed {
+		t.Errorf("the finding does not pass on the reference: %+v", o)
+	}
+}

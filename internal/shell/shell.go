@@ -1,0 +1,17 @@
+// Package shell writes commands for people to paste.
+package shell
+
+import (
+	"regexp"
+	"strings"
+)
+
+var plainWord = regexp.MustCompile(`^[\w./:@%+=-]+$`)
+
+// Quote makes text one word of a POSIX shell.
+func Quote(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}

@@ -1,0 +1,120 @@
+// Package suites checks a Go implementation from inside its own tests.
+//
+//	func TestConformance(t *testing.T) {
+//		suites.Test(t, myruntime.New(), suites.Options{})
+//	}
+//
+// An implementation is any value that satisfies interfaces of package spec. The
+// properties that need others are skipped. For Ginkgo, see package ginkgosuite.
+package suites
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/runner"
+	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/spec"
+)
+
+// Options adjust a suite. The zero value is what conform run does, on one goroutine.
+type Options struct {
+	Seed    uint64        // 1 if zero
+	Cases   int           // generated per property; 1,000 if zero
+	Only    []string      // globs of property ids; all if empty
+	Jobs    int           // cases checked at once; 1 if zero
+	Timeout time.Duration // of one call of the implementation; 5 s if zero
+	// Dir holds case folders, at any depth, that are replayed first. Failures are
+	// saved in its folder conform. It is "testdata" if empty.
+	Dir string
+}
+
+// A Check is one property, ready to be run on one implementation. Test and
+// ginkgosuite are built on it, and so can the glue for another framework be.
+type Check struct {
+	ID string
+
+	property *oracles.Property
+	subject  *oracles.Subject
+	saved    []*corpus.Case
+	opts     Options
+}
+
+// Checks returns a Check per selected property. It fails if a saved case cannot
+// be read, or if no property applies to the implementation.
+func Checks(implementation any, opts Options) ([]Check, error) {
+	opts.Seed, opts.Cases, opts.Dir = cmp.Or(opts.Seed, runner.DefaultSeed), cmp.Or(opts.Cases, runner.DefaultCases), cmp.Or(opts.Dir, "testdata")
+	if opts.Cases < 0 || opts.Timeout < 0 {
+		return nil, errors.New("suites: Cases and Timeout cannot be negative")
+	}
+	properties, err := oracles.Select(opts.Only...)
+	if err != nil {
+		return nil, err
+	}
+	saved, err := corpus.ReadAll(opts.Dir)
+	if err != nil {
+		return nil, err
+	}
+	subject := oracles.NewSubject(implementation, opts.Timeout)
+	var checks []Check
+	anyApplies := false
+	for _, p := range properties {
+		checks, anyApplies = append(checks, Check{p.ID, p, subject, saved, opts}), anyApplies || len(p.Lacks(subject)) == 0
+	}
+	if !anyApplies {
+		return nil, fmt.Errorf("no selected property applies to %s, whose capabilities are %q; see the interfaces of package spec", subject.Name, subject.Capabilities)
+	}
+	return checks, nil
+}
+
+// Run checks the saved cases, the corpus and the generated cases. If nothing
+// could be checked, the error is a spec.ErrUnsupported, which calls for a skip.
+func (c Check) Run(ctx context.Context) error {
+	search := c.newSearch()
+	search.Replay(ctx, c.saved)
+	search.Replay(ctx, corpus.BuiltIn())
+	if search.Generate(ctx, c.opts.Cases); ctx.Err() != nil {
+		search.Interrupt()
+	}
+	return c.explain(&search.Result)
+}
+
+func (c Check) newSearch() *runner.Search {
+	return runner.NewSearch(c.property, c.subject, runner.Options{Seed: c.opts.Seed, Jobs: c.opts.Jobs}, nil)
+}
+
+// explain saves the generated findings, and says all that there is to say.
+func (c Check) explain(r *runner.Result) error {
+	switch r.Verdict {
+	case runner.Pass:
+		return nil
+	case runner.Unsupported:
+		return spec.Unsupportedf("%s", r.Reason)
+	case runner.Inconclusive:
+		return fmt.Errorf("%s is inconclusive: %s", r.ID, r.Reason)
+	}
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s fails, with seed %d", r.ID, c.opts.Seed)
+	for _, f := range r.Findings {
+		text.WriteString("\n\n" + f.Show())
+		if len(f.Saved) > 0 {
+			fmt.Fprintf(&text, "Saved cases that fail in this way: %s\n", strings.Join(f.Saved, ", "))
+		}
+		if f.Source != runner.FromGenerator {
+			continue
+		}
+		dir := filepath.Join(c.opts.Dir, "conform", f.Name)
+		if err := corpus.Write(dir, f.Case); err != nil {
+			fmt.Fprintf(&text, "The case could not be saved: %v\n", err)
+		} else {
+			fmt.Fprintf(&text, "Saved as %s\n", dir)
+		}
+	}
+	return errors.New(strings.TrimSpace(text.String()))
+}
