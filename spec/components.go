@@ -27,6 +27,9 @@ type Instantiation struct {
 	Function    *pb.NameAttrList
 	Target      string // a device name; empty means the local device
 	StateHandle string
+	// Overlay identifies the library that stands in for the runtime's own, and is
+	// 0 if none does. Overlays are told apart by identity, not by content.
+	Overlay uint64
 }
 
 // A Canonicalizer gives the keys under which a runtime caches instantiations.

@@ -28,6 +28,9 @@ func CanonicalKey(inst spec.Instantiation) string {
 	if inst.StateHandle != "" {
 		key = strconv.AppendQuote(append(key, " state="...), inst.StateHandle)
 	}
+	if inst.Overlay != 0 {
+		key = strconv.AppendUint(append(key, " overlay="...), inst.Overlay, 10)
+	}
 	return string(key)
 }
 

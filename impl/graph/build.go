@@ -42,12 +42,12 @@ func (g *Graph) declareAll(defs []*pb.NodeDef) error {
 }
 
 func (g *Graph) declare(def *pb.NodeDef) error {
-	signature, err := g.Library.LookUp(def.GetOp())
+	signature, isFunction, err := g.Library.Resolve(def.GetOp())
 	if err != nil {
 		return err
 	}
 	class := classOf(def.Op)
-	if g.Library.Find(def.Op) != nil {
+	if isFunction {
 		class = DirectCall
 	}
 	values := len(g.values)
