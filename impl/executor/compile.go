@@ -16,6 +16,8 @@ type routine struct {
 	kernels   []kernels.Kernel
 	loops     []loop // by frame
 	sites     []*callSite
+	keys      []kernels.Key
+	tasks     [][]task // of each frame in which a node may wait
 	results   []int32
 	size      int // slots needed
 }
@@ -32,13 +34,13 @@ type instruction struct {
 	count    int32
 	out      int32 // outputs are consecutive slots
 	outCount int32
-	extra    int32 // position of the constant, kernel, loop or call site
+	extra    int32 // position of the constant, kernel, loop, call site, key or tasks
 	node     graph.ID
 	op       opcode
 }
 
 type loop struct {
-	begin     int     // position of the opBegin
+	length    int     // how far the opEnd is from the opBegin
 	firstOnly []int32 // slots of the Enters that are not constant
 	carried   []int32 // slots of the NextIterations; the slot after each stages its next value
 	exits     []int32
@@ -52,6 +54,7 @@ type compiler struct {
 	fed      []int32    // by endpoint: its slot if it is fed, else unfed
 	nodes    []placement
 	free     []int32
+	waiting  map[graph.ID]bool // the nodes that may wait for a Send
 }
 
 const unfed = -1
@@ -75,12 +78,14 @@ func compile(g *graph.Graph, schedule *graph.Schedule, l *linker, feeds, results
 	}
 	c.placeFeeds(feeds)
 	c.countReaders(results)
+	c.findWaiting()
 	for _, step := range schedule.Steps {
 		switch step.Kind {
 		case graph.Begin:
 			c.describeLoop(step.ID)
 			c.code = append(c.code, instruction{op: opBegin, extra: step.ID})
 		case graph.End:
+			c.loops[step.ID].length += len(c.code)
 			c.code = append(c.code, instruction{op: opEnd, extra: step.ID, node: schedule.Frames[step.ID].Enters[0]})
 		default:
 			if c.node = g.Node(step.ID); c.node.Class() == graph.Argument {
@@ -94,6 +99,7 @@ func compile(g *graph.Graph, schedule *graph.Schedule, l *linker, feeds, results
 	for _, result := range results {
 		c.results = append(c.results, c.slotOf(result))
 	}
+	c.code = c.divide(c.code)
 	return c.routine, nil
 }
 
@@ -157,9 +163,10 @@ func (c *compiler) place(n graph.Node) {
 }
 
 // releaseIfUnread lets later nodes overwrite a node's outputs, so that a run
-// holds on only to tensors that it still needs.
+// holds on only to tensors that it still needs. Tasks run in no fixed order, so
+// they cannot share slots.
 func (c *compiler) releaseIfUnread(id graph.ID) {
-	if p := &c.nodes[id]; p.readers == 0 && !p.pinned {
+	if p := &c.nodes[id]; p.readers == 0 && !p.pinned && c.waiting == nil {
 		for i := range p.count {
 			c.free = append(c.free, p.slot+i)
 		}
@@ -210,7 +217,7 @@ func (c *compiler) emit() error {
 
 func (c *compiler) describeLoop(id int32) {
 	frame, l := &c.schedule.Frames[id], &c.loops[id]
-	l.begin = len(c.code)
+	l.length = -len(c.code) // until the end is known
 	for _, enter := range frame.Enters {
 		if !c.g.Node(enter).Attr("is_constant").GetB() {
 			l.firstOnly = append(l.firstOnly, c.nodes[enter].slot)

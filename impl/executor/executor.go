@@ -2,7 +2,8 @@
 //
 // A graph is compiled to a flat list of instructions in dataflow order. Each
 // edge is a slot that is live, dead or absent, and a loop is a jump back, so a
-// run keeps no queue and its memory does not grow with the iterations.
+// run keeps no queue and its memory does not grow with the iterations. Only where
+// a Recv may have to wait is the list divided into tasks, which run concurrently.
 package executor
 
 import (
@@ -83,8 +84,10 @@ func Prepare(g *graph.Graph, endpoints Endpoints) (*Program, error) {
 			return nil, err
 		}
 	}
-	p.main, err = compile(g, schedule, &linker{library: g.Library}, feeds, fetches)
-	return p, err
+	if p.main, err = compile(g, schedule, &linker{library: g.Library}, feeds, fetches); err != nil {
+		return nil, err
+	}
+	return p, checkSenders(p.main, schedule)
 }
 
 func resolveFeeds(g *graph.Graph, names []string) (feeds []graph.Endpoint, cut []bool, err error) {
@@ -123,19 +126,28 @@ func (p *Program) Run(ctx context.Context, feeds ...spec.Tensor) ([]spec.Tensor,
 	m := machines.Get().(*machine)
 	defer machines.Put(m)
 	defer m.reset()
-	m.step.Context, m.step.Device = ctx, &p.resources
-	slots := m.push(p.main)
-	for i, feed := range feeds {
-		slots[firstArgument+i] = slot{tensor: feed}
-	}
-	if err := m.run(p.main, slots); err != nil {
+	m.step = kernels.Step{Context: ctx, Device: &p.resources, Container: &m.container, Rendezvous: &m.rendezvous}
+	slots := m.pushWith(p.main, feeds)
+	if err := m.run(p.main, p.main.code, slots); err != nil {
 		return nil, err
 	}
-	results := make([]spec.Tensor, len(p.main.results))
-	for i, at := range p.main.results {
+	return p.main.collect(slots), nil
+}
+
+func (m *machine) pushWith(r *routine, args []spec.Tensor) []slot {
+	slots := m.push(r)
+	for i, arg := range args {
+		slots[firstArgument+i] = slot{tensor: arg}
+	}
+	return slots
+}
+
+func (r *routine) collect(slots []slot) []spec.Tensor {
+	results := make([]spec.Tensor, len(r.results))
+	for i, at := range r.results {
 		if slots[at].state == live {
 			results[i] = slots[at].tensor
 		}
 	}
-	return results, nil
+	return results
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfconform/conform/impl/function"
 	"github.com/tfconform/conform/impl/graph"
+	"github.com/tfconform/conform/impl/kernels"
 	"github.com/tfconform/conform/internal/arith"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
@@ -14,9 +15,11 @@ import (
 
 // A linker compiles each instantiation once for a Program.
 type linker struct {
-	library *function.Library
-	mutex   sync.Mutex
-	linked  map[string]callee
+	library      *function.Library
+	createKernel kernels.Factory // may be nil
+	mutex        sync.Mutex
+	linked       map[string]callee
+	neverWaits   map[string]bool // by function name
 }
 
 type callee struct {
@@ -42,6 +45,11 @@ func (l *linker) link(ref *pb.NameAttrList) (callee, error) {
 	if err != nil {
 		return callee{}, err
 	}
+	return l.add(key, body, schedule)
+}
+
+// add compiles a body. The caller holds the mutex.
+func (l *linker) add(key string, body *graph.Body, schedule *graph.Schedule) (callee, error) {
 	args := make([]graph.Endpoint, len(body.ArgTypes))
 	for i := range args {
 		args[i].Node = graph.ID(i)
@@ -152,13 +160,13 @@ func (m *machine) call(f *callee, slots []slot) error {
 	if err := m.step.Context.Err(); err != nil {
 		return err
 	}
-	if m.depth > graph.MaxCallDepth+1 {
+	if m.outer+m.depth > graph.MaxCallDepth+1 {
 		return spec.LimitErrorf("calls nest more than %d deep", graph.MaxCallDepth)
 	}
 	depth := m.depth
-	if err := m.run(f.routine, slots); err != nil {
+	if err := m.run(f.routine, f.code, slots); err != nil {
 		m.depth = depth - 1
-		if m.depth >= longestTrace {
+		if m.outer+m.depth >= longestTrace {
 			return err
 		}
 		return fmt.Errorf("function %q: %w", f.body.Name, err)
@@ -176,7 +184,7 @@ func (m *machine) call(f *callee, slots []slot) error {
 const longestTrace = 8
 
 func (m *machine) blame(node string, err error) error {
-	if coded, ok := err.(*spec.Error); ok && coded.Node != "" && m.depth > longestTrace { //nolint:errorlint // only the outermost counts
+	if coded, ok := err.(*spec.Error); ok && coded.Node != "" && m.outer+m.depth > longestTrace { //nolint:errorlint // only the outermost counts
 		return err
 	}
 	return spec.AtNode(node, err)

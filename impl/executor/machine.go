@@ -25,10 +25,16 @@ type slot struct {
 // A machine holds the slots of one run, a set per level of calls.
 type machine struct {
 	step    kernels.Step
+	observe Observer
 	levels  [][]slot
 	depth   int
+	outer   int // levels of calls on the machines that wait for this one
 	used    int // how many levels hold tensors
 	scratch []spec.Tensor
+
+	// What the step of a Program's run points to.
+	container  kernels.Resources
+	rendezvous kernels.Rendezvous
 }
 
 func (m *machine) push(r *routine) []slot {
@@ -52,7 +58,8 @@ func (m *machine) reset() {
 		m.levels[i] = level[:0]
 	}
 	clear(m.scratch[:cap(m.scratch)])
-	m.step, m.depth, m.used = kernels.Step{}, 0, 0
+	m.step, m.observe, m.depth, m.outer, m.used = kernels.Step{}, nil, 0, 0, 0
+	m.container, m.rendezvous = kernels.Resources{}, kernels.Rendezvous{}
 }
 
 func (r *routine) inputs(in *instruction) []int32 { return r.operands[in.first:][:in.data] }
@@ -65,8 +72,15 @@ func (m *machine) gather(at []int32, slots []slot) []spec.Tensor {
 	return m.scratch
 }
 
-func (m *machine) run(r *routine, slots []slot) (err error) {
-	code := r.code
+// run executes code, which is all of r's or one of its tasks.
+func (m *machine) run(r *routine, code []instruction, slots []slot) error {
+	if m.observe != nil {
+		return m.runObserved(r, code, slots)
+	}
+	return m.interpret(r, code, slots)
+}
+
+func (m *machine) interpret(r *routine, code []instruction, slots []slot) (err error) {
 	for pc := 0; pc < len(code); pc++ {
 		in := &code[pc]
 		a, b, out := &slots[in.a], &slots[in.b], &slots[in.out]
@@ -105,6 +119,15 @@ func (m *machine) run(r *routine, slots []slot) (err error) {
 			err = route(in.op, a.tensor, b.tensor, slots[in.out:][:in.outCount])
 		case opIf, opCase, opWhile, opCall:
 			err = m.runFunctional(r, in, slots)
+		case opRecv:
+			err = m.receive(r, in, out)
+		case opSend:
+			err = m.send(r.keys[in.extra], a.tensor, arrived)
+			out.state = arrived
+		case opTasks:
+			if err := m.runTasks(r, r.tasks[in.extra], slots); err != nil {
+				return err
+			}
 		case opMerge:
 			merge(r.operands[in.first:][:in.count], int(in.data), slots, slots[in.out:][:2])
 		case opEnter:
@@ -129,7 +152,7 @@ func (m *machine) run(r *routine, slots []slot) (err error) {
 			r.loops[in.extra].start(slots)
 		case opEnd:
 			if l := &r.loops[in.extra]; l.advance(slots) {
-				pc, err = l.begin, m.step.Context.Err()
+				pc, err = pc-l.length, m.step.Context.Err()
 			}
 		}
 		if err != nil {

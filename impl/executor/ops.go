@@ -25,6 +25,7 @@ const (
 	opCase
 	opWhile
 	opCall
+	opRecv
 
 	// These have rules of their own for dead and absent inputs.
 	opMerge
@@ -32,6 +33,8 @@ const (
 	opExit
 	opNextIteration
 	opControlTrigger
+	opSend
+	opTasks
 	opBegin
 	opEnd
 )
@@ -55,10 +58,19 @@ var builtins = map[string]opcode{
 	"PreventGradient":        opIdentity,
 	"Snapshot":               opIdentity,
 	"StopGradient":           opIdentity,
+
+	"Recv": opRecv, "_Recv": opRecv, "_HostRecv": opRecv,
+	"Send": opSend, "_Send": opSend, "_HostSend": opSend,
 }
 
 func (c *compiler) selectOp(in *instruction) (err error) {
 	class := c.node.Class()
+	if create := c.linker.createKernel; create != nil && (class == graph.Ordinary || class.IsFunctional()) {
+		if kernel, err := create(c.node); kernel != nil || err != nil {
+			c.addKernel(in, kernel)
+			return err
+		}
+	}
 	if class.IsFunctional() {
 		in.extra = int32(len(c.sites))
 		c.sites = append(c.sites, &callSite{node: c.node, linker: c.linker})
@@ -69,14 +81,17 @@ func (c *compiler) selectOp(in *instruction) (err error) {
 	}
 	var isBuiltin bool
 	if in.op, isBuiltin = builtins[c.node.Op()]; isBuiltin {
-		if in.op == opConst {
+		switch in.op {
+		case opConst:
 			return c.addConstant(in)
+		case opSend, opRecv:
+			in.extra, c.keys = int32(len(c.keys)), append(c.keys, transferKey(c.node))
 		}
 		return nil
 	}
 	if factory := kernels.Lookup(c.node.Op()); factory != nil {
 		kernel, err := factory(c.node)
-		in.op, in.extra, c.kernels = opKernel, int32(len(c.kernels)), append(c.kernels, kernel)
+		c.addKernel(in, kernel)
 		return err
 	}
 	switch in.kernel, err = arith.New(c.node.Op(), &c.node); {
@@ -90,6 +105,10 @@ func (c *compiler) selectOp(in *instruction) (err error) {
 		in.op = opVariadic
 	}
 	return nil
+}
+
+func (c *compiler) addKernel(in *instruction, kernel kernels.Kernel) {
+	in.op, in.extra, c.kernels = opKernel, int32(len(c.kernels)), append(c.kernels, kernel)
 }
 
 func (c *compiler) addConstant(in *instruction) error {

@@ -22,6 +22,16 @@ type Factory func(n graph.Node) (Kernel, error)
 type Step struct {
 	Context context.Context
 	Device  *Resources // outlives the run
+
+	ID         int64
+	Container  *Resources  // lives as long as the step, which may span several runs
+	Rendezvous *Rendezvous // nil if the caller of a function gave none
+}
+
+// LoadOrStore returns the resource of this name, which is fresh if there was none.
+func (r *Resources) LoadOrStore(container, name string, fresh any) any {
+	resource, _ := r.byName.LoadOrStore(resourceName{container, name}, fresh)
+	return resource
 }
 
 var registry sync.Map // op name to Factory
