@@ -19,8 +19,8 @@ const maxCompilers = 4
 // A cxxBuilder builds src/*.cc together with the protocol's messages. Its tools
 // run in a folder beside env, so every path is relative and none has a space.
 type cxxBuilder struct {
-	protocol          string // the text of adapter.proto
-	protoImports      string // the folder that holds its imports
+	protocol          map[string]string // the text of each .proto file
+	protoImports      string            // the folder that holds their other imports
 	compileFlags      []string
 	linkFlags         []string
 	optionalLibraries string // a pattern in env/lib; only those that are used are linked
@@ -62,10 +62,14 @@ func (b cxxBuilder) link(ctx context.Context, dir string, compiler, objects []st
 }
 
 func (b cxxBuilder) generateMessages(ctx context.Context, dir string) error {
-	if err := os.WriteFile(filepath.Join(dir, "adapter.proto"), []byte(b.protocol), 0o644); err != nil {
-		return err
+	protoc := []string{"../env/bin/protoc", "-I.", "-I" + b.protoImports, "--cpp_out=src"}
+	for name, text := range b.protocol {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644); err != nil {
+			return err
+		}
+		protoc = append(protoc, name)
 	}
-	return run(ctx, dir, []string{"../env/bin/protoc", "-I.", "-I" + b.protoImports, "--cpp_out=src", "adapter.proto"})
+	return run(ctx, dir, protoc)
 }
 
 func (b cxxBuilder) compile(ctx context.Context, dir string, compiler []string) (objects []string, err error) {

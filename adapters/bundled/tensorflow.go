@@ -1,6 +1,8 @@
 package bundled
 
 import (
+	"io/fs"
+	"path"
 	"strings"
 
 	"github.com/tfconform/conform/spec/proto"
@@ -18,11 +20,22 @@ import "tensorflow/core/framework/node_def.proto";`,
 	`import "conform/tf/op.proto";`, `import "tensorflow/core/framework/attr_value.proto";`,
 	`import "conform/tf/tensor.proto";`, `import "tensorflow/core/framework/tensor.proto";
 import "tensorflow/core/framework/types.proto";`,
+	`import "conform/adapter/`, `import "`,
 	" tf.", " .tensorflow.",
 )
 
+func tensorflowProtocol() map[string]string {
+	files := map[string]string{}
+	paths, _ := fs.Glob(proto.Adapter, "conform/adapter/*") // embedded files cannot fail
+	for _, file := range paths {
+		text, _ := proto.Adapter.ReadFile(file)
+		files[path.Base(file)] = toTensorFlowMessages.Replace(string(text))
+	}
+	return files
+}
+
 var tensorflowCXX = cxxBuilder{
-	protocol:     toTensorFlowMessages.Replace(proto.Adapter),
+	protocol:     tensorflowProtocol(),
 	protoImports: pythonIncludes,
 	// NDEBUG must match the library's, as it changes the layout of classes.
 	compileFlags: strings.Fields(`-std=c++17 -O1 -DNDEBUG

@@ -2,9 +2,9 @@
 // languages generate their code.
 package proto
 
-import _ "embed"
+import "embed"
 
-// Adapter is the text of conform/adapter/adapter.proto.
+// Adapter holds conform/adapter/adapter.proto and the files beside it, which it imports.
 //
-//go:embed conform/adapter/adapter.proto
-var Adapter string
+//go:embed conform/adapter/*.proto
+var Adapter embed.FS
