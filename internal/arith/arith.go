@@ -1,8 +1,11 @@
-// Package arith computes the stateless, single-output ops. The reference and
-// the model share it, and real TensorFlow keeps it honest.
+// Package arith computes the stateless ops. The reference and the model share it,
+// and real TensorFlow keeps it honest.
 package arith
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -13,17 +16,30 @@ type Kernel struct {
 	Unary    func(x spec.Tensor) (spec.Tensor, error)
 	Binary   func(x, y spec.Tensor) (spec.Tensor, error)
 	Variadic func(in []spec.Tensor) (spec.Tensor, error)
+	// Many is for an op that need not have exactly one output.
+	Many func(in []spec.Tensor) ([]spec.Tensor, error)
 }
 
-// Apply runs k, whatever its arity.
+// Apply runs a kernel of one output, whatever its arity.
 func (k *Kernel) Apply(in []spec.Tensor) (spec.Tensor, error) {
 	switch {
 	case k.Unary != nil:
 		return k.Unary(in[0])
 	case k.Binary != nil:
 		return k.Binary(in[0], in[1])
+	case k.Variadic != nil:
+		return k.Variadic(in)
 	}
-	return k.Variadic(in)
+	return spec.Dead, spec.Unsupportedf("an op with several outputs")
+}
+
+// ApplyAll runs any kernel.
+func (k *Kernel) ApplyAll(in []spec.Tensor) ([]spec.Tensor, error) {
+	if k.Many != nil {
+		return k.Many(in)
+	}
+	out, err := k.Apply(in)
+	return []spec.Tensor{out}, err
 }
 
 // Attrs gives a node's attrs, with defaults filled in.
@@ -61,11 +77,29 @@ func New(op string, attrs Attrs) (*Kernel, error) {
 	return nil, spec.Unsupportedf("op %s with these attrs", op)
 }
 
+// Ops returns the names of all ops, sorted.
+func Ops() []string { return slices.Sorted(maps.Keys(makers)) }
+
+// DTypes returns the dtypes for which op has a kernel, and the attr that chooses
+// among them, if there is one.
+func DTypes(op string) (typeAttr string, dtypes []spec.DType) {
+	for dtype, m := range makers[op].byDType {
+		if m != nil {
+			dtypes = append(dtypes, spec.DType(dtype))
+		}
+	}
+	return makers[op].typeAttr, dtypes
+}
+
 func register[T spec.Element](op, typeAttr string, m maker) {
+	registerFor(spec.DTypeOf[T](), op, typeAttr, m)
+}
+
+func registerFor(dtype spec.DType, op, typeAttr string, m maker) {
 	if makers[op] == nil {
 		makers[op] = &row{typeAttr: typeAttr}
 	}
-	makers[op].byDType[spec.DTypeOf[T]()] = m
+	makers[op].byDType[dtype] = m
 }
 
 // fixed is the maker of a kernel that reads no attr.
@@ -83,18 +117,22 @@ func init() {
 	registerFloat[float32]()
 	registerFloat[float64]()
 	registerBool()
-	registerLayout[string]()
-	registerEquality(func(f func(a, b string) bool) Kernel {
-		return Kernel{Binary: func(x, y spec.Tensor) (spec.Tensor, error) { return broadcast(x, y, f) }}
-	})
+	registerString()
+	registerHandles()
+	registerShapeArithmetic[int32]()
+	registerShapeArithmetic[int64]()
 }
 
 func invalid(format string, args ...any) (spec.Tensor, error) {
-	return spec.Dead, spec.Errorf(spec.InvalidArgument, format, args...)
+	return spec.Dead, invalidError(format, args...)
 }
 
-// indices returns the elements of an integer tensor that holds axes or sizes.
-func indices(t spec.Tensor) []int {
+func invalidError(format string, args ...any) error {
+	return spec.Errorf(spec.InvalidArgument, format, args...)
+}
+
+// Indices returns the elements of an integer tensor that holds axes or sizes.
+func Indices(t spec.Tensor) []int {
 	switch values := t.Elements().(type) {
 	case []int16:
 		return convert[int](values)

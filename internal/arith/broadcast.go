@@ -30,6 +30,11 @@ func broadcast[In, Out spec.Element](x, y spec.Tensor, f func(a, b In) Out) (spe
 	return spec.NewTensor(shape, out), nil
 }
 
+func broadcasts(a, b []int) bool {
+	_, ok := broadcastShape(a, b)
+	return ok
+}
+
 func broadcastShape(a, b []int) ([]int, bool) {
 	if len(a) < len(b) {
 		a, b = b, a

@@ -1,6 +1,10 @@
 package arith
 
-import "github.com/tfconform/conform/spec"
+import (
+	"math"
+
+	"github.com/tfconform/conform/spec"
+)
 
 func castFrom[From spec.Number](attrs Attrs) *Kernel {
 	var kernel Kernel
@@ -24,10 +28,10 @@ func castFrom[From spec.Number](attrs Attrs) *Kernel {
 	case spec.Uint64:
 		kernel = cast[From, uint64]()
 	case spec.Float32:
-		if spec.DTypeOf[From]() == spec.Float64 && attrs.Attr("Truncate").GetB() {
-			return nil
-		}
 		kernel = cast[From, float32]()
+		if spec.DTypeOf[From]() == spec.Float64 && attrs.Attr("Truncate").GetB() {
+			kernel = unary(truncateToFloat32)
+		}
 	case spec.Float64:
 		kernel = cast[From, float64]()
 	default:
@@ -38,24 +42,38 @@ func castFrom[From spec.Number](attrs Attrs) *Kernel {
 
 func cast[From, To spec.Number]() Kernel { return unary(func(v From) To { return To(v) }) }
 
-func castFromBool(attrs Attrs) *Kernel {
-	fromByte := castFrom[uint8](attrs)
-	if fromByte == nil {
-		return nil
+func truncateToFloat32(v float64) float32 {
+	const surplusBits = 52 - 23
+	if math.IsNaN(v) {
+		return float32(v)
 	}
+	return float32(math.Float64frombits(math.Float64bits(v) >> surplusBits << surplusBits))
+}
+
+// onBytes makes a kernel for bool from one that takes uint8 as its first operand.
+func onBytes(m maker) maker {
 	toByte := unary(func(v bool) uint8 {
 		if v {
 			return 1
 		}
 		return 0
-	})
-	return &Kernel{Unary: func(x spec.Tensor) (spec.Tensor, error) {
-		bytes, err := toByte.Unary(x)
-		if err != nil {
-			return spec.Dead, err
+	}).Unary
+	return func(attrs Attrs) *Kernel {
+		k := m(attrs)
+		switch {
+		case k == nil:
+			return nil
+		case k.Unary != nil:
+			return &Kernel{Unary: func(x spec.Tensor) (spec.Tensor, error) {
+				bytes, _ := toByte(x) // cannot fail
+				return k.Unary(bytes)
+			}}
 		}
-		return fromByte.Unary(bytes)
-	}}
+		return &Kernel{Binary: func(x, y spec.Tensor) (spec.Tensor, error) {
+			bytes, _ := toByte(x)
+			return k.Binary(bytes, y)
+		}}
+	}
 }
 
 // Truth is how If and While read a predicate: a scalar is true unless it is

@@ -10,26 +10,35 @@ import (
 func registerNumber[T spec.Number]() {
 	add := binary(func(a, b T) T { return a + b })
 	for op, kernel := range map[string]Kernel{
-		"Add":          add,
-		"AddV2":        add,
-		"AddN":         addN(add),
-		"Sub":          binary(func(a, b T) T { return a - b }),
-		"Mul":          binary(func(a, b T) T { return a * b }),
-		"Maximum":      binary(func(a, b T) T { return max(a, b) }),
-		"Minimum":      binary(func(a, b T) T { return min(a, b) }),
-		"Less":         binary(func(a, b T) bool { return a < b }),
-		"LessEqual":    binary(func(a, b T) bool { return a <= b }),
-		"Greater":      binary(func(a, b T) bool { return a > b }),
-		"GreaterEqual": binary(func(a, b T) bool { return a >= b }),
-		"Neg":          unary(func(a T) T { return -a }),
-		"Abs":          unary(func(a T) T { return max(a, -a) }),
-		"Square":       unary(func(a T) T { return a * a }),
-		"OnesLike":     unary(func(T) T { return 1 }),
+		"Add":                add,
+		"AddV2":              add,
+		"AddN":               folding(sameShape(add).Binary),
+		"Sub":                binary(func(a, b T) T { return a - b }),
+		"Mul":                binary(func(a, b T) T { return a * b }),
+		"Maximum":            binary(func(a, b T) T { return max(a, b) }),
+		"Minimum":            binary(func(a, b T) T { return min(a, b) }),
+		"Less":               binary(func(a, b T) bool { return a < b }),
+		"LessEqual":          binary(func(a, b T) bool { return a <= b }),
+		"Greater":            binary(func(a, b T) bool { return a > b }),
+		"GreaterEqual":       binary(func(a, b T) bool { return a >= b }),
+		"Neg":                unary(func(a T) T { return -a }),
+		"Abs":                unary(func(a T) T { return max(a, -a) }),
+		"Square":             unary(func(a T) T { return a * a }),
+		"OnesLike":           unary(func(T) T { return 1 }),
+		"Sign":               unary(sign[T]),
+		"Relu":               unary(func(a T) T { return max(a, 0) }),
+		"ReluGrad":           sameShape(binary(func(dy, x T) T { return dy * max(0, sign(zeroIfNaN(x))) })),
+		"SquaredDifference":  binary(func(a, b T) T { return (a - b) * (a - b) }),
+		"UnsortedSegmentSum": {Variadic: segmentSum[T]},
 	} {
 		register[T](op, "T", fixed(kernel))
 	}
 	register[T]("Cast", "SrcT", castFrom[T])
 	register[T]("MatMul", "T", matMul[T])
+	register[T]("BatchMatMul", "T", batchMatMul[T](slices.Equal))
+	register[T]("BatchMatMulV2", "T", batchMatMul[T](broadcasts))
+	register[T]("BiasAdd", "T", biasAdd(add))
+	register[T]("BiasAddGrad", "T", biasAddGrad[T])
 	register[T]("Range", "Tidx", fixed(Kernel{Variadic: rangeOf[T]}))
 	registerEquality(binary[T, bool])
 	registerReductions[T]()
@@ -40,8 +49,10 @@ func registerInteger[T spec.Integer]() {
 	registerNumber[T]()
 	roundsUp := func(a, b T) bool { return a%b != 0 && (a < 0) != (b < 0) }
 	for op, f := range map[string]func(a, b T) T{
-		"Div": func(a, b T) T { return a / b },
-		"Mod": func(a, b T) T { return a % b },
+		"Div":         func(a, b T) T { return a / b },
+		"Mod":         func(a, b T) T { return a % b },
+		"TruncateDiv": func(a, b T) T { return a / b },
+		"TruncateMod": func(a, b T) T { return a % b },
 		"FloorDiv": func(a, b T) T {
 			if roundsUp(a, b) {
 				return a/b - 1
@@ -55,31 +66,48 @@ func registerInteger[T spec.Integer]() {
 			return a % b
 		},
 	} {
-		register[T](op, "T", fixed(integerDivision(f)))
+		register[T](op, "T", fixed(guarded(binary(f), func(b T) bool { return b == 0 }, "integer division by zero")))
 	}
+	register[T]("Pow", "T", fixed(guarded(binary(power[T]), func(b T) bool { return b < 0 }, "an integer has no negative powers")))
+	register[T]("Round", "T", fixed(unary(func(a T) T { return a })))
 }
 
-func registerFloat[T spec.Float]() {
-	registerNumber[T]()
-	divide := binary(func(a, b T) T { return a / b })
-	mod := func(a, b T) T { return T(math.Mod(float64(a), float64(b))) }
-	for op, kernel := range map[string]Kernel{
-		"Div":      divide,
-		"RealDiv":  divide,
-		"Mod":      binary(mod),
-		"FloorDiv": binary(func(a, b T) T { return T(math.Floor(float64(a / b))) }),
-		"FloorMod": binary(func(a, b T) T {
-			rest := mod(a, b)
-			if rest != 0 && (rest < 0) != (b < 0) {
-				return rest + b
-			}
-			return rest
-		}),
-		"Tanh":     unary(func(a T) T { return T(math.Tanh(float64(a))) }),
-		"TanhGrad": binary(func(y, dy T) T { return dy * (1 - y*y) }),
-	} {
-		register[T](op, "T", fixed(kernel))
+func power[T spec.Integer](base, exponent T) T {
+	result := T(1)
+	for ; exponent > 0; base, exponent = base*base, exponent/2 {
+		if exponent%2 == 1 {
+			result *= base
+		}
 	}
+	return result
+}
+
+func sign[T spec.Number](a T) T {
+	one := T(1)
+	switch {
+	case a > 0:
+		return one
+	case a < 0:
+		return -one
+	}
+	return a
+}
+
+func zeroIfNaN[T spec.Number](a T) T {
+	if math.IsNaN(float64(a)) {
+		return 0
+	}
+	return a
+}
+
+func registerString() {
+	register[string]("Add", "T", fixed(onStrings(func(a, b string) string { return a + b })))
+	registerEquality(onStrings[bool])
+	registerLayout[string]()
+}
+
+func onStrings[Out spec.Element](f func(a, b string) Out) Kernel {
+	return Kernel{Binary: func(x, y spec.Tensor) (spec.Tensor, error) { return broadcast(x, y, f) }}
 }
 
 func registerBool() {
@@ -90,7 +118,9 @@ func registerBool() {
 	register[bool]("All", "", reduction(true, and))
 	register[bool]("Any", "", reduction(false, or))
 	register[bool]("OnesLike", "T", fixed(unary(func(bool) bool { return true })))
-	register[bool]("Cast", "SrcT", castFromBool)
+	register[bool]("ArgMax", "T", onBytes(argExtreme[uint8](true)))
+	register[bool]("ArgMin", "T", onBytes(argExtreme[uint8](false)))
+	register[bool]("Cast", "SrcT", onBytes(castFrom[uint8]))
 	registerEquality(binary[bool, bool])
 	registerLayout[bool]()
 }
@@ -99,7 +129,7 @@ func registerEquality[T spec.Element](lift func(func(a, b T) bool) Kernel) {
 	for op, wantEqual := range map[string]bool{"Equal": true, "NotEqual": false} {
 		strict := lift(func(a, b T) bool { return (a == b) == wantEqual })
 		lenient := Kernel{Binary: func(x, y spec.Tensor) (spec.Tensor, error) {
-			if _, ok := broadcastShape(x.Shape(), y.Shape()); !ok {
+			if !broadcasts(x.Shape(), y.Shape()) {
 				return spec.Scalar(!wantEqual), nil
 			}
 			return strict.Binary(x, y)
@@ -135,27 +165,35 @@ func binary[In, Out spec.Number | bool](f func(a, b In) Out) Kernel {
 	}}
 }
 
-func integerDivision[T spec.Integer](f func(a, b T) T) Kernel {
-	divide := binary(f)
+// guarded is k, except that it fails if it would use a bad second operand.
+func guarded[T spec.Integer](k Kernel, isBad func(T) bool, cause string) Kernel {
 	return Kernel{Binary: func(x, y spec.Tensor) (spec.Tensor, error) {
-		if x.Size() > 0 && slices.Contains(spec.Values[T](y), 0) {
-			return invalid("integer division by zero")
+		if y.IsScalar() && !isBad(spec.Item[T](y)) || x.Size() == 0 || !slices.ContainsFunc(spec.Values[T](y), isBad) {
+			return k.Binary(x, y)
 		}
-		return divide.Binary(x, y)
+		return invalid("%s", cause)
 	}}
 }
 
-func addN(add Kernel) Kernel {
-	return Kernel{Variadic: func(in []spec.Tensor) (sum spec.Tensor, err error) {
-		sum = in[0]
-		for _, term := range in[1:] {
-			if !slices.Equal(sum.Shape(), term.Shape()) {
-				return invalid("the terms have different shapes, %v and %v", sum.Shape(), term.Shape())
-			}
-			if sum, err = add.Binary(sum, term); err != nil {
+// sameShape is k without broadcasting.
+func sameShape(k Kernel) Kernel {
+	return Kernel{Binary: func(x, y spec.Tensor) (spec.Tensor, error) {
+		if !slices.Equal(x.Shape(), y.Shape()) {
+			return invalid("the operands have different shapes, %v and %v", x.Shape(), y.Shape())
+		}
+		return k.Binary(x, y)
+	}}
+}
+
+// folding combines any number of operands from left to right.
+func folding(combine func(x, y spec.Tensor) (spec.Tensor, error)) Kernel {
+	return Kernel{Variadic: func(in []spec.Tensor) (result spec.Tensor, err error) {
+		result = in[0]
+		for _, operand := range in[1:] {
+			if result, err = combine(result, operand); err != nil {
 				return spec.Dead, err
 			}
 		}
-		return sum, nil
+		return result, nil
 	}}
 }

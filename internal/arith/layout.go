@@ -9,41 +9,41 @@ import (
 
 // registerLayout adds the ops that move elements without computing on them.
 func registerLayout[T spec.Element]() {
-	for op, kernel := range map[string]Kernel{
-		"Reshape":   {Binary: reshape[T]},
-		"Fill":      {Binary: fill[T]},
-		"Tile":      {Binary: tile[T]},
-		"ConcatV2":  {Variadic: concat[T]},
-		"ZerosLike": {Unary: zerosLike[T]},
-		"ToBool":    {Unary: toBool},
+	storages[spec.DTypeOf[T]()] = storageOf[T]{}
+	for op, m := range map[string]maker{
+		"Reshape":          fixed(Kernel{Binary: reshape}),
+		"Fill":             fixed(Kernel{Binary: fill[T]}),
+		"Tile":             fixed(Kernel{Binary: tile[T]}),
+		"ConcatV2":         fixed(Kernel{Variadic: concat[T]}),
+		"ZerosLike":        fixed(Kernel{Unary: ZerosLike}),
+		"ToBool":           fixed(Kernel{Unary: toBool}),
+		"ExpandDims":       fixed(Kernel{Binary: expandDims}),
+		"Transpose":        fixed(Kernel{Binary: transpose}),
+		"BroadcastTo":      fixed(Kernel{Binary: broadcastTo}),
+		"ReverseV2":        fixed(Kernel{Binary: reverse}),
+		"Pad":              fixed(Kernel{Binary: pad}),
+		"Slice":            fixed(Kernel{Variadic: slice}),
+		"Select":           fixed(Kernel{Variadic: selectRows}),
+		"SelectV2":         fixed(Kernel{Variadic: selectElements}),
+		"DynamicStitch":    fixed(Kernel{Variadic: stitch}),
+		"Squeeze":          squeeze,
+		"Pack":             pack,
+		"Unpack":           unpack,
+		"Split":            split,
+		"StridedSlice":     stridedSlice,
+		"StridedSliceGrad": stridedSliceGrad,
 	} {
-		register[T](op, "T", fixed(kernel))
+		register[T](op, "T", m)
 	}
-	register[T]("Shape", "T", shapeOf)
+	register[T]("GatherV2", "Tparams", gather)
+	registerMeasures(spec.DTypeOf[T]())
 }
 
-func zerosLike[T spec.Element](x spec.Tensor) (spec.Tensor, error) {
-	return spec.NewTensor(x.Shape(), make([]T, x.Size())), nil
-}
-
-func shapeOf(attrs Attrs) *Kernel {
-	wide := attrs.Attr("out_type").GetType() == spec.Int64
-	return &Kernel{Unary: func(x spec.Tensor) (spec.Tensor, error) {
-		if wide {
-			return spec.Vector(convert[int64](x.Shape())...), nil
-		}
-		if slices.ContainsFunc(x.Shape(), func(size int) bool { return size > math.MaxInt32 }) {
-			return invalid("shape %v does not fit int32", x.Shape())
-		}
-		return spec.Vector(convert[int32](x.Shape())...), nil
-	}}
-}
-
-func reshape[T spec.Element](x, sizes spec.Tensor) (spec.Tensor, error) {
+func reshape(x, sizes spec.Tensor) (spec.Tensor, error) {
 	if len(sizes.Shape()) > 1 {
 		return invalid("the new shape must be a vector, not of shape %v", sizes.Shape())
 	}
-	shape := indices(sizes)
+	shape := Indices(sizes)
 	if unknown := slices.Index(shape, -1); unknown >= 0 {
 		shape[unknown] = 1
 		// Zeros that both shapes have would leave the unknown size open.
@@ -51,9 +51,9 @@ func reshape[T spec.Element](x, sizes spec.Tensor) (spec.Tensor, error) {
 		shape[unknown] = volume(x.Shape(), skipZeros) / max(1, volume(shape, skipZeros))
 	}
 	if count, err := spec.CountElements(shape); err != nil || count != x.Size() {
-		return invalid("shape %v cannot be reshaped to %v", x.Shape(), indices(sizes))
+		return invalid("shape %v cannot be reshaped to %v", x.Shape(), Indices(sizes))
 	}
-	return spec.NewTensor(shape, spec.Values[T](x)), nil
+	return reshaped(x, shape), nil
 }
 
 func volume(shape []int, skipZeros bool) int {
@@ -70,7 +70,7 @@ func fill[T spec.Element](sizes, value spec.Tensor) (spec.Tensor, error) {
 	if len(sizes.Shape()) > 1 || len(value.Shape()) > 1 || value.Size() != 1 {
 		return invalid("needs a vector of sizes and one value, not shapes %v and %v", sizes.Shape(), value.Shape())
 	}
-	shape := indices(sizes)
+	shape := Indices(sizes)
 	count, err := spec.CountElements(shape)
 	if err != nil {
 		return spec.Dead, err
@@ -82,7 +82,7 @@ func tile[T spec.Element](x, multiples spec.Tensor) (spec.Tensor, error) {
 	if !slices.Equal(multiples.Shape(), []int{len(x.Shape())}) {
 		return invalid("shape %v needs one multiple per axis, not %v", x.Shape(), multiples)
 	}
-	shape := indices(multiples)
+	shape := Indices(multiples)
 	for axis, size := range x.Shape() {
 		if shape[axis] < 0 || size > 0 && shape[axis] > math.MaxInt/size {
 			return invalid("shape %v cannot be tiled by %v", x.Shape(), multiples)
@@ -106,16 +106,15 @@ func concat[T spec.Element](in []spec.Tensor) (spec.Tensor, error) {
 		return invalid("the axis must be a scalar, not of shape %v", last.Shape())
 	}
 	shape := slices.Clone(parts[0].Shape())
-	axis, err := resolveAxis(indices(last)[0], len(shape))
+	axis, err := resolveAxis(Indices(last)[0], len(shape))
 	if err != nil {
 		return spec.Dead, err
 	}
 	for _, part := range parts[1:] {
-		other := part.Shape()
-		if len(other) != len(shape) || !slices.Equal(other[:axis], shape[:axis]) || !slices.Equal(other[axis+1:], shape[axis+1:]) {
-			return invalid("shapes %v and %v differ off axis %d", parts[0].Shape(), other, axis)
+		if err := checkOffAxis(parts[0].Shape(), part.Shape(), axis); err != nil {
+			return spec.Dead, err
 		}
-		shape[axis] += other[axis]
+		shape[axis] += part.Shape()[axis]
 	}
 	count, err := spec.CountElements(shape)
 	if err != nil {

@@ -15,21 +15,25 @@ func matMul[T spec.Number](attrs Attrs) *Kernel {
 		if len(x.Shape()) != 2 || len(y.Shape()) != 2 {
 			return invalid("needs two matrices, not shapes %v and %v", x.Shape(), y.Shape())
 		}
-		a, b := asMatrix[T](x, transposeA), asMatrix[T](y, transposeB)
-		if a.cols != b.rows {
-			return invalid("a %dx%d matrix cannot multiply a %dx%d one", a.rows, a.cols, b.rows, b.cols)
-		}
-		shape := []int{a.rows, b.cols}
-		count, err := spec.CountElements(shape)
-		if err != nil {
-			return spec.Dead, err
-		}
-		out := make([]T, count)
-		if count > 0 && a.cols > 0 {
-			multiply(a, b, out)
-		}
-		return spec.NewTensor(shape, out), nil
+		return multiplyBatches(asMatrices[T](x, transposeA), asMatrices[T](y, transposeB))
 	}}
+}
+
+// batchMatMul takes operands whose leading axes fit.
+func batchMatMul[T spec.Number](fit func(a, b []int) bool) maker {
+	return func(attrs Attrs) *Kernel {
+		transposeA, transposeB := attrs.Attr("adj_x").GetB(), attrs.Attr("adj_y").GetB()
+		return &Kernel{Binary: func(x, y spec.Tensor) (spec.Tensor, error) {
+			if len(x.Shape()) < 2 || len(y.Shape()) < 2 {
+				return invalid("needs two batches of matrices, not shapes %v and %v", x.Shape(), y.Shape())
+			}
+			a, b := asMatrices[T](x, transposeA), asMatrices[T](y, transposeB)
+			if !fit(a.batch, b.batch) {
+				return invalid("batches of shapes %v and %v do not fit", a.batch, b.batch)
+			}
+			return multiplyBatches(a, b)
+		}}
+	}
 }
 
 type matrix[T spec.Number] struct {
@@ -37,16 +41,45 @@ type matrix[T spec.Number] struct {
 	values     []T
 }
 
-func asMatrix[T spec.Number](t spec.Tensor, transpose bool) matrix[T] {
-	rows, cols, values := t.Shape()[0], t.Shape()[1], spec.Values[T](t)
+type matrices[T spec.Number] struct {
+	matrix[T] // with the values of all
+	batch     []int
+}
+
+func (m matrices[T]) at(i int) matrix[T] {
+	return matrix[T]{m.rows, m.cols, m.values[i*m.rows*m.cols:][:m.rows*m.cols]}
+}
+
+func asMatrices[T spec.Number](t spec.Tensor, transpose bool) matrices[T] {
+	shape, values := t.Shape(), spec.Values[T](t)
+	batch, rows, cols := shape[:len(shape)-2], shape[len(shape)-2], shape[len(shape)-1]
 	if !transpose {
-		return matrix[T]{rows, cols, values}
+		return matrices[T]{matrix[T]{rows, cols, values}, batch}
 	}
 	transposed := make([]T, len(values))
-	for i, v := range values {
-		transposed[i%cols*rows+i/cols] = v
+	for first := 0; first < len(values); first += rows * cols {
+		for i, v := range values[first:][:rows*cols] {
+			transposed[first+i%cols*rows+i/cols] = v
+		}
 	}
-	return matrix[T]{cols, rows, transposed}
+	return matrices[T]{matrix[T]{cols, rows, transposed}, batch}
+}
+
+func multiplyBatches[T spec.Number](a, b matrices[T]) (spec.Tensor, error) {
+	if a.cols != b.rows {
+		return invalid("a %dx%d matrix cannot multiply a %dx%d one", a.rows, a.cols, b.rows, b.cols)
+	}
+	batch, _ := broadcastShape(a.batch, b.batch)
+	shape := append(slices.Clip(batch), a.rows, b.cols)
+	count, err := spec.CountElements(shape)
+	if err != nil {
+		return spec.Dead, err
+	}
+	out, inA, inB := make([]T, count), newCursor(batch, a.batch), newCursor(batch, b.batch)
+	for first := 0; first < count && a.cols > 0; first += a.rows * b.cols {
+		multiply(a.at(inA.next()), b.at(inB.next()), out[first:][:a.rows*b.cols])
+	}
+	return spec.NewTensor(shape, out), nil
 }
 
 func multiply[T spec.Number](a, b matrix[T], out []T) {

@@ -14,6 +14,16 @@ func registerReductions[T spec.Number]() {
 	register[T]("Prod", "T", reduction(1, func(a, b T) T { return a * b }))
 	register[T]("Max", "T", reduction(lowest, func(a, b T) T { return max(a, b) }))
 	register[T]("Min", "T", reduction(highest, func(a, b T) T { return min(a, b) }))
+	register[T]("ArgMax", "T", argExtreme[T](true))
+	register[T]("ArgMin", "T", argExtreme[T](false))
+	switch {
+	case isFloat[T]():
+		register[T]("Mean", "T", mean[T, T])
+	case lowest < 0:
+		register[T]("Mean", "T", mean[T, int64])
+	default:
+		register[T]("Mean", "T", mean[T, uint64])
+	}
 }
 
 func isFloat[T spec.Number]() bool { return T(1)/2 != 0 }
@@ -32,38 +42,84 @@ func reduction[T spec.Element](identity T, f func(a, b T) T) maker {
 	return func(attrs Attrs) *Kernel {
 		keepDims := attrs.Attr("keep_dims").GetB()
 		return &Kernel{Binary: func(x, axes spec.Tensor) (spec.Tensor, error) {
-			kept, dropped, err := reducedShapes(x.Shape(), indices(axes))
+			return reduce(x, Indices(axes), keepDims, identity, f)
+		}}
+	}
+}
+
+func reduce[T, Total spec.Element](x spec.Tensor, axes []int, keepDims bool, identity Total, f func(Total, T) Total) (spec.Tensor, error) {
+	kept, dropped, err := reducedShapes(x.Shape(), axes)
+	if err != nil {
+		return spec.Dead, err
+	}
+	count, err := spec.CountElements(kept)
+	if err != nil {
+		return spec.Dead, err
+	}
+	out, inOut := slices.Repeat([]Total{identity}, count), newCursor(x.Shape(), kept)
+	for _, v := range spec.Values[T](x) {
+		at := inOut.next()
+		out[at] = f(out[at], v)
+	}
+	if keepDims {
+		return spec.NewTensor(kept, out), nil
+	}
+	return spec.NewTensor(dropped, out), nil
+}
+
+// mean sums in Total, so that narrow integers do not overflow.
+func mean[T, Total spec.Number](attrs Attrs) *Kernel {
+	keepDims := attrs.Attr("keep_dims").GetB()
+	return &Kernel{Binary: func(x, axes spec.Tensor) (spec.Tensor, error) {
+		sums, err := reduce(x, Indices(axes), keepDims, 0, func(sum Total, v T) Total { return sum + Total(v) })
+		if err != nil {
+			return spec.Dead, err
+		}
+		terms := x.Size() / max(1, sums.Size())
+		if !isFloat[T]() {
+			terms = max(1, terms)
+		}
+		return unary(func(sum Total) T { return T(sum / Total(terms)) }).Unary(sums)
+	}}
+}
+
+// argExtreme finds the first largest or smallest element, passing over NaNs.
+func argExtreme[T spec.Number](largest bool) maker {
+	worst, highest := extremes[T]()
+	if !largest {
+		worst = highest
+	}
+	return func(attrs Attrs) *Kernel {
+		dtype := attrs.Attr("output_type").GetType()
+		return &Kernel{Binary: func(x, dimension spec.Tensor) (spec.Tensor, error) {
+			shape := x.Shape()
+			axis, err := scalarAxis(dimension, len(shape))
 			if err != nil {
 				return spec.Dead, err
 			}
-			count, err := spec.CountElements(kept)
-			if err != nil {
-				return spec.Dead, err
+			if shape[axis] == 0 {
+				return invalid("axis %d of shape %v is empty", axis, shape)
 			}
-			out, inOut := slices.Repeat([]T{identity}, count), newCursor(x.Shape(), kept)
-			for _, v := range spec.Values[T](x) {
-				at := inOut.next()
-				out[at] = f(out[at], v)
+			values, size, inner := spec.Values[T](x), shape[axis], volume(shape[axis+1:], false)
+			found := make([]int, len(values)/size)
+			for i := range found {
+				best := worst
+				for j := range size {
+					if v := values[(i/inner*size+j)*inner+i%inner]; largest && v > best || !largest && v < best {
+						best, found[i] = v, j
+					}
+				}
 			}
-			if keepDims {
-				return spec.NewTensor(kept, out), nil
-			}
-			return spec.NewTensor(dropped, out), nil
+			return IndexTensor(dtype, withoutAxis(shape, axis), found)
 		}}
 	}
 }
 
 // reducedShapes returns shape with the axes set to 1, and with them removed.
 func reducedShapes(shape, axes []int) (kept, dropped []int, err error) {
-	reduced := make([]bool, len(shape))
-	for _, axis := range axes {
-		if axis, err = resolveAxis(axis, len(shape)); err != nil {
-			return nil, nil, err
-		}
-		if reduced[axis] {
-			return nil, nil, spec.Errorf(spec.InvalidArgument, "axes %v name axis %d twice", axes, axis)
-		}
-		reduced[axis] = true
+	reduced, err := markDistinctAxes(axes, len(shape))
+	if err != nil {
+		return nil, nil, err
 	}
 	kept = slices.Clone(shape)
 	for axis, size := range shape {
@@ -81,4 +137,11 @@ func resolveAxis(axis, rank int) (int, error) {
 		return 0, spec.Errorf(spec.InvalidArgument, "a tensor of rank %d has no axis %d", rank, axis)
 	}
 	return (axis + rank) % rank, nil
+}
+
+func scalarAxis(axis spec.Tensor, rank int) (int, error) {
+	if !axis.IsScalar() {
+		return 0, invalidError("the axis must be a scalar, not of shape %v", axis.Shape())
+	}
+	return resolveAxis(Indices(axis)[0], rank)
 }

@@ -1,0 +1,26 @@
+package kernels
+
+import (
+	"github.com/tfconform/conform/impl/graph"
+	"github.com/tfconform/conform/internal/arith"
+	"github.com/tfconform/conform/spec"
+)
+
+// The executor calls the arithmetic of one output directly.
+func init() {
+	for _, op := range []string{"BroadcastGradientArgs", "ConcatOffset", "ShapeN", "Split", "Unpack"} {
+		Register(op, severalOutputs)
+	}
+}
+
+func severalOutputs(n graph.Node) (Kernel, error) {
+	kernel, err := arith.New(n.Op(), n)
+	if err != nil {
+		return nil, err
+	}
+	return func(_ *Step, in, out []spec.Tensor) error {
+		results, err := kernel.Many(in)
+		copy(out, results)
+		return err
+	}, nil
+}
