@@ -37,6 +37,7 @@ type Property struct {
 var All = slices.Concat(
 	functionProperties,
 	executionProperties,
+	opProperties,
 	loweringProperties,
 	deadnessProperties,
 )
@@ -72,7 +73,7 @@ func (p *Property) Takes(c *corpus.Case) bool {
 // SavedAs is what the Property of p's saved findings says. Those of execution are
 // plain graph cases, which serve other properties too.
 func (p *Property) SavedAs() string {
-	if p == matchesModel {
+	if p == matchesModel || slices.Contains(opProperties, p) {
 		return ""
 	}
 	return p.ID

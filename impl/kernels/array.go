@@ -79,6 +79,9 @@ func (a *array) read(index int) (value spec.Tensor, err error) {
 		c.shape = a.shape.sizes
 	}
 	if value = c.value; value.IsDead() {
+		if a.dtype == spec.String && !slices.Contains(c.shape, 0) {
+			return spec.Dead, invalid("index %d has not been written, and strings have no zero", index)
+		}
 		if value, err = zeros(a.dtype, c.shape); err != nil {
 			return spec.Dead, err
 		}

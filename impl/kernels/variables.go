@@ -1,6 +1,7 @@
 package kernels
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
@@ -16,6 +17,8 @@ func init() {
 		"VarIsInitializedOp":  onVariable(isInitialized),
 		"ReadVariableOp":      onVariable(read),
 		"AssignVariableOp":    onVariable(assign),
+		"VariableShape":       onVariable(variableShape),
+		"DestroyResourceOp":   onVariable(destroy),
 		"AssignAddVariableOp": update("AddV2"),
 		"AssignSubVariableOp": update("Sub"),
 	})
@@ -28,8 +31,8 @@ type Resources struct{ byName sync.Map }
 type resourceName struct{ container, name string }
 
 type variable struct {
+	sync.Mutex
 	name  string
-	mutex sync.Mutex
 	value spec.Tensor // Dead until it is assigned
 }
 
@@ -53,16 +56,16 @@ type variableOp func(n graph.Node, v *variable, in, out []spec.Tensor) error
 
 func onVariable(op variableOp) Factory {
 	return func(n graph.Node) (Kernel, error) {
-		return func(_ *Step, in, out []spec.Tensor) error {
-			v, ok := in[0].Elements().(*variable)
-			if !ok {
-				return invalid("the resource is not a variable")
-			}
-			v.mutex.Lock()
-			defer v.mutex.Unlock()
-			return op(n, v, in[1:], out)
-		}, nil
+		return locking("a variable", func(v *variable, in, out []spec.Tensor) error { return op(n, v, in, out) }), nil
 	}
+}
+
+// checkExists fails unless the variable has been assigned, which creates it.
+func (v *variable) checkExists() error {
+	if v.value.IsDead() {
+		return spec.Errorf(spec.NotFound, "variable %q does not exist", v.name)
+	}
+	return nil
 }
 
 // check fails unless the variable holds a value of the node's dtype.
@@ -84,6 +87,19 @@ func isInitialized(_ graph.Node, v *variable, _, out []spec.Tensor) error {
 func read(n graph.Node, v *variable, _, out []spec.Tensor) error {
 	out[0] = v.value
 	return v.check(n)
+}
+
+func variableShape(n graph.Node, v *variable, _, out []spec.Tensor) (err error) {
+	out[0], err = arith.IndexVector(n.OutputTypes()[0], v.value.Shape())
+	return cmp.Or(v.checkExists(), err)
+}
+
+func destroy(n graph.Node, v *variable, _, _ []spec.Tensor) error {
+	if err := v.checkExists(); err != nil && !n.Attr("ignore_lookup_error").GetB() {
+		return err
+	}
+	v.value = spec.Dead
+	return nil
 }
 
 func assign(n graph.Node, v *variable, in, _ []spec.Tensor) error {
@@ -111,6 +127,9 @@ func update(op string) Factory {
 			return nil, err
 		}
 		return onVariable(func(n graph.Node, v *variable, in, _ []spec.Tensor) (err error) {
+			if err := v.checkExists(); err != nil {
+				return err
+			}
 			if err := v.check(n); err != nil {
 				return err
 			}

@@ -7,6 +7,11 @@ import (
 	"github.com/tfconform/conform/spec"
 )
 
+// ErrDivisionByZero is the error of every op that divides integers.
+var ErrDivisionByZero = invalidError("integer division by zero")
+
+var errNegativePower = invalidError("an integer has no negative powers")
+
 func registerNumber[T spec.Number]() {
 	add := binary(func(a, b T) T { return a + b })
 	for op, kernel := range map[string]Kernel{
@@ -66,9 +71,9 @@ func registerInteger[T spec.Integer]() {
 			return a % b
 		},
 	} {
-		register[T](op, "T", fixed(guarded(binary(f), func(b T) bool { return b == 0 }, "integer division by zero")))
+		register[T](op, "T", fixed(guarded(binary(f), func(b T) bool { return b == 0 }, ErrDivisionByZero)))
 	}
-	register[T]("Pow", "T", fixed(guarded(binary(power[T]), func(b T) bool { return b < 0 }, "an integer has no negative powers")))
+	register[T]("Pow", "T", fixed(guarded(binary(power[T]), func(b T) bool { return b < 0 }, errNegativePower)))
 	register[T]("Round", "T", fixed(unary(func(a T) T { return a })))
 }
 
@@ -166,12 +171,12 @@ func binary[In, Out spec.Number | bool](f func(a, b In) Out) Kernel {
 }
 
 // guarded is k, except that it fails if it would use a bad second operand.
-func guarded[T spec.Integer](k Kernel, isBad func(T) bool, cause string) Kernel {
+func guarded[T spec.Integer](k Kernel, isBad func(T) bool, failure error) Kernel {
 	return Kernel{Binary: func(x, y spec.Tensor) (spec.Tensor, error) {
 		if y.IsScalar() && !isBad(spec.Item[T](y)) || x.Size() == 0 || !slices.ContainsFunc(spec.Values[T](y), isBad) {
 			return k.Binary(x, y)
 		}
-		return invalid("%s", cause)
+		return spec.Dead, failure
 	}}
 }
 

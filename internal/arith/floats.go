@@ -44,9 +44,9 @@ func registerFloat[T spec.Float]() {
 
 		"TanhGrad":       gradient(func(y, dy T) T { return dy * (1 - y*y) }),
 		"SigmoidGrad":    gradient(func(y, dy T) T { return dy * y * (1 - y) }),
-		"SqrtGrad":       gradient(func(y, dy T) T { return 0.5 * dy / y }),
-		"RsqrtGrad":      gradient(func(y, dy T) T { return -0.5 * (dy * y) * (y * y) }),
-		"ReciprocalGrad": gradient(func(y, dy T) T { return -dy * (y * y) }),
+		"SqrtGrad":       gradient(unlessZero(func(y, dy T) T { return 0.5 * dy / y })),
+		"RsqrtGrad":      gradient(unlessZero(func(y, dy T) T { return -0.5 * (dy * y) * (y * y) })),
+		"ReciprocalGrad": gradient(unlessZero(func(y, dy T) T { return -dy * (y * y) })),
 	} {
 		register[T](op, "T", fixed(kernel))
 	}

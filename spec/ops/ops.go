@@ -47,10 +47,11 @@ func decode(entry []byte) *Signature {
 	return signature
 }
 
-// Lookup returns the signature of a primitive op, or nil if there is none.
+// Lookup returns the signature of a primitive op, TensorFlow's or a registered
+// one, or nil if there is none.
 func Lookup(name string) *Signature {
 	if signature, ok := index()[name]; ok {
 		return signature()
 	}
-	return nil
+	return lookupRegistered(name)
 }

@@ -1,0 +1,147 @@
+package generators
+
+import (
+	"slices"
+
+	"pgregory.net/rapid"
+
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
+)
+
+// A containerDrawer draws calls without regard to the containers' state. Whoever
+// works out the answer drops the calls that fail.
+type containerDrawer struct {
+	opDrawer
+	itemShape []int // what most items have
+}
+
+type containerRow struct {
+	op     string
+	weight int
+	inputs func(*containerDrawer) []Input
+}
+
+// A containerKind lists the ops on one kind of container.
+type containerKind struct {
+	name           string
+	makers, others []containerRow
+}
+
+var containerKinds = []containerKind{listOps, listOps, listOps, arrayOps, arrayOps, stackOps, optionalOps, variableOps}
+
+// Containers generates scripts on lists, arrays, stacks, optionals and variables.
+func Containers(settings Settings) *rapid.Generator[OpScript] {
+	var kinds []containerKind
+	for _, kind := range containerKinds {
+		if kind = kind.weighted(settings.Subject); len(kind.makers) > 0 && len(kind.others) > 0 {
+			kinds = append(kinds, kind)
+		}
+	}
+	if len(kinds) == 0 {
+		return Containers(Settings{}) // which the subject then declines
+	}
+	return rapid.Custom(func(t *rapid.T) OpScript {
+		d := &containerDrawer{opDrawer: opDrawer{dice: dice{t}, subject: settings.Subject}}
+		d.itemShape = d.list(d.below(3), d.size)
+		usual := d.dtypeAmong(pick(d.dice, wideDTypes, elementDTypes)...)
+		kind := pick(d.dice, kinds...)
+		s := OpScript{About: kind.name, MayFail: d.oneIn(3), fed: d.oneIn(2)}
+		for i, count := 0, d.between(3, 14); i < count; i++ {
+			rows := kind.others
+			if i == 0 || d.oneIn(12) {
+				rows = pick(d.dice, kind, kind, kind, pick(d.dice, kinds...)).makers
+			}
+			s.Calls = d.appendCall(s.Calls, pick(d.dice, rows...), usual, s.MayFail && i == count-1)
+		}
+		return s
+	})
+}
+
+// weighted repeats each row that the subject declares as often as it weighs.
+func (k containerKind) weighted(subject spec.Description) containerKind {
+	repeat := func(rows []containerRow) (repeated []containerRow) {
+		for _, row := range rows {
+			if subject.TakesOps(row.op) {
+				repeated = append(repeated, slices.Repeat([]containerRow{row}, row.weight)...)
+			}
+		}
+		return repeated
+	}
+	return containerKind{k.name, repeat(k.makers), repeat(k.others)}
+}
+
+func (d *containerDrawer) appendCall(calls []OpCall, row containerRow, usual spec.DType, mayFail bool) []OpCall {
+	d.dtype, d.index = usual, spec.Int32
+	if mayFail && d.oneIn(6) {
+		d.dtype = d.dtypeAmong(wideDTypes...)
+	}
+	c := d.call(row.op, row.inputs(d)...)
+	if d.oneIn(16) || mayFail && d.oneIn(3) {
+		c = d.spoiled(c)
+	}
+	if !c.suits(d.subject) {
+		return calls
+	}
+	return append(calls, c)
+}
+
+func (d *containerDrawer) handle(dtype spec.DType) Input {
+	return Input{DType: dtype, back: pick(d.dice, 0, 0, 0, 0, 0, 1, 1, 2)}
+}
+
+func (d *containerDrawer) variant() Input  { return d.handle(spec.Variant) }
+func (d *containerDrawer) resource() Input { return d.handle(spec.Resource) }
+
+func (d *containerDrawer) onlyVariant() []Input  { return []Input{d.variant()} }
+func (d *containerDrawer) onlyResource() []Input { return []Input{d.resource()} }
+func (d *containerDrawer) nothing() []Input      { return nil }
+
+func (d *containerDrawer) variants() []Input {
+	return []Input{d.variant(), d.variant(), d.variant()}[:pick(d.dice, 2, 2, 3, 1)]
+}
+
+func (d *containerDrawer) typed(attr string) { d.set(attr, pb.TypeAttr(d.dtype)) }
+
+func (d *containerDrawer) someShape() []int {
+	if d.oneIn(10) {
+		return d.list(d.below(3), d.size)
+	}
+	return d.itemShape
+}
+
+func (d *containerDrawer) item() Input { return d.data(d.someShape()...) }
+
+func (d *containerDrawer) rows(count int) Input {
+	return d.data(append([]int{count}, d.someShape()...)...)
+}
+
+func (d *containerDrawer) position() Input { return int32Input(pick(d.dice, 0, 1, 0, 1, 2, 2, 3, -1)) }
+
+func (d *containerDrawer) length() Input { return int32Input(pick(d.dice, 3, 2, 3, 4, 1, 0, 2, 11)) }
+
+func (d *containerDrawer) somePositions() Input {
+	order := d.permutation(d.between(1, 4))[d.below(2):]
+	if len(order) > 1 && d.oneIn(4) {
+		order[0] = order[1]
+	}
+	return indexInput(spec.Int32, []int{len(order)}, order)
+}
+
+// partialShape hides some sizes of a shape, or with false its rank.
+func (d *containerDrawer) partialShape() (sizes []int, ranked bool) {
+	sizes = slices.Clone(d.someShape())
+	for axis := range sizes {
+		if d.oneIn(4) {
+			sizes[axis] = -1
+		}
+	}
+	return sizes, !d.oneIn(3)
+}
+
+func (d *containerDrawer) shapeProto() *pb.TensorShapeProto {
+	if sizes, ranked := d.partialShape(); ranked {
+		return pb.NewShape(sizes...)
+	}
+	return &pb.TensorShapeProto{UnknownRank: true}
+}

@@ -1,0 +1,188 @@
+package generators
+
+import (
+	"slices"
+
+	"github.com/tfconform/conform/internal/arith"
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
+)
+
+func (d *opDrawer) reshape() []Input {
+	shape := d.shape(0)
+	target := mapSlice(d.permutation(len(shape)), func(axis int) int { return shape[axis] })
+	switch d.below(3) {
+	case 1:
+		target = slices.Insert(target, d.below(len(target)+1), 1)
+	case 2:
+		kept := d.below(len(target) + 1)
+		target = append(target[:kept:kept], elementCount(target[kept:]))
+	}
+	if len(target) > 0 && d.oneIn(2) {
+		target[d.below(len(target))] = -1
+	}
+	return []Input{d.data(shape...), d.vector(target...)}
+}
+
+func (d *opDrawer) expandDims() []Input {
+	shape := d.shape(0)
+	_, axis := d.axis(len(shape) + 1)
+	return []Input{d.data(shape...), d.scalar(axis)}
+}
+
+// axisAttr is an axis as written or, now and then, any small number.
+func (d *opDrawer) axisAttr(written int) int {
+	if d.oneIn(10) {
+		return d.between(-5, 5)
+	}
+	return written
+}
+
+func (d *opDrawer) squeeze() []Input {
+	shape, axes := d.shape(0), []int64{}
+	for _, axis := range d.axes(len(shape)) {
+		shape[(axis+len(shape))%len(shape)] = 1
+		for range pick(d.dice, 1, 1, 0, 2) {
+			axes = append(axes, int64(d.axisAttr(axis)))
+		}
+	}
+	d.set("squeeze_dims", pb.ListAttr(&pb.AttrValue_ListValue{I: axes}))
+	return []Input{d.data(shape...)}
+}
+
+func (d *opDrawer) fill() []Input { return []Input{d.vector(d.shape(0)...), d.data()} }
+
+func (d *opDrawer) tile() []Input {
+	shape := d.list(d.below(4), d.size)
+	return []Input{d.data(shape...), d.vector(d.list(len(shape), d.size)...)}
+}
+
+func (d *opDrawer) broadcastTo() []Input {
+	shape := d.shape(0)
+	return []Input{d.data(d.narrowed(shape)...), d.vector(shape...)}
+}
+
+func (d *opDrawer) transpose() []Input {
+	shape := d.shape(0)
+	order := d.permutation(len(shape))
+	if len(order) > 0 && d.oneIn(6) {
+		order[d.below(len(order))] -= len(order)
+	}
+	return []Input{d.data(shape...), d.vector(order...)}
+}
+
+func (d *opDrawer) reverse() []Input {
+	shape := d.shape(0)
+	return []Input{d.data(shape...), d.vector(d.axes(len(shape))...)}
+}
+
+func (d *opDrawer) pad() []Input {
+	shape := d.shape(0)
+	return []Input{d.data(shape...), d.positions(d.index, []int{len(shape), 2}, 0, pick(d.dice, 2, 3, 2, 1))}
+}
+
+func (d *opDrawer) concat() []Input {
+	shapes, axis := d.parts()
+	return append(mapSlice(shapes, func(shape []int) Input { return d.data(shape...) }), d.scalar(axis))
+}
+
+func (d *opDrawer) split() []Input {
+	shape, ways := d.shape(1), d.between(1, 3)
+	axis, written := d.axis(len(shape))
+	d.set("num_split", pb.IntAttr(ways))
+	return []Input{int32Input(written), d.data(with(shape, axis, ways*d.size())...)}
+}
+
+func (d *opDrawer) pack() []Input {
+	shape := d.shape(0)
+	_, axis := d.axis(len(shape) + 1)
+	d.set("axis", pb.IntAttr(d.axisAttr(axis)))
+	return d.alike(d.between(1, 3), shape)
+}
+
+func (d *opDrawer) unpack() []Input {
+	shape := d.shape(1)
+	axis, written := d.axis(len(shape))
+	d.set("axis", pb.IntAttr(d.axisAttr(written)))
+	d.set("num", pb.IntAttr(shape[axis]))
+	return []Input{d.data(shape...)}
+}
+
+func (d *opDrawer) slice() []Input {
+	shape := d.shape(0)
+	begins, sizes := make([]int, len(shape)), make([]int, len(shape))
+	for axis, size := range shape {
+		begins[axis] = d.below(size+1) / pick(d.dice, 1, 2)
+		sizes[axis] = pick(d.dice, d.between(0, size-begins[axis]), -1)
+	}
+	return []Input{d.data(shape...), d.vector(begins...), d.vector(sizes...)}
+}
+
+func (d *opDrawer) stridedSlice() []Input {
+	shape := d.shape(0)
+	entries := d.below(len(shape) + 1)
+	if d.oneIn(4) {
+		entries++
+	}
+	for _, mask := range []struct {
+		name   string
+		rarity int
+	}{{"begin_mask", 2}, {"end_mask", 2}, {"shrink_axis_mask", 6}, {"new_axis_mask", 6}, {"ellipsis_mask", 8}} {
+		bits := 0
+		for entry := range entries + 1 {
+			if d.oneIn(mask.rarity) {
+				bits |= 1 << entry
+			}
+		}
+		if bits != 0 {
+			d.set(mask.name, pb.IntAttr(bits))
+		}
+	}
+	return []Input{
+		d.data(shape...),
+		d.vector(d.list(entries, func() int { return pick(d.dice, 0, 1, -1, d.between(-5, 5)) })...),
+		d.vector(d.list(entries, func() int { return d.between(-4, 4) })...),
+		d.vector(d.list(entries, func() int { return pick(d.dice, 1, 1, 1, 2, -1, 1, -2, 3) })...),
+	}
+}
+
+// stridedSliceGrad gives the gradient the shape of the slice, if that is valid.
+func (d *opDrawer) stridedSliceGrad() []Input {
+	inputs := d.stridedSlice()
+	var sliced spec.Tensor
+	if kernel, err := arith.New("StridedSlice", newOpCall("StridedSlice", d.attrs, inputs...)); err == nil {
+		sliced, _ = kernel.Apply(mapSlice(inputs, Input.Tensor))
+	}
+	inputs[0] = d.vector(inputs[0].shape...)
+	return append(inputs, d.data(sliced.Shape()...))
+}
+
+func (d *opDrawer) gather() []Input {
+	shape := d.shape(1)
+	axis, written := d.axis(len(shape))
+	batchRank := d.below(axis+1) * d.below(2)
+	by := slices.Concat(shape[:batchRank], d.list(d.below(3), d.size))
+	d.set("batch_dims", pb.IntAttr(d.axisAttr(d.spelled(batchRank, len(by)))))
+	return []Input{d.data(shape...), d.positions(d.dtypeAmong(spec.Int32, spec.Int64, spec.Int16), by, 0, shape[axis]), d.scalar(written)}
+}
+
+func (d *opDrawer) stitch() []Input {
+	rowShape := d.list(d.below(3), d.size)
+	var indices, data []Input
+	for range d.between(1, 3) {
+		shape := d.list(d.below(3), d.size)
+		indices, data = append(indices, d.positions(spec.Int32, shape, 0, 3)), append(data, d.data(slices.Concat(shape, rowShape)...))
+	}
+	return append(indices, data...)
+}
+
+func (d *opDrawer) selectRows() []Input {
+	shape := d.shape(0)
+	condition := d.dataOf(spec.Bool, pick(d.dice, shape, shape[:min(1, len(shape))], nil)...)
+	return append([]Input{condition}, d.alike(2, shape)...)
+}
+
+func (d *opDrawer) selectElements() []Input {
+	shape := d.shape(0)
+	return []Input{d.dataOf(spec.Bool, d.narrowed(shape)...), d.data(d.narrowed(shape)...), d.data(d.narrowed(shape)...)}
+}

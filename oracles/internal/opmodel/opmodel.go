@@ -1,0 +1,146 @@
+// Package opmodel says what scripts of primitive ops must give. Its containers
+// are plain slices; it shares tensor arithmetic with the reference, and no more.
+package opmodel
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/internal/arith"
+	"github.com/tfconform/conform/spec"
+)
+
+// An Answer is what a script must give.
+type Answer struct {
+	// Script lacks the calls that have no one right outcome, and those that fail
+	// where the script may not.
+	Script generators.OpScript
+	Values []spec.Tensor // of its fetches, unless it fails
+	Code   spec.Code
+	Exact  bool // whether floats must match exactly
+	// Cause names what an implementation that gives another answer most likely
+	// gets wrong.
+	Cause string
+}
+
+// SkippedItems is the Cause of a script in which a list grows past items that it
+// does not set. A fault there shows in any way, and at any later call.
+const SkippedItems = "items skipped by TensorListScatterIntoExistingList"
+
+var (
+	errUndefined = errors.New("the outcome is left open")
+	errInvalid   = spec.Errorf(spec.InvalidArgument, "invalid")
+	errInternal  = spec.Errorf(spec.Internal, "internal")
+)
+
+// Evaluate returns false if no call is left.
+func Evaluate(s generators.OpScript) (Answer, bool) {
+	m, answer := newMachine(), Answer{Values: []spec.Tensor{}, Exact: true}
+	for i := 0; i < len(s.Calls); i++ {
+		c := s.Calls[i]
+		out, err := m.run(c)
+		switch code := spec.CodeOf(err); {
+		case err == nil:
+		case s.MayFail && i == len(s.Calls)-1 && code != spec.Unknown && !errors.Is(err, spec.ErrLimit):
+			return Answer{Script: s, Code: code, Cause: cmp.Or(m.cause, causeOf(c, err))}, true
+		case m.touched:
+			return Evaluate(s.Without(i))
+		default:
+			s = s.Without(i)
+			i--
+		}
+		for port, value := range out {
+			if c.Fetches(port, value.DType()) {
+				answer.Values = append(answer.Values, value)
+				answer.Exact = answer.Exact && isExact(c.Op, value)
+			}
+		}
+	}
+	answer.Script, answer.Cause = s, cmp.Or(m.cause, s.About)
+	return answer, len(s.Calls) > 0
+}
+
+func causeOf(c generators.OpCall, err error) string {
+	if errors.Is(err, arith.ErrDivisionByZero) {
+		return err.Error()
+	}
+	return c.Op
+}
+
+type machine struct {
+	cause     string
+	handles   generators.Handles[spec.Tensor]
+	variables map[[2]string]*variable
+	// touched says that the last call may have changed something, even if it failed.
+	touched bool
+}
+
+func newMachine() *machine {
+	return &machine{handles: generators.Handles[spec.Tensor]{}, variables: map[[2]string]*variable{}}
+}
+
+// A call is an OpCall with the values of its inputs.
+type call struct {
+	generators.OpCall
+	*machine
+	in []spec.Tensor
+}
+
+func (c call) dtype(attr string) spec.DType { return c.Attr(attr).GetType() }
+
+type rule func(c call) ([]spec.Tensor, error)
+
+var containerRules = []map[string]rule{listRules, arrayRules, stackRules, optionalRules, variableRules}
+
+func (m *machine) run(op generators.OpCall) ([]spec.Tensor, error) {
+	c := call{op, m, make([]spec.Tensor, len(op.Inputs))}
+	m.touched = false
+	for i, in := range op.Inputs {
+		var found bool
+		if !in.IsHandle() {
+			c.in[i] = in.Tensor()
+		} else if c.in[i], found = m.handles.Find(in); !found {
+			return nil, errUndefined
+		}
+	}
+	out, err := ruleOf(c)(c)
+	if err != nil {
+		return nil, err
+	}
+	for _, value := range out {
+		m.handles.Add(value.DType(), value)
+	}
+	return out, nil
+}
+
+func ruleOf(c call) rule {
+	for _, rules := range containerRules {
+		if r := rules[c.Op]; r != nil {
+			return r
+		}
+	}
+	if c.in[0].IsOpaque() {
+		return variantRules[c.Op]
+	}
+	return compute
+}
+
+func give(out ...spec.Tensor) ([]spec.Tensor, error) { return out, nil }
+
+func giveOne(out spec.Tensor, err error) ([]spec.Tensor, error) { return []spec.Tensor{out}, err }
+
+// on is the rule of an op whose first input must hold a C. That is taken off c.in.
+func on[C any](r func(c call, container C) ([]spec.Tensor, error)) rule {
+	return func(c call) ([]spec.Tensor, error) {
+		container, ok := c.in[0].Elements().(C)
+		if !ok {
+			return nil, errInvalid
+		}
+		c.in = c.in[1:]
+		return r(c, container)
+	}
+}
+
+// number returns the value of an int32 scalar.
+func number(t spec.Tensor) (int, bool) { return int(spec.Item[int32](t)), t.IsScalar() }

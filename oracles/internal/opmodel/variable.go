@@ -1,0 +1,88 @@
+package opmodel
+
+import (
+	"slices"
+
+	"github.com/tfconform/conform/internal/arith"
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
+)
+
+// A variable does not exist while its value is Dead.
+type variable struct{ value spec.Tensor }
+
+var errNotFound = spec.Errorf(spec.NotFound, "no such variable")
+
+// onVariable leaves open what an op does with another kind of resource.
+func onVariable(r func(c call, v *variable) ([]spec.Tensor, error)) rule {
+	return func(c call) ([]spec.Tensor, error) {
+		if _, ok := c.in[0].Elements().(*variable); !ok {
+			return nil, errUndefined
+		}
+		return on(r)(c)
+	}
+}
+
+var variableRules = map[string]rule{
+	"VarHandleOp": func(c call) ([]spec.Tensor, error) {
+		name := [2]string{string(c.Attr("container").GetS()), string(c.Attr("shared_name").GetS())}
+		if c.variables[name] == nil {
+			c.variables[name] = &variable{}
+		}
+		return give(spec.Opaque(spec.Resource, c.variables[name]))
+	},
+	"VarIsInitializedOp": onVariable(func(_ call, v *variable) ([]spec.Tensor, error) { return give(spec.Scalar(!v.value.IsDead())) }),
+	"ReadVariableOp": onVariable(func(c call, v *variable) ([]spec.Tensor, error) {
+		switch {
+		case v.value.IsDead():
+			return nil, spec.Errorf(spec.FailedPrecondition, "no value")
+		case v.value.DType() != c.dtype("dtype"):
+			return nil, errInvalid
+		}
+		return give(v.value)
+	}),
+	"VariableShape": onVariable(func(c call, v *variable) ([]spec.Tensor, error) {
+		if v.value.IsDead() {
+			return nil, errNotFound
+		}
+		return giveOne(arith.IndexVector(c.dtype("out_type"), v.value.Shape()))
+	}),
+	"AssignVariableOp": onVariable(func(c call, v *variable) ([]spec.Tensor, error) {
+		reshapes := !slices.Equal(v.value.Shape(), c.in[0].Shape())
+		if !v.value.IsDead() && (v.value.DType() != c.in[0].DType() || reshapes && c.Attr("validate_shape").GetB()) {
+			return nil, errInvalid
+		}
+		v.value = c.in[0]
+		return give()
+	}),
+	"AssignAddVariableOp": update("AddV2"),
+	"AssignSubVariableOp": update("Sub"),
+	"DestroyResourceOp": onVariable(func(c call, v *variable) ([]spec.Tensor, error) {
+		if v.value.IsDead() && !c.Attr("ignore_lookup_error").GetB() {
+			return nil, errNotFound
+		}
+		v.value = spec.Dead
+		return give()
+	}),
+}
+
+// ofDType answers for the attr T.
+type ofDType spec.DType
+
+func (t ofDType) Attr(string) *pb.AttrValue { return pb.TypeAttr(spec.DType(t)) }
+
+func update(op string) rule {
+	return onVariable(func(c call, v *variable) ([]spec.Tensor, error) {
+		switch {
+		case v.value.IsDead():
+			return nil, errNotFound
+		case v.value.DType() != c.in[0].DType() || !slices.Equal(v.value.Shape(), c.in[0].Shape()):
+			return nil, errInvalid
+		}
+		kernel, err := arith.New(op, ofDType(v.value.DType()))
+		if err == nil {
+			v.value, err = kernel.Binary(v.value, c.in[0])
+		}
+		return nil, err
+	})
+}

@@ -1,0 +1,44 @@
+package oracles
+
+import (
+	"context"
+
+	"pgregory.net/rapid"
+
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/oracles/internal/opmodel"
+	"github.com/tfconform/conform/spec"
+)
+
+var opProperties = []*Property{
+	scriptProperty("execution.arithmetic", "ops.1", generators.Operations,
+		"A stateless op gives the value or the error that the model gives."),
+	scriptProperty("execution.containers", "ops.2", generators.Containers,
+		"Lists, arrays, stacks, optionals and variables give the values and errors that the model gives."),
+}
+
+func scriptProperty(id, clause string, scripts func(generators.Settings) *rapid.Generator[generators.OpScript], claim string) *Property {
+	return &Property{
+		ID: id, Claim: claim, Clauses: []string{clause},
+		Needs:  []spec.Capability{spec.Execution},
+		Drafts: drafts(scripts, scriptCase),
+		// The plain graph cases, its own findings among them, are replayed by matchesModel.
+		Fits: func(c *corpus.Case) bool { return c.Property == id && c.Graph != nil && c.HasAnswer() },
+		Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+			o, _ := execute(ctx, s, c)
+			if o.Status == Failed && c.Cause == opmodel.SkippedItems {
+				o.Signature = "the run goes wrong"
+			}
+			return o
+		},
+	}
+}
+
+func scriptCase(script generators.OpScript) (*corpus.Case, bool) {
+	answer, decided := opmodel.Evaluate(script)
+	if !decided {
+		return nil, false
+	}
+	return &corpus.Case{Run: answer.Script.Run(), Want: answer.Values, Error: answer.Code, Exact: answer.Exact, Cause: answer.Cause}, true
+}
