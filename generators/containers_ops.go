@@ -170,7 +170,7 @@ var variableOps = containerKind{"variable", []containerRow{
 	{"VarHandleOp", 1, (*containerDrawer).variableName},
 }, []containerRow{
 	{"VarHandleOp", 2, (*containerDrawer).variableName},
-	{"AssignVariableOp", 6, func(d *containerDrawer) []Input {
+	{"AssignVariableOp", 9, func(d *containerDrawer) []Input {
 		d.flag("validate_shape")
 		return []Input{d.resource(), d.item()}
 	}},
@@ -181,7 +181,7 @@ var variableOps = containerKind{"variable", []containerRow{
 		return d.onlyResource()
 	}},
 	{"VarIsInitializedOp", 2, (*containerDrawer).onlyResource},
-	{"VariableShape", 1, func(d *containerDrawer) []Input {
+	{"VariableShape", 2, func(d *containerDrawer) []Input {
 		d.set("out_type", pb.TypeAttr(d.dtypeAmong(indexDTypes...)))
 		return d.onlyResource()
 	}},
@@ -191,11 +191,14 @@ var variableOps = containerKind{"variable", []containerRow{
 	}},
 }}
 
+// Anonymous is the shared_name with which each VarHandleOp makes a new variable.
+const Anonymous = "cd2c89b7-88b7-44c8-ad83-06c2a9158347"
+
 func (d *containerDrawer) variableName() []Input {
 	d.typed("dtype")
 	d.set("shape", pb.ShapeAttr(d.shapeProto()))
 	d.set("container", pb.StringAttr(pick(d.dice, "", "", "", "c")))
-	d.set("shared_name", pb.StringAttr(pick(d.dice, "v", "v", "w", "")))
+	d.set("shared_name", pb.StringAttr(pick(d.dice, "v", "v", "w", "", Anonymous)))
 	return nil
 }
 

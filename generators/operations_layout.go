@@ -146,6 +146,11 @@ func (d *opDrawer) stridedSlice() []Input {
 	}
 }
 
+func (d *opDrawer) anyStridedSlice() []Input {
+	d.index = d.dtypeAmong(spec.Int32, spec.Int64, spec.Int16)
+	return d.stridedSlice()
+}
+
 // stridedSliceGrad gives the gradient the shape of the slice, if that is valid.
 func (d *opDrawer) stridedSliceGrad() []Input {
 	inputs := d.stridedSlice()

@@ -77,6 +77,14 @@ func (d *opDrawer) argExtreme() []Input {
 	return []Input{d.data(shape...), d.scalar(axis)}
 }
 
+// argMax has narrow indices too.
+func (d *opDrawer) argMax() []Input {
+	d.index = d.dtypeAmong(d.index, spec.Int16)
+	inputs := d.argExtreme()
+	d.set("output_type", pb.TypeAttr(d.dtypeAmong(spec.Int32, spec.Int64, spec.Int16, spec.Uint16)))
+	return inputs
+}
+
 // positions draws a tensor of indices from lowest up to a limit.
 func (d *opDrawer) positions(dtype spec.DType, shape []int, lowest, limit int) Input {
 	return indexInput(dtype, shape, d.list(elementCount(shape), func() int { return d.between(lowest, max(lowest, limit-1)) }))

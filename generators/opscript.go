@@ -104,11 +104,14 @@ func (h Handles[H]) Find(in Input) (handle H, ok bool) {
 	return given[len(given)-1-in.back%len(given)], true
 }
 
-// Run renders a script all of whose handles can be found.
+// Run renders the script, without the calls for which there is no handle yet.
 func (s OpScript) Run() spec.Run {
 	run := spec.Run{Graph: &pb.GraphDef{Versions: &pb.VersionDef{Producer: graphVersion}}, Feeds: map[string]spec.Tensor{}}
 	handles, previous := Handles[string]{}, ""
 	for i, c := range s.Calls {
+		if slices.ContainsFunc(c.Inputs, func(in Input) bool { return in.IsHandle() && len(handles[in.DType]) == 0 }) {
+			continue
+		}
 		n := &pb.NodeDef{Name: "op" + strconv.Itoa(i), Op: c.Op, Attr: c.attrs}
 		for j, in := range c.Inputs {
 			source, isHandle := handles.Find(in)

@@ -34,7 +34,7 @@ var Clauses = []Clause{
 			"Left open, as C++ and the processor leave them: a Cast to an integer of a float that it cannot hold, whether subnormals are flushed to zero, the order of the terms of a sum or product, and rows of a DynamicStitch that no index names."},
 	{"ops.2", Observed,
 		"A TensorList or Optional is a value that no op changes; a TensorArray, Stack or variable is changed in the order of control edges. An item that was never set reads as zeros if its shape is known, and a misuse fails with its status code. " +
-			"Left open: a list index that is not a scalar, a negative index where a list would grow, rows of the wrong shape scattered into an existing list, an unset item of a list of variants, and a variable op on another kind of resource."},
+			"Left open: a list index that is not a scalar, a negative index where a list would grow, rows of the wrong shape scattered into an existing list, an unset item of a list of variants, a variable op on another kind of resource, and an anonymous variable that is destroyed or used before it is assigned."},
 
 	{"lowering.1", "lower_functional_ops.h, LowerFunctionalOpsPass",
 		"Lowering leaves no If, While, Case or call, except calls of recursive or _noinline functions and nodes marked for XLA or TPU."},

@@ -26,6 +26,7 @@ type Mutant struct {
 var All = slices.Concat(
 	functionFaults,
 	executionFaults,
+	opFaults,
 	loweringFaults,
 	deadnessFaults,
 )

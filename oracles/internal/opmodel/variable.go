@@ -3,20 +3,26 @@ package opmodel
 import (
 	"slices"
 
+	"github.com/tfconform/conform/generators"
 	"github.com/tfconform/conform/internal/arith"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )
 
 // A variable does not exist while its value is Dead.
-type variable struct{ value spec.Tensor }
+type variable struct {
+	value     spec.Tensor
+	anonymous bool
+}
 
 var errNotFound = spec.Errorf(spec.NotFound, "no such variable")
 
-// onVariable leaves open what an op does with another kind of resource.
+// onVariable leaves open what an op does with another kind of resource, and
+// when an anonymous variable exists.
 func onVariable(r func(c call, v *variable) ([]spec.Tensor, error)) rule {
 	return func(c call) ([]spec.Tensor, error) {
-		if _, ok := c.in[0].Elements().(*variable); !ok {
+		v, ok := c.in[0].Elements().(*variable)
+		if !ok || v.anonymous && (c.Op == "DestroyResourceOp" || v.value.IsDead() && c.Op != "AssignVariableOp" && c.Op != "VarIsInitializedOp") {
 			return nil, errUndefined
 		}
 		return on(r)(c)
@@ -26,8 +32,8 @@ func onVariable(r func(c call, v *variable) ([]spec.Tensor, error)) rule {
 var variableRules = map[string]rule{
 	"VarHandleOp": func(c call) ([]spec.Tensor, error) {
 		name := [2]string{string(c.Attr("container").GetS()), string(c.Attr("shared_name").GetS())}
-		if c.variables[name] == nil {
-			c.variables[name] = &variable{}
+		if anonymous := name[1] == generators.Anonymous; anonymous || c.variables[name] == nil {
+			c.variables[name] = &variable{anonymous: anonymous}
 		}
 		return give(spec.Opaque(spec.Resource, c.variables[name]))
 	},
