@@ -36,6 +36,7 @@ func (s server) answer(ctx context.Context, request *protocol.Request) (*protoco
 		return response, using(s, spec.CanonicalKeys, func(c spec.Canonicalizer) error {
 			key, err := c.CanonicalKey(ctx, spec.Instantiation{
 				Function: call.Key.GetFunction(), Target: call.Key.GetTarget(), StateHandle: call.Key.GetStateHandle(),
+				Overlay: call.Key.GetOverlay(),
 			})
 			response.Result = &protocol.Response_Key{Key: []byte(key)}
 			return err
@@ -50,6 +51,16 @@ func (s server) answer(ctx context.Context, request *protocol.Request) (*protoco
 			}
 			return err
 		})
+	case *protocol.Request_Define:
+		return s.define(ctx, call.Define)
+	case *protocol.Request_ArgTypes:
+		return s.argTypes(ctx, call.ArgTypes)
+	case *protocol.Request_DebugString:
+		return s.debugString(ctx, call.DebugString)
+	case *protocol.Request_Frame:
+		return drive(ctx, s, spec.CallFrames, spec.FrameDriver.DriveFrame, call.Frame)
+	case *protocol.Request_Library:
+		return drive(ctx, s, spec.Libraries, spec.LibraryDriver.DriveLibraries, call.Library)
 	case *protocol.Request_Execute:
 		return response, using(s, spec.Execution, func(e spec.Executor) error {
 			outputs, err := execute(ctx, e, call.Execute)

@@ -29,7 +29,7 @@ func (h *Host) HashFunction(ctx context.Context, f *pb.FunctionDef) (uint64, err
 // CanonicalKey implements spec.Canonicalizer.
 func (h *Host) CanonicalKey(ctx context.Context, inst spec.Instantiation) (string, error) {
 	request := &protocol.Request{Call: &protocol.Request_Key{Key: &protocol.Instantiation{
-		Function: inst.Function, Target: inst.Target, StateHandle: inst.StateHandle,
+		Function: inst.Function, Target: inst.Target, StateHandle: inst.StateHandle, Overlay: inst.Overlay,
 	}}}
 	return call(ctx, h, spec.CanonicalKeys, request, func(r *protocol.Response_Key) (string, error) { return string(r.Key), nil })
 }

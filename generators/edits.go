@@ -1,109 +1,134 @@
 package generators
 
 import (
-	bytecodec "encoding/binary"
-	"maps"
 	"slices"
 	"strings"
 
-	"github.com/tfconform/conform/spec"
+	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/proto"
+
 	"github.com/tfconform/conform/spec/pb"
 )
 
-// An Edit changes a function in one way.
-type Edit struct {
-	Kind   int // a row of the table of edits
-	Choice int // selects where it applies
-}
-
-// An editRow's apply reports whether it found something to change.
+// An editRow changes a function's structure; see fields.go for single values.
+// Its apply reports whether it found something to change.
 type editRow struct {
-	what string
-	// keepsMeaning says that an implementation may call the result equal.
-	keepsMeaning bool
-	apply        func(f *pb.FunctionDef, choice int) bool
+	what  string
+	apply func(f *pb.FunctionDef, choice int) bool
 }
 
-var edits = []editRow{
-	{"the order of the nodes", true, func(f *pb.FunctionDef, choice int) bool { return reorder(f.NodeDef, choice) }},
-	{"the order of the declared attrs", true, func(f *pb.FunctionDef, choice int) bool { return reorder(f.Signature.Attr, choice) }},
-	{"the order of the control outputs", true, func(f *pb.FunctionDef, choice int) bool { return reorder(f.Signature.ControlOutput, choice) }},
-	{"the order of a node's control inputs", true, onNode(func(n *pb.NodeDef, choice int) bool { return reorder(n.Input[dataInputs(n):], choice) })},
-	{"whether an input ends in :0", true, onNode(respellInput)},
-	{"the encoding of a node's tensor attr", true, onNode(func(n *pb.NodeDef, choice int) bool { return recodeTensor(n.Attr, choice) })},
-	{"the encoding of a function's tensor attr", true, func(f *pb.FunctionDef, choice int) bool { return recodeTensor(f.Attr, choice) }},
-	{"the encoding of a default tensor", true, func(f *pb.FunctionDef, choice int) bool {
-		return firstFrom(f.Signature.Attr, choice, func(a *pb.OpDef_AttrDef) bool { return recodeTensor(pb.Attrs{"": a.DefaultValue}, choice) })
-	}},
-	{"a node attr that starts with _", true, onNode(func(n *pb.NodeDef, choice int) bool {
-		n.Attr = withAttr(n.Attr, "_note", pb.IntAttr(choice))
-		return true
-	})},
-	{"a function attr without a value", true, func(f *pb.FunctionDef, _ int) bool {
+func (d dice) editFrom(rows []editRow) edit {
+	row, choice := pick(d, rows...), d.below(64)
+	return edit{row.what, false, func(f *pb.FunctionDef, edited bool) bool { return edited && row.apply(f, choice) }}
+}
+
+// keepingEdit leaves the function the same.
+func (d dice) keepingEdit() edit {
+	if d.oneIn(2) {
+		return d.attrEdit("the encoding of a tensor", d.nested(mapTwins(d.encodingTwins(), pb.TensorAttr)))
+	}
+	return d.editFrom(keepingEdits)
+}
+
+// openEdit gives what an implementation may or may not call the same function.
+func (d dice) openEdit() edit {
+	if d.oneIn(8) {
+		return d.attrEdit("the encoding of a tensor in a list", mapTwins(d.encodingTwins(), func(t *pb.TensorProto) *pb.AttrValue {
+			return pb.ListAttr(&pb.AttrValue_ListValue{Tensor: []*pb.TensorProto{t}})
+		}))
+	}
+	return d.editFrom(openEdits)
+}
+
+// changingEdit gives a different function.
+func (d dice) changingEdit() edit {
+	switch d.below(8) {
+	case 0:
+		return d.editFrom(changingEdits)
+	case 1, 2, 3:
+		return d.attrEdit("", d.nested(d.differentAttrs()))
+	}
+	return d.fieldEdit()
+}
+
+// nested may put both values into the attrs of a func.
+func (d dice) nested(values twins[*pb.AttrValue]) twins[*pb.AttrValue] {
+	if !d.oneIn(4) {
+		return values
+	}
+	return mapTwins(values, func(v *pb.AttrValue) *pb.AttrValue {
+		return pb.FuncAttr(&pb.NameAttrList{Name: "g", Attr: pb.Attrs{"a": v}})
+	})
+}
+
+var keepingEdits = []editRow{
+	{"the order of the nodes", func(f *pb.FunctionDef, choice int) bool { return reorder(f.NodeDef, choice) }},
+	{"the order of the declared attrs", func(f *pb.FunctionDef, choice int) bool { return reorder(f.Signature.Attr, choice) }},
+	{"the order of the control outputs", func(f *pb.FunctionDef, choice int) bool { return reorder(f.Signature.ControlOutput, choice) }},
+	{"the order of a node's control inputs", onNode(func(n *pb.NodeDef, choice int) bool { return reorder(n.Input[dataInputs(n):], choice) })},
+	{"a function attr without a value", func(f *pb.FunctionDef, _ int) bool {
 		f.Attr = withAttr(f.Attr, "_unset", &pb.AttrValue{})
 		return true
 	}},
-	{"an argument's attrs", true, func(f *pb.FunctionDef, _ int) bool {
-		if len(f.Signature.InputArg) > 0 {
-			f.ArgAttr = map[uint32]*pb.FunctionDef_ArgAttrs{0: {Attr: pb.Attrs{"_user_specified_name": pb.StringAttr("x")}}}
-		}
-		return f.ArgAttr != nil
-	}},
+}
 
-	{"the function's name", false, changing(func(f *pb.FunctionDef) { f.Signature.Name += "2" })},
-	{"the description", false, changing(func(f *pb.FunctionDef) { f.Signature.Description += "d" })},
-	{"statefulness", false, changing(func(f *pb.FunctionDef) { f.Signature.IsStateful = !f.Signature.IsStateful })},
-	{"a function attr", false, changing(func(f *pb.FunctionDef) { f.Attr = withAttr(f.Attr, "_noinline", pb.BoolAttr(true)) })},
-	{"the number of nodes", false, changing(func(f *pb.FunctionDef) { f.NodeDef = append(f.NodeDef, &pb.NodeDef{Name: "more", Op: "NoOp"}) })},
-	{"the order of the arguments", false, func(f *pb.FunctionDef, choice int) bool { return reorder(f.Signature.InputArg, choice) }},
-	{"the order of the results", false, func(f *pb.FunctionDef, choice int) bool { return reorder(f.Signature.OutputArg, choice) }},
-	{"what is returned", false, func(f *pb.FunctionDef, _ int) bool {
-		differ := len(f.Ret) > 1 && f.Ret["r0"] != f.Ret["r1"]
-		if differ {
-			f.Ret["r0"] = f.Ret["r1"]
-		}
-		return differ
-	}},
-	{"a control return", false, func(f *pb.FunctionDef, choice int) bool {
-		return firstFrom(f.Signature.ControlOutput, choice, func(output string) bool {
-			return firstFrom(f.NodeDef, choice, func(n *pb.NodeDef) bool {
-				f.ControlRet[output] = n.Name
-				return n.Name != output
-			})
-		})
-	}},
-	{"a node's device", false, onNode(func(n *pb.NodeDef, _ int) bool {
-		n.Device = "/device:CPU:0"
+var openEdits = []editRow{
+	{"whether an input ends in :0", onNode(func(n *pb.NodeDef, choice int) bool { return replaceInput(n, choice, respell) })},
+	{"a node attr that starts with _", onNode(func(n *pb.NodeDef, choice int) bool {
+		n.Attr = withAttr(n.Attr, "_note", pb.IntAttr(choice))
 		return true
 	})},
-	{"a node's op", false, onNode(func(n *pb.NodeDef, _ int) bool {
-		other, ok := map[string]string{"AddV2": "Sub", "Sub": "Mul", "Neg": "Abs", "Identity": "Snapshot", "Less": "Greater"}[n.Op]
-		if ok {
-			n.Op = other
-		}
-		return ok
+	{"an argument attr that starts with _", func(f *pb.FunctionDef, _ int) bool {
+		f.ArgAttr = map[uint32]*pb.FunctionDef_ArgAttrs{0: {Attr: pb.Attrs{"_user_specified_name": pb.StringAttr("x")}}}
+		return true
+	}},
+	{"where a node came from", onNode(func(n *pb.NodeDef, _ int) bool {
+		n.ExperimentalDebugInfo = &pb.NodeDef_ExperimentalDebugInfo{OriginalNodeNames: []string{"old"}}
+		return true
 	})},
-	{"the order of a node's data inputs", false, onNode(func(n *pb.NodeDef, choice int) bool { return reorder(n.Input[:dataInputs(n)], choice) })},
-	{"a node's control inputs", false, onNode(func(n *pb.NodeDef, _ int) bool {
+	{"an unknown field", func(f *pb.FunctionDef, choice int) bool {
+		holders := []proto.Message{f, f.Signature, f.Signature.OutputArg[0]}
+		for _, n := range f.NodeDef {
+			holders = append(holders, n)
+		}
+		holders[choice%len(holders)].ProtoReflect().SetUnknown(protowire.AppendVarint(protowire.AppendTag(nil, 99, protowire.VarintType), 1))
+		return true
+	}},
+	{"a repeated node", func(f *pb.FunctionDef, choice int) bool { return repeat(&f.NodeDef, choice, proto.CloneOf) }},
+	{"a repeated declaration of an attr", func(f *pb.FunctionDef, choice int) bool { return repeat(&f.Signature.Attr, choice, proto.CloneOf) }},
+	{"a repeated control output", func(f *pb.FunctionDef, choice int) bool {
+		return repeat(&f.Signature.ControlOutput, choice, strings.Clone)
+	}},
+	{"a repeated control input", onNode(func(n *pb.NodeDef, _ int) bool {
+		return dataInputs(n) < len(n.Input) && repeat(&n.Input, len(n.Input)-1, strings.Clone)
+	})},
+}
+
+var changingEdits = []editRow{
+	{"the order of the arguments", func(f *pb.FunctionDef, choice int) bool { return reorder(f.Signature.InputArg, choice) }},
+	{"the order of the results", func(f *pb.FunctionDef, choice int) bool { return reorder(f.Signature.OutputArg, choice) }},
+	{"the order of a node's data inputs", onNode(func(n *pb.NodeDef, choice int) bool {
+		inputs := n.Input[:dataInputs(n)]
+		isRespelt := func(input string) bool { return slices.Contains(inputs, respell(input)) }
+		return !slices.ContainsFunc(inputs, isRespelt) && reorder(inputs, choice)
+	})},
+	{"a node's control inputs", onNode(func(n *pb.NodeDef, _ int) bool {
 		data := dataInputs(n)
 		had := data < len(n.Input)
 		n.Input = n.Input[:data]
 		return had
 	})},
-	{"a constant's value", false, onNode(func(n *pb.NodeDef, _ int) bool {
-		values := n.Attr["value"].GetTensor().GetFloatVal()
-		if len(values) > 0 {
-			values[len(values)-1] = -values[len(values)-1] // the sign of zero counts too
+	{"which result returns what", func(f *pb.FunctionDef, _ int) bool {
+		differ := len(f.Ret) > 1 && f.Ret["r0"] != f.Ret["r1"] && f.Ret["r0"] != respell(f.Ret["r1"])
+		if differ {
+			f.Ret["r0"], f.Ret["r1"] = f.Ret["r1"], f.Ret["r0"]
 		}
-		return len(values) > 0
-	})},
-}
-
-func changing(change func(*pb.FunctionDef)) func(*pb.FunctionDef, int) bool {
-	return func(f *pb.FunctionDef, _ int) bool {
-		change(f)
+		return differ
+	}},
+	{"a function attr that starts with _", func(f *pb.FunctionDef, _ int) bool {
+		f.Attr = withAttr(f.Attr, "_noinline", pb.BoolAttr(true))
 		return true
-	}
+	}},
 }
 
 // firstFrom tries the elements in turn, from a chosen one, until try succeeds.
@@ -131,6 +156,13 @@ func reorder[E comparable](list []E, choice int) bool {
 	return !slices.Equal(before, list)
 }
 
+func repeat[E any](list *[]E, choice int, clone func(E) E) bool {
+	return firstFrom(*list, choice, func(element E) bool {
+		*list = append(*list, clone(element))
+		return true
+	})
+}
+
 func dataInputs(n *pb.NodeDef) int {
 	if at := slices.IndexFunc(n.Input, func(input string) bool { return strings.HasPrefix(input, "^") }); at >= 0 {
 		return at
@@ -138,61 +170,10 @@ func dataInputs(n *pb.NodeDef) int {
 	return len(n.Input)
 }
 
-// respellInput turns "a" into "a:0" and "n:out:0" into "n:out".
-func respellInput(n *pb.NodeDef, choice int) bool {
-	data := dataInputs(n)
-	if data == 0 {
-		return false
+// respell turns "a" into "a:0" and "n:out:0" into "n:out".
+func respell(input string) string {
+	if short, ok := strings.CutSuffix(input, ":0"); ok {
+		return short
 	}
-	input := &n.Input[choice%data]
-	if !strings.Contains(*input, ":") {
-		*input += ":0"
-		return true
-	}
-	var changed bool
-	*input, changed = strings.CutSuffix(*input, ":0")
-	return changed
-}
-
-// recodeTensor writes one tensor, at any depth in attrs, in another way.
-func recodeTensor(attrs pb.Attrs, choice int) bool {
-	return firstFrom(slices.Sorted(maps.Keys(attrs)), choice, func(name string) bool {
-		value := attrs[name]
-		if value.GetTensor() != nil {
-			return recode(value.GetTensor(), choice)
-		}
-		return firstFrom(value.GetList().GetTensor(), choice, func(t *pb.TensorProto) bool { return recode(t, choice) }) ||
-			firstFrom(append([]*pb.NameAttrList{value.GetFunc()}, value.GetList().GetFunc()...), choice,
-				func(f *pb.NameAttrList) bool { return recodeTensor(f.GetAttr(), choice) })
-	})
-}
-
-func recode(t *pb.TensorProto, choice int) bool {
-	value, err := spec.TensorFromProto(t)
-	listed := elements(pb.TensorAttr(t))
-	if err != nil || listed.Len() == 0 {
-		return false
-	}
-	// Dropping the last entry is an encoding of the same value if it was a repeat or, alone, zero.
-	if choice%2 == 0 {
-		shorter := withoutLast(t)
-		if same, err := spec.TensorFromProto(shorter); err == nil && Identical(same.Proto(), value.Proto()) {
-			listed.Truncate(listed.Len() - 1)
-			return true
-		}
-	}
-	content, err := bytecodec.Append(nil, bytecodec.LittleEndian, value.Elements())
-	if err != nil { // strings have no fixed width
-		return false
-	}
-	listed.Truncate(0)
-	t.TensorContent = content
-	return true
-}
-
-func withoutLast(t *pb.TensorProto) *pb.TensorProto {
-	attr := pb.TensorAttr(t)
-	shorter := withoutElements(attr, elements(attr).Len()-1, 1).GetTensor()
-	shorter.TensorShape = t.TensorShape
-	return shorter
+	return input + ":0"
 }

@@ -3,96 +3,102 @@ package generators
 import (
 	"iter"
 	"slices"
-	"strconv"
 
 	"google.golang.org/protobuf/proto"
 	"pgregory.net/rapid"
 
-	"github.com/tfconform/conform/spec"
-	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
 )
 
-// A FunctionPair is a function and the edits that turn it into a second one.
-type FunctionPair struct {
-	Body   Block
-	Extras []Extra
-	Edits  []Edit
+// Variants are a function and edits that turn it into others.
+type Variants struct {
+	base  Generic
+	edits []edit
 }
 
-// An Extra gives the function something that a program's body lacks.
-type Extra struct {
-	Place Place
-	Value *pb.AttrValue
+// An edit makes one difference. It is applied to both functions of a pair, as the
+// one before the edit may need a place in which to differ. It reports whether it
+// found one.
+type edit struct {
+	what    string
+	ofValue bool
+	apply   func(f *pb.FunctionDef, edited bool) bool
 }
 
-// A Place is where an Extra's value goes.
-type Place uint8
-
-// The places.
-const (
-	InConst     Place = iota // if it is a tensor; else as OnCall
-	OnCall                   // an attr of a node that calls another function
-	OnFunction               // an attr of the function itself
-	InSignature              // the default of a declared attr
-)
-
-// FunctionPairs draws a function and one to three edits. Most keep its meaning.
-func FunctionPairs(Settings) *rapid.Generator[FunctionPair] {
-	bodies := Programs(Settings{})
-	var keeping, breaking []int
-	for i, row := range edits {
-		if row.keepsMeaning {
-			keeping = append(keeping, i)
-		} else {
-			breaking = append(breaking, i)
-		}
-	}
-	return rapid.Custom(func(t *rapid.T) FunctionPair {
+func variants(draw func(dice) []edit) *rapid.Generator[Variants] {
+	return rapid.Custom(func(t *rapid.T) Variants {
 		d := dice{t}
-		p := FunctionPair{Body: bodies.Draw(t, "body").Block}
-		for range d.below(6) {
-			p.Extras = append(p.Extras, Extra{Place(d.below(4)), d.attr(1)})
-		}
-		for range pick(d, 1, 1, 2, 3) {
-			p.Edits = append(p.Edits, Edit{pick(d, keeping...), d.below(256)})
-		}
-		if d.oneIn(3) {
-			p.Edits = []Edit{{pick(d, breaking...), d.below(256)}}
-		}
-		return p
+		return Variants{d.generic(genericDTypes, 4), draw(d)}
 	})
 }
 
-// Functions returns the function and its edited copy, and describes the edits
-// that changed something.
-func (p FunctionPair) Functions() (a, b *pb.FunctionDef, changes []string) {
-	a = renderFunction(&pb.FunctionDefLibrary{}, &p.Body, spec.Float64, (*renderer).block)
-	a.Signature.Name = "f"
-	for i, extra := range p.Extras {
-		extra.addTo(a, "e"+strconv.Itoa(i))
-	}
-	b = proto.CloneOf(a)
-	for _, edit := range p.Edits {
-		if row := edits[edit.Kind]; row.apply(b, edit.Choice) && !slices.Contains(changes, row.what) {
-			changes = append(changes, row.what)
-		}
-	}
-	slices.Sort(changes)
-	return a, b, changes
+// SameFunctions draws edits that equality must overlook.
+func SameFunctions(Settings) *rapid.Generator[Variants] {
+	return variants(func(d dice) []edit { return d.several(dice.keepingEdit) })
 }
 
-func (e Extra) addTo(f *pb.FunctionDef, name string) {
-	switch tensor := e.Value.GetTensor(); {
-	case e.Place == OnFunction:
-		f.Attr = withAttr(f.Attr, "_"+name, e.Value)
-	case e.Place == InSignature && e.Value.GetList() == nil:
-		f.Signature.Attr = append(f.Signature.Attr, &pb.OpDef_AttrDef{Name: name, Type: ops.KindOf(e.Value).String(), DefaultValue: e.Value})
-	case e.Place == InConst && tensor != nil:
-		f.NodeDef = append(f.NodeDef, &pb.NodeDef{Name: name, Op: "Const", Attr: pb.Attrs{"dtype": pb.TypeAttr(tensor.Dtype), "value": e.Value}})
-	default:
-		f.NodeDef = append(f.NodeDef, &pb.NodeDef{Name: name, Op: "g", Attr: pb.Attrs{"v": e.Value}})
+// DifferentFunctions draws one edit that equality must see.
+func DifferentFunctions(Settings) *rapid.Generator[Variants] {
+	return variants(func(d dice) []edit { return []edit{d.changingEdit()} })
+}
+
+// SimilarFunctions draws edits of every sort; most leave the function the same.
+func SimilarFunctions(Settings) *rapid.Generator[Variants] {
+	return variants(func(d dice) []edit {
+		if d.oneIn(4) {
+			return []edit{pick(d, dice.openEdit, dice.openEdit, dice.openEdit, dice.changingEdit)(d)}
+		}
+		return d.several(dice.keepingEdit)
+	})
+}
+
+// FunctionChains draws two edits of any sort.
+func FunctionChains(Settings) *rapid.Generator[Variants] {
+	return variants(func(d dice) []edit {
+		return times(2, func() edit { return pick(d, dice.keepingEdit, dice.openEdit, dice.openEdit, dice.changingEdit)(d) })
+	})
+}
+
+func (d dice) several(draw func(dice) edit) []edit {
+	return times(pick(d, 1, 1, 2, 3), func() edit { return draw(d) })
+}
+
+// Pair returns the function before and after all edits, and describes those that
+// found a place.
+func (v Variants) Pair() (functions []*pb.FunctionDef, changes []string) {
+	return v.after(0, len(v.edits))
+}
+
+// Chain is Pair with the function after the first edit in between.
+func (v Variants) Chain() (functions []*pb.FunctionDef, changes []string) {
+	return v.after(slices.Compact([]int{0, 1, len(v.edits)})...)
+}
+
+func (v Variants) after(counts ...int) (functions []*pb.FunctionDef, changes []string) {
+	base := v.base.Instantiation().Library.Function[0]
+	for _, count := range counts {
+		f := proto.CloneOf(base)
+		// Values go in first, while their places are the same in every variant.
+		for _, ofValue := range []bool{true, false} {
+			for i, e := range v.edits {
+				if e.ofValue == ofValue && e.apply(f, i < count) && i < count {
+					changes = append(changes, e.what)
+				}
+			}
+		}
+		functions = append(functions, f)
 	}
+	slices.Sort(changes)
+	return functions, slices.Compact(changes)
+}
+
+// Smaller lists variants with fewer edits or a smaller function.
+func (v Variants) Smaller() iter.Seq[Variants] {
+	var smaller []Variants
+	for i := 0; len(v.edits) > 1 && i < len(v.edits); i++ {
+		smaller = append(smaller, Variants{v.base, without(v.edits, i)})
+	}
+	return slices.Values(slices.AppendSeq(smaller, mapSeq(v.base.Smaller(), func(g Generic) Variants { return Variants{g, v.edits} })))
 }
 
 func withAttr(attrs pb.Attrs, name string, value *pb.AttrValue) pb.Attrs {
@@ -101,26 +107,4 @@ func withAttr(attrs pb.Attrs, name string, value *pb.AttrValue) pb.Attrs {
 	}
 	attrs[name] = value
 	return attrs
-}
-
-// Smaller lists pairs with fewer edits, extras, parameters, results or steps.
-func (p FunctionPair) Smaller() iter.Seq[FunctionPair] {
-	return func(yield func(FunctionPair) bool) {
-		for i := 0; len(p.Edits) > 1 && i < len(p.Edits); i++ {
-			if !yield(FunctionPair{p.Body, p.Extras, without(p.Edits, i)}) {
-				return
-			}
-		}
-		for i := range p.Extras {
-			if !yield(FunctionPair{p.Body, without(p.Extras, i), p.Edits}) {
-				return
-			}
-		}
-		feeds := mapSlice(p.Body.Params, func(v Value) spec.Tensor { return v.operand().Literal })
-		for smaller := range (Program{p.Body, feeds}).Smaller() {
-			if !yield(FunctionPair{smaller.Block, p.Extras, p.Edits}) {
-				return
-			}
-		}
-	}
 }

@@ -10,6 +10,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"pgregory.net/rapid"
 
+	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 	"github.com/tfconform/conform/spec/protocol"
 )
@@ -26,7 +27,7 @@ func InstantiationPairs(Settings) *rapid.Generator[InstantiationPair] {
 	return rapid.Custom(func(t *rapid.T) InstantiationPair {
 		d := dice{t}
 		funcs, what := d.funcTwins(0)
-		a := &protocol.Instantiation{Function: funcs[0], Target: pick(d, "", "", device+"0"), StateHandle: pick(d, "", "", "s")}
+		a := &protocol.Instantiation{Function: funcs[0], Target: pick(d, "", "", device+"0"), StateHandle: pick(d, "", "", "s"), Overlay: pick[uint64](d, 0, 0, 0, 8)}
 		b := proto.CloneOf(a)
 		switch d.below(16) {
 		case 15:
@@ -36,6 +37,14 @@ func InstantiationPairs(Settings) *rapid.Generator[InstantiationPair] {
 		case 13:
 			a.Target, a.StateHandle, b.Target, b.StateHandle = device+"0", "", "", device+"0"
 			what = "which option is set"
+		case 12:
+			b.Overlay, what = a.Overlay+8, "the overlay library"
+		case 11:
+			// One side has as the end of an option's text what the other has as an attr.
+			a.Function, b.Function = &pb.NameAttrList{Name: "f", Attr: pb.Attrs{"n": pb.IntAttr(1)}}, &pb.NameAttrList{Name: "f"}
+			option := pick(d, [2]*string{&a.StateHandle, &b.StateHandle}, [2]*string{&a.Target, &b.Target})
+			*option[0], *option[1] = device+"0", device+"0"+pick(d, ",", ", ", " ", ";")+"n"+pick(d, "=", ":")+"1"
+			what = "where an option ends and an attr begins"
 		default:
 			b.Function = funcs[1]
 		}
@@ -43,11 +52,41 @@ func InstantiationPairs(Settings) *rapid.Generator[InstantiationPair] {
 	})
 }
 
+// TensorAttrPairs draws two instantiations whose one attr is a tensor.
+func TensorAttrPairs(Settings) *rapid.Generator[InstantiationPair] {
+	return rapid.Custom(func(t *rapid.T) InstantiationPair {
+		tensors, what := dice{t}.tensorTwins()
+		return InstantiationPair{Difference: what, Sides: mapTwins(tensors, func(value spec.Tensor) *protocol.Instantiation {
+			return &protocol.Instantiation{Function: &pb.NameAttrList{Name: "f", Attr: pb.Attrs{"v": pb.TensorAttr(value.Proto())}}}
+		})}
+	})
+}
+
+// Calls returns a run that calls both sides of one of TensorAttrPairs. The
+// function returns its attr, so those tensors are what the run must give.
+func (p InstantiationPair) Calls() (run spec.Run, want []*pb.TensorProto) {
+	f := &pb.FunctionDef{
+		Signature: &pb.OpDef{
+			Name: "f", OutputArg: []*pb.OpDef_ArgDef{{Name: "r", TypeAttr: "T"}},
+			Attr: []*pb.OpDef_AttrDef{{Name: "T", Type: "type"}, {Name: "v", Type: "tensor"}},
+		},
+		NodeDef: []*pb.NodeDef{{Name: "c", Op: "Const", Attr: pb.Attrs{"dtype": pb.PlaceholderAttr("T"), "value": pb.PlaceholderAttr("v")}}},
+		Ret:     map[string]string{"r": "c:output:0"},
+	}
+	run.Graph = graphOf(&pb.FunctionDefLibrary{Function: []*pb.FunctionDef{f}}, nil)
+	for side, name := range []string{"a", "b"} {
+		value := p.Sides[side].Function.Attr["v"]
+		run.Graph.Node = append(run.Graph.Node, &pb.NodeDef{Name: name, Op: "f", Attr: pb.Attrs{"T": pb.TypeAttr(value.GetTensor().Dtype), "v": value}})
+		run.Fetches, want = append(run.Fetches, name+":0"), append(want, value.GetTensor())
+	}
+	return run, want
+}
+
 // Smaller lists pairs that lack something which both sides have.
 func (p InstantiationPair) Smaller() iter.Seq[InstantiationPair] {
 	return func(yield func(InstantiationPair) bool) {
 		a, b := p.Sides[0], p.Sides[1]
-		if a.Target == b.Target && a.StateHandle == b.StateHandle && a.Target+a.StateHandle != "" {
+		if a.Target == b.Target && a.StateHandle == b.StateHandle && a.Overlay == b.Overlay && (a.Target+a.StateHandle != "" || a.Overlay != 0) {
 			if !yield(InstantiationPair{[2]*protocol.Instantiation{{Function: a.Function}, {Function: b.Function}}, p.Difference}) {
 				return
 			}
@@ -55,7 +94,7 @@ func (p InstantiationPair) Smaller() iter.Seq[InstantiationPair] {
 		for _, funcs := range smallerFuncs(twins[*pb.NameAttrList]{a.Function, b.Function}) {
 			smaller := p
 			for side, inst := range p.Sides {
-				smaller.Sides[side] = &protocol.Instantiation{Function: funcs[side], Target: inst.Target, StateHandle: inst.StateHandle}
+				smaller.Sides[side] = &protocol.Instantiation{Function: funcs[side], Target: inst.Target, StateHandle: inst.StateHandle, Overlay: inst.Overlay}
 			}
 			if !yield(smaller) {
 				return
@@ -155,10 +194,7 @@ func elements(v *pb.AttrValue) protoreflect.List {
 func withoutElements(v *pb.AttrValue, start, count int) *pb.AttrValue {
 	v = proto.CloneOf(v)
 	list := elements(v)
-	for i := start; i+count < list.Len(); i++ {
-		list.Set(i, list.Get(i+count))
-	}
-	list.Truncate(list.Len() - count)
+	dropRun(list, start, count)
 	if t := v.GetTensor(); t != nil {
 		t.TensorShape = pb.NewShape(list.Len())
 	}

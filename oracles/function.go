@@ -2,6 +2,7 @@ package oracles
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/google/go-cmp/cmp"
@@ -15,18 +16,99 @@ import (
 	"github.com/tfconform/conform/spec/protocol"
 )
 
-var functionProperties = []*Property{hashFollowsEquality, canonicalKeyDistinguishes}
+var functionProperties = slices.Concat([]*Property{
+	equalityIsEquivalence, equalitySeesEveryField, equalityIgnoresPresentation, hashFollowsEquality, canonicalKeyDistinguishes,
+}, definitionProperties, instantiationProperties)
+
+func functionsCase(functions []*pb.FunctionDef, changes []string) (*corpus.Case, bool) {
+	c := &corpus.Case{Cause: strings.Join(changes, " and ")}
+	for _, f := range functions {
+		c.Messages = append(c.Messages, f)
+	}
+	return c, len(changes) > 0
+}
+
+func pairCase(v generators.Variants) (*corpus.Case, bool) { return functionsCase(v.Pair()) }
+
+var equalityIsEquivalence = &Property{
+	ID:      "function.equality-is-equivalence",
+	Claim:   "Equality is reflexive, symmetric and transitive.",
+	Clauses: []string{"function.4"},
+	Needs:   []spec.Capability{spec.Equality},
+	Drafts:  drafts(generators.FunctionChains, func(v generators.Variants) (*corpus.Case, bool) { return functionsCase(v.Chain()) }),
+	Fits:    func(c *corpus.Case) bool { return len(corpus.MessagesOf[*pb.FunctionDef](c)) > 0 },
+	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+		functions := corpus.MessagesOf[*pb.FunctionDef](c)
+		equals := make([]string, len(functions)) // the letters of those that each one equals
+		for i, a := range functions {
+			for k, b := range functions {
+				if i == k {
+					b = proto.CloneOf(b)
+				}
+				if equal, err := s.equal(ctx, a, b); err != nil {
+					return failedWith("equality", err)
+				} else if equal {
+					equals[i] += string(rune('a' + k))
+				}
+			}
+		}
+		// In an equivalence each is in its own class, and all in a class agree on it.
+		for i, class := range equals {
+			if !strings.ContainsRune(class, rune('a'+i)) || strings.ContainsFunc(class, func(k rune) bool { return equals[k-'a'] != class }) {
+				o := wrong("equality is no equivalence", "equality is no equivalence on functions%s: in turn from a, they equal %q", differingIn(c), equals)
+				o.Detail = diffMessages(functions[0], functions[len(functions)-1])
+				return o
+			}
+		}
+		return Outcome{}
+	},
+}
+
+var equalitySeesEveryField = &Property{
+	ID:      "function.equality-sees-every-field",
+	Claim:   "Functions that differ in any one field are not equal.",
+	Clauses: []string{"function.5"},
+	Needs:   []spec.Capability{spec.Equality},
+	Drafts:  drafts(generators.DifferentFunctions, pairCase),
+	Fits:    holds[*pb.FunctionDef](2),
+	Check:   equalityGives(false, "are called equal"),
+}
+
+var equalityIgnoresPresentation = &Property{
+	ID:      "function.equality-ignores-presentation",
+	Claim:   "Functions that differ only in order or in the encoding of tensors are equal.",
+	Clauses: []string{"function.6", "function.7"},
+	Needs:   []spec.Capability{spec.Equality},
+	Drafts:  drafts(generators.SameFunctions, pairCase),
+	Fits:    holds[*pb.FunctionDef](2),
+	Check:   equalityGives(true, "are called different"),
+}
+
+func equalityGives(want bool, otherwise string) func(context.Context, *Subject, *corpus.Case) Outcome {
+	return func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+		functions := corpus.MessagesOf[*pb.FunctionDef](c)
+		for first := range 2 {
+			equal, err := s.equal(ctx, functions[first], functions[1-first])
+			if err != nil {
+				return failedWith("equality", err)
+			}
+			if equal != want {
+				o := wrong("functions "+otherwise, "two functions%s %s", differingIn(c), otherwise)
+				o.Detail = diffMessages(functions[0], functions[1])
+				return o
+			}
+		}
+		return Outcome{}
+	}
+}
 
 var hashFollowsEquality = &Property{
 	ID:      "function.hash-follows-equality",
 	Claim:   "Functions that the implementation calls equal have one hash.",
 	Clauses: []string{"function.1"},
 	Needs:   []spec.Capability{spec.Equality, spec.Hashing},
-	Drafts: drafts(generators.FunctionPairs, func(pair generators.FunctionPair) (*corpus.Case, bool) {
-		a, b, changes := pair.Functions()
-		return &corpus.Case{Cause: strings.Join(changes, " and "), Messages: []proto.Message{a, b}}, len(changes) > 0
-	}),
-	Fits: holds[*pb.FunctionDef](2),
+	Drafts:  drafts(generators.SimilarFunctions, pairCase),
+	Fits:    holds[*pb.FunctionDef](2),
 	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 		functions := corpus.MessagesOf[*pb.FunctionDef](c)
 		equal, err := s.equal(ctx, functions[0], functions[1])
@@ -69,7 +151,9 @@ var canonicalKeyDistinguishes = &Property{
 		var keys [3]string
 		for i, inst := range []*protocol.Instantiation{a, b, proto.CloneOf(a)} {
 			var err error
-			if keys[i], err = s.key(ctx, spec.Instantiation{Function: inst.Function, Target: inst.Target, StateHandle: inst.StateHandle}); err != nil {
+			if keys[i], err = s.key(ctx, spec.Instantiation{
+				Function: inst.Function, Target: inst.Target, StateHandle: inst.StateHandle, Overlay: inst.Overlay,
+			}); err != nil {
 				return failedWith("canonicalizing", err)
 			}
 		}
@@ -104,4 +188,8 @@ func diffMessages(a, b proto.Message) string {
 		return "(-a +b)\n" + diff
 	}
 	return ""
+}
+
+func diffWanted(want, got proto.Message) string {
+	return strings.Replace(diffMessages(want, got), "(-a +b)", "(-want +got)", 1)
 }

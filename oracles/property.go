@@ -36,6 +36,8 @@ type Property struct {
 // All lists every property, in the order of reports.
 var All = slices.Concat(
 	functionProperties,
+	callFrameProperties,
+	libraryProperties,
 	executionProperties,
 	opProperties,
 	loweringProperties,

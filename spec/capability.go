@@ -14,6 +14,11 @@ const (
 	Hashing       Capability = "hash"          // FunctionHasher
 	CanonicalKeys Capability = "canonical-key" // Canonicalizer
 	Instantiating Capability = "instantiation" // Instantiator
+	Defining      Capability = "definition"    // FunctionDefiner
+	ArgTyping     Capability = "arg-types"     // ArgTyper
+	DebugStrings  Capability = "debug-string"  // DebugPrinter
+	CallFrames    Capability = "call-frame"    // FrameDriver
+	Libraries     Capability = "library"       // LibraryDriver
 	Execution     Capability = "execution"     // Executor
 	Lowering      Capability = "lowering"      // Lowerer
 	Deadness      Capability = "deadness"      // DeadnessAnalyzer
@@ -27,6 +32,11 @@ var capabilityTests = []struct {
 	{Hashing, is[FunctionHasher]},
 	{CanonicalKeys, is[Canonicalizer]},
 	{Instantiating, is[Instantiator]},
+	{Defining, is[FunctionDefiner]},
+	{ArgTyping, is[ArgTyper]},
+	{DebugStrings, is[DebugPrinter]},
+	{CallFrames, is[FrameDriver]},
+	{Libraries, is[LibraryDriver]},
 	{Execution, is[Executor]},
 	{Lowering, is[Lowerer]},
 	{Deadness, is[DeadnessAnalyzer]},

@@ -1,5 +1,7 @@
 package spec
 
+import "slices"
+
 // A Clause is one numbered requirement. Numbers are never reused.
 type Clause struct {
 	ID string `json:"id"`
@@ -12,14 +14,9 @@ type Clause struct {
 const Observed = "observed in TensorFlow 2.19.1"
 
 // Clauses lists every clause, in order.
-var Clauses = []Clause{
-	{"function.1", "function.h, FunctionDefHash",
-		"Two functions that the implementation calls equal have one hash. Which differences equality overlooks is the implementation's choice here."},
-	{"function.2", "function.h, Canonicalize",
-		"Instantiations that differ in function name, an attr's value, target or state handle have different keys. The sign of zero counts."},
-	{"function.3", "function.h, Canonicalize",
-		"Within one process, an instantiation always has the same key."},
+var Clauses = slices.Concat(functionClauses, graphClauses)
 
+var graphClauses = []Clause{
 	{"execution.1", Observed,
 		"A run is cut at its feeds and executes only ancestors of its fetches and targets. Each op computes its documented value; a failing op fails the run with its status code."},
 	{"execution.2", Observed,

@@ -42,7 +42,7 @@ type Canonicalizer interface {
 // A Body is a function with its attrs bound, as a graph: one _Arg per argument
 // tensor, the function's nodes, then one _Retval per result tensor.
 type Body struct {
-	ArgTypes, RetTypes []DType
+	ArgTypes, RetTypes []DType // without reference markers
 	Nodes              []*pb.NodeDef
 }
 

@@ -17,7 +17,8 @@ var toTensorFlowMessages = strings.NewReplacer(
 	`import "conform/tf/graph.proto";`, `import "tensorflow/core/framework/graph.proto";
 import "tensorflow/core/framework/function.proto";
 import "tensorflow/core/framework/node_def.proto";`,
-	`import "conform/tf/op.proto";`, `import "tensorflow/core/framework/attr_value.proto";`,
+	`import "conform/tf/op.proto";`, `import "tensorflow/core/framework/attr_value.proto";
+import "tensorflow/core/framework/op_def.proto";`,
 	`import "conform/tf/tensor.proto";`, `import "tensorflow/core/framework/tensor.proto";
 import "tensorflow/core/framework/types.proto";`,
 	`import "conform/adapter/`, `import "`,

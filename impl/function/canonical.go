@@ -79,27 +79,32 @@ func appendMessage[M interface {
 	return appendText(b, wire)
 }
 
+// appendUnknown keeps fields of a newer TensorFlow, which may well have a meaning.
+func appendUnknown(b []byte, m proto.Message) []byte {
+	return appendText[[]byte](b, m.ProtoReflect().GetUnknown())
+}
+
 // appendHeader encodes all of f but its nodes.
 func appendHeader(b []byte, f *pb.FunctionDef) []byte {
 	attrs := pb.Attrs{}
 	for name, value := range f.GetAttr() {
-		if value.GetValue() != nil {
+		if value.GetValue() != nil || len(value.ProtoReflect().GetUnknown()) > 0 {
 			attrs[name] = value
 		}
 	}
-	b = appendAttrs(appendSignature(b, f.GetSignature()), attrs)
+	b = appendAttrs(appendSignature(appendUnknown(b, f), f.GetSignature()), attrs)
 	b = appendMap(b, f.GetRet(), appendText, appendText)
 	b = appendMap(b, f.GetControlRet(), appendText, appendText)
 	b = appendMap(b, f.GetResourceArgUniqueId(), appendInt, appendInt)
 	return appendMap(b, f.GetArgAttr(), appendInt, func(b []byte, arg *pb.FunctionDef_ArgAttrs) []byte {
-		return appendAttrs(b, arg.GetAttr())
+		return appendAttrs(appendUnknown(b, arg), arg.GetAttr())
 	})
 }
 
 func appendSignature(b []byte, s *pb.OpDef) []byte {
 	b = appendText(appendText(appendText(b, s.GetName()), s.GetSummary()), s.GetDescription())
 	b = appendEach(appendEach(b, s.GetInputArg(), appendMessage), s.GetOutputArg(), appendMessage)
-	b = appendMessage(appendSet(b, s.GetControlOutput()), s.GetDeprecation())
+	b = appendMessage(appendSet(appendUnknown(b, s), s.GetControlOutput()), s.GetDeprecation())
 	for _, flag := range [...]bool{
 		s.GetIsStateful(), s.GetIsAggregate(), s.GetIsCommutative(),
 		s.GetAllowsUninitializedInput(), s.GetIsDistributedCommunication(),
@@ -108,7 +113,7 @@ func appendSignature(b []byte, s *pb.OpDef) []byte {
 	}
 	declared := make([]string, len(s.GetAttr()))
 	for i, attr := range s.GetAttr() {
-		one := appendText(appendText(appendText(nil, attr.GetName()), attr.GetType()), attr.GetDescription())
+		one := appendText(appendText(appendText(appendUnknown(nil, attr), attr.GetName()), attr.GetType()), attr.GetDescription())
 		one = appendInt(appendBool(one, attr.GetHasMinimum()), attr.GetMinimum())
 		declared[i] = string(appendAttr(appendAttr(one, attr.GetDefaultValue()), attr.GetAllowedValues()))
 	}
@@ -130,18 +135,18 @@ func appendNode(b []byte, n *pb.NodeDef) []byte {
 		data--
 	}
 	b = appendSet(appendEach(b, inputs[:data], appendText), inputs[data:])
-	b = appendAttrs(b, n.GetAttr())
+	b = appendAttrs(appendUnknown(b, n), n.GetAttr())
 	return appendMessage(appendMessage(b, n.GetExperimentalDebugInfo()), n.GetExperimentalType())
 }
 
 func appendAttrs(b []byte, attrs pb.Attrs) []byte { return appendMap(b, attrs, appendText, appendAttr) }
 
 func appendFunc(b []byte, f *pb.NameAttrList) []byte {
-	return appendAttrs(appendText(b, f.GetName()), f.GetAttr())
+	return appendAttrs(appendText(appendUnknown(b, f), f.GetName()), f.GetAttr())
 }
 
 func appendAttr(b []byte, value *pb.AttrValue) []byte {
-	b = append(b, byte(ops.KindOf(value)))
+	b = append(appendUnknown(b, value), byte(ops.KindOf(value)))
 	switch v := value.GetValue().(type) {
 	case *pb.AttrValue_Type:
 		return appendInt(b, v.Type)
@@ -168,14 +173,14 @@ func appendAttr(b []byte, value *pb.AttrValue) []byte {
 }
 
 func appendList(b []byte, l *pb.AttrValue_ListValue) []byte {
-	b = appendEach(appendEach(b, l.GetS(), appendText), l.GetI(), appendInt)
+	b = appendEach(appendEach(appendUnknown(b, l), l.GetS(), appendText), l.GetI(), appendInt)
 	b = appendEach(appendEach(b, l.GetF(), appendFloat), l.GetB(), appendBool)
 	b = appendEach(appendEach(b, l.GetType(), appendInt), l.GetShape(), appendShape)
 	return appendEach(appendEach(b, l.GetTensor(), appendTensor), l.GetFunc(), appendFunc)
 }
 
 func appendShape(b []byte, shape *pb.TensorShapeProto) []byte {
-	return appendEach(appendBool(b, shape.GetUnknownRank()), shape.GetDim(), func(b []byte, dim *pb.TensorShapeProto_Dim) []byte {
-		return appendText(appendInt(b, dim.GetSize()), dim.GetName())
+	return appendEach(appendBool(appendUnknown(b, shape), shape.GetUnknownRank()), shape.GetDim(), func(b []byte, dim *pb.TensorShapeProto_Dim) []byte {
+		return appendText(appendInt(appendUnknown(b, dim), dim.GetSize()), dim.GetName())
 	})
 }

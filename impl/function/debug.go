@@ -67,7 +67,9 @@ func DebugStringWhole(g *pb.GraphDef) string {
 	return text.String()
 }
 
-func join[E any](list []E, show func(E) string) string { return strings.Join(showEach(list, show), ", ") }
+func join[E any](list []E, show func(E) string) string {
+	return strings.Join(showEach(list, show), ", ")
+}
 
 func showEach[E any](list []E, show func(E) string) []string {
 	texts := make([]string, len(list))

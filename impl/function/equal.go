@@ -1,5 +1,5 @@
-// Package function compares, hashes and looks up function definitions.
-// Package graph instantiates them.
+// Package function builds, compares, hashes and shows function definitions, and
+// has the library and the call frame. Package graph instantiates definitions.
 package function
 
 import (
@@ -11,7 +11,8 @@ import (
 )
 
 // Equal reports whether a and b define the same function. Every field counts,
-// descriptions included. These do not: the order of nodes, of a node's control
+// descriptions and unknown fields included. These do not:
+// the order of nodes, of a node's control
 // inputs, of declared attrs and of control outputs; how a tensor is encoded; and
 // function attrs that hold no value. Floats compare by their bits.
 func Equal(a, b *pb.FunctionDef) bool {

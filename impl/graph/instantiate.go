@@ -256,5 +256,13 @@ func (b *Body) Export() *spec.Body {
 	for i := range defs {
 		nodes[i] = &defs[i]
 	}
-	return &spec.Body{ArgTypes: b.ArgTypes, RetTypes: b.RetTypes, Nodes: nodes}
+	return &spec.Body{ArgTypes: baseDTypes(b.ArgTypes), RetTypes: baseDTypes(b.RetTypes), Nodes: nodes}
+}
+
+func baseDTypes(dtypes []spec.DType) []spec.DType {
+	bases := make([]spec.DType, len(dtypes))
+	for i, dtype := range dtypes {
+		bases[i] = spec.BaseDType(dtype)
+	}
+	return bases
 }

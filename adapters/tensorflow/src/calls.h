@@ -16,7 +16,14 @@ bool FunctionsEqual(const tf::FunctionDef& a, const tf::FunctionDef& b);
 uint64_t HashFunction(const tf::FunctionDef& function);
 std::string CanonicalKey(const Instantiation& instantiation);
 absl::Status InstantiateBody(const Instantiate& call, Body* body);
+absl::Status DefineFunction(const Definition& definition, Response* response);
+absl::Status ResolveArgTypes(const ArgQuery& query, ArgTypes* types);
+std::string DebugText(const DebugQuery& query);
 tf::OpList RegisteredOps();
+
+// library.cc
+void DriveFrame(const FrameScript& script, Response* response);
+void DriveLibraries(const LibraryScript& script, Response* response);
 
 // execute.cc
 absl::Status ExecuteGraph(Execute* call, Response* response);

@@ -2,9 +2,72 @@
 
 #include "functions.h"
 
+#include <map>
+#include <optional>
+
 #include "calls.h"
+#include "tensorflow/core/framework/op_def_builder.h"
 
 namespace conform::adapter {
+namespace {
+
+using Helper = tf::FunctionDefHelper;
+using Strings = std::vector<std::string>;
+using StringPairs = std::vector<std::pair<std::string, std::string>>;
+
+Strings Copied(const google::protobuf::RepeatedPtrField<std::string>& texts) { return {texts.begin(), texts.end()}; }
+
+StringPairs Sorted(const google::protobuf::Map<std::string, std::string>& entries) {
+  const std::map<std::string, std::string> sorted(entries.begin(), entries.end());
+  return {sorted.begin(), sorted.end()};
+}
+
+std::vector<std::pair<std::string, Helper::AttrValueWrapper>> Wrapped(const tf::AttrValueMap& attrs) {
+  std::vector<std::pair<std::string, Helper::AttrValueWrapper>> wrapped;
+  for (const auto& [name, value] : attrs) {
+    Helper::AttrValueWrapper wrapper;
+    if (value.has_s()) {
+      wrapper = Helper::AttrValueWrapper(value.s());
+    } else if (value.has_func()) {
+      wrapper = Helper::FunctionRef(value.func().name(), Wrapped(value.func().attr()));
+    } else {
+      wrapper.proto = value;
+    }
+    wrapped.emplace_back(name, wrapper);
+  }
+  return wrapped;
+}
+
+template <typename T>
+Helper::Node ConstOf(const std::string& name, const tf::Tensor& value) {
+  if (value.dims() == 0) return Helper::Const<T>(name, value.scalar<T>()());
+  return Helper::Const<T>(name, absl::Span<const T>(value.flat<T>().data(), value.NumElements()));
+}
+
+std::optional<Helper::Node> HelperNode(const Definition::Node& node) {
+  if (!node.has_constant()) {
+    return Helper::Node{Copied(node.outputs()), node.op(), Copied(node.inputs()), Wrapped(node.attrs()),
+                        Copied(node.after())};
+  }
+  tf::Tensor value;
+  if (node.outputs().empty() || !value.FromProto(node.constant()) || value.dims() > 1) return std::nullopt;
+  if (value.dtype() == tf::DT_FLOAT) return ConstOf<float>(node.outputs(0), value);
+  if (value.dtype() == tf::DT_INT32) return ConstOf<int32_t>(node.outputs(0), value);
+  if (value.dtype() == tf::DT_BOOL) return ConstOf<bool>(node.outputs(0), value);
+  return std::nullopt;
+}
+
+// The helpers abort on the status of this same builder.
+absl::Status CheckSignature(const Definition& definition) {
+  tf::OpDefBuilder builder(definition.name());
+  for (const std::string& arg : definition.args()) builder.Input(arg);
+  for (const std::string& result : definition.results()) builder.Output(result);
+  for (const std::string& attr : definition.attrs()) builder.Attr(attr);
+  tf::OpRegistrationData built;
+  return builder.Finalize(&built);
+}
+
+}  // namespace
 
 bool FunctionsEqual(const tf::FunctionDef& a, const tf::FunctionDef& b) { return tf::FunctionDefsEqual(a, b); }
 
@@ -14,6 +77,8 @@ std::string CanonicalKey(const Instantiation& instantiation) {
   tf::FunctionLibraryRuntime::InstantiateOptions options;
   options.target = instantiation.target();
   options.state_handle = instantiation.state_handle();
+  // Only the address goes into the key. A real one would differ between processes.
+  options.lib_def = reinterpret_cast<const tf::FunctionLibraryDefinition*>(instantiation.overlay());
   const tf::NameAttrList& function = instantiation.function();
   return tf::Canonicalize(function.name(), tf::AttrSlice(&function.attr()), options);
 }
@@ -32,6 +97,47 @@ absl::Status InstantiateBody(const Instantiate& call, Body* body) {
   body->mutable_ret_types()->Assign(result.ret_types.begin(), result.ret_types.end());
   for (tf::NodeDef& node : result.nodes) *body->add_nodes() = std::move(node);
   return absl::OkStatus();
+}
+
+absl::Status DefineFunction(const Definition& definition, Response* response) {
+  TF_RETURN_IF_ERROR(CheckSignature(definition));
+  std::vector<Helper::Node> nodes;
+  for (const Definition::Node& node : definition.nodes()) {
+    std::optional<Helper::Node> converted = HelperNode(node);
+    if (!converted.has_value()) {
+      response->set_unsupported("a constant other than a scalar or vector of float32, int32 or bool");
+      return absl::OkStatus();
+    }
+    nodes.push_back(*std::move(converted));
+  }
+  const Strings args = Copied(definition.args()), results = Copied(definition.results()),
+                attrs = Copied(definition.attrs());
+  tf::FunctionDef& defined = *response->mutable_defined();
+  if (!definition.by_alias()) {
+    defined = Helper::Create(definition.name(), args, results, attrs, nodes, Sorted(definition.returns()),
+                             Sorted(definition.control_returns()));
+  } else if (definition.name().empty()) {
+    defined = Helper::Define(args, results, attrs, nodes);
+  } else {
+    defined = Helper::Define(definition.name(), args, results, attrs, nodes);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ResolveArgTypes(const ArgQuery& query, ArgTypes* types) {
+  bool is_type_list = false;
+  tf::DataTypeVector dtypes;
+  TF_RETURN_IF_ERROR(tf::ArgNumType(tf::AttrSlice(&query.attrs()), query.arg(), &is_type_list, &dtypes));
+  types->mutable_types()->Assign(dtypes.begin(), dtypes.end());
+  types->set_is_type_list(is_type_list);
+  return absl::OkStatus();
+}
+
+std::string DebugText(const DebugQuery& query) {
+  if (query.has_function()) return tf::DebugString(query.function());
+  if (query.has_graph()) return tf::DebugString(query.graph());
+  if (query.has_whole()) return tf::DebugStringWhole(query.whole());
+  return tf::DebugString(std::vector<tf::NodeDef>(query.nodes().nodes().begin(), query.nodes().nodes().end()));
 }
 
 tf::OpList RegisteredOps() {

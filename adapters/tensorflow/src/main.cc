@@ -25,6 +25,9 @@ Hello Introduce() {
        {"equality", "hash", "canonical-key", "instantiation", "execution", "lowering", "deadness"}) {
     hello.add_capabilities(capability);
   }
+  for (const char* capability : {"definition", "arg-types", "debug-string", "call-frame", "library"}) {
+    hello.add_capabilities(capability);
+  }
   return hello;
 }
 
@@ -41,6 +44,19 @@ absl::Status Dispatch(Request* request, Response* response) {
       break;
     case Request::kInstantiate:
       return InstantiateBody(request->instantiate(), response->mutable_body());
+    case Request::kDefine:
+      return DefineFunction(request->define(), response);
+    case Request::kArgTypes:
+      return ResolveArgTypes(request->arg_types(), response->mutable_arg_types());
+    case Request::kDebugString:
+      response->set_text(DebugText(request->debug_string()));
+      break;
+    case Request::kFrame:
+      DriveFrame(request->frame(), response);
+      break;
+    case Request::kLibrary:
+      DriveLibraries(request->library(), response);
+      break;
     case Request::kExecute:
       return ExecuteGraph(request->mutable_execute(), response);
     case Request::kLower: {

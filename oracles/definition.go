@@ -1,0 +1,195 @@
+package oracles
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
+	"github.com/tfconform/conform/spec/protocol"
+)
+
+var definitionProperties = []*Property{helpersBuildDefinitions, helpersRefuseBadSignatures, debugTextNamesParts}
+
+func (s *Subject) define(ctx context.Context, c *corpus.Case) (*pb.FunctionDef, error) {
+	return ask(ctx, s, spec.Defining, func(ctx context.Context, d spec.FunctionDefiner) (*pb.FunctionDef, error) {
+		return d.DefineFunction(ctx, corpus.MessagesOf[*protocol.Definition](c)[0])
+	})
+}
+
+var helpersBuildDefinitions = &Property{
+	ID:      "function.helpers-build-definitions",
+	Claim:   "Create and Define give the function that their declarations and nodes describe.",
+	Clauses: []string{"function.8", "function.9"},
+	Needs:   []spec.Capability{spec.Defining},
+	Drafts: drafts(generators.Sketches, func(s generators.Sketch) (*corpus.Case, bool) {
+		brief, full := s.Forms()
+		return &corpus.Case{Messages: []proto.Message{brief, full}}, true
+	}),
+	Fits: func(c *corpus.Case) bool { return holds[*protocol.Definition](1)(c) && holds[*pb.FunctionDef](1)(c) },
+	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+		got, err := s.define(ctx, c)
+		if err != nil {
+			return failedWith("defining", err)
+		}
+		want := normalFunction(corpus.MessagesOf[*pb.FunctionDef](c)[0])
+		if got = normalFunction(got); generators.Identical(want, got) {
+			return Outcome{}
+		}
+		part := "body"
+		if !generators.Identical(want.GetSignature(), got.GetSignature()) {
+			part = "signature"
+		}
+		o := wrong("a wrong "+part, "the helper builds a wrong %s", part)
+		o.Detail = diffWanted(want, got)
+		return o
+	},
+}
+
+// normalFunction sorts the sets in a signature, and writes constants in one way.
+func normalFunction(f *pb.FunctionDef) *pb.FunctionDef {
+	f = proto.CloneOf(f)
+	slices.Sort(f.GetSignature().GetControlOutput())
+	for _, attr := range f.GetSignature().GetAttr() {
+		if allowed := attr.GetAllowedValues().GetList(); allowed != nil {
+			allowed.Type = slices.Compact(slices.Sorted(slices.Values(allowed.Type)))
+		}
+	}
+	for _, n := range f.GetNodeDef() {
+		if value, err := spec.TensorFromProto(n.GetAttr()["value"].GetTensor()); err == nil {
+			n.Attr["value"] = pb.TensorAttr(value.Proto())
+		}
+	}
+	return f
+}
+
+var helpersRefuseBadSignatures = &Property{
+	ID:      "function.helpers-refuse-bad-signatures",
+	Claim:   "A malformed declaration of an argument or an attr is refused.",
+	Clauses: []string{"function.10"},
+	Needs:   []spec.Capability{spec.Defining},
+	Drafts: drafts(generators.FlawedSketches, func(s generators.Sketch) (*corpus.Case, bool) {
+		brief, _ := s.Forms()
+		return &corpus.Case{Cause: s.Flaw(), Error: spec.InvalidArgument, Messages: []proto.Message{brief}}, true
+	}),
+	Fits: func(c *corpus.Case) bool { return holds[*protocol.Definition](1)(c) && c.Error != spec.OK },
+	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+		_, err := s.define(ctx, c)
+		return refusal("defining", c, err)
+	},
+}
+
+// refusal holds an activity's error against the one that the case must give.
+func refusal(activity string, c *corpus.Case, err error) Outcome {
+	o := wrong(activity+" misses an error", "%s succeeds, want the error %v", activity, c.Error)
+	if err != nil {
+		o = compare(activity, c, nil, err)
+	}
+	if o.Status == Failed && c.Cause != "" {
+		o.Summary = "with " + c.Cause + ", " + o.Summary
+	}
+	return o
+}
+
+var debugTextNamesParts = &Property{
+	ID:      "function.debug-text-names-parts",
+	Claim:   "The debug texts name every argument, result, node, op, input and attr.",
+	Clauses: []string{"function.15"},
+	Needs:   []spec.Capability{spec.DebugStrings},
+	Drafts: drafts(generators.GenericsWithRefs, func(g generators.Generic) (*corpus.Case, bool) {
+		graph := &pb.GraphDef{Node: g.Specialised().Nodes, Library: &pb.FunctionDefLibrary{Function: g.Instantiation().Library.Function[:1]}}
+		graph.Node[0].Attr = annotated(graph.Node[0].Attr)
+		return &corpus.Case{Messages: []proto.Message{graph}}, true
+	}),
+	Fits:  holds[*pb.GraphDef](1),
+	Check: checkDebugTexts,
+}
+
+// annotated adds an attr that an op does not declare, as traced graphs have.
+func annotated(attrs pb.Attrs) pb.Attrs {
+	more := pb.Attrs{"_output_shapes": pb.ListAttr(&pb.AttrValue_ListValue{Shape: []*pb.TensorShapeProto{pb.NewShape(-1)}})}
+	maps.Copy(more, attrs)
+	return more
+}
+
+func checkDebugTexts(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+	type request struct {
+		what  string
+		query *protocol.DebugQuery
+		parts []string
+	}
+	g := corpus.MessagesOf[*pb.GraphDef](c)[0]
+	instantiated := nodeParts(g.Node, true)
+	requests := []request{
+		{"a GraphDef", &protocol.DebugQuery{Subject: &protocol.DebugQuery_Graph{Graph: g}}, instantiated},
+		{"nodes", &protocol.DebugQuery{Subject: &protocol.DebugQuery_Nodes{Nodes: &protocol.Body{Nodes: g.Node}}}, instantiated},
+		{"a whole graph", &protocol.DebugQuery{Subject: &protocol.DebugQuery_Whole{Whole: g}}, nodeParts(g.Node, false)},
+	}
+	for _, f := range g.GetLibrary().GetFunction() {
+		parts := functionParts(f)
+		requests[2].parts = append(requests[2].parts, parts...)
+		requests = append(requests, request{"a definition", &protocol.DebugQuery{Subject: &protocol.DebugQuery_Function{Function: f}}, parts})
+	}
+	texts := make([]string, len(requests))
+	for i, r := range requests {
+		var err error
+		texts[i], err = ask(ctx, s, spec.DebugStrings, func(ctx context.Context, p spec.DebugPrinter) (string, error) { return p.DebugString(ctx, r.query) })
+		if err != nil {
+			return failedWith("showing "+r.what, err)
+		}
+		if word := missingWord(texts[i], r.parts); word != "" {
+			o := wrong("a debug text lacks a name", "the text of %s has %q less often than it should", r.what, word)
+			o.Detail = texts[i]
+			return o
+		}
+	}
+	if texts[0] != texts[1] {
+		return wrong("debug texts differ", "a GraphDef gives %q, and its nodes %q", texts[0], texts[1])
+	}
+	return Outcome{}
+}
+
+// nodeParts leaves of an instantiated function's _Arg only its name, and of a
+// _Retval only its source.
+func nodeParts(nodes []*pb.NodeDef, instantiated bool) (parts []string) {
+	for _, n := range nodes {
+		switch parts = append(parts, n.Input...); {
+		case instantiated && n.Op == "_Arg":
+			parts = append(parts, n.Name)
+		case !instantiated || n.Op != "_Retval":
+			parts = slices.AppendSeq(append(parts, n.Name, n.Op), maps.Keys(n.Attr))
+		}
+	}
+	return parts
+}
+
+func functionParts(f *pb.FunctionDef) []string {
+	parts := append(nodeParts(f.NodeDef, false), f.GetSignature().GetName())
+	for _, arg := range slices.Concat(f.GetSignature().GetInputArg(), f.GetSignature().GetOutputArg()) {
+		parts = append(parts, arg.Name)
+	}
+	return slices.AppendSeq(slices.AppendSeq(parts, maps.Values(f.Ret)), maps.Values(f.ControlRet))
+}
+
+// missingWord returns the least word that is in parts more often than in text.
+// Numbers are not words, as a port may be written or left out.
+func missingWord(text string, parts []string) (missing string) {
+	isGap := func(c rune) bool { return c != '_' && !unicode.IsLetter(c) && !unicode.IsDigit(c) }
+	counts := map[string]int{}
+	for word := range strings.FieldsFuncSeq(text, isGap) {
+		counts[word]++
+	}
+	for word := range strings.FieldsFuncSeq(strings.Join(parts, " "), isGap) {
+		if counts[word]--; counts[word] < 0 && !unicode.IsDigit(rune(word[0])) && (missing == "" || word < missing) {
+			missing = word
+		}
+	}
+	return missing
+}

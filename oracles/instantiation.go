@@ -1,0 +1,191 @@
+package oracles
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+	"pgregory.net/rapid"
+
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/ops"
+	"github.com/tfconform/conform/spec/pb"
+	"github.com/tfconform/conform/spec/protocol"
+)
+
+var instantiationProperties = []*Property{
+	argTypesFollowAttrs, instantiationSpecialises, instantiationRefusesMalformed,
+	runProperty("function.call-runs-as-specialised", "Calling a function with attrs gives what a copy specialised to them gives.",
+		drafts(generators.Generics, specialisedCase)),
+	runProperty("function.calls-keep-attrs-apart", "Two calls of one function each see their own attrs.",
+		drafts(generators.TensorAttrPairs, twoCallsCase)),
+}
+
+var argTypesFollowAttrs = &Property{
+	ID:      "function.arg-types-follow-attrs",
+	Claim:   "An argument stands for the tensors that its attrs give it.",
+	Clauses: []string{"function.11"},
+	Needs:   []spec.Capability{spec.ArgTyping},
+	Drafts:  drafts(generators.ArgQueries, looseCase),
+	Fits:    holds[*protocol.ArgQuery](1),
+	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+		query := corpus.MessagesOf[*protocol.ArgQuery](c)[0]
+		got, err := ask(ctx, s, spec.ArgTyping, func(ctx context.Context, t spec.ArgTyper) (*protocol.ArgTypes, error) { return t.ArgTypes(ctx, query) })
+		switch want, code := argTypes(query.Arg, query.Attrs); {
+		case code != spec.OK:
+			return refusal("ArgNumType", &corpus.Case{Error: code}, err)
+		case err != nil:
+			return failedWith("ArgNumType", err)
+		case !proto.Equal(want, got):
+			return wrong("wrong types", "ArgNumType gives %v, %t; want %v, %t", got.GetTypes(), got.GetIsTypeList(), want.Types, want.IsTypeList)
+		}
+		return Outcome{}
+	},
+}
+
+func argTypes(arg *pb.OpDef_ArgDef, attrs pb.Attrs) (_ *protocol.ArgTypes, code spec.Code) {
+	attr := func(name string) *pb.AttrValue {
+		if attrs[name] == nil {
+			code = spec.NotFound
+		}
+		return attrs[name]
+	}
+	if arg.GetTypeListAttr() != "" {
+		dtypes := attr(arg.TypeListAttr).GetList().GetType()
+		return &protocol.ArgTypes{Types: dtypes, IsTypeList: true}, code
+	}
+	dtype, count := arg.GetType(), int64(1)
+	if dtype == 0 && arg.GetTypeAttr() != "" {
+		dtype = attr(arg.TypeAttr).GetType()
+	}
+	if arg.GetNumberAttr() != "" {
+		count = attr(arg.NumberAttr).GetI()
+	}
+	if count < 0 || count > ops.MaxListLength {
+		return nil, spec.InvalidArgument
+	}
+	return &protocol.ArgTypes{Types: slices.Repeat([]spec.DType{dtype}, int(count))}, code
+}
+
+func (s *Subject) instantiate(ctx context.Context, c *corpus.Case) (*spec.Body, error) {
+	inst := corpus.MessagesOf[*protocol.Instantiate](c)[0]
+	return ask(ctx, s, spec.Instantiating, func(ctx context.Context, i spec.Instantiator) (*spec.Body, error) {
+		return i.Instantiate(ctx, inst.Library, inst.Function)
+	})
+}
+
+var instantiationSpecialises = &Property{
+	ID:      "function.instantiation-specialises",
+	Claim:   "Instantiating gives the nodes of a copy that is specialised to the attrs.",
+	Clauses: []string{"function.12"},
+	Needs:   []spec.Capability{spec.Instantiating},
+	Drafts: drafts(generators.GenericsWithRefs, func(g generators.Generic) (*corpus.Case, bool) {
+		return &corpus.Case{Messages: []proto.Message{g.Instantiation(), g.Specialised()}}, true
+	}),
+	Fits: func(c *corpus.Case) bool { return holds[*protocol.Instantiate](1)(c) && holds[*protocol.Body](1)(c) },
+	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+		body, err := s.instantiate(ctx, c)
+		if err != nil {
+			return failedWith("instantiating", err)
+		}
+		written := corpus.MessagesOf[*protocol.Body](c)[0]
+		if !slices.Equal(written.ArgTypes, body.ArgTypes) || !slices.Equal(written.RetTypes, body.RetTypes) {
+			return wrong("wrong types", "the instantiation has types %v -> %v, want %v -> %v", body.ArgTypes, body.RetTypes, written.ArgTypes, written.RetTypes)
+		}
+		want, got := normalNodes(written.Nodes), normalNodes(body.Nodes)
+		if generators.Identical(want, got) {
+			return Outcome{}
+		}
+		o := wrong("wrong nodes", "the instantiation has wrong nodes")
+		o.Detail = diffWanted(want, got)
+		return o
+	},
+}
+
+// normalNodes removes what an implementation may choose: the names of _Arg and
+// _Retval nodes, the order of nodes and control inputs, and attrs that start with _.
+func normalNodes(nodes []*pb.NodeDef) *pb.GraphDef {
+	names, g := map[string]string{}, &pb.GraphDef{}
+	for _, n := range nodes {
+		if names[n.GetName()] = n.GetName(); n.GetOp() == "_Arg" || n.GetOp() == "_Retval" {
+			names[n.Name] = fmt.Sprintf("%s%d", n.Op, n.Attr["index"].GetI())
+		}
+	}
+	for _, n := range nodes {
+		normal := &pb.NodeDef{Name: names[n.GetName()], Op: n.GetOp(), Device: n.GetDevice(), Attr: maps.Clone(n.GetAttr())}
+		maps.DeleteFunc(normal.Attr, func(name string, _ *pb.AttrValue) bool { return strings.HasPrefix(name, "_") })
+		data := 0
+		for i, input := range n.GetInput() {
+			source, port := spec.SplitTensorName(input)
+			if normal.Input = append(normal.Input, spec.TensorName(names[source], port)); port != spec.ControlPort {
+				data = i + 1
+			}
+		}
+		slices.Sort(normal.Input[data:])
+		g.Node = append(g.Node, normal)
+	}
+	slices.SortStableFunc(g.Node, func(a, b *pb.NodeDef) int { return strings.Compare(a.Name, b.Name) })
+	return g
+}
+
+var instantiationRefusesMalformed = &Property{
+	ID:      "function.instantiation-refuses-malformed",
+	Claim:   "A malformed function or attr gives an error with the right code.",
+	Clauses: []string{"function.14"},
+	Needs:   []spec.Capability{spec.Instantiating},
+	Drafts: drafts(generators.MalformedFunctions, func(m generators.Malformed) (*corpus.Case, bool) {
+		r, ok := m.Refusal()
+		return &corpus.Case{Cause: r.Defect, Error: r.Code, Run: r.Call, Messages: []proto.Message{r.Instantiation}}, ok
+	}),
+	Fits: func(c *corpus.Case) bool { return holds[*protocol.Instantiate](1)(c) && c.Error != spec.OK },
+	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+		_, err := s.instantiate(ctx, c)
+		if err != nil || c.Graph == nil {
+			return refusal("instantiating", c, err)
+		}
+		if err = s.takes(c.Graph); err == nil {
+			_, err = s.execute(ctx, c.Run)
+		}
+		return refusal("calling", c, err)
+	},
+}
+
+// runProperty takes only the saved cases that name it, as any graph case would fit.
+func runProperty(id, claim string, drafts func(generators.Settings) *rapid.Generator[Draft]) *Property {
+	return &Property{
+		ID: id, Claim: claim, Clauses: []string{"function.13"}, Needs: []spec.Capability{spec.Execution},
+		Drafts: drafts,
+		Fits:   func(c *corpus.Case) bool { return c.Property == id && c.Graph != nil && c.HasAnswer() },
+		Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+			o, _ := execute(ctx, s, c)
+			return o
+		},
+	}
+}
+
+func specialisedCase(g generators.Generic) (*corpus.Case, bool) {
+	call, specialised := g.Runs()
+	trace, err := runModel(specialised, generatedFirings)
+	if err != nil || trace.Inexact {
+		return nil, false
+	}
+	return &corpus.Case{Run: call, Want: trace.Values, Exact: true}, true
+}
+
+func twoCallsCase(pair generators.InstantiationPair) (*corpus.Case, bool) {
+	run, want := pair.Calls()
+	c := &corpus.Case{Run: run, Cause: pair.Difference, Exact: true}
+	for _, tensor := range want {
+		value, err := spec.TensorFromProto(tensor)
+		if err != nil {
+			return nil, false
+		}
+		c.Want = append(c.Want, value)
+	}
+	return c, !c.Want[0].Equal(c.Want[1])
+}
