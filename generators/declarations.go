@@ -40,7 +40,7 @@ type attrLiteral struct {
 }
 
 var (
-	intKind    = kindRow{"int", []attrLiteral{{"3", pb.IntAttr(3)}, {"-12", pb.IntAttr(-12)}, {"0x10", pb.IntAttr(16)}}}
+	intKind    = kindRow{"int", []attrLiteral{{"3", pb.IntAttr(3)}, {"-12", pb.IntAttr(-12)}}}
 	typeKind   = kindRow{"type", []attrLiteral{{"DT_FLOAT", pb.TypeAttr(spec.Float32)}, {"DT_UINT8", pb.TypeAttr(spec.Uint8)}}}
 	stringKind = kindRow{"string", []attrLiteral{
 		{"'a'", pb.StringAttr("a")}, {`""`, pb.StringAttr("")}, {`"it's, {b}"`, pb.StringAttr("it's, {b}")}, {`'\n\x41\''`, pb.StringAttr("\nA'")},

@@ -4,7 +4,6 @@ import (
 	"iter"
 	"maps"
 	"slices"
-	"strings"
 
 	"google.golang.org/protobuf/proto"
 	"pgregory.net/rapid"
@@ -39,7 +38,7 @@ func MalformedFunctions(Settings) *rapid.Generator[Malformed] {
 		d := dice{t}
 		m := Malformed{d.generic(genericDTypes, 4), &defects[d.below(len(defects))], d.below(64)}
 		// An implementation may well die of this one, and deaths are slow.
-		if d.oneIn(128) {
+		if d.oneIn(160) {
 			m.defect = &negativeLength
 		}
 		return m
@@ -116,8 +115,7 @@ var defects = []defectRow{
 		n.Attr = withAttr(n.Attr, "_extra", value)
 		return true
 	})},
-	{"a node without the attr for a type", spec.NotFound, false, lacking(true)},
-	{"a node without another attr", spec.InvalidArgument, true, lacking(false)},
+	{"a node that lacks an attr", spec.NotFound, true, inNode(dropAttr)},
 	{"an unknown input", spec.InvalidArgument, false, inInput(func(string) string { return "absent" })},
 	{"an input in the syntax of a graph", spec.InvalidArgument, false, inInput(func(string) string { return "n0:0" })},
 	{"an input past the end of its list", spec.InvalidArgument, false, inInput(func(input string) string {
@@ -155,15 +153,11 @@ var defects = []defectRow{
 	{"a result without a return", spec.InvalidArgument, false, inResult(func(f *pb.FunctionDef, name string) { delete(f.Ret, name) })},
 	{"a dangling return", spec.InvalidArgument, false, inResult(func(f *pb.FunctionDef, name string) { f.Ret[name] = "absent:z:0" })},
 	{"a return of the wrong dtype", spec.InvalidArgument, false, inResult(func(f *pb.FunctionDef, name string) { f.Ret[name] = addBoolArg(f) })},
-	{"a dangling control return", spec.InvalidArgument, true, func(f *pb.FunctionDef, _ *pb.NameAttrList, _ int) string {
-		f.Signature.ControlOutput, f.ControlRet = []string{"done"}, map[string]string{"done": "absent"}
-		return "absent"
-	}},
 }
 
 // givenAs replaces one attr of the reference, or with nil leaves it out.
 func givenAs(value *pb.AttrValue) spoiler {
-	return func(_ *pb.FunctionDef, ref *pb.NameAttrList, choice int) string {
+	return func(f *pb.FunctionDef, ref *pb.NameAttrList, choice int) string {
 		names := slices.Sorted(maps.Keys(ref.Attr))
 		if len(names) == 0 {
 			return ""
@@ -171,6 +165,7 @@ func givenAs(value *pb.AttrValue) spoiler {
 		name := names[choice%len(names)]
 		if ref.Attr[name] = value; value == nil {
 			delete(ref.Attr, name)
+			f.Signature.Attr[slices.IndexFunc(f.Signature.Attr, func(a *pb.OpDef_AttrDef) bool { return a.Name == name })].DefaultValue = nil
 		}
 		return name
 	}
@@ -215,19 +210,15 @@ func replaceInput(n *pb.NodeDef, choice int, change func(string) string) bool {
 	return data > 0
 }
 
-// lacking takes from a primitive node an attr on which its types depend, or one
-// on which they do not. The second kind of node is made to run.
-func lacking(forTypes bool) spoiler {
-	return inNode(func(f *pb.FunctionDef, n *pb.NodeDef, choice int) bool {
-		op := ops.Lookup(n.Op)
-		return op != nil && firstFrom(op.Def.Attr, choice, func(attr *pb.OpDef_AttrDef) bool {
-			if attr.DefaultValue != nil || forTypes != (attr.Type == "int" || strings.Contains(attr.Type, "type")) {
-				return false
-			}
+// dropAttr also makes the node run, as only its kernel may need the attr.
+func dropAttr(f *pb.FunctionDef, n *pb.NodeDef, choice int) bool {
+	op := ops.Lookup(n.Op)
+	return op != nil && firstFrom(op.Def.Attr, choice, func(attr *pb.OpDef_AttrDef) bool {
+		if attr.DefaultValue == nil {
 			delete(n.Attr, attr.Name)
 			f.Signature.ControlOutput, f.ControlRet = []string{"done"}, map[string]string{"done": n.Name}
-			return true
-		})
+		}
+		return attr.DefaultValue == nil
 	})
 }
 

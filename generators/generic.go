@@ -2,6 +2,7 @@ package generators
 
 import (
 	"iter"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -16,7 +17,7 @@ import (
 // are choices among the values that fit, so any part can be left out.
 type Generic struct {
 	bindings  pb.Attrs // T, U: type; N: int; L: list(type); v: a tensor of dtype T
-	defaulted int      // a bit for each of genericAttrs that the caller leaves out
+	defaulted int      // a bit for each of genericAttrs that has its value as a default
 	args      []*pb.OpDef_ArgDef
 	steps     []genericStep
 	results   []int
@@ -87,7 +88,8 @@ func scalarOf(dtype spec.DType, value int) spec.Tensor {
 }
 
 // Instantiation returns the function, first in a library with those it calls,
-// and the reference that binds its attrs.
+// and the reference that binds its attrs. That leaves out a default only if no
+// argument or result depends on it, as TensorFlow reads no other.
 func (g Generic) Instantiation() *protocol.Instantiate {
 	r := g.render(false)
 	ref := &pb.NameAttrList{Name: r.function.Signature.Name, Attr: pb.Attrs{}}
@@ -98,7 +100,8 @@ func (g Generic) Instantiation() *protocol.Instantiate {
 		declared := &pb.OpDef_AttrDef{Name: attr.Name, Type: attr.Type}
 		if g.defaulted>>i&1 == 1 {
 			declared.DefaultValue = g.bindings[attr.Name]
-		} else {
+		}
+		if declared.DefaultValue == nil || r.typesSignature[attr.Name] {
 			ref.Attr[attr.Name] = g.bindings[attr.Name]
 		}
 		r.function.Signature.Attr = append(r.function.Signature.Attr, declared)
@@ -117,7 +120,12 @@ func (g Generic) Specialised() *protocol.Body {
 // that must give the same tensors.
 func (g Generic) Runs() (call, specialised spec.Run) {
 	r, inst := g.render(true), g.Instantiation()
-	node := &pb.NodeDef{Name: "call", Op: inst.Function.Name, Attr: inst.Function.Attr}
+	node := &pb.NodeDef{Name: "call", Op: inst.Function.Name, Attr: maps.Clone(inst.Function.Attr)}
+	for _, attr := range inst.Library.Function[0].Signature.Attr {
+		if attr.DefaultValue != nil {
+			delete(node.Attr, attr.Name) // a node gets the defaults of its op
+		}
+	}
 	if g.partitioned {
 		node.Op, node.Attr = "PartitionedCall", pb.Attrs{
 			"f": pb.FuncAttr(inst.Function), "Tin": pb.TypesAttr(r.argTypes...), "Tout": pb.TypesAttr(r.resultTypes...),

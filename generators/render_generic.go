@@ -14,9 +14,10 @@ import (
 // A genericRenderer writes a Generic either with placeholders and the names of a
 // function body, or specialised, with values and the names of a graph.
 type genericRenderer struct {
-	bindings    pb.Attrs
-	specialised bool
-	usedAttrs   map[string]bool
+	bindings       pb.Attrs
+	specialised    bool
+	usedAttrs      map[string]bool
+	typesSignature map[string]bool // the attrs that an argument or result mentions
 
 	function              *pb.FunctionDef
 	callees               []*pb.FunctionDef
@@ -41,7 +42,7 @@ func (v genericValue) isSingle() bool {
 
 func (g Generic) render(specialised bool) *genericRenderer {
 	r := &genericRenderer{
-		bindings: g.bindings, specialised: specialised, usedAttrs: map[string]bool{},
+		bindings: g.bindings, specialised: specialised, usedAttrs: map[string]bool{}, typesSignature: map[string]bool{},
 		function: &pb.FunctionDef{Signature: &pb.OpDef{Name: "f"}, Ret: map[string]string{}, ControlRet: map[string]string{}},
 	}
 	for i, form := range g.args {
@@ -82,7 +83,9 @@ func (r *genericRenderer) typeList(v genericValue) *pb.AttrValue {
 
 // declare returns form under a name, and notes the attrs that it mentions.
 func (r *genericRenderer) declare(name string, form *pb.OpDef_ArgDef) *pb.OpDef_ArgDef {
-	r.usedAttrs[form.TypeAttr], r.usedAttrs[form.NumberAttr], r.usedAttrs[form.TypeListAttr] = true, true, true
+	for _, attr := range []string{form.TypeAttr, form.NumberAttr, form.TypeListAttr} {
+		r.usedAttrs[attr], r.typesSignature[attr] = true, true
+	}
 	return &pb.OpDef_ArgDef{
 		Name: name, Type: form.Type, TypeAttr: form.TypeAttr, NumberAttr: form.NumberAttr, TypeListAttr: form.TypeListAttr, IsRef: form.IsRef,
 	}

@@ -65,5 +65,5 @@ func (Reference) DebugString(_ context.Context, query *protocol.DebugQuery) (str
 	case *protocol.DebugQuery_Whole:
 		return function.DebugStringWhole(subject.Whole), nil
 	}
-	return function.DebugStringNodes(query.GetNodes().GetNodes()), nil
+	return function.DebugStringNodes(query.GetNodes().GetNode()), nil
 }

@@ -129,7 +129,7 @@ func checkDebugTexts(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 	instantiated := nodeParts(g.Node, true)
 	requests := []request{
 		{"a GraphDef", &protocol.DebugQuery{Subject: &protocol.DebugQuery_Graph{Graph: g}}, instantiated},
-		{"nodes", &protocol.DebugQuery{Subject: &protocol.DebugQuery_Nodes{Nodes: &protocol.Body{Nodes: g.Node}}}, instantiated},
+		{"nodes", &protocol.DebugQuery{Subject: &protocol.DebugQuery_Nodes{Nodes: g}}, instantiated},
 		{"a whole graph", &protocol.DebugQuery{Subject: &protocol.DebugQuery_Whole{Whole: g}}, nodeParts(g.Node, false)},
 	}
 	for _, f := range g.GetLibrary().GetFunction() {

@@ -101,10 +101,24 @@ var instantiationSpecialises = &Property{
 		if generators.Identical(want, got) {
 			return Outcome{}
 		}
-		o := wrong("wrong nodes", "the instantiation has wrong nodes")
+		fault := nodeFault(want.Node, got.Node)
+		o := wrong(fault, "the instantiation has %s", fault)
 		o.Detail = diffWanted(want, got)
 		return o
 	},
+}
+
+// nodeFault says in general terms how the first wrong node is wrong.
+func nodeFault(want, got []*pb.NodeDef) string {
+	for i := 0; len(want) == len(got) && i < len(want); i++ {
+		switch rewired := !slices.Equal(want[i].Input, got[i].Input); {
+		case rewired && want[i].Op == "_Retval":
+			return "a result with a wrong source"
+		case rewired:
+			return "a node with wrong inputs"
+		}
+	}
+	return "wrong nodes or attrs"
 }
 
 // normalNodes removes what an implementation may choose: the names of _Arg and

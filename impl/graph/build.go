@@ -101,7 +101,11 @@ func (g *Graph) bindAttrs(written pb.Attrs, signature *ops.Signature) (err error
 		if value != nil {
 			matched++
 		} else if value = attr.Def.DefaultValue; value == nil {
-			return spec.Errorf(spec.InvalidArgument, "attr %q of op %s is missing", attr.Def.Name, signature.Def.GetName())
+			code := spec.InvalidArgument
+			if g.bound != nil {
+				code = spec.NotFound // as TensorFlow has it in a function's body
+			}
+			return spec.Errorf(code, "attr %q of op %s is missing", attr.Def.Name, signature.Def.GetName())
 		}
 		if g.bound != nil {
 			if value, err = function.Substitute(value, g.bound); err != nil {

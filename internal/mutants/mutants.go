@@ -25,6 +25,7 @@ type Mutant struct {
 // All lists every seeded fault.
 var All = slices.Concat(
 	functionFaults,
+	libraryFaults,
 	executionFaults,
 	opFaults,
 	loweringFaults,

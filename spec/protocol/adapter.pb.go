@@ -24,155 +24,6 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-type FrameScript_Call_Method int32
-
-const (
-	FrameScript_Call_SIZES           FrameScript_Call_Method = 0 // Logs the numbers of arguments and of results.
-	FrameScript_Call_SET_ARGS        FrameScript_Call_Method = 1 // From tensors.
-	FrameScript_Call_GET_ARG         FrameScript_Call_Method = 2 // At index. Logs a tensor.
-	FrameScript_Call_SET_RESULT      FrameScript_Call_Method = 3 // At index, from the first of tensors.
-	FrameScript_Call_GET_RESULTS     FrameScript_Call_Method = 4 // Logs tensors.
-	FrameScript_Call_CONSUME_RESULTS FrameScript_Call_Method = 5 // Logs tensors.
-)
-
-// Enum value maps for FrameScript_Call_Method.
-var (
-	FrameScript_Call_Method_name = map[int32]string{
-		0: "SIZES",
-		1: "SET_ARGS",
-		2: "GET_ARG",
-		3: "SET_RESULT",
-		4: "GET_RESULTS",
-		5: "CONSUME_RESULTS",
-	}
-	FrameScript_Call_Method_value = map[string]int32{
-		"SIZES":           0,
-		"SET_ARGS":        1,
-		"GET_ARG":         2,
-		"SET_RESULT":      3,
-		"GET_RESULTS":     4,
-		"CONSUME_RESULTS": 5,
-	}
-)
-
-func (x FrameScript_Call_Method) Enum() *FrameScript_Call_Method {
-	p := new(FrameScript_Call_Method)
-	*p = x
-	return p
-}
-
-func (x FrameScript_Call_Method) String() string {
-	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
-}
-
-func (FrameScript_Call_Method) Descriptor() protoreflect.EnumDescriptor {
-	return file_conform_adapter_adapter_proto_enumTypes[0].Descriptor()
-}
-
-func (FrameScript_Call_Method) Type() protoreflect.EnumType {
-	return &file_conform_adapter_adapter_proto_enumTypes[0]
-}
-
-func (x FrameScript_Call_Method) Number() protoreflect.EnumNumber {
-	return protoreflect.EnumNumber(x)
-}
-
-// Deprecated: Use FrameScript_Call_Method.Descriptor instead.
-func (FrameScript_Call_Method) EnumDescriptor() ([]byte, []int) {
-	return file_conform_adapter_adapter_proto_rawDescGZIP(), []int{12, 0, 0}
-}
-
-type LibraryScript_Call_Method int32
-
-const (
-	LibraryScript_Call_CONTENT          LibraryScript_Call_Method = 0 // Logs the library as a message, and its number of functions.
-	LibraryScript_Call_ADD_FUNCTION     LibraryScript_Call_Method = 1 // The first function of the first of libraries.
-	LibraryScript_Call_ADD_GRADIENT     LibraryScript_Call_Method = 2 // The first gradient of the first of libraries.
-	LibraryScript_Call_ADD_LIBRARY      LibraryScript_Call_Method = 3 // The first of libraries.
-	LibraryScript_Call_ADD_CONCURRENTLY LibraryScript_Call_Method = 4 // Each of libraries on a thread. Logs each one's code.
-	LibraryScript_Call_ADD_OTHER        LibraryScript_Call_Method = 5
-	LibraryScript_Call_ADD_SELF         LibraryScript_Call_Method = 6
-	LibraryScript_Call_REMOVE_FUNCTION  LibraryScript_Call_Method = 7  // By name.
-	LibraryScript_Call_REMOVE_GRADIENT  LibraryScript_Call_Method = 8  // By name.
-	LibraryScript_Call_COPY_OTHER       LibraryScript_Call_Method = 9  // The library becomes a copy of the other.
-	LibraryScript_Call_REBUILD_OTHER    LibraryScript_Call_Method = 10 // It is constructed from the other's message.
-	LibraryScript_Call_FIND             LibraryScript_Call_Method = 11 // By name. Logs a library that holds the function, if there is one.
-	LibraryScript_Call_FIND_GRADIENT    LibraryScript_Call_Method = 12 // By name. Logs text.
-	LibraryScript_Call_LOOK_UP          LibraryScript_Call_Method = 13 // By name. Logs the signature's name as text, and its number of arguments.
-	LibraryScript_Call_LOOK_UP_DEFAULT  LibraryScript_Call_Method = 14 // The same in the default registry.
-	LibraryScript_Call_GET_STRING_ATTR  LibraryScript_Call_Method = 15 // By node and name. Logs text.
-	LibraryScript_Call_GET_BOOL_ATTR    LibraryScript_Call_Method = 16 // By node and name. Logs the number 0 or 1.
-)
-
-// Enum value maps for LibraryScript_Call_Method.
-var (
-	LibraryScript_Call_Method_name = map[int32]string{
-		0:  "CONTENT",
-		1:  "ADD_FUNCTION",
-		2:  "ADD_GRADIENT",
-		3:  "ADD_LIBRARY",
-		4:  "ADD_CONCURRENTLY",
-		5:  "ADD_OTHER",
-		6:  "ADD_SELF",
-		7:  "REMOVE_FUNCTION",
-		8:  "REMOVE_GRADIENT",
-		9:  "COPY_OTHER",
-		10: "REBUILD_OTHER",
-		11: "FIND",
-		12: "FIND_GRADIENT",
-		13: "LOOK_UP",
-		14: "LOOK_UP_DEFAULT",
-		15: "GET_STRING_ATTR",
-		16: "GET_BOOL_ATTR",
-	}
-	LibraryScript_Call_Method_value = map[string]int32{
-		"CONTENT":          0,
-		"ADD_FUNCTION":     1,
-		"ADD_GRADIENT":     2,
-		"ADD_LIBRARY":      3,
-		"ADD_CONCURRENTLY": 4,
-		"ADD_OTHER":        5,
-		"ADD_SELF":         6,
-		"REMOVE_FUNCTION":  7,
-		"REMOVE_GRADIENT":  8,
-		"COPY_OTHER":       9,
-		"REBUILD_OTHER":    10,
-		"FIND":             11,
-		"FIND_GRADIENT":    12,
-		"LOOK_UP":          13,
-		"LOOK_UP_DEFAULT":  14,
-		"GET_STRING_ATTR":  15,
-		"GET_BOOL_ATTR":    16,
-	}
-)
-
-func (x LibraryScript_Call_Method) Enum() *LibraryScript_Call_Method {
-	p := new(LibraryScript_Call_Method)
-	*p = x
-	return p
-}
-
-func (x LibraryScript_Call_Method) String() string {
-	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
-}
-
-func (LibraryScript_Call_Method) Descriptor() protoreflect.EnumDescriptor {
-	return file_conform_adapter_adapter_proto_enumTypes[1].Descriptor()
-}
-
-func (LibraryScript_Call_Method) Type() protoreflect.EnumType {
-	return &file_conform_adapter_adapter_proto_enumTypes[1]
-}
-
-func (x LibraryScript_Call_Method) Number() protoreflect.EnumNumber {
-	return protoreflect.EnumNumber(x)
-}
-
-// Deprecated: Use LibraryScript_Call_Method.Descriptor instead.
-func (LibraryScript_Call_Method) EnumDescriptor() ([]byte, []int) {
-	return file_conform_adapter_adapter_proto_rawDescGZIP(), []int{13, 0, 0}
-}
-
 // The adapter's first output, always one line of JSON.
 type Hello struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1117,485 +968,6 @@ func (x *Body) GetNodes() []*pb.NodeDef {
 	return nil
 }
 
-// A function in the terms of FunctionDefHelper.
-type Definition struct {
-	state          protoimpl.MessageState `protogen:"open.v1"`
-	Name           string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	Args           []string               `protobuf:"bytes,2,rep,name=args,proto3" json:"args,omitempty"`
-	Results        []string               `protobuf:"bytes,3,rep,name=results,proto3" json:"results,omitempty"`
-	Attrs          []string               `protobuf:"bytes,4,rep,name=attrs,proto3" json:"attrs,omitempty"`
-	Nodes          []*Definition_Node     `protobuf:"bytes,5,rep,name=nodes,proto3" json:"nodes,omitempty"`
-	Returns        map[string]string      `protobuf:"bytes,6,rep,name=returns,proto3" json:"returns,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	ControlReturns map[string]string      `protobuf:"bytes,7,rep,name=control_returns,json=controlReturns,proto3" json:"control_returns,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	ByAlias        bool                   `protobuf:"varint,8,opt,name=by_alias,json=byAlias,proto3" json:"by_alias,omitempty"` // Define instead of Create; anonymous if there is no name.
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
-}
-
-func (x *Definition) Reset() {
-	*x = Definition{}
-	mi := &file_conform_adapter_adapter_proto_msgTypes[8]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Definition) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Definition) ProtoMessage() {}
-
-func (x *Definition) ProtoReflect() protoreflect.Message {
-	mi := &file_conform_adapter_adapter_proto_msgTypes[8]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Definition.ProtoReflect.Descriptor instead.
-func (*Definition) Descriptor() ([]byte, []int) {
-	return file_conform_adapter_adapter_proto_rawDescGZIP(), []int{8}
-}
-
-func (x *Definition) GetName() string {
-	if x != nil {
-		return x.Name
-	}
-	return ""
-}
-
-func (x *Definition) GetArgs() []string {
-	if x != nil {
-		return x.Args
-	}
-	return nil
-}
-
-func (x *Definition) GetResults() []string {
-	if x != nil {
-		return x.Results
-	}
-	return nil
-}
-
-func (x *Definition) GetAttrs() []string {
-	if x != nil {
-		return x.Attrs
-	}
-	return nil
-}
-
-func (x *Definition) GetNodes() []*Definition_Node {
-	if x != nil {
-		return x.Nodes
-	}
-	return nil
-}
-
-func (x *Definition) GetReturns() map[string]string {
-	if x != nil {
-		return x.Returns
-	}
-	return nil
-}
-
-func (x *Definition) GetControlReturns() map[string]string {
-	if x != nil {
-		return x.ControlReturns
-	}
-	return nil
-}
-
-func (x *Definition) GetByAlias() bool {
-	if x != nil {
-		return x.ByAlias
-	}
-	return false
-}
-
-type ArgQuery struct {
-	state         protoimpl.MessageState   `protogen:"open.v1"`
-	Arg           *pb.OpDef_ArgDef         `protobuf:"bytes,1,opt,name=arg,proto3" json:"arg,omitempty"`
-	Attrs         map[string]*pb.AttrValue `protobuf:"bytes,2,rep,name=attrs,proto3" json:"attrs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *ArgQuery) Reset() {
-	*x = ArgQuery{}
-	mi := &file_conform_adapter_adapter_proto_msgTypes[9]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *ArgQuery) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*ArgQuery) ProtoMessage() {}
-
-func (x *ArgQuery) ProtoReflect() protoreflect.Message {
-	mi := &file_conform_adapter_adapter_proto_msgTypes[9]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use ArgQuery.ProtoReflect.Descriptor instead.
-func (*ArgQuery) Descriptor() ([]byte, []int) {
-	return file_conform_adapter_adapter_proto_rawDescGZIP(), []int{9}
-}
-
-func (x *ArgQuery) GetArg() *pb.OpDef_ArgDef {
-	if x != nil {
-		return x.Arg
-	}
-	return nil
-}
-
-func (x *ArgQuery) GetAttrs() map[string]*pb.AttrValue {
-	if x != nil {
-		return x.Attrs
-	}
-	return nil
-}
-
-type ArgTypes struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Types         []pb.DataType          `protobuf:"varint,1,rep,packed,name=types,proto3,enum=conform.tf.DataType" json:"types,omitempty"`
-	IsTypeList    bool                   `protobuf:"varint,2,opt,name=is_type_list,json=isTypeList,proto3" json:"is_type_list,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *ArgTypes) Reset() {
-	*x = ArgTypes{}
-	mi := &file_conform_adapter_adapter_proto_msgTypes[10]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *ArgTypes) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*ArgTypes) ProtoMessage() {}
-
-func (x *ArgTypes) ProtoReflect() protoreflect.Message {
-	mi := &file_conform_adapter_adapter_proto_msgTypes[10]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use ArgTypes.ProtoReflect.Descriptor instead.
-func (*ArgTypes) Descriptor() ([]byte, []int) {
-	return file_conform_adapter_adapter_proto_rawDescGZIP(), []int{10}
-}
-
-func (x *ArgTypes) GetTypes() []pb.DataType {
-	if x != nil {
-		return x.Types
-	}
-	return nil
-}
-
-func (x *ArgTypes) GetIsTypeList() bool {
-	if x != nil {
-		return x.IsTypeList
-	}
-	return false
-}
-
-type DebugQuery struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// Types that are valid to be assigned to Subject:
-	//
-	//	*DebugQuery_Function
-	//	*DebugQuery_Graph
-	//	*DebugQuery_Nodes
-	//	*DebugQuery_Whole
-	Subject       isDebugQuery_Subject `protobuf_oneof:"subject"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *DebugQuery) Reset() {
-	*x = DebugQuery{}
-	mi := &file_conform_adapter_adapter_proto_msgTypes[11]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *DebugQuery) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*DebugQuery) ProtoMessage() {}
-
-func (x *DebugQuery) ProtoReflect() protoreflect.Message {
-	mi := &file_conform_adapter_adapter_proto_msgTypes[11]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use DebugQuery.ProtoReflect.Descriptor instead.
-func (*DebugQuery) Descriptor() ([]byte, []int) {
-	return file_conform_adapter_adapter_proto_rawDescGZIP(), []int{11}
-}
-
-func (x *DebugQuery) GetSubject() isDebugQuery_Subject {
-	if x != nil {
-		return x.Subject
-	}
-	return nil
-}
-
-func (x *DebugQuery) GetFunction() *pb.FunctionDef {
-	if x != nil {
-		if x, ok := x.Subject.(*DebugQuery_Function); ok {
-			return x.Function
-		}
-	}
-	return nil
-}
-
-func (x *DebugQuery) GetGraph() *pb.GraphDef {
-	if x != nil {
-		if x, ok := x.Subject.(*DebugQuery_Graph); ok {
-			return x.Graph
-		}
-	}
-	return nil
-}
-
-func (x *DebugQuery) GetNodes() *Body {
-	if x != nil {
-		if x, ok := x.Subject.(*DebugQuery_Nodes); ok {
-			return x.Nodes
-		}
-	}
-	return nil
-}
-
-func (x *DebugQuery) GetWhole() *pb.GraphDef {
-	if x != nil {
-		if x, ok := x.Subject.(*DebugQuery_Whole); ok {
-			return x.Whole
-		}
-	}
-	return nil
-}
-
-type isDebugQuery_Subject interface {
-	isDebugQuery_Subject()
-}
-
-type DebugQuery_Function struct {
-	Function *pb.FunctionDef `protobuf:"bytes,1,opt,name=function,proto3,oneof"`
-}
-
-type DebugQuery_Graph struct {
-	Graph *pb.GraphDef `protobuf:"bytes,2,opt,name=graph,proto3,oneof"` // An instantiated function.
-}
-
-type DebugQuery_Nodes struct {
-	Nodes *Body `protobuf:"bytes,3,opt,name=nodes,proto3,oneof"` // The same; its types are not read.
-}
-
-type DebugQuery_Whole struct {
-	Whole *pb.GraphDef `protobuf:"bytes,4,opt,name=whole,proto3,oneof"`
-}
-
-func (*DebugQuery_Function) isDebugQuery_Subject() {}
-
-func (*DebugQuery_Graph) isDebugQuery_Subject() {}
-
-func (*DebugQuery_Nodes) isDebugQuery_Subject() {}
-
-func (*DebugQuery_Whole) isDebugQuery_Subject() {}
-
-// Calls on one new call frame.
-type FrameScript struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	ArgTypes      []pb.DataType          `protobuf:"varint,1,rep,packed,name=arg_types,json=argTypes,proto3,enum=conform.tf.DataType" json:"arg_types,omitempty"`
-	ResultTypes   []pb.DataType          `protobuf:"varint,2,rep,packed,name=result_types,json=resultTypes,proto3,enum=conform.tf.DataType" json:"result_types,omitempty"`
-	Calls         []*FrameScript_Call    `protobuf:"bytes,3,rep,name=calls,proto3" json:"calls,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *FrameScript) Reset() {
-	*x = FrameScript{}
-	mi := &file_conform_adapter_adapter_proto_msgTypes[12]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *FrameScript) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*FrameScript) ProtoMessage() {}
-
-func (x *FrameScript) ProtoReflect() protoreflect.Message {
-	mi := &file_conform_adapter_adapter_proto_msgTypes[12]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use FrameScript.ProtoReflect.Descriptor instead.
-func (*FrameScript) Descriptor() ([]byte, []int) {
-	return file_conform_adapter_adapter_proto_rawDescGZIP(), []int{12}
-}
-
-func (x *FrameScript) GetArgTypes() []pb.DataType {
-	if x != nil {
-		return x.ArgTypes
-	}
-	return nil
-}
-
-func (x *FrameScript) GetResultTypes() []pb.DataType {
-	if x != nil {
-		return x.ResultTypes
-	}
-	return nil
-}
-
-func (x *FrameScript) GetCalls() []*FrameScript_Call {
-	if x != nil {
-		return x.Calls
-	}
-	return nil
-}
-
-// Calls on two function libraries, which start empty.
-type LibraryScript struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The default registry has these functions' signatures besides the primitive ops.
-	Registered    *pb.FunctionDefLibrary `protobuf:"bytes,1,opt,name=registered,proto3" json:"registered,omitempty"`
-	Calls         []*LibraryScript_Call  `protobuf:"bytes,2,rep,name=calls,proto3" json:"calls,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *LibraryScript) Reset() {
-	*x = LibraryScript{}
-	mi := &file_conform_adapter_adapter_proto_msgTypes[13]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *LibraryScript) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*LibraryScript) ProtoMessage() {}
-
-func (x *LibraryScript) ProtoReflect() protoreflect.Message {
-	mi := &file_conform_adapter_adapter_proto_msgTypes[13]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use LibraryScript.ProtoReflect.Descriptor instead.
-func (*LibraryScript) Descriptor() ([]byte, []int) {
-	return file_conform_adapter_adapter_proto_rawDescGZIP(), []int{13}
-}
-
-func (x *LibraryScript) GetRegistered() *pb.FunctionDefLibrary {
-	if x != nil {
-		return x.Registered
-	}
-	return nil
-}
-
-func (x *LibraryScript) GetCalls() []*LibraryScript_Call {
-	if x != nil {
-		return x.Calls
-	}
-	return nil
-}
-
-// What each call of a FrameScript or a LibraryScript gave.
-type CallLog struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Entries       []*CallLog_Entry       `protobuf:"bytes,1,rep,name=entries,proto3" json:"entries,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *CallLog) Reset() {
-	*x = CallLog{}
-	mi := &file_conform_adapter_adapter_proto_msgTypes[14]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *CallLog) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*CallLog) ProtoMessage() {}
-
-func (x *CallLog) ProtoReflect() protoreflect.Message {
-	mi := &file_conform_adapter_adapter_proto_msgTypes[14]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use CallLog.ProtoReflect.Descriptor instead.
-func (*CallLog) Descriptor() ([]byte, []int) {
-	return file_conform_adapter_adapter_proto_rawDescGZIP(), []int{14}
-}
-
-func (x *CallLog) GetEntries() []*CallLog_Entry {
-	if x != nil {
-		return x.Entries
-	}
-	return nil
-}
-
 type Execute struct {
 	state         protoimpl.MessageState     `protogen:"open.v1"`
 	Graph         *pb.GraphDef               `protobuf:"bytes,1,opt,name=graph,proto3" json:"graph,omitempty"`
@@ -1608,7 +980,7 @@ type Execute struct {
 
 func (x *Execute) Reset() {
 	*x = Execute{}
-	mi := &file_conform_adapter_adapter_proto_msgTypes[15]
+	mi := &file_conform_adapter_adapter_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1620,7 +992,7 @@ func (x *Execute) String() string {
 func (*Execute) ProtoMessage() {}
 
 func (x *Execute) ProtoReflect() protoreflect.Message {
-	mi := &file_conform_adapter_adapter_proto_msgTypes[15]
+	mi := &file_conform_adapter_adapter_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1633,7 +1005,7 @@ func (x *Execute) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Execute.ProtoReflect.Descriptor instead.
 func (*Execute) Descriptor() ([]byte, []int) {
-	return file_conform_adapter_adapter_proto_rawDescGZIP(), []int{15}
+	return file_conform_adapter_adapter_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Execute) GetGraph() *pb.GraphDef {
@@ -1673,7 +1045,7 @@ type Outputs struct {
 
 func (x *Outputs) Reset() {
 	*x = Outputs{}
-	mi := &file_conform_adapter_adapter_proto_msgTypes[16]
+	mi := &file_conform_adapter_adapter_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1685,7 +1057,7 @@ func (x *Outputs) String() string {
 func (*Outputs) ProtoMessage() {}
 
 func (x *Outputs) ProtoReflect() protoreflect.Message {
-	mi := &file_conform_adapter_adapter_proto_msgTypes[16]
+	mi := &file_conform_adapter_adapter_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1698,7 +1070,7 @@ func (x *Outputs) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Outputs.ProtoReflect.Descriptor instead.
 func (*Outputs) Descriptor() ([]byte, []int) {
-	return file_conform_adapter_adapter_proto_rawDescGZIP(), []int{16}
+	return file_conform_adapter_adapter_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Outputs) GetValues() []*Outputs_Output {
@@ -1718,7 +1090,7 @@ type Lower struct {
 
 func (x *Lower) Reset() {
 	*x = Lower{}
-	mi := &file_conform_adapter_adapter_proto_msgTypes[17]
+	mi := &file_conform_adapter_adapter_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1730,7 +1102,7 @@ func (x *Lower) String() string {
 func (*Lower) ProtoMessage() {}
 
 func (x *Lower) ProtoReflect() protoreflect.Message {
-	mi := &file_conform_adapter_adapter_proto_msgTypes[17]
+	mi := &file_conform_adapter_adapter_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1743,7 +1115,7 @@ func (x *Lower) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Lower.ProtoReflect.Descriptor instead.
 func (*Lower) Descriptor() ([]byte, []int) {
-	return file_conform_adapter_adapter_proto_rawDescGZIP(), []int{17}
+	return file_conform_adapter_adapter_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Lower) GetGraph() *pb.GraphDef {
@@ -1769,7 +1141,7 @@ type NodeNames struct {
 
 func (x *NodeNames) Reset() {
 	*x = NodeNames{}
-	mi := &file_conform_adapter_adapter_proto_msgTypes[18]
+	mi := &file_conform_adapter_adapter_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1781,7 +1153,7 @@ func (x *NodeNames) String() string {
 func (*NodeNames) ProtoMessage() {}
 
 func (x *NodeNames) ProtoReflect() protoreflect.Message {
-	mi := &file_conform_adapter_adapter_proto_msgTypes[18]
+	mi := &file_conform_adapter_adapter_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1794,7 +1166,7 @@ func (x *NodeNames) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NodeNames.ProtoReflect.Descriptor instead.
 func (*NodeNames) Descriptor() ([]byte, []int) {
-	return file_conform_adapter_adapter_proto_rawDescGZIP(), []int{18}
+	return file_conform_adapter_adapter_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *NodeNames) GetNodes() []string {
@@ -1816,7 +1188,7 @@ type Bench struct {
 
 func (x *Bench) Reset() {
 	*x = Bench{}
-	mi := &file_conform_adapter_adapter_proto_msgTypes[19]
+	mi := &file_conform_adapter_adapter_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1828,7 +1200,7 @@ func (x *Bench) String() string {
 func (*Bench) ProtoMessage() {}
 
 func (x *Bench) ProtoReflect() protoreflect.Message {
-	mi := &file_conform_adapter_adapter_proto_msgTypes[19]
+	mi := &file_conform_adapter_adapter_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1841,7 +1213,7 @@ func (x *Bench) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Bench.ProtoReflect.Descriptor instead.
 func (*Bench) Descriptor() ([]byte, []int) {
-	return file_conform_adapter_adapter_proto_rawDescGZIP(), []int{19}
+	return file_conform_adapter_adapter_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Bench) GetOp() string {
@@ -1874,7 +1246,7 @@ type Timing struct {
 
 func (x *Timing) Reset() {
 	*x = Timing{}
-	mi := &file_conform_adapter_adapter_proto_msgTypes[20]
+	mi := &file_conform_adapter_adapter_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1886,7 +1258,7 @@ func (x *Timing) String() string {
 func (*Timing) ProtoMessage() {}
 
 func (x *Timing) ProtoReflect() protoreflect.Message {
-	mi := &file_conform_adapter_adapter_proto_msgTypes[20]
+	mi := &file_conform_adapter_adapter_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1899,7 +1271,7 @@ func (x *Timing) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Timing.ProtoReflect.Descriptor instead.
 func (*Timing) Descriptor() ([]byte, []int) {
-	return file_conform_adapter_adapter_proto_rawDescGZIP(), []int{20}
+	return file_conform_adapter_adapter_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Timing) GetMedianNs() float64 {
@@ -1907,311 +1279,6 @@ func (x *Timing) GetMedianNs() float64 {
 		return x.MedianNs
 	}
 	return 0
-}
-
-type Definition_Node struct {
-	state   protoimpl.MessageState `protogen:"open.v1"`
-	Outputs []string               `protobuf:"bytes,1,rep,name=outputs,proto3" json:"outputs,omitempty"` // The first is the node's name.
-	Op      string                 `protobuf:"bytes,2,opt,name=op,proto3" json:"op,omitempty"`
-	Inputs  []string               `protobuf:"bytes,3,rep,name=inputs,proto3" json:"inputs,omitempty"`
-	// Strings, also inside a func, pass through the helper that reads "$T".
-	Attrs         map[string]*pb.AttrValue `protobuf:"bytes,4,rep,name=attrs,proto3" json:"attrs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	After         []string                 `protobuf:"bytes,5,rep,name=after,proto3" json:"after,omitempty"`
-	Constant      *pb.TensorProto          `protobuf:"bytes,6,opt,name=constant,proto3" json:"constant,omitempty"` // If set, the node is Const(name, constant).
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Definition_Node) Reset() {
-	*x = Definition_Node{}
-	mi := &file_conform_adapter_adapter_proto_msgTypes[21]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Definition_Node) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Definition_Node) ProtoMessage() {}
-
-func (x *Definition_Node) ProtoReflect() protoreflect.Message {
-	mi := &file_conform_adapter_adapter_proto_msgTypes[21]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Definition_Node.ProtoReflect.Descriptor instead.
-func (*Definition_Node) Descriptor() ([]byte, []int) {
-	return file_conform_adapter_adapter_proto_rawDescGZIP(), []int{8, 0}
-}
-
-func (x *Definition_Node) GetOutputs() []string {
-	if x != nil {
-		return x.Outputs
-	}
-	return nil
-}
-
-func (x *Definition_Node) GetOp() string {
-	if x != nil {
-		return x.Op
-	}
-	return ""
-}
-
-func (x *Definition_Node) GetInputs() []string {
-	if x != nil {
-		return x.Inputs
-	}
-	return nil
-}
-
-func (x *Definition_Node) GetAttrs() map[string]*pb.AttrValue {
-	if x != nil {
-		return x.Attrs
-	}
-	return nil
-}
-
-func (x *Definition_Node) GetAfter() []string {
-	if x != nil {
-		return x.After
-	}
-	return nil
-}
-
-func (x *Definition_Node) GetConstant() *pb.TensorProto {
-	if x != nil {
-		return x.Constant
-	}
-	return nil
-}
-
-type FrameScript_Call struct {
-	state         protoimpl.MessageState  `protogen:"open.v1"`
-	Method        FrameScript_Call_Method `protobuf:"varint,1,opt,name=method,proto3,enum=conform.adapter.FrameScript_Call_Method" json:"method,omitempty"`
-	Index         int32                   `protobuf:"varint,2,opt,name=index,proto3" json:"index,omitempty"`
-	Tensors       []*pb.TensorProto       `protobuf:"bytes,3,rep,name=tensors,proto3" json:"tensors,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *FrameScript_Call) Reset() {
-	*x = FrameScript_Call{}
-	mi := &file_conform_adapter_adapter_proto_msgTypes[26]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *FrameScript_Call) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*FrameScript_Call) ProtoMessage() {}
-
-func (x *FrameScript_Call) ProtoReflect() protoreflect.Message {
-	mi := &file_conform_adapter_adapter_proto_msgTypes[26]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use FrameScript_Call.ProtoReflect.Descriptor instead.
-func (*FrameScript_Call) Descriptor() ([]byte, []int) {
-	return file_conform_adapter_adapter_proto_rawDescGZIP(), []int{12, 0}
-}
-
-func (x *FrameScript_Call) GetMethod() FrameScript_Call_Method {
-	if x != nil {
-		return x.Method
-	}
-	return FrameScript_Call_SIZES
-}
-
-func (x *FrameScript_Call) GetIndex() int32 {
-	if x != nil {
-		return x.Index
-	}
-	return 0
-}
-
-func (x *FrameScript_Call) GetTensors() []*pb.TensorProto {
-	if x != nil {
-		return x.Tensors
-	}
-	return nil
-}
-
-type LibraryScript_Call struct {
-	state         protoimpl.MessageState    `protogen:"open.v1"`
-	Method        LibraryScript_Call_Method `protobuf:"varint,1,opt,name=method,proto3,enum=conform.adapter.LibraryScript_Call_Method" json:"method,omitempty"`
-	OnSecond      bool                      `protobuf:"varint,2,opt,name=on_second,json=onSecond,proto3" json:"on_second,omitempty"`
-	Name          string                    `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
-	Libraries     []*pb.FunctionDefLibrary  `protobuf:"bytes,4,rep,name=libraries,proto3" json:"libraries,omitempty"`
-	Node          *pb.NodeDef               `protobuf:"bytes,5,opt,name=node,proto3" json:"node,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *LibraryScript_Call) Reset() {
-	*x = LibraryScript_Call{}
-	mi := &file_conform_adapter_adapter_proto_msgTypes[27]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *LibraryScript_Call) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*LibraryScript_Call) ProtoMessage() {}
-
-func (x *LibraryScript_Call) ProtoReflect() protoreflect.Message {
-	mi := &file_conform_adapter_adapter_proto_msgTypes[27]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use LibraryScript_Call.ProtoReflect.Descriptor instead.
-func (*LibraryScript_Call) Descriptor() ([]byte, []int) {
-	return file_conform_adapter_adapter_proto_rawDescGZIP(), []int{13, 0}
-}
-
-func (x *LibraryScript_Call) GetMethod() LibraryScript_Call_Method {
-	if x != nil {
-		return x.Method
-	}
-	return LibraryScript_Call_CONTENT
-}
-
-func (x *LibraryScript_Call) GetOnSecond() bool {
-	if x != nil {
-		return x.OnSecond
-	}
-	return false
-}
-
-func (x *LibraryScript_Call) GetName() string {
-	if x != nil {
-		return x.Name
-	}
-	return ""
-}
-
-func (x *LibraryScript_Call) GetLibraries() []*pb.FunctionDefLibrary {
-	if x != nil {
-		return x.Libraries
-	}
-	return nil
-}
-
-func (x *LibraryScript_Call) GetNode() *pb.NodeDef {
-	if x != nil {
-		return x.Node
-	}
-	return nil
-}
-
-type CallLog_Entry struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Code          string                 `protobuf:"bytes,1,opt,name=code,proto3" json:"code,omitempty"` // Empty on success. After a failure the rest is not read.
-	Tensors       []*pb.TensorProto      `protobuf:"bytes,2,rep,name=tensors,proto3" json:"tensors,omitempty"`
-	Numbers       []int64                `protobuf:"varint,3,rep,packed,name=numbers,proto3" json:"numbers,omitempty"`
-	Text          []byte                 `protobuf:"bytes,4,opt,name=text,proto3" json:"text,omitempty"`
-	Library       *pb.FunctionDefLibrary `protobuf:"bytes,5,opt,name=library,proto3" json:"library,omitempty"`
-	Codes         []string               `protobuf:"bytes,6,rep,name=codes,proto3" json:"codes,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *CallLog_Entry) Reset() {
-	*x = CallLog_Entry{}
-	mi := &file_conform_adapter_adapter_proto_msgTypes[28]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *CallLog_Entry) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*CallLog_Entry) ProtoMessage() {}
-
-func (x *CallLog_Entry) ProtoReflect() protoreflect.Message {
-	mi := &file_conform_adapter_adapter_proto_msgTypes[28]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use CallLog_Entry.ProtoReflect.Descriptor instead.
-func (*CallLog_Entry) Descriptor() ([]byte, []int) {
-	return file_conform_adapter_adapter_proto_rawDescGZIP(), []int{14, 0}
-}
-
-func (x *CallLog_Entry) GetCode() string {
-	if x != nil {
-		return x.Code
-	}
-	return ""
-}
-
-func (x *CallLog_Entry) GetTensors() []*pb.TensorProto {
-	if x != nil {
-		return x.Tensors
-	}
-	return nil
-}
-
-func (x *CallLog_Entry) GetNumbers() []int64 {
-	if x != nil {
-		return x.Numbers
-	}
-	return nil
-}
-
-func (x *CallLog_Entry) GetText() []byte {
-	if x != nil {
-		return x.Text
-	}
-	return nil
-}
-
-func (x *CallLog_Entry) GetLibrary() *pb.FunctionDefLibrary {
-	if x != nil {
-		return x.Library
-	}
-	return nil
-}
-
-func (x *CallLog_Entry) GetCodes() []string {
-	if x != nil {
-		return x.Codes
-	}
-	return nil
 }
 
 type Outputs_Output struct {
@@ -2224,7 +1291,7 @@ type Outputs_Output struct {
 
 func (x *Outputs_Output) Reset() {
 	*x = Outputs_Output{}
-	mi := &file_conform_adapter_adapter_proto_msgTypes[30]
+	mi := &file_conform_adapter_adapter_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2236,7 +1303,7 @@ func (x *Outputs_Output) String() string {
 func (*Outputs_Output) ProtoMessage() {}
 
 func (x *Outputs_Output) ProtoReflect() protoreflect.Message {
-	mi := &file_conform_adapter_adapter_proto_msgTypes[30]
+	mi := &file_conform_adapter_adapter_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2249,7 +1316,7 @@ func (x *Outputs_Output) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Outputs_Output.ProtoReflect.Descriptor instead.
 func (*Outputs_Output) Descriptor() ([]byte, []int) {
-	return file_conform_adapter_adapter_proto_rawDescGZIP(), []int{16, 0}
+	return file_conform_adapter_adapter_proto_rawDescGZIP(), []int{9, 0}
 }
 
 func (x *Outputs_Output) GetTensor() *pb.TensorProto {
@@ -2270,7 +1337,7 @@ var File_conform_adapter_adapter_proto protoreflect.FileDescriptor
 
 const file_conform_adapter_adapter_proto_rawDesc = "" +
 	"\n" +
-	"\x1dconform/adapter/adapter.proto\x12\x0fconform.adapter\x1a\x16conform/tf/graph.proto\x1a\x13conform/tf/op.proto\x1a\x17conform/tf/tensor.proto\"\xb9\x01\n" +
+	"\x1dconform/adapter/adapter.proto\x12\x0fconform.adapter\x1a!conform/adapter/definitions.proto\x1a\x16conform/tf/graph.proto\x1a\x13conform/tf/op.proto\x1a\x17conform/tf/tensor.proto\"\xb9\x01\n" +
 	"\x05Hello\x12\x1a\n" +
 	"\bprotocol\x18\x01 \x01(\rR\bprotocol\x12\x18\n" +
 	"\aframing\x18\x02 \x01(\tR\aframing\x12\x12\n" +
@@ -2331,108 +1398,7 @@ const file_conform_adapter_adapter_proto_rawDesc = "" +
 	"\x04Body\x121\n" +
 	"\targ_types\x18\x01 \x03(\x0e2\x14.conform.tf.DataTypeR\bargTypes\x121\n" +
 	"\tret_types\x18\x02 \x03(\x0e2\x14.conform.tf.DataTypeR\bretTypes\x12)\n" +
-	"\x05nodes\x18\x03 \x03(\v2\x13.conform.tf.NodeDefR\x05nodes\"\xfe\x05\n" +
-	"\n" +
-	"Definition\x12\x12\n" +
-	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
-	"\x04args\x18\x02 \x03(\tR\x04args\x12\x18\n" +
-	"\aresults\x18\x03 \x03(\tR\aresults\x12\x14\n" +
-	"\x05attrs\x18\x04 \x03(\tR\x05attrs\x126\n" +
-	"\x05nodes\x18\x05 \x03(\v2 .conform.adapter.Definition.NodeR\x05nodes\x12B\n" +
-	"\areturns\x18\x06 \x03(\v2(.conform.adapter.Definition.ReturnsEntryR\areturns\x12X\n" +
-	"\x0fcontrol_returns\x18\a \x03(\v2/.conform.adapter.Definition.ControlReturnsEntryR\x0econtrolReturns\x12\x19\n" +
-	"\bby_alias\x18\b \x01(\bR\abyAlias\x1a\xa7\x02\n" +
-	"\x04Node\x12\x18\n" +
-	"\aoutputs\x18\x01 \x03(\tR\aoutputs\x12\x0e\n" +
-	"\x02op\x18\x02 \x01(\tR\x02op\x12\x16\n" +
-	"\x06inputs\x18\x03 \x03(\tR\x06inputs\x12A\n" +
-	"\x05attrs\x18\x04 \x03(\v2+.conform.adapter.Definition.Node.AttrsEntryR\x05attrs\x12\x14\n" +
-	"\x05after\x18\x05 \x03(\tR\x05after\x123\n" +
-	"\bconstant\x18\x06 \x01(\v2\x17.conform.tf.TensorProtoR\bconstant\x1aO\n" +
-	"\n" +
-	"AttrsEntry\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
-	"\x05value\x18\x02 \x01(\v2\x15.conform.tf.AttrValueR\x05value:\x028\x01\x1a:\n" +
-	"\fReturnsEntry\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1aA\n" +
-	"\x13ControlReturnsEntry\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xc3\x01\n" +
-	"\bArgQuery\x12*\n" +
-	"\x03arg\x18\x01 \x01(\v2\x18.conform.tf.OpDef.ArgDefR\x03arg\x12:\n" +
-	"\x05attrs\x18\x02 \x03(\v2$.conform.adapter.ArgQuery.AttrsEntryR\x05attrs\x1aO\n" +
-	"\n" +
-	"AttrsEntry\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
-	"\x05value\x18\x02 \x01(\v2\x15.conform.tf.AttrValueR\x05value:\x028\x01\"X\n" +
-	"\bArgTypes\x12*\n" +
-	"\x05types\x18\x01 \x03(\x0e2\x14.conform.tf.DataTypeR\x05types\x12 \n" +
-	"\fis_type_list\x18\x02 \x01(\bR\n" +
-	"isTypeList\"\xd9\x01\n" +
-	"\n" +
-	"DebugQuery\x125\n" +
-	"\bfunction\x18\x01 \x01(\v2\x17.conform.tf.FunctionDefH\x00R\bfunction\x12,\n" +
-	"\x05graph\x18\x02 \x01(\v2\x14.conform.tf.GraphDefH\x00R\x05graph\x12-\n" +
-	"\x05nodes\x18\x03 \x01(\v2\x15.conform.adapter.BodyH\x00R\x05nodes\x12,\n" +
-	"\x05whole\x18\x04 \x01(\v2\x14.conform.tf.GraphDefH\x00R\x05wholeB\t\n" +
-	"\asubject\"\xac\x03\n" +
-	"\vFrameScript\x121\n" +
-	"\targ_types\x18\x01 \x03(\x0e2\x14.conform.tf.DataTypeR\bargTypes\x127\n" +
-	"\fresult_types\x18\x02 \x03(\x0e2\x14.conform.tf.DataTypeR\vresultTypes\x127\n" +
-	"\x05calls\x18\x03 \x03(\v2!.conform.adapter.FrameScript.CallR\x05calls\x1a\xf7\x01\n" +
-	"\x04Call\x12@\n" +
-	"\x06method\x18\x01 \x01(\x0e2(.conform.adapter.FrameScript.Call.MethodR\x06method\x12\x14\n" +
-	"\x05index\x18\x02 \x01(\x05R\x05index\x121\n" +
-	"\atensors\x18\x03 \x03(\v2\x17.conform.tf.TensorProtoR\atensors\"d\n" +
-	"\x06Method\x12\t\n" +
-	"\x05SIZES\x10\x00\x12\f\n" +
-	"\bSET_ARGS\x10\x01\x12\v\n" +
-	"\aGET_ARG\x10\x02\x12\x0e\n" +
-	"\n" +
-	"SET_RESULT\x10\x03\x12\x0f\n" +
-	"\vGET_RESULTS\x10\x04\x12\x13\n" +
-	"\x0fCONSUME_RESULTS\x10\x05\"\xa3\x05\n" +
-	"\rLibraryScript\x12>\n" +
-	"\n" +
-	"registered\x18\x01 \x01(\v2\x1e.conform.tf.FunctionDefLibraryR\n" +
-	"registered\x129\n" +
-	"\x05calls\x18\x02 \x03(\v2#.conform.adapter.LibraryScript.CallR\x05calls\x1a\x96\x04\n" +
-	"\x04Call\x12B\n" +
-	"\x06method\x18\x01 \x01(\x0e2*.conform.adapter.LibraryScript.Call.MethodR\x06method\x12\x1b\n" +
-	"\ton_second\x18\x02 \x01(\bR\bonSecond\x12\x12\n" +
-	"\x04name\x18\x03 \x01(\tR\x04name\x12<\n" +
-	"\tlibraries\x18\x04 \x03(\v2\x1e.conform.tf.FunctionDefLibraryR\tlibraries\x12'\n" +
-	"\x04node\x18\x05 \x01(\v2\x13.conform.tf.NodeDefR\x04node\"\xb1\x02\n" +
-	"\x06Method\x12\v\n" +
-	"\aCONTENT\x10\x00\x12\x10\n" +
-	"\fADD_FUNCTION\x10\x01\x12\x10\n" +
-	"\fADD_GRADIENT\x10\x02\x12\x0f\n" +
-	"\vADD_LIBRARY\x10\x03\x12\x14\n" +
-	"\x10ADD_CONCURRENTLY\x10\x04\x12\r\n" +
-	"\tADD_OTHER\x10\x05\x12\f\n" +
-	"\bADD_SELF\x10\x06\x12\x13\n" +
-	"\x0fREMOVE_FUNCTION\x10\a\x12\x13\n" +
-	"\x0fREMOVE_GRADIENT\x10\b\x12\x0e\n" +
-	"\n" +
-	"COPY_OTHER\x10\t\x12\x11\n" +
-	"\rREBUILD_OTHER\x10\n" +
-	"\x12\b\n" +
-	"\x04FIND\x10\v\x12\x11\n" +
-	"\rFIND_GRADIENT\x10\f\x12\v\n" +
-	"\aLOOK_UP\x10\r\x12\x13\n" +
-	"\x0fLOOK_UP_DEFAULT\x10\x0e\x12\x13\n" +
-	"\x0fGET_STRING_ATTR\x10\x0f\x12\x11\n" +
-	"\rGET_BOOL_ATTR\x10\x10\"\x92\x02\n" +
-	"\aCallLog\x128\n" +
-	"\aentries\x18\x01 \x03(\v2\x1e.conform.adapter.CallLog.EntryR\aentries\x1a\xcc\x01\n" +
-	"\x05Entry\x12\x12\n" +
-	"\x04code\x18\x01 \x01(\tR\x04code\x121\n" +
-	"\atensors\x18\x02 \x03(\v2\x17.conform.tf.TensorProtoR\atensors\x12\x18\n" +
-	"\anumbers\x18\x03 \x03(\x03R\anumbers\x12\x12\n" +
-	"\x04text\x18\x04 \x01(\fR\x04text\x128\n" +
-	"\alibrary\x18\x05 \x01(\v2\x1e.conform.tf.FunctionDefLibraryR\alibrary\x12\x14\n" +
-	"\x05codes\x18\x06 \x03(\tR\x05codes\"\xf7\x01\n" +
+	"\x05nodes\x18\x03 \x03(\v2\x13.conform.tf.NodeDefR\x05nodes\"\xf7\x01\n" +
 	"\aExecute\x12*\n" +
 	"\x05graph\x18\x01 \x01(\v2\x14.conform.tf.GraphDefR\x05graph\x129\n" +
 	"\x05feeds\x18\x02 \x03(\v2#.conform.adapter.Execute.FeedsEntryR\x05feeds\x12\x18\n" +
@@ -2472,122 +1438,82 @@ func file_conform_adapter_adapter_proto_rawDescGZIP() []byte {
 	return file_conform_adapter_adapter_proto_rawDescData
 }
 
-var file_conform_adapter_adapter_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_conform_adapter_adapter_proto_msgTypes = make([]protoimpl.MessageInfo, 31)
+var file_conform_adapter_adapter_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_conform_adapter_adapter_proto_goTypes = []any{
-	(FrameScript_Call_Method)(0),   // 0: conform.adapter.FrameScript.Call.Method
-	(LibraryScript_Call_Method)(0), // 1: conform.adapter.LibraryScript.Call.Method
-	(*Hello)(nil),                  // 2: conform.adapter.Hello
-	(*Request)(nil),                // 3: conform.adapter.Request
-	(*Response)(nil),               // 4: conform.adapter.Response
-	(*Error)(nil),                  // 5: conform.adapter.Error
-	(*FunctionPair)(nil),           // 6: conform.adapter.FunctionPair
-	(*Instantiation)(nil),          // 7: conform.adapter.Instantiation
-	(*Instantiate)(nil),            // 8: conform.adapter.Instantiate
-	(*Body)(nil),                   // 9: conform.adapter.Body
-	(*Definition)(nil),             // 10: conform.adapter.Definition
-	(*ArgQuery)(nil),               // 11: conform.adapter.ArgQuery
-	(*ArgTypes)(nil),               // 12: conform.adapter.ArgTypes
-	(*DebugQuery)(nil),             // 13: conform.adapter.DebugQuery
-	(*FrameScript)(nil),            // 14: conform.adapter.FrameScript
-	(*LibraryScript)(nil),          // 15: conform.adapter.LibraryScript
-	(*CallLog)(nil),                // 16: conform.adapter.CallLog
-	(*Execute)(nil),                // 17: conform.adapter.Execute
-	(*Outputs)(nil),                // 18: conform.adapter.Outputs
-	(*Lower)(nil),                  // 19: conform.adapter.Lower
-	(*NodeNames)(nil),              // 20: conform.adapter.NodeNames
-	(*Bench)(nil),                  // 21: conform.adapter.Bench
-	(*Timing)(nil),                 // 22: conform.adapter.Timing
-	(*Definition_Node)(nil),        // 23: conform.adapter.Definition.Node
-	nil,                            // 24: conform.adapter.Definition.ReturnsEntry
-	nil,                            // 25: conform.adapter.Definition.ControlReturnsEntry
-	nil,                            // 26: conform.adapter.Definition.Node.AttrsEntry
-	nil,                            // 27: conform.adapter.ArgQuery.AttrsEntry
-	(*FrameScript_Call)(nil),       // 28: conform.adapter.FrameScript.Call
-	(*LibraryScript_Call)(nil),     // 29: conform.adapter.LibraryScript.Call
-	(*CallLog_Entry)(nil),          // 30: conform.adapter.CallLog.Entry
-	nil,                            // 31: conform.adapter.Execute.FeedsEntry
-	(*Outputs_Output)(nil),         // 32: conform.adapter.Outputs.Output
-	(*pb.FunctionDef)(nil),         // 33: conform.tf.FunctionDef
-	(*pb.GraphDef)(nil),            // 34: conform.tf.GraphDef
-	(*pb.NameAttrList)(nil),        // 35: conform.tf.NameAttrList
-	(*pb.FunctionDefLibrary)(nil),  // 36: conform.tf.FunctionDefLibrary
-	(pb.DataType)(0),               // 37: conform.tf.DataType
-	(*pb.NodeDef)(nil),             // 38: conform.tf.NodeDef
-	(*pb.OpDef_ArgDef)(nil),        // 39: conform.tf.OpDef.ArgDef
-	(*pb.TensorProto)(nil),         // 40: conform.tf.TensorProto
-	(*pb.AttrValue)(nil),           // 41: conform.tf.AttrValue
+	(*Hello)(nil),                 // 0: conform.adapter.Hello
+	(*Request)(nil),               // 1: conform.adapter.Request
+	(*Response)(nil),              // 2: conform.adapter.Response
+	(*Error)(nil),                 // 3: conform.adapter.Error
+	(*FunctionPair)(nil),          // 4: conform.adapter.FunctionPair
+	(*Instantiation)(nil),         // 5: conform.adapter.Instantiation
+	(*Instantiate)(nil),           // 6: conform.adapter.Instantiate
+	(*Body)(nil),                  // 7: conform.adapter.Body
+	(*Execute)(nil),               // 8: conform.adapter.Execute
+	(*Outputs)(nil),               // 9: conform.adapter.Outputs
+	(*Lower)(nil),                 // 10: conform.adapter.Lower
+	(*NodeNames)(nil),             // 11: conform.adapter.NodeNames
+	(*Bench)(nil),                 // 12: conform.adapter.Bench
+	(*Timing)(nil),                // 13: conform.adapter.Timing
+	nil,                           // 14: conform.adapter.Execute.FeedsEntry
+	(*Outputs_Output)(nil),        // 15: conform.adapter.Outputs.Output
+	(*pb.FunctionDef)(nil),        // 16: conform.tf.FunctionDef
+	(*Definition)(nil),            // 17: conform.adapter.Definition
+	(*ArgQuery)(nil),              // 18: conform.adapter.ArgQuery
+	(*DebugQuery)(nil),            // 19: conform.adapter.DebugQuery
+	(*FrameScript)(nil),           // 20: conform.adapter.FrameScript
+	(*LibraryScript)(nil),         // 21: conform.adapter.LibraryScript
+	(*pb.GraphDef)(nil),           // 22: conform.tf.GraphDef
+	(*ArgTypes)(nil),              // 23: conform.adapter.ArgTypes
+	(*CallLog)(nil),               // 24: conform.adapter.CallLog
+	(*pb.NameAttrList)(nil),       // 25: conform.tf.NameAttrList
+	(*pb.FunctionDefLibrary)(nil), // 26: conform.tf.FunctionDefLibrary
+	(pb.DataType)(0),              // 27: conform.tf.DataType
+	(*pb.NodeDef)(nil),            // 28: conform.tf.NodeDef
+	(*pb.TensorProto)(nil),        // 29: conform.tf.TensorProto
 }
 var file_conform_adapter_adapter_proto_depIdxs = []int32{
-	6,  // 0: conform.adapter.Request.equal:type_name -> conform.adapter.FunctionPair
-	33, // 1: conform.adapter.Request.hash:type_name -> conform.tf.FunctionDef
-	7,  // 2: conform.adapter.Request.key:type_name -> conform.adapter.Instantiation
-	8,  // 3: conform.adapter.Request.instantiate:type_name -> conform.adapter.Instantiate
-	10, // 4: conform.adapter.Request.define:type_name -> conform.adapter.Definition
-	11, // 5: conform.adapter.Request.arg_types:type_name -> conform.adapter.ArgQuery
-	13, // 6: conform.adapter.Request.debug_string:type_name -> conform.adapter.DebugQuery
-	14, // 7: conform.adapter.Request.frame:type_name -> conform.adapter.FrameScript
-	15, // 8: conform.adapter.Request.library:type_name -> conform.adapter.LibraryScript
-	17, // 9: conform.adapter.Request.execute:type_name -> conform.adapter.Execute
-	19, // 10: conform.adapter.Request.lower:type_name -> conform.adapter.Lower
-	34, // 11: conform.adapter.Request.deadness:type_name -> conform.tf.GraphDef
-	21, // 12: conform.adapter.Request.bench:type_name -> conform.adapter.Bench
-	5,  // 13: conform.adapter.Response.error:type_name -> conform.adapter.Error
-	9,  // 14: conform.adapter.Response.body:type_name -> conform.adapter.Body
-	33, // 15: conform.adapter.Response.defined:type_name -> conform.tf.FunctionDef
-	12, // 16: conform.adapter.Response.arg_types:type_name -> conform.adapter.ArgTypes
-	16, // 17: conform.adapter.Response.log:type_name -> conform.adapter.CallLog
-	18, // 18: conform.adapter.Response.outputs:type_name -> conform.adapter.Outputs
-	34, // 19: conform.adapter.Response.lowered:type_name -> conform.tf.GraphDef
-	20, // 20: conform.adapter.Response.mismatching:type_name -> conform.adapter.NodeNames
-	22, // 21: conform.adapter.Response.timing:type_name -> conform.adapter.Timing
-	33, // 22: conform.adapter.FunctionPair.a:type_name -> conform.tf.FunctionDef
-	33, // 23: conform.adapter.FunctionPair.b:type_name -> conform.tf.FunctionDef
-	35, // 24: conform.adapter.Instantiation.function:type_name -> conform.tf.NameAttrList
-	36, // 25: conform.adapter.Instantiate.library:type_name -> conform.tf.FunctionDefLibrary
-	35, // 26: conform.adapter.Instantiate.function:type_name -> conform.tf.NameAttrList
-	37, // 27: conform.adapter.Body.arg_types:type_name -> conform.tf.DataType
-	37, // 28: conform.adapter.Body.ret_types:type_name -> conform.tf.DataType
-	38, // 29: conform.adapter.Body.nodes:type_name -> conform.tf.NodeDef
-	23, // 30: conform.adapter.Definition.nodes:type_name -> conform.adapter.Definition.Node
-	24, // 31: conform.adapter.Definition.returns:type_name -> conform.adapter.Definition.ReturnsEntry
-	25, // 32: conform.adapter.Definition.control_returns:type_name -> conform.adapter.Definition.ControlReturnsEntry
-	39, // 33: conform.adapter.ArgQuery.arg:type_name -> conform.tf.OpDef.ArgDef
-	27, // 34: conform.adapter.ArgQuery.attrs:type_name -> conform.adapter.ArgQuery.AttrsEntry
-	37, // 35: conform.adapter.ArgTypes.types:type_name -> conform.tf.DataType
-	33, // 36: conform.adapter.DebugQuery.function:type_name -> conform.tf.FunctionDef
-	34, // 37: conform.adapter.DebugQuery.graph:type_name -> conform.tf.GraphDef
-	9,  // 38: conform.adapter.DebugQuery.nodes:type_name -> conform.adapter.Body
-	34, // 39: conform.adapter.DebugQuery.whole:type_name -> conform.tf.GraphDef
-	37, // 40: conform.adapter.FrameScript.arg_types:type_name -> conform.tf.DataType
-	37, // 41: conform.adapter.FrameScript.result_types:type_name -> conform.tf.DataType
-	28, // 42: conform.adapter.FrameScript.calls:type_name -> conform.adapter.FrameScript.Call
-	36, // 43: conform.adapter.LibraryScript.registered:type_name -> conform.tf.FunctionDefLibrary
-	29, // 44: conform.adapter.LibraryScript.calls:type_name -> conform.adapter.LibraryScript.Call
-	30, // 45: conform.adapter.CallLog.entries:type_name -> conform.adapter.CallLog.Entry
-	34, // 46: conform.adapter.Execute.graph:type_name -> conform.tf.GraphDef
-	31, // 47: conform.adapter.Execute.feeds:type_name -> conform.adapter.Execute.FeedsEntry
-	32, // 48: conform.adapter.Outputs.values:type_name -> conform.adapter.Outputs.Output
-	34, // 49: conform.adapter.Lower.graph:type_name -> conform.tf.GraphDef
-	34, // 50: conform.adapter.Bench.graph:type_name -> conform.tf.GraphDef
-	26, // 51: conform.adapter.Definition.Node.attrs:type_name -> conform.adapter.Definition.Node.AttrsEntry
-	40, // 52: conform.adapter.Definition.Node.constant:type_name -> conform.tf.TensorProto
-	41, // 53: conform.adapter.Definition.Node.AttrsEntry.value:type_name -> conform.tf.AttrValue
-	41, // 54: conform.adapter.ArgQuery.AttrsEntry.value:type_name -> conform.tf.AttrValue
-	0,  // 55: conform.adapter.FrameScript.Call.method:type_name -> conform.adapter.FrameScript.Call.Method
-	40, // 56: conform.adapter.FrameScript.Call.tensors:type_name -> conform.tf.TensorProto
-	1,  // 57: conform.adapter.LibraryScript.Call.method:type_name -> conform.adapter.LibraryScript.Call.Method
-	36, // 58: conform.adapter.LibraryScript.Call.libraries:type_name -> conform.tf.FunctionDefLibrary
-	38, // 59: conform.adapter.LibraryScript.Call.node:type_name -> conform.tf.NodeDef
-	40, // 60: conform.adapter.CallLog.Entry.tensors:type_name -> conform.tf.TensorProto
-	36, // 61: conform.adapter.CallLog.Entry.library:type_name -> conform.tf.FunctionDefLibrary
-	40, // 62: conform.adapter.Execute.FeedsEntry.value:type_name -> conform.tf.TensorProto
-	40, // 63: conform.adapter.Outputs.Output.tensor:type_name -> conform.tf.TensorProto
-	64, // [64:64] is the sub-list for method output_type
-	64, // [64:64] is the sub-list for method input_type
-	64, // [64:64] is the sub-list for extension type_name
-	64, // [64:64] is the sub-list for extension extendee
-	0,  // [0:64] is the sub-list for field type_name
+	4,  // 0: conform.adapter.Request.equal:type_name -> conform.adapter.FunctionPair
+	16, // 1: conform.adapter.Request.hash:type_name -> conform.tf.FunctionDef
+	5,  // 2: conform.adapter.Request.key:type_name -> conform.adapter.Instantiation
+	6,  // 3: conform.adapter.Request.instantiate:type_name -> conform.adapter.Instantiate
+	17, // 4: conform.adapter.Request.define:type_name -> conform.adapter.Definition
+	18, // 5: conform.adapter.Request.arg_types:type_name -> conform.adapter.ArgQuery
+	19, // 6: conform.adapter.Request.debug_string:type_name -> conform.adapter.DebugQuery
+	20, // 7: conform.adapter.Request.frame:type_name -> conform.adapter.FrameScript
+	21, // 8: conform.adapter.Request.library:type_name -> conform.adapter.LibraryScript
+	8,  // 9: conform.adapter.Request.execute:type_name -> conform.adapter.Execute
+	10, // 10: conform.adapter.Request.lower:type_name -> conform.adapter.Lower
+	22, // 11: conform.adapter.Request.deadness:type_name -> conform.tf.GraphDef
+	12, // 12: conform.adapter.Request.bench:type_name -> conform.adapter.Bench
+	3,  // 13: conform.adapter.Response.error:type_name -> conform.adapter.Error
+	7,  // 14: conform.adapter.Response.body:type_name -> conform.adapter.Body
+	16, // 15: conform.adapter.Response.defined:type_name -> conform.tf.FunctionDef
+	23, // 16: conform.adapter.Response.arg_types:type_name -> conform.adapter.ArgTypes
+	24, // 17: conform.adapter.Response.log:type_name -> conform.adapter.CallLog
+	9,  // 18: conform.adapter.Response.outputs:type_name -> conform.adapter.Outputs
+	22, // 19: conform.adapter.Response.lowered:type_name -> conform.tf.GraphDef
+	11, // 20: conform.adapter.Response.mismatching:type_name -> conform.adapter.NodeNames
+	13, // 21: conform.adapter.Response.timing:type_name -> conform.adapter.Timing
+	16, // 22: conform.adapter.FunctionPair.a:type_name -> conform.tf.FunctionDef
+	16, // 23: conform.adapter.FunctionPair.b:type_name -> conform.tf.FunctionDef
+	25, // 24: conform.adapter.Instantiation.function:type_name -> conform.tf.NameAttrList
+	26, // 25: conform.adapter.Instantiate.library:type_name -> conform.tf.FunctionDefLibrary
+	25, // 26: conform.adapter.Instantiate.function:type_name -> conform.tf.NameAttrList
+	27, // 27: conform.adapter.Body.arg_types:type_name -> conform.tf.DataType
+	27, // 28: conform.adapter.Body.ret_types:type_name -> conform.tf.DataType
+	28, // 29: conform.adapter.Body.nodes:type_name -> conform.tf.NodeDef
+	22, // 30: conform.adapter.Execute.graph:type_name -> conform.tf.GraphDef
+	14, // 31: conform.adapter.Execute.feeds:type_name -> conform.adapter.Execute.FeedsEntry
+	15, // 32: conform.adapter.Outputs.values:type_name -> conform.adapter.Outputs.Output
+	22, // 33: conform.adapter.Lower.graph:type_name -> conform.tf.GraphDef
+	22, // 34: conform.adapter.Bench.graph:type_name -> conform.tf.GraphDef
+	29, // 35: conform.adapter.Execute.FeedsEntry.value:type_name -> conform.tf.TensorProto
+	29, // 36: conform.adapter.Outputs.Output.tensor:type_name -> conform.tf.TensorProto
+	37, // [37:37] is the sub-list for method output_type
+	37, // [37:37] is the sub-list for method input_type
+	37, // [37:37] is the sub-list for extension type_name
+	37, // [37:37] is the sub-list for extension extendee
+	0,  // [0:37] is the sub-list for field type_name
 }
 
 func init() { file_conform_adapter_adapter_proto_init() }
@@ -2595,6 +1521,7 @@ func file_conform_adapter_adapter_proto_init() {
 	if File_conform_adapter_adapter_proto != nil {
 		return
 	}
+	file_conform_adapter_definitions_proto_init()
 	file_conform_adapter_adapter_proto_msgTypes[1].OneofWrappers = []any{
 		(*Request_Equal)(nil),
 		(*Request_Hash)(nil),
@@ -2627,25 +1554,18 @@ func file_conform_adapter_adapter_proto_init() {
 		(*Response_Mismatching)(nil),
 		(*Response_Timing)(nil),
 	}
-	file_conform_adapter_adapter_proto_msgTypes[11].OneofWrappers = []any{
-		(*DebugQuery_Function)(nil),
-		(*DebugQuery_Graph)(nil),
-		(*DebugQuery_Nodes)(nil),
-		(*DebugQuery_Whole)(nil),
-	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_conform_adapter_adapter_proto_rawDesc), len(file_conform_adapter_adapter_proto_rawDesc)),
-			NumEnums:      2,
-			NumMessages:   31,
+			NumEnums:      0,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
 		GoTypes:           file_conform_adapter_adapter_proto_goTypes,
 		DependencyIndexes: file_conform_adapter_adapter_proto_depIdxs,
-		EnumInfos:         file_conform_adapter_adapter_proto_enumTypes,
 		MessageInfos:      file_conform_adapter_adapter_proto_msgTypes,
 	}.Build()
 	File_conform_adapter_adapter_proto = out.File

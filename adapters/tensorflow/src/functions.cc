@@ -27,7 +27,8 @@ std::vector<std::pair<std::string, Helper::AttrValueWrapper>> Wrapped(const tf::
   for (const auto& [name, value] : attrs) {
     Helper::AttrValueWrapper wrapper;
     if (value.has_s()) {
-      wrapper = Helper::AttrValueWrapper(value.s());
+      // A std::string would never become a placeholder: its overload cannot be deduced.
+      wrapper = Helper::AttrValueWrapper(absl::string_view(value.s()));
     } else if (value.has_func()) {
       wrapper = Helper::FunctionRef(value.func().name(), Wrapped(value.func().attr()));
     } else {
@@ -137,7 +138,7 @@ std::string DebugText(const DebugQuery& query) {
   if (query.has_function()) return tf::DebugString(query.function());
   if (query.has_graph()) return tf::DebugString(query.graph());
   if (query.has_whole()) return tf::DebugStringWhole(query.whole());
-  return tf::DebugString(std::vector<tf::NodeDef>(query.nodes().nodes().begin(), query.nodes().nodes().end()));
+  return tf::DebugString(std::vector<tf::NodeDef>(query.nodes().node().begin(), query.nodes().node().end()));
 }
 
 tf::OpList RegisteredOps() {

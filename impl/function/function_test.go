@@ -1,0 +1,132 @@
+package function_test
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protopath"
+	"google.golang.org/protobuf/reflect/protorange"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/impl/function"
+	"github.com/tfconform/conform/impl/graph"
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
+)
+
+func TestUnknownFieldsCountInEveryMessage(t *testing.T) {
+	f := parse(t, &pb.FunctionDef{}, `
+		signature {input_arg {} attr {} deprecation {}} attr {key: "unset" value {}} arg_attr {key: 0 value {}}
+		node_def {
+		  experimental_type {} experimental_debug_info {}
+		  attr {key: "a" value {list {func {} tensor {dtype: DT_INT32 tensor_shape {dim {size: 1}}}}}}
+		}`)
+	plain, visited := proto.CloneOf(f), 0
+	var messages []protoreflect.Message
+	if err := protorange.Range(f.ProtoReflect(), func(path protopath.Values) error {
+		if m, ok := path.Index(-1).Value.Interface().(protoreflect.Message); ok {
+			messages = append(messages, m)
+		}
+		return nil
+	}); err != nil {
+		t.Fatal(err)
+	}
+	for _, m := range messages {
+		m.SetUnknown(protowire.AppendVarint(protowire.AppendTag(nil, 99, protowire.VarintType), 1))
+		if visited++; function.Equal(f, plain) || function.Hash(f) == function.Hash(plain) {
+			t.Errorf("an unknown field of %s is overlooked", m.Descriptor().Name())
+		}
+		m.SetUnknown(nil)
+	}
+	if visited != 16 || !function.Equal(f, plain) {
+		t.Errorf("visited %d messages, or the copy differs", visited)
+	}
+}
+
+func instantiate(def *pb.FunctionDefLibrary, ref *pb.NameAttrList) (*graph.Body, error) {
+	library, err := function.NewLibrary(def)
+	if err != nil {
+		return nil, err
+	}
+	return graph.Instantiate(library, ref)
+}
+
+func TestMalformedFunctionsNameTheCulprit(t *testing.T) {
+	malformed, defects := generators.MalformedFunctions(generators.Settings{}), map[string]bool{}
+	for seed := range 1000 {
+		r, ok := malformed.Example(seed).Refusal()
+		if !ok {
+			continue
+		}
+		defects[r.Defect] = true
+		_, err := instantiate(r.Instantiation.Library, r.Instantiation.Function)
+		// A cycle may be reported at its other node, whose name starts alike.
+		if spec.CodeOf(err) != r.Code || !strings.Contains(err.Error(), `"`+r.Culprit) {
+			t.Fatalf("with %s: got %v, want %v that names %q", r.Defect, err, r.Code, r.Culprit)
+		}
+	}
+	if !defects["a negative list length"] || !defects["a cycle"] {
+		t.Errorf("only these defects were drawn: %v", defects)
+	}
+}
+
+// No clause binds other implementations to these two.
+func TestDefaultsTypeArgumentsAndControlReturnsAreChecked(t *testing.T) {
+	library := parse(t, &pb.FunctionDefLibrary{}, `
+		function {signature {name: "f" input_arg {name: "x" type_attr: "T"} attr {name: "T" type: "type" default_value {type: DT_BOOL}}}}
+		function {signature {name: "g" control_output: "done"} control_ret {key: "done" value: "absent"}}`)
+	if body, err := instantiate(library, &pb.NameAttrList{Name: "f"}); err != nil || body.ArgTypes[0] != spec.Bool {
+		t.Errorf("the default is not used: %v", err)
+	}
+	if _, err := instantiate(library, &pb.NameAttrList{Name: "g"}); spec.CodeOf(err) != spec.InvalidArgument {
+		t.Errorf("a dangling control return gives %v", err)
+	}
+}
+
+func TestDefineNamesTheNodeAtFault(t *testing.T) {
+	for what, test := range map[string]struct {
+		node function.Node
+		code spec.Code
+	}{
+		"a later alias":    {function.Node{Op: "Neg", Inputs: []string{"n"}}, spec.InvalidArgument},
+		"a function":       {function.Node{Op: "g"}, spec.NotFound},
+		"too few aliases":  {function.Node{Op: "Unique"}, spec.InvalidArgument},
+		"an unknown count": {function.Node{Op: "Unpack", Attrs: pb.Attrs{"num": function.Attr("$N")}}, spec.InvalidArgument},
+		"a negative count": {function.Node{Op: "Unpack", Attrs: pb.Attrs{"num": function.Attr(-1)}}, spec.InvalidArgument},
+	} {
+		test.node.Outputs = []string{"n"}
+		_, err := function.Define(function.Definition{Nodes: []function.Node{test.node}})
+		if coded, ok := errors.AsType[*spec.Error](err); !ok || coded.Code != test.code || coded.Node != "n" {
+			t.Errorf("%s: got %v, want %v at node n", what, err, test.code)
+		}
+	}
+	for _, d := range []function.Definition{{Results: []string{"y: float"}}, {Nodes: []function.Node{{Op: "NoOp"}}}} {
+		if _, err := function.Define(d); spec.CodeOf(err) != spec.InvalidArgument {
+			t.Errorf("%+v: got %v", d, err)
+		}
+	}
+}
+
+func TestDebugStringWhole(t *testing.T) {
+	g := parse(t, &pb.GraphDef{}, `
+		library {function {signature {name: "f" input_arg {name: "x" type_list_attr: "L" is_ref: true}} control_ret {key: "k" value: "n"}}}
+		node {
+		  name: "a" op: "f" device: "/cpu:0" input: ["b:1", "^c"]
+		  attr {key: "g" value {func {name: "g" attr {key: "s" value {list {s: "x" shape {dim {size: -1}}}}}}}}
+		  attr {key: "t" value {tensor {dtype: DT_FLOAT tensor_shape {dim {size: 1000000000}}}}}
+		}`)
+	const want = `
+f(x:Ref(L)) -> () {
+  @return k = n
+}
+
+a = f[g=g[s=["x", [?]]], t=Tensor<float32[1000000000]>, device=/cpu:0](b:1) @ c
+`
+	if got := function.DebugStringWhole(g); got != want {
+		t.Errorf("got %s\nwant %s", got, want)
+	}
+}
