@@ -37,6 +37,7 @@ func searchOps(t *testing.T, implementation any, cases int, inspect func(*testin
 // TensorFlow's Python API shows too.
 var tensorFlowOpFaults = []string{
 	"the run gives a wrong value: Round",
+	"the run fails with INVALID_ARGUMENT: ArgMax",
 	"the run crashes: Transpose",
 	"the run fails with INTERNAL: integer division by zero",
 	"the run goes wrong: items skipped by TensorListScatterIntoExistingList",

@@ -18,7 +18,6 @@ type array struct {
 	size      int
 	cells     map[int]cell // a large size costs nothing until it is used
 	gradients map[string]*array
-	summed    bool // an array that has added writes has no gradient
 	closed    bool
 }
 
@@ -57,7 +56,6 @@ func (a *array) write(index int, value spec.Tensor) (err error) {
 		if value, err = arith.Add(c.value, value); err != nil {
 			return err
 		}
-		a.summed = true
 	}
 	a.cells[index], a.size = cell{value: value, shape: value.Shape(), written: true}, max(a.size, index+1)
 	return nil
@@ -96,8 +94,8 @@ func (a *array) read(index int) (value spec.Tensor, err error) {
 // gradient returns the one array in which a source collects a's gradients, and
 // stops a from growing.
 func (a *array) gradient(source string) (*array, error) {
-	if a.summed {
-		return nil, invalid("an array that has added up writes has no gradient")
+	if a.isGradient {
+		return nil, invalid("a gradient array has no gradient")
 	}
 	a.grows = false
 	if a.gradients[source] == nil {

@@ -119,7 +119,11 @@ func gatherArray(n graph.Node) (Kernel, error) {
 				return err
 			}
 		}
-		out[0], err = arith.Stack(dtype, rows[0].Shape(), rows)
+		if rows[0].Size() == 0 {
+			out[0], err = arith.Zeros(dtype, append([]int{len(rows)}, rows[0].Shape()...))
+		} else {
+			out[0], err = arith.Stack(dtype, rows[0].Shape(), rows)
+		}
 		return cmp.Or(err, hint.check(exactly(rows[0].Shape())))
 	}), nil
 }

@@ -3,6 +3,7 @@ package kernels
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/tfconform/conform/internal/arith"
 	"github.com/tfconform/conform/spec"
@@ -87,7 +88,9 @@ func (l *list) stack(count int, index func(i int) int, hint spec.Tensor) (spec.T
 		return spec.Dead, err
 	}
 	rows := make([]spec.Tensor, count)
-	for i := range rows {
+	// As in GatherV2, indices are not looked at if they select no element.
+	selectsNothing := l.shape.isComplete() && slices.Contains(l.shape.sizes, 0)
+	for i := 0; i < count && !selectsNothing; i++ {
 		if err := l.checkIndex(index(i)); err != nil {
 			return spec.Dead, err
 		}

@@ -33,6 +33,7 @@ type resourceName struct{ container, name string }
 type variable struct {
 	sync.Mutex
 	name  string
+	dtype spec.DType  // of an anonymous variable; any other takes that of its first value
 	value spec.Tensor // Dead until it is assigned
 }
 
@@ -41,12 +42,13 @@ const anonymous = "cd2c89b7-88b7-44c8-ad83-06c2a9158347"
 
 func varHandle(n graph.Node) (Kernel, error) {
 	key := resourceName{string(n.Attr("container").GetS()), string(n.Attr("shared_name").GetS())}
+	dtype := n.Attr("dtype").GetType()
 	return func(step *Step, _, out []spec.Tensor) error {
-		var v any = &variable{name: key.name}
-		if key.name != anonymous {
-			v, _ = step.Device.byName.LoadOrStore(key, v)
+		if key.name == anonymous {
+			out[0] = spec.Opaque(spec.Resource, &variable{name: key.name, dtype: dtype})
+		} else {
+			out[0] = spec.Opaque(spec.Resource, step.Device.LoadOrStore(key.container, key.name, &variable{name: key.name}))
 		}
-		out[0] = spec.Opaque(spec.Resource, v)
 		return nil
 	}, nil
 }
@@ -103,13 +105,11 @@ func destroy(n graph.Node, v *variable, _, _ []spec.Tensor) error {
 }
 
 func assign(n graph.Node, v *variable, in, _ []spec.Tensor) error {
-	if !v.value.IsDead() {
-		if err := v.check(n); err != nil {
-			return err
-		}
-		if n.Attr("validate_shape").GetB() && !slices.Equal(v.value.Shape(), in[0].Shape()) {
-			return invalid("variable %q has shape %v, not %v", v.name, v.value.Shape(), in[0].Shape())
-		}
+	if err := checkDType("variable", cmp.Or(v.value.DType(), v.dtype, in[0].DType()), in[0].DType()); err != nil {
+		return err
+	}
+	if !v.value.IsDead() && !slices.Equal(v.value.Shape(), in[0].Shape()) && n.Attr("validate_shape").GetB() {
+		return invalid("variable %q has shape %v, not %v", v.name, v.value.Shape(), in[0].Shape())
 	}
 	v.value = in[0]
 	return nil

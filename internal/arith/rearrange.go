@@ -131,7 +131,7 @@ func broadcastTo(x, sizes spec.Tensor) (spec.Tensor, error) {
 	if err != nil {
 		return spec.Dead, err
 	}
-	if common, ok := broadcastShape(x.Shape(), shape); len(sizes.Shape()) > 1 || !ok || !slices.Equal(common, shape) {
+	if common, ok := broadcastShape(x.Shape(), shape); len(sizes.Shape()) != 1 || !ok || !slices.Equal(common, shape) {
 		return invalid("shape %v does not broadcast to %v", x.Shape(), sizes)
 	}
 	offsets, inX := make([]int, volume(shape, false)), newCursor(shape, x.Shape())

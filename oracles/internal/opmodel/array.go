@@ -13,7 +13,7 @@ type array struct {
 	shape                  pattern
 	cells                  []cell
 	grows, clears, uniform bool
-	isGradient, hasAdded   bool
+	isGradient             bool
 	closed                 bool
 	gradients              map[string]*array
 }
@@ -46,7 +46,6 @@ func (a *array) write(index int, value spec.Tensor) (err error) {
 	}
 	if !c.value.IsDead() && !c.blank && value.Size() > 0 {
 		value, err = arith.Add(c.value, value)
-		a.hasAdded = true
 	}
 	*c = cell{value: value}
 	return err
@@ -72,13 +71,13 @@ func (a *array) read(index int) (_ spec.Tensor, err error) {
 }
 
 func (a *array) gradient(source string) (_ *array, err error) {
-	if a.closed || a.hasAdded {
+	if a.closed || a.isGradient {
 		return nil, errInvalid
 	}
 	if a.grows = false; a.gradients[source] != nil {
 		return a.gradients[source], nil
 	}
-	g := &array{dtype: a.dtype, shape: a.shape, uniform: a.uniform, clears: true, isGradient: true, gradients: map[string]*array{}}
+	g := &array{dtype: a.dtype, shape: a.shape, uniform: a.uniform, clears: true, isGradient: true}
 	for i, c := range a.cells {
 		if g.reach(i); !c.value.IsDead() {
 			g.cells[i].value, err = arith.ZerosLike(c.value)
@@ -168,6 +167,9 @@ func gatherArray(c call, a *array) ([]spec.Tensor, error) {
 	rows, err := each(len(indices), func(i int) (spec.Tensor, error) { return a.read(indices[i]) })
 	if err != nil || !hint.matches(rows[0].Shape()) {
 		return nil, errInvalid
+	}
+	if rows[0].Size() == 0 {
+		rows = slices.Repeat(rows[:1], len(rows)) // the other shapes are not looked at
 	}
 	return giveOne(arith.Stack(a.dtype, rows[0].Shape(), rows))
 }

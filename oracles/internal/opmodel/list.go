@@ -161,10 +161,14 @@ var listRules = map[string]rule{
 	"TensorListGather": onList(func(c call, l list) ([]spec.Tensor, error) {
 		var items []spec.Tensor
 		for _, index := range arith.Indices(c.in[0]) {
-			if !l.has(index) {
+			switch {
+			case l.has(index):
+				items = append(items, l.items[index])
+			case l.shape.isShape() && slices.Contains(l.shape, 0):
+				items = append(items, spec.Dead) // no element is read
+			default:
 				return nil, errInvalid
 			}
-			items = append(items, l.items[index])
 		}
 		return l.stacked(items, c.in[1])
 	}),

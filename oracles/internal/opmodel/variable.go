@@ -13,6 +13,7 @@ import (
 type variable struct {
 	value     spec.Tensor
 	anonymous bool
+	declared  spec.DType // binds only an anonymous variable
 }
 
 var errNotFound = spec.Errorf(spec.NotFound, "no such variable")
@@ -33,7 +34,7 @@ var variableRules = map[string]rule{
 	"VarHandleOp": func(c call) ([]spec.Tensor, error) {
 		name := [2]string{string(c.Attr("container").GetS()), string(c.Attr("shared_name").GetS())}
 		if anonymous := name[1] == generators.Anonymous; anonymous || c.variables[name] == nil {
-			c.variables[name] = &variable{anonymous: anonymous}
+			c.variables[name] = &variable{anonymous: anonymous, declared: c.dtype("dtype")}
 		}
 		return give(spec.Opaque(spec.Resource, c.variables[name]))
 	},
@@ -54,6 +55,9 @@ var variableRules = map[string]rule{
 		return giveOne(arith.IndexVector(c.dtype("out_type"), v.value.Shape()))
 	}),
 	"AssignVariableOp": onVariable(func(c call, v *variable) ([]spec.Tensor, error) {
+		if v.anonymous && v.declared != c.in[0].DType() {
+			return nil, errInvalid
+		}
 		reshapes := !slices.Equal(v.value.Shape(), c.in[0].Shape())
 		if !v.value.IsDead() && (v.value.DType() != c.in[0].DType() || reshapes && c.Attr("validate_shape").GetB()) {
 			return nil, errInvalid
