@@ -63,7 +63,7 @@ func readScope(rest []string, prefix string, public bool, found map[string]int) 
 		rest = rest[1:]
 		depth += strings.Count(token, "(") - strings.Count(token, ")")
 		switch {
-		case depth > 0 || !strings.Contains("{};:", token) || token == ":" && len(statement) > 1:
+		case depth > 0 || !strings.ContainsAny(token[:1], "{};:") || token == ":" && len(statement) > 1:
 			statement = append(statement, token)
 			continue
 		case token == "}":

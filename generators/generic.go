@@ -63,7 +63,7 @@ var genericDTypes = []spec.DType{spec.Float32, spec.Int32, spec.Float64, spec.In
 func (d dice) generic(dtypes []spec.DType, mostSteps int) Generic {
 	dtype := func() spec.DType { return pick(d, dtypes...) }
 	t := dtype()
-	g := Generic{defaulted: d.below(32) & d.below(32), reversed: d.oneIn(4), partitioned: d.oneIn(2), bindings: pb.Attrs{
+	g := Generic{defaulted: pick(d, 0, d.below(32)), reversed: d.oneIn(4), partitioned: d.oneIn(2), bindings: pb.Attrs{
 		"T": pb.TypeAttr(t), "U": pb.TypeAttr(dtype()), "N": pb.IntAttr(pick(d, 1, 2, 3, 2, 1, 2, 3, 11)),
 		"L": pb.TypesAttr(times(d.between(1, 3), dtype)...),
 		"v": pb.TensorAttr(scalarOf(t, d.between(1, 8)).Proto()),

@@ -165,6 +165,9 @@ var instantiationRefusesMalformed = &Property{
 		if err = s.takes(c.Graph); err == nil {
 			_, err = s.execute(ctx, c.Run)
 		}
+		if spec.CodeOf(err) == spec.InvalidArgument && isAnswer(err) {
+			return Outcome{}
+		}
 		return refusal("calling", c, err)
 	},
 }

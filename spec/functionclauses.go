@@ -28,7 +28,7 @@ var functionClauses = []Clause{
 	{"function.13", "function.h, InstantiateFunction",
 		"A call of a function with attrs gives what the function gives with those attrs written into it, whatever else it is called with."},
 	{"function.14", Observed,
-		"A malformed instantiation fails: with NOT_FOUND for an unknown function or op or a missing attr, with INTERNAL for an empty list argument, and else with INVALID_ARGUMENT. A defect of the graph as a whole, such as a cycle, or one that only a kernel sees, may wait for the call."},
+		"A malformed instantiation fails: with NOT_FOUND for an unknown function or op or a missing attr, with INTERNAL for an empty list argument, and else with INVALID_ARGUMENT. A defect of the graph as a whole, such as a cycle, or one that only a kernel sees, may wait for the call, which may then give INVALID_ARGUMENT instead."},
 	{"function.15", "function.h, DebugString and DebugStringWhole",
 		"A debug text, in any layout, names the function, its arguments and results, and each node with its op, inputs and attrs. A GraphDef and its nodes give one text."},
 

@@ -97,7 +97,9 @@ func (s *scanner) integer() string {
 	return s.take(len(s.rest()) - len(strings.TrimLeft(strings.TrimPrefix(s.rest(), "-"), "0123456789")))
 }
 
-func (s *scanner) atQuote() bool { return s.rest() != "" && strings.Contains(`"'`, s.rest()[:1]) }
+func (s *scanner) atQuote() bool {
+	return strings.HasPrefix(s.rest(), `"`) || strings.HasPrefix(s.rest(), "'")
+}
 
 // quoted reads a string with its quotes, and leaves its escapes as they are.
 func (s *scanner) quoted() string {
