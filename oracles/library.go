@@ -98,7 +98,19 @@ func libraryProperty(id, clause, claim string, methods ...protocol.LibraryScript
 }
 
 func checkLibraries(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+	const triesForARace = 3
 	script := corpus.MessagesOf[*protocol.LibraryScript](c)[0]
+	races := slices.ContainsFunc(script.Calls, func(call *protocol.LibraryScript_Call) bool {
+		return call.Method == protocol.LibraryScript_Call_ADD_CONCURRENTLY
+	})
+	o := checkLibraryScript(ctx, s, script)
+	for try := 1; races && try < triesForARace && o.Status == Passed; try++ {
+		o = checkLibraryScript(ctx, s, script)
+	}
+	return o
+}
+
+func checkLibraryScript(ctx context.Context, s *Subject, script *protocol.LibraryScript) Outcome {
 	// Both libraries are read after every call, so that a fault shows where it is.
 	watched := &protocol.LibraryScript{Registered: script.Registered}
 	contentOf := map[bool]*protocol.LibraryScript_Call{false: {}, true: {OnSecond: true}}

@@ -42,7 +42,7 @@ var libraryFaults = []Mutant{
 		Name: "add-lets-go-of-the-lock", KilledBy: []string{"library.concurrent-adds-serialize"},
 		File: "impl/function/library.go",
 		Old:  "\tl.functions, l.gradients = merged(",
-		New:  "\tfor range 200 {\n\t\tl.mutex.Unlock()\n\t\tvar pause sync.WaitGroup\n\t\tpause.Go(func() {})\n\t\tpause.Wait()\n\t\tl.mutex.Lock()\n\t}\n\tl.functions, l.gradients = merged(",
+		New:  "\tl.mutex.Unlock()\n\ttime.Sleep(time.Millisecond)\n\tl.mutex.Lock()\n\tl.functions, l.gradients = merged(", Import: "time",
 	},
 	{
 		Name: "copy-shares-the-gradients", KilledBy: []string{"library.copies-are-independent"},

@@ -20,6 +20,7 @@ type Mutant struct {
 	KilledBy []string // ids of properties that must each catch it
 	File     string   // from the module's root
 	Old, New string
+	Import   string // a package that New needs and File does not import
 }
 
 // All lists every seeded fault.
@@ -41,7 +42,11 @@ func (m Mutant) Apply(root string) (string, error) {
 	if count := strings.Count(string(source), m.Old); count != 1 {
 		return "", fmt.Errorf("%s: %s holds the text to replace %d times, not once", m.Name, m.File, count)
 	}
-	return strings.Replace(string(source), m.Old, m.New, 1), nil
+	edited := strings.Replace(string(source), m.Old, m.New, 1)
+	if m.Import != "" {
+		edited = strings.Replace(edited, "\nimport ", fmt.Sprintf("\nimport %q\nimport ", m.Import), 1)
+	}
+	return edited, nil
 }
 
 // Build compiles the conform command with the fault in it, and returns its path
