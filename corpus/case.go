@@ -25,7 +25,7 @@ type Case struct {
 	spec.Run
 	Want        []spec.Tensor     // one per fetch, or nil if not stated
 	Error       spec.Code         // how the run must fail, if it must
-	Exact       bool              // whether floats must match exactly
+	Exact       bool              // floats must match exactly, and no node mismatches but those listed
 	Mismatching []string          // nodes that deadness analysis must flag
 	Witnesses   map[string]string // for such a node, feeds under which it mismatches
 

@@ -17,10 +17,11 @@ var (
 	counterOps = []string{"Greater", "Sub", "LogicalAnd"}
 	frameOps   = append([]string{"Enter", "Merge", "LoopCond", "Switch", "NextIteration", "Exit", "Identity"}, counterOps...)
 
-	wiredIf       = formRow{If, Wired, []string{"Switch", "Merge", "Identity"}}
-	wiredCase     = formRow{Case, Wired, []string{"_SwitchN", "Merge", "Identity"}}
-	wiredWhile    = formRow{While, Wired, frameOps}
-	wiredConstant = formRow{While, WiredWithConstants, frameOps}
+	wiredIf        = formRow{If, Wired, []string{"Switch", "Merge", "Identity"}}
+	wiredCase      = formRow{Case, Wired, []string{"_SwitchN", "Merge", "Identity"}}
+	wiredWhile     = formRow{While, Wired, frameOps}
+	wiredConstant  = formRow{While, WiredWithConstants, frameOps}
+	recursiveWhile = formRow{While, Recursive, append([]string{"If", spec.DirectCall}, counterOps...)}
 
 	flowForms    = []formRow{wiredIf, wiredIf, wiredCase, wiredWhile, wiredConstant, wiredConstant}
 	programForms = []formRow{
@@ -45,11 +46,24 @@ func (d *drawer) compound() Step {
 		return s
 	}
 	row := pick(d.dice, d.forms...)
-	s := Step{Op: row.op, Form: row.form, Generic: row.form < Wired && d.oneIn(4)}
-	switch s.Op {
-	case If:
+	s := Step{Op: row.op, Form: row.form, ViaData: d.oneIn(2)}
+	if row.form < Recursive {
+		s.Generic, s.NoInline = d.oneIn(4), d.oneIn(16)
+	} else if row.form >= Wired && s.Op == While && d.quirky && d.oneIn(2) {
+		s.Quirk = Quirk(d.between(1, int(quirks)-1))
+	}
+	switch odd := row.form < Recursive && d.odd && d.oneIn(8); {
+	case s.Op == If && odd:
+		s.Args = append(s.Args, d.anyOperand())
+	case s.Op == If:
 		s.Args = append(s.Args, d.predicate())
-	case Case, While:
+	case s.Op == While && odd && d.oneIn(32):
+		s.Blocks = []Block{{}, {}}
+		return s
+	case s.Op != Call:
+		if s.Op == While && odd {
+			s.Truth = pick(d.dice, d.dtypes...)
+		}
 		s.Args = append(s.Args, d.operand(intScalar))
 	}
 	for range pick(d.dice, 1, 1, 1, 2, 2, 2, 3, 0) {

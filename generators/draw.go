@@ -9,12 +9,28 @@ import (
 )
 
 // Programs draws well-typed programs of arithmetic, assertions and nested
-// conditionals, loops and calls, in every form. No value that they use is dead.
+// conditionals, loops and calls, in every form but Recursive. No value that they
+// use is dead.
 func Programs(settings Settings) *rapid.Generator[Program] {
-	lang := newLanguage(settings, arithmetic, programForms, []spec.DType{
+	return programs(settings, programForms, true)
+}
+
+// PlainPrograms is Programs as front ends write them: every predicate is a bool
+// scalar, and every loop has a variable.
+func PlainPrograms(settings Settings) *rapid.Generator[Program] {
+	return programs(settings, programForms, false)
+}
+
+// RecursivePrograms is PlainPrograms with many loops written as recursion.
+func RecursivePrograms(settings Settings) *rapid.Generator[Program] {
+	return programs(settings, append(slices.Repeat([]formRow{recursiveWhile}, len(programForms)), programForms...), false)
+}
+
+func programs(settings Settings, forms []formRow, odd bool) *rapid.Generator[Program] {
+	lang := newLanguage(settings, arithmetic, forms, []spec.DType{
 		spec.Float32, spec.Float32, spec.Int32, spec.Int32, spec.Bool, spec.Int64, spec.Float64,
 	})
-	lang.shaped = true
+	lang.shaped, lang.odd = true, odd && settings.Subject.TakesOps("Cast")
 	return rapid.Custom(func(t *rapid.T) Program {
 		d := lang.newDrawer(t)
 		types := make([]Type, d.between(1, 4))
@@ -25,11 +41,33 @@ func Programs(settings Settings) *rapid.Generator[Program] {
 	})
 }
 
+// EffectfulPrograms draws programs that write and read one int32 variable. Control
+// edges and control returns alone put those steps in order.
+func EffectfulPrograms(settings Settings) *rapid.Generator[Program] {
+	lang := newLanguage(settings, variableOps, programForms, []spec.DType{spec.Int32})
+	return rapid.Custom(func(t *rapid.T) Program {
+		d := lang.newDrawer(t)
+		p := d.program([]Type{intScalar, boolScalar})
+		first := Step{Label: d.newLabel(), Op: assignOp, Args: []Operand{p.Params[0].operand()}}
+		last := Step{Label: d.newLabel(), Op: readOp, Outs: d.newValues(intScalar)}
+		p.Steps, p.Results = slices.Concat([]Step{first}, p.Steps, []Step{last}), append(p.Results, last.Outs[0].operand())
+		return p
+	})
+}
+
 // Flows draws free-form graphs of Switch, _SwitchN, Merge, control edges and
 // loops, in which live and dead values meet. Their parameters are one float, up
 // to three predicates, and up to two int32s that serve as indices and trip counts.
-func Flows(settings Settings) *rapid.Generator[Program] {
-	lang := newLanguage(settings, dataflow, flowForms, []spec.DType{spec.Float32, spec.Float32, spec.Bool})
+func Flows(settings Settings) *rapid.Generator[Program] { return flows(settings, flowForms) }
+
+// FlowsWithCalls is Flows with If, While, Case and calls, which thus get dead inputs.
+func FlowsWithCalls(settings Settings) *rapid.Generator[Program] {
+	return flows(settings, programForms)
+}
+
+func flows(settings Settings, forms []formRow) *rapid.Generator[Program] {
+	lang := newLanguage(settings, dataflow, forms, []spec.DType{spec.Float32, spec.Float32, spec.Bool})
+	lang.quirky = settings.Subject.TakesOps("LogicalNot")
 	return rapid.Custom(func(t *rapid.T) Program {
 		d := lang.newDrawer(t)
 		p := d.program(slices.Concat(
@@ -69,7 +107,10 @@ type language struct {
 	ops    []opRow
 	forms  []formRow
 	dtypes []spec.DType
+
 	shaped bool // whether tensors other than scalars occur
+	odd    bool // whether any tensor may be a predicate, and a loop may lack variables
+	quirky bool // whether wired loops may have a Quirk
 }
 
 func newLanguage(settings Settings, ops []opRow, forms []formRow, dtypes []spec.DType) *language {
@@ -171,7 +212,7 @@ func (d *drawer) block(params []Type, length int, results func() []Operand) Bloc
 func (d *drawer) addStep(s Step, params []Value) {
 	s.Label = d.newLabel()
 	// An op without data inputs is there for the sake of its control inputs.
-	for wanted := len(s.Args) == 0; wanted || d.oneIn(4); wanted = false {
+	for wanted := len(s.Args)+len(s.Outs) == 0; wanted || d.oneIn(4); wanted = false {
 		if sources := len(d.steps) + len(params); sources == 0 {
 			break
 		} else if at := d.below(sources); at < len(d.steps) {
@@ -184,10 +225,18 @@ func (d *drawer) addStep(s Step, params []Value) {
 }
 
 // hasEffects reports whether s is or holds an Assert.
-func (s *Step) hasEffects() bool {
-	return s.Op == "Assert" || slices.ContainsFunc(s.Blocks, func(b Block) bool {
-		return slices.ContainsFunc(b.Steps, func(inner Step) bool { return inner.hasEffects() })
-	})
+func (s *Step) hasEffects() bool { return s.holds("Assert") }
+
+// holds reports whether s or a step inside it has one of these ops.
+func (s *Step) holds(ops ...string) bool {
+	for _, b := range s.Blocks {
+		for i := range b.Steps {
+			if b.Steps[i].holds(ops...) {
+				return true
+			}
+		}
+	}
+	return slices.Contains(ops, s.Op)
 }
 
 // find returns an operand for some value that fits. It favours those that nothing

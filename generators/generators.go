@@ -48,6 +48,14 @@ func (d dice) oneIn(n int) bool { return d.below(n) == n-1 }
 
 func pick[E any](d dice, from ...E) E { return from[d.below(len(from))] }
 
+// Evenly draws from each generator equally often, which rapid.OneOf does not.
+func Evenly[V any](generators []*rapid.Generator[V]) *rapid.Generator[V] {
+	if len(generators) == 1 {
+		return generators[0]
+	}
+	return rapid.Custom(func(t *rapid.T) V { return pick(dice{t}, generators...).Draw(t, "case") })
+}
+
 // without returns a copy of list that lacks element i.
 func without[E any](list []E, i int) []E { return append(list[:i:i], list[i+1:]...) }
 

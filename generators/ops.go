@@ -84,6 +84,21 @@ var dataflow = []opRow{
 	{"ControlTrigger", 1, bools, controlOnly},
 }
 
+// The ops on the variable. Rendering gives each the handle as its first input.
+const (
+	assignOp = "AssignVariableOp"
+	updateOp = "AssignAddVariableOp"
+	readOp   = "ReadVariableOp"
+)
+
+var variableOps = []opRow{
+	{assignOp, 2, []spec.DType{spec.Int32}, consuming},
+	{updateOp, 4, []spec.DType{spec.Int32}, consuming},
+	{readOp, 2, []spec.DType{spec.Int32}, producing},
+	{"Sub", 2, []spec.DType{spec.Int32}, binary},
+	{"Less", 1, []spec.DType{spec.Int32}, comparison},
+}
+
 func (d *drawer) primitive(row opRow) (Step, bool) {
 	first, ok := d.find(func(t Type) bool { return slices.Contains(row.dtypes, t.DType) })
 	if !ok {
@@ -102,6 +117,13 @@ func intLiteral(values ...int) Operand {
 }
 
 func unary(_ *drawer, _ *Step, x Type) ([]Type, bool) { return gives(x) }
+
+func consuming(*drawer, *Step, Type) ([]Type, bool) { return gives() }
+
+func producing(_ *drawer, s *Step, x Type) ([]Type, bool) {
+	s.Args = nil
+	return gives(x)
+}
 
 func controlOnly(_ *drawer, s *Step, _ Type) ([]Type, bool) {
 	s.Args = nil

@@ -66,14 +66,15 @@ func (o Operand) Type() Type { return newType(o.Literal.DType(), o.Literal.Shape
 
 // The ops of steps that hold blocks. Any other op is a primitive one.
 const (
-	// If takes a bool scalar and the arguments of its two blocks, then and else.
+	// If takes a predicate and the arguments of its two blocks, then and else.
 	If = "If"
 	// Case takes an int32 scalar and the arguments of its blocks.
 	Case = "Case"
 	// While has the blocks condition and body, and gives its variables' last
 	// values. Variable 0 is an int32 counter that the loop itself counts down: the
 	// body returns the others. The loop goes on while the counter is positive and
-	// the condition's result, if it has one, is true. So every loop ends.
+	// the condition's result, if it has one, is true. So every loop ends, and one
+	// without any variable makes no trip.
 	While = "While"
 	// Call takes the arguments of its one block.
 	Call = "Call"
@@ -91,7 +92,34 @@ type Step struct {
 	Form   Form
 	// Generic renders the blocks as functions with a type attr.
 	Generic bool
+	// NoInline marks those functions _noinline.
+	NoInline bool
+	// Truth, if set, is the dtype in which a While's condition gives its answer.
+	Truth spec.DType
+	// Quirk makes a wired While one that no front end would emit.
+	Quirk Quirk
+	// ViaData makes the next effect wait on the step's first output, not on the step.
+	ViaData bool
 }
+
+// A Quirk is a legal oddity of a wired loop. It applies to the last variable.
+type Quirk uint8
+
+// The quirks.
+const (
+	NoQuirk Quirk = iota
+	// MergeWaits gives its Merge a control input from an Enter of the counter.
+	MergeWaits
+	// MergeWaitsEachTime is MergeWaits with a constant Enter.
+	MergeWaitsEachTime
+	// FirstOnly has the body read its Enter, which serves the first iteration alone.
+	FirstOnly
+	// OwnPredicate switches it on the negated condition, so it leaves at once or never.
+	OwnPredicate
+	// ExitWaits gives its Exit a control input from the body.
+	ExitWaits
+	quirks
+)
 
 // A Form says how a step with blocks is rendered.
 type Form uint8
@@ -101,6 +129,7 @@ const (
 	Stateless          Form = iota // StatelessIf, PartitionedCall and so on
 	Stateful                       // If, StatefulPartitionedCall and so on
 	Direct                         // a call whose op is the function's name
+	Recursive                      // a While as a function that calls itself through an If
 	Wired                          // Switch, Merge, Enter, Exit and NextIteration
 	WiredWithConstants             // as Wired, with a constant Enter for each unchanged variable
 )

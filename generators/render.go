@@ -15,20 +15,26 @@ const graphVersion = 2129
 
 // Run renders p as a graph, with its feeds, fetches and targets. Parameters that
 // nothing reads are left out.
-func (p Program) Run() spec.Run {
+func (p Program) Run() spec.Run { return p.render(func(Value, string) {}) }
+
+// render also names, for visit, each output of the outermost steps.
+func (p Program) render(visit func(v Value, tensor string)) spec.Run {
 	r := &renderer{library: &pb.FunctionDefLibrary{}}
 	params := make([]tensor, len(p.Params))
 	for i, param := range p.Params {
 		name := "x" + strconv.Itoa(i)
 		params[i] = tensor{name: name, node: name, dtype: param.Type.DType}
 	}
-	results, effects := r.block(&p.Block, params)
+	var scope Scope[tensor]
+	results, effects := r.blockIn(&scope, &p.Block, params)
+	for i, v := range scope.values[len(params):] {
+		if v.Type.DType != 0 {
+			visit(v, scope.held[len(params)+i].fullName())
+		}
+	}
 
 	run := spec.Run{Feeds: map[string]spec.Tensor{}}
-	for _, result := range results {
-		node, port := spec.SplitTensorName(result.name)
-		run.Fetches = append(run.Fetches, node+":"+strconv.Itoa(port))
-	}
+	run.Fetches = mapSlice(results, tensor.fullName)
 	run.Targets = mapSlice(effects, func(t tensor) string { return t.node })
 	run.Graph = &pb.GraphDef{Versions: &pb.VersionDef{Producer: graphVersion}}
 	for i, param := range params {
@@ -54,6 +60,14 @@ type tensor struct {
 	dtype spec.DType
 	// anchored says that it is dead whenever the enclosing wired block is.
 	anchored bool
+}
+
+// fullName names a tensor of the graph itself, with its port even if that is 0.
+func (t tensor) fullName() string {
+	if t.name == t.node {
+		return t.name + ":0"
+	}
+	return t.name
 }
 
 func (t tensor) control() tensor {
@@ -82,7 +96,10 @@ func (r *renderer) reads(node string) bool {
 
 // block renders b, and returns its results and its effects as control inputs.
 func (r *renderer) block(b *Block, params []tensor) (results, effects []tensor) {
-	var scope Scope[tensor]
+	return r.blockIn(&Scope[tensor]{}, b, params)
+}
+
+func (r *renderer) blockIn(scope *Scope[tensor], b *Block, params []tensor) (results, effects []tensor) {
 	var literals []spec.Tensor
 	var constants []tensor
 	resolve := func(o Operand) tensor {
@@ -95,7 +112,7 @@ func (r *renderer) block(b *Block, params []tensor) (results, effects []tensor) 
 		}
 		return constants[at]
 	}
-	controls := func(labels []Label) (found []tensor) {
+	controls := func(labels []Label, found []tensor) []tensor {
 		for _, label := range labels {
 			if t, ok := scope.Find(label); ok && !slices.ContainsFunc(found, func(f tensor) bool { return f.node == t.node }) {
 				found = append(found, t.control())
@@ -103,18 +120,40 @@ func (r *renderer) block(b *Block, params []tensor) (results, effects []tensor) 
 		}
 		return found
 	}
+	var handle, lastEffect []tensor // of the variable; each is empty until there is one
 	for i, param := range b.Params {
 		scope.Bind(param, params[i])
 	}
 	for i := range b.Steps {
 		s := &b.Steps[i]
-		outs := r.step(s, mapSlice(s.Args, resolve), controls(s.After))
+		args := mapSlice(s.Args, resolve)
+		var outs []tensor
+		if s.holds(assignOp, updateOp, readOp) {
+			if len(s.Blocks) == 0 {
+				if handle == nil {
+					handle = r.variableHandle()
+				}
+				args = slices.Concat(handle, args)
+			}
+			outs = r.step(s, args, controls(s.After, lastEffect))
+			if lastEffect = []tensor{outs[0].control()}; s.ViaData && len(s.Outs) > 0 {
+				lastEffect[0] = r.one("Identity", outs[0]).control()
+			}
+		} else {
+			outs = r.step(s, args, controls(s.After, nil))
+		}
 		scope.Bind(Value{Label: s.Label}, outs[0])
 		for port, out := range s.Outs {
 			scope.Bind(out, outs[port])
 		}
 	}
-	return mapSlice(b.Results, resolve), controls(b.Effects)
+	return mapSlice(b.Results, resolve), controls(b.Effects, lastEffect)
+}
+
+// variableHandle names the same variable wherever it is rendered.
+func (r *renderer) variableHandle() []tensor {
+	attrs := pb.Attrs{"shared_name": pb.StringAttr("v"), "dtype": pb.TypeAttr(spec.Int32), "shape": pb.ShapeAttr(pb.NewShape())}
+	return r.add("VarHandleOp", attrs, nil, spec.Resource)
 }
 
 // step returns the outputs of s or, if it has none, its node.
@@ -122,6 +161,8 @@ func (r *renderer) step(s *Step, args, after []tensor) []tensor {
 	switch {
 	case len(s.Blocks) == 0:
 		return r.add(s.Op, s.Attrs, append(args, after...), s.outDTypes()...)
+	case s.Form == Recursive:
+		return r.recursive(s, args, after)
 	case !s.IsWired():
 		return r.functional(s, args, after)
 	case s.Op == While:
@@ -230,6 +271,9 @@ func (r *renderer) place(n *pb.NodeDef, signature *pb.OpDef, inputs []tensor, ou
 // loopCondition renders a While's whole predicate, with the counter's part.
 func (r *renderer) loopCondition(b *Block, variables []tensor) (results, effects []tensor) {
 	results, effects = r.block(b, variables)
+	if len(variables) == 0 {
+		return []tensor{r.constant(spec.Scalar(false))}, effects
+	}
 	positive := r.add("Greater", nil, []tensor{variables[0], r.constant(spec.Scalar(int32(0)))}, spec.Bool)
 	if len(results) == 0 {
 		return positive, effects
@@ -239,6 +283,8 @@ func (r *renderer) loopCondition(b *Block, variables []tensor) (results, effects
 
 // loopBody renders the next values of all of a While's variables.
 func (r *renderer) loopBody(b *Block, variables []tensor) (results, effects []tensor) {
-	results, effects = r.block(b, variables)
+	if results, effects = r.block(b, variables); len(variables) == 0 {
+		return results, effects
+	}
 	return slices.Insert(results, 0, r.one("Sub", variables[0], r.constant(spec.Scalar(int32(1))))), effects
 }

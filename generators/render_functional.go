@@ -26,9 +26,13 @@ func (r *renderer) functional(s *Step, args, after []tensor) []tensor {
 	for i := range s.Blocks {
 		render := (*renderer).block
 		if s.Op == While {
-			render = [...]blockRenderer{(*renderer).loopCondition, (*renderer).loopBody}[i]
+			render = [...]blockRenderer{conditionIn(s.Truth), (*renderer).loopBody}[i]
 		}
-		signature = addFunction(r.library, renderFunction(r.library, &s.Blocks[i], generic, render)).Signature
+		f := renderFunction(r.library, &s.Blocks[i], generic, render)
+		if s.NoInline {
+			f.Attr = pb.Attrs{"_noinline": pb.BoolAttr(true)}
+		}
+		signature = addFunction(r.library, f).Signature
 		refs[i], stateful = &pb.NameAttrList{Name: signature.Name, Attr: attrs}, stateful || signature.IsStateful
 	}
 
@@ -54,6 +58,44 @@ func (r *renderer) functional(s *Step, args, after []tensor) []tensor {
 		attrs = pb.Attrs{"f": pb.FuncAttr(refs[0])}
 	}
 	return r.add(op, attrs, inputs, s.outDTypes()...)
+}
+
+// conditionIn is loopCondition with the answer cast to dtype, if that is set.
+func conditionIn(dtype spec.DType) blockRenderer {
+	return func(r *renderer, b *Block, variables []tensor) (results, effects []tensor) {
+		if results, effects = r.loopCondition(b, variables); dtype != 0 {
+			results = r.add("Cast", nil, results, dtype)
+		}
+		return results, effects
+	}
+}
+
+// recursive renders a While as loop(v) = If(condition(v), again, stop), where
+// again(v) = loop(body(v)) and stop(v) = v.
+func (r *renderer) recursive(s *Step, args, after []tensor) []tensor {
+	name := "loop" + strconv.Itoa(len(r.library.Function))
+	define := func(name string, b *Block, render blockRenderer) *pb.FunctionDef {
+		f := renderFunction(r.library, b, 0, render)
+		f.Signature.Name, r.library.Function = name, append(r.library.Function, f)
+		return f
+	}
+	stop := define(name+"_stop", &s.Blocks[0], func(_ *renderer, _ *Block, variables []tensor) (_, _ []tensor) { return variables, nil })
+	callLoop := func(r *renderer, inputs ...[]tensor) []tensor {
+		signature := &pb.OpDef{OutputArg: stop.Signature.OutputArg, IsStateful: true}
+		return r.place(&pb.NodeDef{Op: name}, signature, slices.Concat(inputs...), s.outDTypes())
+	}
+	again := define(name+"_again", &s.Blocks[1], func(r *renderer, b *Block, variables []tensor) (_, _ []tensor) {
+		next, effects := r.loopBody(b, variables)
+		return callLoop(r, next, effects), nil
+	})
+	define(name, &s.Blocks[0], func(r *renderer, b *Block, variables []tensor) (_, _ []tensor) {
+		holds, effects := r.loopCondition(b, variables)
+		return r.add(If, pb.Attrs{
+			"then_branch": pb.FuncAttr(&pb.NameAttrList{Name: again.Signature.Name}),
+			"else_branch": pb.FuncAttr(&pb.NameAttrList{Name: stop.Signature.Name}),
+		}, slices.Concat(holds, variables, effects), s.outDTypes()...), nil
+	})
+	return callLoop(r, args, after)
 }
 
 // renderFunction returns b as a function without a name. The functions that it

@@ -69,55 +69,98 @@ func (r *renderer) isolateControlSources(b *Block, params []tensor) {
 	}
 }
 
-func (r *renderer) wireLoop(s *Step, args, after []tensor) []tensor {
-	cond, body := &s.Blocks[0], &s.Blocks[1]
-	frame := "loop" + strconv.Itoa(r.frames)
-	r.frames++
-	isConstant := func(i int) bool {
-		return s.Form == WiredWithConstants && i > 0 && body.Results[i-1].Label == body.Params[i].Label
-	}
+// A wiredLoop is a While that is being rendered as a frame.
+type wiredLoop struct {
+	*renderer
+	*Step
+	frame string
+}
 
+func (l wiredLoop) quirkOf(i int) Quirk {
+	if i == 0 || i < len(l.Args)-1 {
+		return NoQuirk
+	}
+	return l.Quirk
+}
+
+// isConstant reports whether variable i is a constant Enter and no more.
+func (l wiredLoop) isConstant(i int) bool {
+	body := &l.Blocks[1]
+	return l.Form == WiredWithConstants && i > 0 && body.Results[i-1].Label == body.Params[i].Label && l.quirkOf(i) == NoQuirk
+}
+
+func (l wiredLoop) isCarried(i int) bool { return !l.isConstant(i) && l.quirkOf(i) != FirstOnly }
+
+func (l wiredLoop) enter(inputs []tensor, isConstant bool) tensor {
+	attrs := pb.Attrs{"frame_name": pb.StringAttr(l.frame)}
+	if isConstant {
+		attrs["is_constant"] = pb.BoolAttr(true)
+	}
+	return l.add("Enter", attrs, inputs, inputs[0].dtype)[0]
+}
+
+func (r *renderer) wireLoop(s *Step, args, after []tensor) []tensor {
+	l := wiredLoop{r, s, "loop" + strconv.Itoa(r.frames)}
+	r.frames++
 	variables, merges := make([]tensor, len(args)), make([]*pb.NodeDef, len(args))
 	for i, arg := range args {
-		attrs := pb.Attrs{"frame_name": pb.StringAttr(frame)}
-		if isConstant(i) {
-			attrs["is_constant"] = pb.BoolAttr(true)
-		}
-		variables[i] = r.add("Enter", attrs, append([]tensor{arg}, after...), arg.dtype)[0]
-		if isConstant(i) {
+		variables[i] = l.enter(append([]tensor{arg}, after...), l.isConstant(i))
+		if !l.isCarried(i) {
 			variables[i].anchored = false
 			continue
 		}
-		variables[i] = r.add("Merge", nil, []tensor{variables[i], variables[i]}, arg.dtype, spec.Int32)[0]
+		inputs := []tensor{variables[i], variables[i]} // the second stands in for the back edge
+		if quirk := l.quirkOf(i); quirk == MergeWaits || quirk == MergeWaitsEachTime {
+			inputs = append(inputs, l.enter(args[:1], quirk == MergeWaitsEachTime).control())
+		}
+		variables[i] = r.add("Merge", nil, inputs, arg.dtype, spec.Int32)[0]
 		merges[i] = r.nodes[len(r.nodes)-1]
 	}
-	holds := r.one("LoopCond", r.wired(cond, variables, (*renderer).loopCondition, func() tensor { return variables[0] })...)
+	condition := r.wired(&s.Blocks[0], variables, (*renderer).loopCondition, func() tensor { return variables[0] })
+	holds := r.one("LoopCond", condition...)
 
-	current, exits := slices.Clone(variables), make([]tensor, len(args))
+	current, leaving := slices.Clone(variables), make([]tensor, len(args))
 	for i, variable := range variables {
-		if !isConstant(i) {
-			sides := r.add("Switch", nil, []tensor{variable, holds}, variable.dtype, variable.dtype)
-			current[i], exits[i] = sides[1], r.one("Exit", sides[0])
+		if !l.isCarried(i) {
+			continue
 		}
+		predicate := holds
+		if l.quirkOf(i) == OwnPredicate {
+			predicate = r.one("LogicalNot", condition...)
+		}
+		sides := r.add("Switch", nil, []tensor{variable, predicate}, variable.dtype, variable.dtype)
+		leaving[i], current[i] = sides[0], sides[1]
+		current[i].anchored = predicate == holds
 	}
+	next := l.body(current)
+
+	exits := make([]tensor, len(args))
+	for i, arg := range args {
+		switch {
+		case !l.isCarried(i):
+			exits[i] = r.one("Identity", arg, exits[0].control())
+			continue
+		case l.quirkOf(i) == ExitWaits:
+			exits[i] = r.one("Exit", leaving[i], next[0].control())
+		default:
+			exits[i] = r.one("Exit", leaving[i])
+		}
+		merges[i].Input[1], next = r.one("NextIteration", next[0]).name, next[1:]
+	}
+	return exits
+}
+
+// body returns the next values of the variables that are carried.
+func (l wiredLoop) body(current []tensor) []tensor {
 	counter := current[0]
-	r.isolateControlSources(body, current)
-	carried := func(r *renderer, b *Block, params []tensor) (results, effects []tensor) {
+	l.isolateControlSources(&l.Blocks[1], current)
+	return l.wired(&l.Blocks[1], current, func(r *renderer, b *Block, params []tensor) (results, effects []tensor) {
 		all, effects := r.loopBody(b, params)
 		for i, result := range all {
-			if !isConstant(i) {
+			if l.isCarried(i) {
 				results = append(results, result)
 			}
 		}
 		return results, effects
-	}
-	next := r.wired(body, current, carried, func() tensor { return r.one("Identity", counter) })
-	for i, arg := range args {
-		if isConstant(i) {
-			exits[i] = r.one("Identity", arg, exits[0].control())
-		} else {
-			merges[i].Input[1], next = r.one("NextIteration", next[0]).name, next[1:]
-		}
-	}
-	return exits
+	}, func() tensor { return l.one("Identity", counter) })
 }

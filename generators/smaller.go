@@ -96,7 +96,7 @@ func (b Block) hoist(i, which int) Block {
 	inner = inner.substitute(renamed)
 	results := inner.Results
 	if s.Op == While {
-		if results = slices.Concat(args[:1], results); which == 0 {
+		if results = slices.Concat(args[:min(1, len(args))], results); which == 0 {
 			results = args
 		}
 	}
@@ -133,14 +133,21 @@ func (s Step) eachSmaller(yield func(Step) bool) bool {
 	for i := range s.After {
 		edit(func(e *Step) { e.After = without(s.After, i) })
 	}
-	if s.Generic {
-		edit(func(e *Step) { e.Generic = false })
-	}
-	if s.Form != Stateless {
-		edit(func(e *Step) { e.Form = Stateless })
-	}
-	if len(s.Blocks) == 0 && len(s.Outs) == 0 && len(s.Args) > 0 {
-		edit(func(e *Step) { e.Op, e.Args, e.Attrs = "NoOp", nil, nil })
+	for _, plainer := range []struct {
+		applies bool
+		change  func(*Step)
+	}{
+		{s.Generic, func(e *Step) { e.Generic = false }},
+		{s.NoInline, func(e *Step) { e.NoInline = false }},
+		{s.ViaData && s.holds(assignOp, updateOp, readOp), func(e *Step) { e.ViaData = false }},
+		{s.Truth != 0, func(e *Step) { e.Truth = 0 }},
+		{s.Quirk != NoQuirk, func(e *Step) { e.Quirk = NoQuirk }},
+		{s.Form != Stateless, func(e *Step) { e.Form = Stateless }},
+		{len(s.Blocks)+len(s.Outs) == 0 && len(s.Args) > 0, func(e *Step) { e.Op, e.Args, e.Attrs = "NoOp", nil, nil }},
+	} {
+		if plainer.applies {
+			edit(plainer.change)
+		}
 	}
 	switch s.Op {
 	case If, Case, Call:

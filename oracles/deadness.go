@@ -16,29 +16,41 @@ import (
 	"github.com/tfconform/conform/spec"
 )
 
-var deadnessProperties = []*Property{conservative}
+var deadnessProperties = []*Property{conservative, survivesOddGraphs}
+
+// The scores of deadness.conservative: of the nodes with several inputs that never
+// mismatch, the share that the analysis leaves unflagged.
+const (
+	Precision          = "precision"
+	PrecisionWithLoops = "precision_with_loops" // on the graphs that have a loop
+)
 
 var conservative = &Property{
 	ID:      "deadness.conservative",
 	Claim:   "Deadness analysis flags every node that some run gives a live and a dead input.",
 	Clauses: []string{"deadness.1"},
 	Needs:   []spec.Capability{spec.Deadness},
-	Drafts:  drafts(generators.Flows, mismatchCase),
-	Fits:    func(c *corpus.Case) bool { return c.Graph != nil && c.Mismatching != nil },
+	Telling: hasSwitchN | hasFrame | severalFrames | hasTrigger | controlFromSwitchN |
+		controlIntoMerge | controlIntoLoopMerge | controlIntoExit | firstValueInBody,
+	Drafts: graphDrafts(generators.Flows, func(p generators.Program) (*corpus.Case, bool) { return mismatchCase(p.Run()) }, mismatchCase),
+	Fits:   func(c *corpus.Case) bool { return c.Graph != nil && c.Mismatching != nil },
 	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 		if err := s.takes(c.Graph); err != nil {
 			return failedWith("", err)
 		}
-		flagged, err := s.mayMismatch(ctx, c.Graph)
+		flagged, err := s.MayMismatch(ctx, c.Graph)
 		if err != nil {
 			return failedWith("deadness analysis", err)
 		}
-		isFlagged := func(name string) bool { return slices.Contains(flagged, name) }
-		missed := slices.DeleteFunc(slices.Clone(c.Mismatching), isFlagged)
+		isFlagged := setOf(flagged)
+		missed := slices.DeleteFunc(slices.Clone(c.Mismatching), func(name string) bool { return isFlagged[name] })
 		if len(missed) == 0 {
-			return Outcome{}
+			return Outcome{Scores: precision(c, isFlagged)}
 		}
 		o := wrong("unsound", "deadness analysis does not flag node %q, which gets a live and a dead input", missed[0])
+		if g, err := model.NewGraph(c.Graph); err == nil && g.InLoop(missed[0]) {
+			o.Signature = "unsound in a loop"
+		}
 		if witness := c.Witnesses[missed[0]]; witness != "" {
 			o.Summary += " when " + witness
 		}
@@ -48,23 +60,73 @@ var conservative = &Property{
 	},
 }
 
+var survivesOddGraphs = &Property{
+	ID:      "deadness.survives-ill-formed-graphs",
+	Claim:   "Deadness analysis answers or refuses an ill-formed graph; it does not crash or hang.",
+	Clauses: []string{"deadness.2"},
+	Needs:   []spec.Capability{spec.Deadness},
+	Drafts: drafts(generators.Variants(generators.Flows), func(v generators.Variant) (*corpus.Case, bool) {
+		g, flaw := v.FlawedGraph()
+		return &corpus.Case{Run: spec.Run{Graph: g}, Cause: flaw}, flaw != ""
+	}),
+	Fits: func(c *corpus.Case) bool { return c.Graph != nil && (c.Property != "" || c.Error != spec.OK) },
+	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+		if _, err := s.MayMismatch(ctx, c.Graph); err != nil && !isAnswer(err) {
+			o := failedWith("deadness analysis", err)
+			if c.Cause != "" {
+				o.Summary += ", on " + c.Cause
+			}
+			return o
+		}
+		return Outcome{}
+	},
+}
+
+func setOf(names []string) map[string]bool {
+	set := make(map[string]bool, len(names))
+	for _, name := range names {
+		set[name] = true
+	}
+	return set
+}
+
+func precision(c *corpus.Case, isFlagged map[string]bool) []Score {
+	if !c.Exact {
+		return nil
+	}
+	all, mismatches, hasLoop := Score{Name: Precision}, setOf(c.Mismatching), false
+	for _, n := range c.Graph.GetNode() {
+		hasLoop = hasLoop || n.GetOp() == "Enter"
+		if len(n.GetInput()) < 2 || n.Op == "Merge" || mismatches[n.Name] {
+			continue
+		}
+		if all.Of++; !isFlagged[n.Name] {
+			all.Hits++
+		}
+	}
+	if hasLoop {
+		return []Score{all, {PrecisionWithLoops, all.Hits, all.Of}}
+	}
+	return []Score{all}
+}
+
 // mismatchCase runs the whole graph under every value of its predicates and
-// indices. A graph in which nothing mismatches could show no unsound answer.
-func mismatchCase(p generators.Program) (*corpus.Case, bool) {
-	run := p.Run()
+// indices. The case is exact if no run had to be left out.
+func mismatchCase(run spec.Run) (*corpus.Case, bool) {
 	g, err := model.NewGraph(run.Graph)
 	if err != nil {
 		return nil, false
 	}
-	c := &corpus.Case{Run: spec.Run{Graph: run.Graph}, Witnesses: map[string]string{}}
+	c := &corpus.Case{Run: spec.Run{Graph: run.Graph, Feeds: run.Feeds}, Exact: true, Mismatching: []string{}, Witnesses: map[string]string{}}
 	everything := g.NodeNames()
 	for feeds := range valuations(run) {
-		trace, err := g.Run(feeds, nil, everything, generatedFirings)
-		if err != nil || trace.Racy || trace.Stalled || trace.Inexact {
-			continue // not every implementation would run it this way
+		trace, err := g.Run(feeds, nil, everything, model.Options{MostFirings: generatedFirings})
+		if err != nil || !trace.IsDecided() {
+			c.Exact = false // not every implementation would run it this way
+			continue
 		}
 		for _, name := range trace.Mismatched {
-			if c.Mismatching == nil {
+			if len(c.Mismatching) == 0 {
 				c.Feeds = maps.Clone(feeds)
 			}
 			if slices.Contains(c.Mismatching, name) {
@@ -75,7 +137,8 @@ func mismatchCase(p generators.Program) (*corpus.Case, bool) {
 			}
 		}
 	}
-	return c, len(c.Mismatching) > 0
+	// Without a mismatch the case serves only the scores, so it must have a Switch to be of use.
+	return c, len(c.Mismatching) > 0 || c.Exact && FeaturesOf(c)&(hasSwitch|hasSwitchN) != 0
 }
 
 // choices gives the values to try for a feed. An int32 is an index or a trip

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/google/go-cmp/cmp"
-	"pgregory.net/rapid"
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
@@ -14,25 +13,93 @@ import (
 	"github.com/tfconform/conform/spec"
 )
 
-var executionProperties = []*Property{matchesModel}
+var executionProperties = []*Property{matchesModel, ignoresSchedule, feedsAnyTensor, runsLoweredGraphs}
+
+// incidental are the features that many a fault can do with or without.
+var incidental = hasIf | hasCase | hasWhile | hasSwitch | hasSwitchN | hasMerge | hasFrame | hasConstantEnter |
+	nestedFunctional | wiredInFunction | severalFrames | constantSelector | passThrough | noArguments | failingCase
+
+var (
+	flowOps     = []string{"Switch", "Merge"}
+	variableOps = []string{"VarHandleOp", "AssignVariableOp", "ReadVariableOp"}
+)
 
 var matchesModel = &Property{
 	ID:      "execution.matches-model",
-	Claim:   "A graph gives the values, dead tensors and errors that the model gives.",
+	Claim:   "A graph gives the values, dead tensors, errors and effects that the model gives.",
 	Clauses: []string{"execution.1", "execution.2", "execution.3", "execution.4"},
 	Needs:   []spec.Capability{spec.Execution},
-	Drafts: func(settings generators.Settings) *rapid.Generator[Draft] {
-		programs := drafts(generators.Programs, func(p generators.Program) (*corpus.Case, bool) { return programCase(p, model.UnlessLowered) })(settings)
-		if !settings.Subject.TakesOps("Switch", "Merge") {
-			return programs
+	Telling: ^incidental,
+	Drafts: anyOf(
+		draftKind{8, nil, graphDrafts(generators.Programs, functionalCase, graphCase)},
+		draftKind{1, []string{"If", spec.DirectCall}, graphDrafts(generators.RecursivePrograms, functionalCase, graphCase)},
+		draftKind{4, flowOps, graphDrafts(generators.Flows, flowCase, graphCase)},
+		draftKind{2, flowOps, graphDrafts(generators.FlowsWithCalls, flowCase, graphCase)},
+		draftKind{1, variableOps, graphDrafts(generators.EffectfulPrograms, flowCase, graphCase)},
+	),
+	Fits:  func(c *corpus.Case) bool { return c.Graph != nil && c.HasAnswer() },
+	Check: checkRun,
+}
+
+var ignoresSchedule = &Property{
+	ID:      "execution.ignores-schedule",
+	Claim:   "The order of nodes and of control inputs, and parallel_iterations, change no result.",
+	Clauses: []string{"execution.5"},
+	Needs:   []spec.Capability{spec.Execution},
+	Telling: ^incidental,
+	Drafts: anyOf(
+		draftKind{1, nil, graphDrafts(generators.Variants(generators.Programs), rescheduled(functionalCase), graphCase)},
+		draftKind{2, flowOps, graphDrafts(generators.Variants(generators.Flows), rescheduled(flowCase), graphCase)},
+		draftKind{1, variableOps, graphDrafts(generators.Variants(generators.EffectfulPrograms), rescheduled(flowCase), graphCase)},
+	),
+	Fits:  noSavedCase,
+	Check: checkRun,
+}
+
+var feedsAnyTensor = &Property{
+	ID:      "execution.feeds-any-tensor",
+	Claim:   "A feed takes the place of any tensor outside loops, and cuts off what computed it.",
+	Clauses: []string{"execution.1"},
+	Needs:   []spec.Capability{spec.Execution},
+	Telling: ^incidental,
+	Drafts: graphDrafts(generators.Variants(generators.FlowsWithCalls), func(v generators.Variant) (*corpus.Case, bool) {
+		if run, isCut := v.CutRun(); isCut {
+			return graphCase(run)
 		}
-		return rapid.OneOf(programs, programs, drafts(generators.Flows, flowCase)(settings))
-	},
-	Fits: func(c *corpus.Case) bool { return c.Graph != nil && c.HasAnswer() },
+		return nil, false
+	}, graphCase),
+	Fits:  noSavedCase,
+	Check: checkRun,
+}
+
+var runsLoweredGraphs = &Property{
+	ID:           "execution.runs-lowered-graphs",
+	Claim:        "What a second implementation has lowered rightly runs right.",
+	Clauses:      []string{"lowering.8"},
+	Needs:        []spec.Capability{spec.Execution},
+	NeedsAgainst: []spec.Capability{spec.Lowering},
+	Drafts:       drafts(generators.PlainPrograms, lowerableCase),
+	Fits:         noSavedCase,
 	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
-		o, _ := execute(ctx, s, c)
+		o, lowered := lowerHereRunThere(ctx, s.Against, s, c)
+		o.Shown = lowered
 		return o
 	},
+}
+
+func rescheduled(toCase func(generators.Program) (*corpus.Case, bool)) func(generators.Variant) (*corpus.Case, bool) {
+	return func(v generators.Variant) (*corpus.Case, bool) {
+		c, ok := toCase(v.Program)
+		if ok {
+			v.Reschedule(c.Graph)
+		}
+		return c, ok
+	}
+}
+
+func checkRun(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+	o, _ := execute(ctx, s, c)
+	return o
 }
 
 func execute(ctx context.Context, s *Subject, c *corpus.Case) (Outcome, []spec.Tensor) {
@@ -59,24 +126,45 @@ func programCase(p generators.Program, sure model.Failure) (*corpus.Case, bool) 
 }
 
 // generatedFirings is far more than a generated graph that ends can take.
-const generatedFirings = 100_000
+const generatedFirings = 50_000
 
-func flowCase(p generators.Program) (*corpus.Case, bool) {
-	c := &corpus.Case{Run: p.Run(), Exact: true}
-	trace, err := runModel(c.Run, generatedFirings)
-	if err != nil || trace.Racy || trace.Stalled || trace.Inexact {
-		return nil, false
-	}
-	c.Want = trace.Values
-	return c, len(c.Fetches)+len(c.Targets) > 0
+func functionalCase(p generators.Program) (*corpus.Case, bool) {
+	return programCase(p, model.UnlessLowered)
 }
 
-func runModel(run spec.Run, firings int) (*model.Trace, error) {
+func flowCase(p generators.Program) (*corpus.Case, bool) { return graphCase(p.Run()) }
+
+// graphCase answers a run by executing its graph on the model.
+func graphCase(run spec.Run) (*corpus.Case, bool) {
+	g, err := model.NewGraph(run.Graph)
+	if err != nil || len(run.Fetches)+len(run.Targets) == 0 {
+		return nil, false
+	}
+	opts := model.Options{MostFirings: generatedFirings}
+	trace, err := g.Run(run.Feeds, run.Fetches, run.Targets, opts)
+	switch {
+	case !trace.IsDecided():
+		return nil, false
+	case spec.CodeOf(err) == spec.Internal: // a function returned a dead tensor
+		return &corpus.Case{Run: run, Error: spec.Internal}, true
+	case err != nil:
+		return nil, false
+	}
+	// What a function's unneeded nodes would do, an implementation may do.
+	if opts.Unpruned = true; run.Graph.Library != nil {
+		if unpruned, err := g.Run(run.Feeds, run.Fetches, run.Targets, opts); err != nil || !unpruned.IsDecided() {
+			return nil, false
+		}
+	}
+	return &corpus.Case{Run: run, Want: trace.Values, Exact: true}, true
+}
+
+func runModel(run spec.Run, opts model.Options) (*model.Trace, error) {
 	g, err := model.NewGraph(run.Graph)
 	if err != nil {
 		return &model.Trace{}, err
 	}
-	return g.Run(run.Feeds, run.Fetches, run.Targets, firings)
+	return g.Run(run.Feeds, run.Fetches, run.Targets, opts)
 }
 
 // compare holds what an activity gave against the case's answer, if it has one.
@@ -100,8 +188,10 @@ func compare(activity string, c *corpus.Case, got []spec.Tensor, err error) Outc
 			continue
 		}
 		signature := "a wrong value"
-		if want.IsDead() || got[i].IsDead() {
-			signature = "wrong deadness"
+		if want.IsDead() {
+			signature = "a value for a dead tensor"
+		} else if got[i].IsDead() {
+			signature = "a dead tensor for a value"
 		}
 		o := wrong(activity+" gives "+signature, "%s gives %s = %v, want %v", activity, c.Fetches[i], got[i], want)
 		o.Detail = diffOutputs(c, got)

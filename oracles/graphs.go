@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -19,13 +20,15 @@ func everyNode(g *pb.GraphDef) iter.Seq[*pb.NodeDef] {
 
 func isDirectCall(n *pb.NodeDef) bool { return ops.Lookup(n.GetOp()) == nil }
 
-func isFunctional(n *pb.NodeDef) bool {
-	switch n.GetOp() {
-	case "If", "StatelessIf", "While", "StatelessWhile", "Case", "StatelessCase", "PartitionedCall", "StatefulPartitionedCall":
-		return true
+// declaredOp returns n's op as a Description names it.
+func declaredOp(n *pb.NodeDef) string {
+	if isDirectCall(n) {
+		return spec.DirectCall
 	}
-	return isDirectCall(n)
+	return n.GetOp()
 }
+
+func isFunctional(n *pb.NodeDef) bool { return opFeature(n)&functional != 0 }
 
 func findFunction(library *pb.FunctionDefLibrary, name string) *pb.FunctionDef {
 	for _, f := range library.GetFunction() {

@@ -3,6 +3,7 @@ package oracles
 import (
 	"context"
 	"errors"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/tfconform/conform/corpus"
@@ -12,40 +13,159 @@ import (
 	"github.com/tfconform/conform/spec/pb"
 )
 
-var loweringProperties = []*Property{preservesResults}
+var loweringProperties = []*Property{
+	preservesResults, keepsDeadness, keepsEffects, endsOnRecursion, runsElsewhere,
+	keepsNames, isWellFormed, isIdempotent, obeysMarks,
+}
 
 var preservesResults = &Property{
 	ID:      "lowering.preserves-results",
 	Claim:   "Lowering removes every If, While, Case and call, and changes no result.",
 	Clauses: []string{"lowering.1", "lowering.2"},
 	Needs:   []spec.Capability{spec.Lowering},
-	Drafts: drafts(generators.Programs, func(p generators.Program) (*corpus.Case, bool) {
-		c, ok := programCase(p, model.Certain)
-		return c, ok && c.Graph.Library != nil
+	Telling: ^incidental,
+	Drafts:  graphDrafts(generators.Programs, lowerableCase, lowerableGraph),
+	// An error may hang on what lowering is free to drop, so it counts only in a
+	// case that was made for this property.
+	Fits: fitsLowering(func(c *corpus.Case, f Features) bool {
+		return c.Want != nil && f&(deadFetch|hasVariable|recursion) == 0
 	}),
-	Fits: func(c *corpus.Case) bool {
-		if c.Graph == nil || !slices.ContainsFunc(c.Graph.GetNode(), isFunctional) {
-			return false
-		}
-		// An error or a dead result may hang on what lowering is free to drop, so
-		// those count only in a case that was made for this property.
-		return c.Want != nil && !slices.ContainsFunc(c.Want, spec.Tensor.IsDead) || c.Property != "" && c.HasAnswer()
-	},
+	Check: checkLowered,
+}
+
+var keepsDeadness = &Property{
+	ID:      "lowering.keeps-deadness",
+	Claim:   "A node with a dead input stays dead once it is lowered, and a live one stays live.",
+	Clauses: []string{"lowering.3"},
+	Needs:   []spec.Capability{spec.Lowering},
+	Telling: ^incidental,
+	Drafts:  graphDrafts(generators.FlowsWithCalls, lowerableFlow, lowerableGraph),
+	Fits:    fitsLowering(func(_ *corpus.Case, f Features) bool { return f&deadFetch != 0 }),
+	Check:   checkWellLowered,
+}
+
+var keepsEffects = &Property{
+	ID:      "lowering.keeps-effects",
+	Claim:   "Lowering loses no control return, and keeps effects in their order.",
+	Clauses: []string{"lowering.4"},
+	Needs:   []spec.Capability{spec.Lowering},
+	Telling: ^(incidental | controlReturn | controlIntoFunctional | controlFromFunctional),
+	Drafts:  graphDrafts(generators.EffectfulPrograms, lowerableFlow, lowerableGraph),
+	Fits:    fitsLowering(func(c *corpus.Case, f Features) bool { return c.Want != nil && f&hasVariable != 0 }),
+	Check:   checkWellLowered,
+}
+
+var endsOnRecursion = &Property{
+	ID:      "lowering.ends-on-recursion",
+	Claim:   "Lowering a recursive function ends, and changes no result.",
+	Clauses: []string{"lowering.1", "lowering.2"},
+	Needs:   []spec.Capability{spec.Lowering},
+	Telling: recursion,
+	Drafts: drafts(generators.RecursivePrograms, func(p generators.Program) (*corpus.Case, bool) {
+		c, ok := lowerableCase(p)
+		return c, ok && FeaturesOf(c)&recursion != 0
+	}),
+	Fits:  fitsLowering(func(c *corpus.Case, f Features) bool { return c.Want != nil && f&recursion != 0 }),
+	Check: checkLowered,
+}
+
+var runsElsewhere = &Property{
+	ID:           "lowering.runs-elsewhere",
+	Claim:        "The lowered graph runs right on a second implementation.",
+	Clauses:      []string{"lowering.8"},
+	Needs:        []spec.Capability{spec.Lowering},
+	NeedsAgainst: []spec.Capability{spec.Execution},
+	Drafts:       drafts(generators.PlainPrograms, lowerableCase),
+	Fits:         fitsLowering(func(*corpus.Case, Features) bool { return false }),
 	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
-		lowered, o := lower(ctx, s, c)
-		if lowered == nil {
-			return o
-		}
-		// The model goes first, so that a fault is not hidden by an executor that shares it.
-		if o = runLoweredOnModel(c, *lowered); o.Status == Failed || !s.Has(spec.Execution) {
-			return o
-		}
-		got, err := s.execute(ctx, *lowered)
-		if own := compare("the lowered graph", c, got, err); own.Status != Unsupported {
-			return own
-		}
+		o, _ := lowerHereRunThere(ctx, s, s.Against, c)
 		return o
 	},
+}
+
+// fitsLowering takes the cases that name the property, and other graph cases if
+// they are its concern.
+func fitsLowering(concerns func(*corpus.Case, Features) bool) func(*corpus.Case) bool {
+	return func(c *corpus.Case) bool {
+		return c.Graph != nil && c.HasAnswer() &&
+			(c.Property != "" || slices.ContainsFunc(c.Graph.GetNode(), isFunctional) && concerns(c, FeaturesOf(c)))
+	}
+}
+
+func lowerableCase(p generators.Program) (*corpus.Case, bool) {
+	c, ok := programCase(p, model.Certain)
+	return c, ok && c.Graph.Library != nil
+}
+
+func lowerableFlow(p generators.Program) (*corpus.Case, bool) { return lowerableGraph(p.Run()) }
+
+// lowerableGraph leaves out functions that return a dead tensor, which have no one
+// right outcome once lowered.
+func lowerableGraph(run spec.Run) (*corpus.Case, bool) {
+	if run.Graph.Library == nil {
+		return nil, false
+	}
+	c, ok := graphCase(run)
+	return c, ok && c.Want != nil
+}
+
+func checkLowered(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+	lowered, o := lower(ctx, s, c)
+	if lowered == nil {
+		return o
+	}
+	if o = runLowered(ctx, s, c, *lowered); o.Status == Failed {
+		// Frames that are amiss show in many ways, which are all one fault.
+		if err := checkFrames(lowered.Graph); err != nil {
+			o.Signature, o.Detail = "ill-formed once lowered", "the lowered graph is ill-formed: "+err.Error()+"\n"+o.Detail
+		}
+	}
+	return o
+}
+
+// checkWellLowered is checkLowered on the premise that lowering gives a well-formed
+// graph, since other properties report where it does not.
+func checkWellLowered(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+	lowered, o := lower(ctx, s, c)
+	if lowered == nil {
+		return aside(o)
+	}
+	if o = runLowered(ctx, s, c, *lowered); o.Status == Failed && checkFrames(lowered.Graph) != nil {
+		return aside(o)
+	}
+	return o
+}
+
+func runLowered(ctx context.Context, s *Subject, c *corpus.Case, lowered spec.Run) Outcome {
+	// The model goes first, so that a fault is not hidden by an executor that shares it.
+	o := runLoweredOnModel(c, lowered)
+	if o.Status == Failed || !s.Has(spec.Execution) {
+		return o
+	}
+	got, err := s.execute(ctx, lowered)
+	if own := compare("the lowered graph", c, got, err); own.Status != Unsupported {
+		return own
+	}
+	return o
+}
+
+// lowerHereRunThere also returns the case with its graph lowered. Its premise is
+// that the model gets the right answer from that.
+func lowerHereRunThere(ctx context.Context, here, there *Subject, c *corpus.Case) (Outcome, *corpus.Case) {
+	if err := there.takes(c.Graph); err != nil {
+		return aside(wrong("", "%v", err)), nil
+	}
+	lowered, o := lower(ctx, here, c)
+	if lowered == nil {
+		return aside(o), nil
+	}
+	if runLoweredOnModel(c, *lowered).Status != Passed || checkFrames(lowered.Graph) != nil {
+		return aside(wrong("", "%s does not lower the graph rightly", here.Name)), nil
+	}
+	shown := *c
+	shown.Run = *lowered
+	o, _ = execute(ctx, there, &shown)
+	return o, &shown
 }
 
 // lower returns the case's run on the lowered graph, or else the outcome.
@@ -55,44 +175,60 @@ func lower(ctx context.Context, s *Subject, c *corpus.Case) (*spec.Run, Outcome)
 	}
 	run := c.Run
 	var err error
-	if run.Graph, err = s.lower(ctx, c.Graph); err != nil {
-		// An ill-formed graph may be refused early, with the error that its run would give.
-		return nil, compare("lowering", c, nil, err)
+	if run.Graph, err = s.Lower(ctx, c.Graph, spec.LowerOptions{}); err != nil {
+		// An ill-formed graph may be refused early, with the error that its run would
+		// give. Generated graphs, which alone are exact, are well formed.
+		if c.Error == spec.CodeOf(err) && isAnswer(err) && !c.Exact {
+			return nil, Outcome{}
+		}
+		return nil, failedWith("lowering", err)
 	}
 	for _, n := range run.Graph.GetNode() {
-		if isFunctional(n) && !mayStay(n, c.Graph.GetLibrary()) {
+		if isFunctional(n) && s.lowers(n) && !mustStay(n, c.Graph.GetLibrary()) {
 			return nil, wrong("not lowered", "lowering leaves node %q, whose op is %s", n.GetName(), n.GetOp())
 		}
 	}
 	return &run, Outcome{}
 }
 
+// lowers reports whether s has declared that it rewrites n's op.
+func (s *Subject) lowers(n *pb.NodeDef) bool {
+	return len(s.Lowers) == 0 || slices.Contains(s.Lowers, declaredOp(n))
+}
+
 func runLoweredOnModel(c *corpus.Case, lowered spec.Run) Outcome {
-	const activity = "on the model, the lowered graph"
-	trace, err := runModel(lowered, generatedFirings)
+	const activity, shuffles = "on the model, the lowered graph", 16
+	opts := model.Options{MostFirings: generatedFirings}
+	trace, err := runModel(lowered, opts)
 	if errors.Is(err, model.ErrTooLong) {
 		// Either the case is long, or lowering has made a loop endless.
-		original, originalErr := runModel(c.Run, 10*generatedFirings)
+		original, originalErr := runModel(c.Run, model.Options{MostFirings: 10 * generatedFirings})
 		if errors.Is(originalErr, model.ErrTooLong) {
 			return failedWith("", spec.Unsupportedf("the case runs too long for the model"))
 		}
-		if limit := 100 * original.Firings; limit > generatedFirings {
-			trace, err = runModel(lowered, limit)
+		if opts.MostFirings = 100 * original.Firings; opts.MostFirings > generatedFirings {
+			trace, err = runModel(lowered, opts)
 		}
 		if errors.Is(err, model.ErrTooLong) {
 			return wrong("endless once lowered", "%s does not end", activity)
 		}
 	}
-	if err == nil && trace.Racy {
-		if original, _ := runModel(c.Run, 10*generatedFirings); !original.Racy {
-			return wrong("racy once lowered", "%s gives results that depend on the schedule", activity)
+	if err == nil && trace.Unordered {
+		if original, _ := runModel(c.Run, opts); !original.Unordered {
+			return wrong("effects unordered", "in the lowered graph, nothing orders two ops on a variable that were ordered before")
 		}
 	}
-	return compare(activity, c, trace.Values, err)
+	o := compare(activity, c, trace.Values, err)
+	for seed := uint64(0); o.Status == Passed && err == nil && trace.Racy && seed < shuffles; seed++ {
+		opts.Shuffle = rand.New(rand.NewPCG(seed, 0))
+		shuffled, err := runModel(lowered, opts)
+		o = compare(activity, c, shuffled.Values, err)
+	}
+	return o
 }
 
-// mayStay reports whether lowering has a stated reason to leave a node.
-func mayStay(n *pb.NodeDef, library *pb.FunctionDefLibrary) bool {
+// mustStay reports whether a functional node is exempt from all lowering.
+func mustStay(n *pb.NodeDef, library *pb.FunctionDefLibrary) bool {
 	attrs := n.GetAttr()
 	if len(attrs["_tpu_replicate"].GetS()) > 0 || len(attrs["_xla_compile_id"].GetS()) > 0 || attrs["_XlaMustCompile"].GetB() {
 		return true

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -45,6 +46,23 @@ type Outcome struct {
 	Summary   string // one line
 	Detail    string // a diff or a stack
 	Err       error  // why it is unsupported or inconclusive
+	// Shown, if set, shows the failure more directly than the case that was checked.
+	Shown  *corpus.Case
+	Scores []Score
+}
+
+// A Score measures a quality that is no matter of right and wrong.
+type Score struct {
+	Name     string
+	Hits, Of int
+}
+
+// aside turns a failure that is another property's to report into an unmet premise.
+func aside(o Outcome) Outcome {
+	if o.Status == Failed {
+		o.Status, o.Err = Vacuous, errors.New(o.Summary)
+	}
+	return o
 }
 
 func wrong(signature, format string, args ...any) Outcome {

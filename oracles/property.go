@@ -8,6 +8,7 @@ import (
 	"iter"
 	"path"
 	"slices"
+	"strings"
 
 	"google.golang.org/protobuf/proto"
 	"pgregory.net/rapid"
@@ -24,6 +25,11 @@ type Property struct {
 	Claim   string
 	Clauses []string
 	Needs   []spec.Capability
+	// NeedsAgainst is what a property across two implementations needs of the second.
+	NeedsAgainst []spec.Capability
+	// Telling holds the features by which findings are told apart: a failure whose
+	// case has all those of a finding is taken for the same.
+	Telling Features
 
 	// Drafts generates cases.
 	Drafts func(generators.Settings) *rapid.Generator[Draft]
@@ -75,16 +81,26 @@ func (p *Property) Takes(c *corpus.Case) bool {
 // SavedAs is what the Property of p's saved findings says. Those of execution are
 // plain graph cases, which serve other properties too.
 func (p *Property) SavedAs() string {
-	if p == matchesModel || slices.Contains(opProperties, p) {
+	if strings.HasPrefix(p.ID, "execution.") {
 		return ""
 	}
 	return p.ID
 }
 
-// Lacks returns the capabilities that p needs and s does not have.
+// Lacks returns the capabilities that p needs and that s, or the implementation it
+// is held against, does not have.
 func (p *Property) Lacks(s *Subject) []spec.Capability {
-	return slices.DeleteFunc(slices.Clone(p.Needs), s.Has)
+	lacking := slices.DeleteFunc(slices.Clone(p.Needs), s.Has)
+	for _, needed := range p.NeedsAgainst {
+		if s.Against == nil || !s.Against.Has(needed) {
+			lacking = append(lacking, needed+" in a second implementation")
+		}
+	}
+	return lacking
 }
+
+// noSavedCase is the Fits of a property whose findings another one replays.
+func noSavedCase(*corpus.Case) bool { return false }
 
 // holds is the Fits of a property whose cases are so many messages of one type.
 func holds[M proto.Message](count int) func(*corpus.Case) bool {
@@ -104,6 +120,8 @@ type reducible[C any] interface{ Smaller() iter.Seq[C] }
 type draft[C reducible[C]] struct {
 	value  C
 	toCase func(C) (*corpus.Case, bool)
+	// graphToCase, if set, lets reduction go on with the case's graph itself.
+	graphToCase func(spec.Run) (*corpus.Case, bool)
 }
 
 func (d draft[C]) Case() (*corpus.Case, bool) { return d.toCase(d.value) }
@@ -111,16 +129,57 @@ func (d draft[C]) Case() (*corpus.Case, bool) { return d.toCase(d.value) }
 func (d draft[C]) Smaller() iter.Seq[Draft] {
 	return func(yield func(Draft) bool) {
 		for smaller := range d.value.Smaller() {
-			if !yield(draft[C]{smaller, d.toCase}) {
+			if !yield(draft[C]{smaller, d.toCase, d.graphToCase}) {
 				return
 			}
+		}
+		if d.graphToCase == nil {
+			return
+		}
+		if c, ok := d.Case(); ok {
+			draft[generators.Graph]{value: generators.Graph{Run: c.Run}, toCase: d.checkedGraphToCase}.Smaller()(yield)
 		}
 	}
 }
 
+func (d draft[C]) checkedGraphToCase(g generators.Graph) (*corpus.Case, bool) {
+	if checkFrames(g.Graph) != nil {
+		return nil, false
+	}
+	return d.graphToCase(g.Run)
+}
+
+// anyOf draws from one of several kinds of draft, of those whose ops are declared.
+func anyOf(kinds ...draftKind) func(generators.Settings) *rapid.Generator[Draft] {
+	return func(settings generators.Settings) *rapid.Generator[Draft] {
+		var choices []*rapid.Generator[Draft]
+		for _, kind := range kinds {
+			if settings.Subject.TakesOps(kind.needs...) {
+				choices = append(choices, slices.Repeat([]*rapid.Generator[Draft]{kind.drafts(settings)}, kind.weight)...)
+			}
+		}
+		return generators.Evenly(choices)
+	}
+}
+
+type draftKind struct {
+	weight int
+	needs  []string
+	drafts func(generators.Settings) *rapid.Generator[Draft]
+}
+
 // drafts pairs a generator with the way to turn its values into cases.
 func drafts[C reducible[C]](generator func(generators.Settings) *rapid.Generator[C], toCase func(C) (*corpus.Case, bool)) func(generators.Settings) *rapid.Generator[Draft] {
+	return graphDrafts(generator, toCase, nil)
+}
+
+// graphDrafts is drafts for cases whose answer can be had from their graph alone.
+func graphDrafts[C reducible[C]](
+	generator func(generators.Settings) *rapid.Generator[C],
+	toCase func(C) (*corpus.Case, bool),
+	graphToCase func(spec.Run) (*corpus.Case, bool),
+) func(generators.Settings) *rapid.Generator[Draft] {
 	return func(settings generators.Settings) *rapid.Generator[Draft] {
-		return rapid.Map(generator(settings), func(value C) Draft { return draft[C]{value, toCase} })
+		return rapid.Map(generator(settings), func(value C) Draft { return draft[C]{value, toCase, graphToCase} })
 	}
 }

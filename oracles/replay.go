@@ -8,7 +8,6 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/spec"
-	"github.com/tfconform/conform/spec/pb"
 )
 
 // CanReplay says what keeps Replay from taking a case, or returns nil.
@@ -36,10 +35,7 @@ func checkNames(c *corpus.Case) error {
 	if c.Error != spec.OK {
 		return nil
 	}
-	nodes := map[string]*pb.NodeDef{}
-	for _, n := range c.Graph.GetNode() {
-		nodes[n.GetName()] = n
-	}
+	nodes := nodesByName(c.Graph)
 	fed, values := c.SortedFeeds()
 	for i, name := range slices.Concat(fed, c.Fetches, c.Targets, c.Mismatching) {
 		nodeName, _ := spec.SplitTensorName(name)
@@ -66,9 +62,12 @@ func propertyOf(c *corpus.Case) *Property {
 // is asked for, and its outputs are returned; its mismatching nodes must be flagged.
 func Replay(ctx context.Context, s *Subject, c *corpus.Case, lowerFirst bool) (Outcome, []spec.Tensor) {
 	if p := propertyOf(c); p != nil && p != matchesModel {
+		if lacking := p.Lacks(s); len(lacking) > 0 {
+			return failedWith("", spec.Unsupportedf("%s lacks %q", s.Name, lacking)), nil
+		}
 		o := p.Check(ctx, s, c)
 		// A case that was a finding is mended if its premise no longer holds.
-		if o.Status == Vacuous {
+		if o.Status == Vacuous && o.Err == nil {
 			o.Status = Passed
 		}
 		return o, nil

@@ -18,6 +18,9 @@ const DefaultTimeout = 5 * time.Second
 // its hangs spec.ErrTimeout, as a process's would.
 type Subject struct {
 	spec.Description
+	// Against is the second implementation in properties across two. It may be nil.
+	Against *Subject
+
 	implementation any
 	timeout        time.Duration
 }
@@ -28,7 +31,7 @@ func NewSubject(implementation any, timeout time.Duration) *Subject {
 	if timeout == 0 {
 		timeout = DefaultTimeout
 	}
-	return &Subject{spec.Describe(implementation), implementation, timeout}
+	return &Subject{Description: spec.Describe(implementation), implementation: implementation, timeout: timeout}
 }
 
 // ask calls one method of the interface I, which has this capability.
@@ -99,13 +102,15 @@ func (s *Subject) execute(ctx context.Context, run spec.Run) ([]spec.Tensor, err
 	return ask(ctx, s, spec.Execution, func(ctx context.Context, e spec.Executor) ([]spec.Tensor, error) { return e.Execute(ctx, run) })
 }
 
-func (s *Subject) lower(ctx context.Context, g *pb.GraphDef) (*pb.GraphDef, error) {
+// Lower is spec.Lowerer's, under supervision.
+func (s *Subject) Lower(ctx context.Context, g *pb.GraphDef, opts spec.LowerOptions) (*pb.GraphDef, error) {
 	return ask(ctx, s, spec.Lowering, func(ctx context.Context, l spec.Lowerer) (*pb.GraphDef, error) {
-		return l.Lower(ctx, g, spec.LowerOptions{})
+		return l.Lower(ctx, g, opts)
 	})
 }
 
-func (s *Subject) mayMismatch(ctx context.Context, g *pb.GraphDef) ([]string, error) {
+// MayMismatch is spec.DeadnessAnalyzer's, under supervision.
+func (s *Subject) MayMismatch(ctx context.Context, g *pb.GraphDef) ([]string, error) {
 	return ask(ctx, s, spec.Deadness, func(ctx context.Context, a spec.DeadnessAnalyzer) ([]string, error) { return a.MayMismatch(ctx, g) })
 }
 
@@ -115,11 +120,7 @@ func (s *Subject) takes(g *pb.GraphDef) error {
 		return nil
 	}
 	for n := range everyNode(g) {
-		op := n.GetOp()
-		if isDirectCall(n) {
-			op = spec.DirectCall
-		}
-		if op != "Placeholder" && op != "Const" && !s.TakesOps(op) {
+		if op := declaredOp(n); op != "Placeholder" && op != "Const" && !s.TakesOps(op) {
 			return spec.Unsupportedf("%s does not declare op %s", s.Name, op)
 		}
 		if dtype := n.GetAttr()["dtype"].GetType(); dtype != 0 && !s.TakesDType(dtype) {

@@ -57,6 +57,9 @@ type Description struct {
 	Capabilities  []Capability // nil means every interface that is satisfied
 	Ops           []string     // control flow included; empty means all
 	DTypes        []DType      // empty means all
+	// Lowers lists the ops that a Lowerer rewrites, such as "If" and "StatelessIf".
+	// It may leave the others. Empty means all.
+	Lowers []string
 	// Supervised says that the implementation enforces its own deadlines and
 	// reports ErrTimeout and ErrCrash itself, as the adapter host does.
 	Supervised bool

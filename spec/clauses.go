@@ -24,7 +24,9 @@ var graphClauses = []Clause{
 	{"execution.3", Observed,
 		"Enter, NextIteration and Exit carry tensors into a frame, to its next iteration and out. A loop that is entered dead ends with dead Exits."},
 	{"execution.4", Observed,
-		"If runs one branch, Case the indexed one or else the last, While its body for as long as its condition holds, and a call its function, control returns included."},
+		"If runs one branch, Case the indexed one or else the last, While its body for as long as its condition holds, and a call its function, control returns included. A function that returns a dead tensor fails the run: with INTERNAL, or in a While with any code."},
+	{"execution.5", Observed,
+		"Unless two live inputs race to a Merge, effects are unordered, or a loop gets only some of its Enters, results do not depend on the schedule: not on the order of nodes, nor on parallel_iterations."},
 
 	{"ops.1", Observed,
 		"A stateless op gives its documented result, and INVALID_ARGUMENT for operands that do not fit. Integers wrap around. Floats are exact where IEEE 754 fixes them, and else within 1e-5, relative or absolute. " +
@@ -37,7 +39,21 @@ var graphClauses = []Clause{
 		"Lowering leaves no If, While, Case or call, except calls of recursive or _noinline functions and nodes marked for XLA or TPU."},
 	{"lowering.2", Observed,
 		"Every value that a graph gives, its lowered form gives under the same name. An error on which a fetched value depends stays an error with the same code."},
+	{"lowering.3", Observed,
+		"An If, While, Case or call with one dead data or control input is dead as a whole, lowered or not. Where a function returns a dead tensor, the lowered graph may give dead or any error, but no value."},
+	{"lowering.4", Observed,
+		"A function's control returns happen after all that its caller waits on, and before all that waits on the caller or reads its results, lowered or not. An op that nobody reads and that is no control return may be dropped."},
+	{"lowering.5", Observed,
+		"Every node keeps its name and the dtypes of its outputs, so what could be fetched or targeted still can."},
+	{"lowering.6", Observed,
+		"The lowered graph is valid, and its frames are well formed. Lowering it again changes nothing."},
+	{"lowering.7", "lower_functional_ops.h, LowerFunctionalOpsPass",
+		"SymbolicGradient is never lowered. Where only marked nodes are to be lowered, those are an If, While or Case with _lower_using_switch_merge and a call with _lower_as_multi_device_function."},
+	{"lowering.8", Observed,
+		"A lowered graph uses only TensorFlow's ops, in their usual meaning, so any implementation runs it to the same result."},
 
 	{"deadness.1", "deadness_analysis.h, HasInputsWithMismatchingDeadness",
 		"A node that is not flagged never has, within one iteration, one input arrive live and another dead. An input that never arrives is neither."},
+	{"deadness.2", "deadness_analysis.h, Run",
+		"On an ill-formed graph the analysis gives an answer or an error. It does not end the process."},
 }

@@ -30,6 +30,11 @@ type Options struct {
 	Only    []string      // globs of property ids; all if empty
 	Jobs    int           // cases checked at once; 1 if zero
 	Timeout time.Duration // of one call of the implementation; 5 s if zero
+	// Against is the second implementation in properties across two, such as
+	// impl.Reference{}. Without one those are skipped.
+	Against any
+	// MinPrecision fails a deadness analysis whose precision is below this share.
+	MinPrecision float64
 	// Dir holds case folders, at any depth, that are replayed first. Failures are
 	// saved in its folder conform. It is "testdata" if empty.
 	Dir string
@@ -62,6 +67,9 @@ func Checks(implementation any, opts Options) ([]Check, error) {
 		return nil, err
 	}
 	subject := oracles.NewSubject(implementation, opts.Timeout)
+	if opts.Against != nil {
+		subject.Against = oracles.NewSubject(opts.Against, opts.Timeout)
+	}
 	var checks []Check
 	anyApplies := false
 	for _, p := range properties {
@@ -86,7 +94,8 @@ func (c Check) Run(ctx context.Context) error {
 }
 
 func (c Check) newSearch() *runner.Search {
-	return runner.NewSearch(c.property, c.subject, runner.Options{Seed: c.opts.Seed, Jobs: c.opts.Jobs}, nil)
+	floors := map[string]float64{oracles.Precision: c.opts.MinPrecision}
+	return runner.NewSearch(c.property, c.subject, runner.Options{Seed: c.opts.Seed, Jobs: c.opts.Jobs, Floors: floors}, nil)
 }
 
 // explain saves the generated findings, and says all that there is to say.
@@ -100,7 +109,7 @@ func (c Check) explain(r *runner.Result) error {
 		return fmt.Errorf("%s is inconclusive: %s", r.ID, r.Reason)
 	}
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s fails, with seed %d", r.ID, c.opts.Seed)
+	fmt.Fprintf(&text, "%s fails, with seed %d. %s", r.ID, c.opts.Seed, r.Reason)
 	for _, f := range r.Findings {
 		text.WriteString("\n\n" + f.Show())
 		if len(f.Saved) > 0 {

@@ -19,6 +19,7 @@ type subjectFlags struct {
 	name, command string
 	timeout       time.Duration
 	memoryMiB     int64
+	against       string // empty for the commands that have no use for it
 }
 
 func (f *subjectFlags) addTo(cmd *cobra.Command) {
@@ -30,6 +31,10 @@ func (f *subjectFlags) addTo(cmd *cobra.Command) {
 	cmd.MarkFlagsMutuallyExclusive("impl", "adapter")
 }
 
+func (f *subjectFlags) addAgainstTo(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.against, "against", implementations.Reference, "`name` of the second implementation in properties across two")
+}
+
 func (f *subjectFlags) open(cmd *cobra.Command) (*oracles.Subject, func(), error) {
 	switch {
 	case f.timeout <= 0:
@@ -39,8 +44,22 @@ func (f *subjectFlags) open(cmd *cobra.Command) (*oracles.Subject, func(), error
 	case cmd.Flags().Changed("adapter") && strings.TrimSpace(f.command) == "":
 		return nil, nil, errors.New("--adapter is empty; give it a command")
 	}
+	subject, release, err := f.openOne(cmd, f.name, f.command)
+	if err != nil || f.against == "" {
+		return subject, release, err
+	}
+	against, releaseAgainst, err := f.openOne(cmd, f.against, "")
+	if err != nil {
+		release()
+		return nil, nil, err
+	}
+	subject.Against = against
+	return subject, func() { release(); releaseAgainst() }, nil
+}
+
+func (f *subjectFlags) openOne(cmd *cobra.Command, name, command string) (*oracles.Subject, func(), error) {
 	opts := adapters.Options{Timeout: f.timeout, MemoryLimit: f.memoryMiB << 20, Log: cmd.ErrOrStderr()}
-	implementation, release, err := implementations.Open(cmd.Context(), f.name, f.command, opts)
+	implementation, release, err := implementations.Open(cmd.Context(), name, command, opts)
 	if errors.Is(err, implementations.ErrUnknown) {
 		return nil, nil, err
 	}
@@ -57,6 +76,9 @@ func (f *subjectFlags) replayCommandFor(dir string) string {
 		words = append(words, "--adapter", shell.Quote(f.command))
 	} else if f.name != implementations.Reference {
 		words = append(words, "--impl", f.name)
+	}
+	if f.against != implementations.Reference {
+		words = append(words, "--against", f.against)
 	}
 	if f.timeout != oracles.DefaultTimeout {
 		words = append(words, "--timeout", f.timeout.String())

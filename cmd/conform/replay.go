@@ -29,6 +29,7 @@ func replayCommand() *cobra.Command {
 		RunE:    func(cmd *cobra.Command, dirs []string) error { return replay(cmd, &f, dirs) },
 	}
 	f.subject.addTo(cmd)
+	f.subject.addAgainstTo(cmd)
 	f.json.addTo(cmd)
 	cmd.Flags().BoolVar(&f.lower, "lower", false, "lower each graph before it is run")
 	return cmd

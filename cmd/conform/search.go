@@ -27,13 +27,18 @@ type searchFlags struct {
 	cases, jobs int
 	seed        uint64
 	out         string
+	precision   float64
+	features    bool
 }
 
 func (f *searchFlags) addTo(cmd *cobra.Command) {
 	f.subject.addTo(cmd)
+	f.subject.addAgainstTo(cmd)
 	f.json.addTo(cmd)
 	cmd.Flags().StringSliceVar(&f.only, "only", nil, "check only the properties whose ids match this `glob`; may be repeated")
 	cmd.Flags().IntVar(&f.jobs, "jobs", runtime.GOMAXPROCS(0), "cases to check at once; the results do not depend on it")
+	cmd.Flags().Float64Var(&f.precision, "min-precision", 0, "fail if the precision of deadness analysis is below this `share`, from 0 to 1")
+	cmd.Flags().BoolVar(&f.features, "features", false, "print how often each feature of the generated graphs occurred")
 }
 
 // plan checks the flags. The subject is left for the caller to open, last of all.
@@ -43,9 +48,12 @@ func (f *searchFlags) plan() (campaign.Plan, error) {
 		return campaign.Plan{}, errors.New("--cases cannot be negative")
 	case f.jobs < 1:
 		return campaign.Plan{}, errors.New("--jobs must be at least 1")
+	case !(f.precision >= 0 && f.precision <= 1):
+		return campaign.Plan{}, errors.New("--min-precision must be from 0 to 1")
 	}
 	properties, err := oracles.Select(f.only...)
-	return campaign.Plan{Options: runner.Options{Seed: f.seed, Jobs: f.jobs}, Properties: properties, Cases: f.cases}, err
+	options := runner.Options{Seed: f.seed, Jobs: f.jobs, Floors: map[string]float64{oracles.Precision: f.precision}}
+	return campaign.Plan{Options: options, Properties: properties, Cases: f.cases}, err
 }
 
 func (f *searchFlags) replayFinding(finding *runner.Finding) string {
@@ -58,6 +66,7 @@ func (f *searchFlags) replayFinding(finding *runner.Finding) string {
 // conclude prints the document, if one is wanted, and gives the exit status. A
 // violation outranks a failure to save it.
 func (f *searchFlags) conclude(cmd *cobra.Command, r *report.Report, err error) error {
+	report.NewPrinter(f.json.textOutput(cmd)).Coverage(r, f.features)
 	if f.json.on {
 		err = cmp.Or(err, report.WriteJSON(cmd.OutOrStdout(), r))
 	}

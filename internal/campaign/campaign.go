@@ -73,7 +73,7 @@ func Fuzz(ctx context.Context, plan Plan, folder *Folder, state *report.Report, 
 	}
 	// A search that has checked nothing in a whole turn never will.
 	isOver := func(s *runner.Search) bool {
-		return !s.Applies() || s.Next >= plan.Cases || s.Cases == 0 && s.Inconclusive > 0
+		return !s.Applies() || s.Exhausted || s.Next >= plan.Cases || s.Cases == 0 && s.Inconclusive > 0
 	}
 	for ctx.Err() == nil && time.Now().Before(plan.Deadline) {
 		if searches = slices.DeleteFunc(searches, isOver); len(searches) == 0 {
@@ -81,14 +81,14 @@ func Fuzz(ctx context.Context, plan Plan, folder *Folder, state *report.Report, 
 		}
 		// The one with the least time goes next, so that a slow property starves no other.
 		search := slices.MinFunc(searches, func(a, b *runner.Search) int { return cmp.Compare(a.Seconds, b.Seconds) })
-		known := len(search.Findings)
 		search.Generate(ctx, min(casesPerTurn, plan.Cases-search.Next))
-		if len(search.Findings) > known || time.Since(savedAt) > saveInterval {
+		fresh := slices.DeleteFunc(slices.Clone(search.Findings), func(f *runner.Finding) bool { return f.Path != "" })
+		if len(fresh) > 0 || time.Since(savedAt) > saveInterval {
 			if err := save(); err != nil {
 				return r, err
 			}
 		}
-		for _, finding := range search.Findings[known:] {
+		for _, finding := range fresh {
 			announce(&search.Result, finding)
 		}
 	}

@@ -3,12 +3,15 @@ package report
 import (
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/charmbracelet/lipgloss"
 
 	"github.com/tfconform/conform/internal/runner"
+	"github.com/tfconform/conform/oracles"
 )
 
 // A Printer writes results for a person, in colour on a terminal.
@@ -58,7 +61,40 @@ func (p *Printer) Result(r *runner.Result, replay func(*runner.Finding) string) 
 	}
 	p.Line(r.Verdict, "%-37s %s in %.1fs", r.ID, counts, r.Seconds)
 	p.Indented(r.Reason)
+	for _, name := range slices.Sorted(maps.Keys(r.Scores)) {
+		score := r.Scores[name]
+		p.Indented(fmt.Sprintf("%s: %.1f%% (%d of %d)", strings.ReplaceAll(name, "_", " "), 100*score.Value, score.Hits, score.Of))
+	}
 	for _, f := range r.Findings {
-		p.Indented(fmt.Sprintf("- %s\n  %s, %s, %d nodes: %s", f.Summary, f.Kind, f.Source, f.Nodes, replay(f)))
+		facts := slices.Concat([]string{string(f.Kind), f.Source}, f.Features)
+		if f.Nodes > 0 {
+			facts = append(facts, fmt.Sprintf("%d nodes", f.Nodes))
+		}
+		p.Indented(fmt.Sprintf("- %.300s\n  (%s)\n  %s", f.Summary, strings.Join(facts, ", "), replay(f)))
+	}
+}
+
+// Coverage sums up the features of all generated graphs, and lists each if asked.
+func (p *Printer) Coverage(r *Report, listEach bool) {
+	var all runner.Coverage
+	for _, result := range r.Properties {
+		if result.Coverage != nil {
+			all.Add(result.Coverage)
+		}
+	}
+	features, pairs := all.Seen()
+	if features == 0 {
+		return
+	}
+	known := len(oracles.FeatureNames)
+	fmt.Fprintf(p.out, "The generated graphs had %d of %d features and %d of their %d pairs.\n", features, known, pairs, known*(known-1)/2)
+	for i := 0; listEach && i < known; i++ {
+		rarest := (i + 1) % known
+		for j := range known {
+			if j != i && all.Count(i, j) < all.Count(i, rarest) {
+				rarest = j
+			}
+		}
+		fmt.Fprintf(p.out, "%8d  %-28s least often with %s: %d\n", all.Count(i, i), oracles.FeatureNames[i], oracles.FeatureNames[rarest], all.Count(i, rarest))
 	}
 }

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -52,6 +53,30 @@ type Result struct {
 	Seconds   float64 `json:"seconds"`
 
 	Findings []*Finding `json:"findings"`
+
+	Scores   map[string]*Score `json:"scores,omitempty"`
+	Coverage *Coverage         `json:"coverage,omitempty"` // of the generated graphs
+}
+
+// A Score sums a measure over the generated cases.
+type Score struct {
+	Value float64 `json:"value"`
+	Hits  int     `json:"hits"`
+	Of    int     `json:"of"`
+}
+
+func (r *Result) addScores(scores []oracles.Score) {
+	for _, score := range scores {
+		if score.Of == 0 {
+			continue
+		}
+		if r.Scores == nil {
+			r.Scores = map[string]*Score{}
+		}
+		sum := cmp.Or(r.Scores[score.Name], &Score{})
+		sum.Hits, sum.Of = sum.Hits+score.Hits, sum.Of+score.Of
+		sum.Value, r.Scores[score.Name] = float64(sum.Hits)/float64(sum.Of), sum
+	}
 }
 
 // The sources of a finding.
@@ -67,8 +92,7 @@ type Finding struct {
 	Summary string       `json:"summary"`
 	Nodes   int          `json:"nodes"`
 	Path    string       `json:"case"` // of its folder, once it is saved
-	// Group is the same for failures that count as one finding.
-	Group string `json:"group"`
+	Group
 	// Saved names the corpus cases that fail in this way.
 	Saved []string `json:"corpus_cases,omitempty"`
 	// Checks is how many checks the reduction took.
@@ -80,13 +104,6 @@ type Finding struct {
 	Detail string       `json:"-"`
 }
 
-func groupOf(o oracles.Outcome, c *corpus.Case) string {
-	if c.Cause == "" {
-		return o.Signature
-	}
-	return o.Signature + ": " + c.Cause
-}
-
 func newFinding(p *oracles.Property, s *oracles.Subject, source string, c *corpus.Case, o oracles.Outcome) *Finding {
 	saved := *c
 	saved.FailsOn = map[string]string{s.Name: o.Summary}
@@ -95,7 +112,7 @@ func newFinding(p *oracles.Property, s *oracles.Subject, source string, c *corpu
 	}
 	saved.Property = p.SavedAs()
 	return &Finding{
-		Kind: o.Kind, Source: source, Summary: o.Summary, Nodes: c.Nodes(), Group: groupOf(o, c),
+		Kind: o.Kind, Source: source, Summary: o.Summary, Nodes: c.Nodes(), Group: groupOf(p, o, c),
 		Case: &saved, Name: p.ID + "-" + c.Fingerprint(), Detail: o.Detail,
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/zeebo/xxh3"
@@ -15,7 +16,6 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
-	"github.com/tfconform/conform/internal/reducer"
 	"github.com/tfconform/conform/oracles"
 )
 
@@ -31,6 +31,8 @@ type Options struct {
 	Jobs int // checks at once; with 1 or less, the subject is never called concurrently
 	// Deadline, if set, is when generation stops. A reduction under way is finished.
 	Deadline time.Time
+	// Floors holds, by name, the least that a score may be.
+	Floors map[string]float64
 	// Progress, if set, is called after each case, from any goroutine.
 	Progress func()
 }
@@ -38,11 +40,14 @@ type Options struct {
 // A Search is one property being checked on one subject.
 type Search struct {
 	Result
+	// Exhausted says that the search can learn no more.
+	Exhausted bool
+
 	property *oracles.Property
 	subject  *oracles.Subject
 	options  Options
 	drafts   *rapid.Generator[oracles.Draft]
-	reduced  map[string]int // by the group that a failure had before reduction
+	reduced  map[*Finding]int // failures reduced in the hope of a smaller case
 	spent    cost
 }
 
@@ -50,14 +55,14 @@ type Search struct {
 func NewSearch(p *oracles.Property, s *oracles.Subject, options Options, earlier *Result) *Search {
 	search := &Search{
 		Result:   Result{ID: p.ID, Findings: []*Finding{}},
-		property: p, subject: s, options: options, reduced: map[string]int{},
+		property: p, subject: s, options: options, reduced: map[*Finding]int{},
 		drafts: p.Drafts(generators.Settings{Subject: s.Description}),
 	}
 	if earlier != nil {
 		search.Result = *earlier
 	}
 	for _, f := range search.Findings {
-		search.reduced[f.Group] = reductionsPerGroup
+		search.reduced[f] = reductionsPerGroup
 	}
 	search.judge()
 	return search
@@ -83,7 +88,7 @@ func costOf(o oracles.Outcome) cost {
 	case o.Status == oracles.Inconclusive:
 		return 6
 	case o.Kind == oracles.Crash:
-		return 2
+		return 3
 	}
 	return 0
 }
@@ -93,7 +98,10 @@ type trial struct {
 	oracles.Outcome
 	draft     oracles.Draft // nil for a saved case
 	checked   *corpus.Case
+	features  oracles.Features
 	discarded int
+	// nothingLeft says that every draw would only repeat a known crash or hang.
+	nothingLeft bool
 }
 
 // Replay checks those of the saved cases that the property takes.
@@ -113,15 +121,16 @@ func (s *Search) Generate(ctx context.Context, count int) {
 
 // Try checks one draft from Drafts.
 func (s *Search) Try(ctx context.Context, draft oracles.Draft) {
-	s.step(ctx, 1, func(int) trial { return s.check(ctx, draft) })
+	s.step(ctx, 1, func(int) trial { return s.check(ctx, draft, func(*corpus.Case) bool { return true }) })
 }
 
-func (s *Search) check(ctx context.Context, draft oracles.Draft) trial {
+func (s *Search) check(ctx context.Context, draft oracles.Draft, wanted func(*corpus.Case) bool) trial {
 	c, decided := draft.Case()
-	if !decided {
+	if !decided || !wanted(c) {
 		return trial{Outcome: oracles.Outcome{Status: oracles.Vacuous}}
 	}
-	return trial{Outcome: s.property.Check(ctx, s.subject, c), draft: draft, checked: c}
+	o := s.property.Check(ctx, s.subject, c)
+	return trial{Outcome: o, draft: draft, checked: cmp.Or(o.Shown, c), features: oracles.FeaturesOf(c)}
 }
 
 // Draft returns one draw for a position of the stream.
@@ -132,15 +141,26 @@ func (s *Search) Draft(position, attempt int) oracles.Draft {
 
 func (s *Search) generate(ctx context.Context, position int) trial {
 	const attempts = 200
+	var spent cost
+	avoided := false
+	wanted := func(c *corpus.Case) bool {
+		isSlow := s.repeatsSlowFinding(c)
+		avoided = avoided || isSlow
+		return !isSlow
+	}
 	for attempt := range attempts {
-		if t := s.check(ctx, s.Draft(position, attempt)); t.Status != oracles.Vacuous {
-			t.discarded = attempt
+		t := s.check(ctx, s.Draft(position, attempt), wanted)
+		t.discarded = attempt
+		if spent += costOf(t.Outcome); t.Status == oracles.Vacuous && spent > patience/6 {
+			t.Status = oracles.Inconclusive
+		}
+		if t.Status != oracles.Vacuous {
 			return t
 		}
 	}
-	return trial{discarded: attempts, Outcome: oracles.Outcome{
-		Status: oracles.Inconclusive, Summary: fmt.Sprintf("%d cases in a row did not meet the property's premise", attempts),
-	}}
+	t := trial{discarded: attempts, nothingLeft: avoided}
+	t.Status, t.Summary = oracles.Inconclusive, fmt.Sprintf("%d cases in a row did not meet the property's premise", attempts)
+	return t
 }
 
 // step records up to count trials in order, and returns how many.
@@ -180,6 +200,10 @@ func (s *Search) step(ctx context.Context, count int, run func(i int) trial) (do
 			}
 			return t, goOn
 		}) {
+			if s.Exhausted = t.nothingLeft; s.Exhausted {
+				s.Reason = "stopped early, because every further case would repeat a crash or hang that is found"
+				return done
+			}
 			s.record(ctx, t)
 			done++
 		}
@@ -201,7 +225,7 @@ func (s *Search) record(ctx context.Context, t trial) {
 		return
 	case oracles.Inconclusive:
 		if s.Inconclusive++; s.Inconclusive == 1 {
-			s.Reason = t.Summary + "\n" + t.Detail
+			s.Reason = strings.TrimSpace(t.Summary + "\n" + t.Detail)
 		}
 		return
 	}
@@ -210,60 +234,12 @@ func (s *Search) record(ctx context.Context, t trial) {
 	}
 	if t.draft != nil {
 		s.Generated++
+		s.addScores(t.Scores)
+		s.count(t.features)
 	}
-	switch {
-	case t.Status != oracles.Failed:
-	case t.draft == nil:
-		s.add(newFinding(s.property, s.subject, FromCorpus, t.checked, t.Outcome), t.checked.Name)
-	case s.reduced[groupOf(t.Outcome, t.checked)] < reductionsPerGroup:
-		if s.reduced[groupOf(t.Outcome, t.checked)]++; costOf(t.Outcome) > 0 {
-			s.reduced[groupOf(t.Outcome, t.checked)] = reductionsPerGroup // each check is slow
-		}
-		s.add(s.reduce(ctx, t))
+	if t.Status == oracles.Failed {
+		s.recordFailure(ctx, t)
 	}
-}
-
-const (
-	// reductionsPerGroup is how many failures of one group are reduced. A reduction
-	// ends in a local minimum, and another start may reach a smaller one.
-	reductionsPerGroup = 4
-	mostChecks         = 3000 // in one reduction
-)
-
-func (s *Search) reduce(ctx context.Context, failure trial) *Finding {
-	checks, spent := 0, cost(0)
-	reducer.Reduce(failure.draft, func(draft oracles.Draft) (failed, stop bool) {
-		t := s.check(ctx, draft)
-		if t.checked != nil {
-			checks++
-		}
-		if failed = t.Status == oracles.Failed && t.Signature == failure.Signature; failed && t.checked.Nodes() <= failure.checked.Nodes() {
-			failure = t
-		}
-		// Here crashes are what is looked for, so only the slow outcomes count.
-		if t.Kind != oracles.Crash {
-			spent += costOf(t.Outcome)
-		}
-		return failed, checks >= mostChecks || spent >= 2*patience || ctx.Err() != nil
-	})
-	f := newFinding(s.property, s.subject, FromGenerator, failure.checked, failure.Outcome)
-	f.Checks = checks
-	return f
-}
-
-// add keeps one finding per group: a generated one before one of the corpus, then
-// the smallest. One that has been written out keeps its place.
-func (s *Search) add(f *Finding, savedName ...string) {
-	at := slices.IndexFunc(s.Findings, func(other *Finding) bool { return other.Group == f.Group })
-	if at < 0 {
-		f.Saved, s.Findings = savedName, append(s.Findings, f)
-		return
-	}
-	saved := append(s.Findings[at].Saved, savedName...)
-	if old := s.Findings[at]; old.Path == "" && (f.Source != old.Source && f.Source == FromGenerator || f.Source == old.Source && f.Nodes < old.Nodes) {
-		s.Findings[at] = f
-	}
-	s.Findings[at].Saved = saved
 }
 
 func (s *Search) judge() {
@@ -280,6 +256,13 @@ func (s *Search) judge() {
 		s.Verdict = Inconclusive
 	default:
 		s.Verdict = Pass
+		for name, floor := range s.options.Floors {
+			if score := s.Scores[name]; score != nil && score.Value < floor {
+				s.Verdict, s.Reason = Fail, fmt.Sprintf("%s is %.4f, below the floor of %g", name, score.Value, floor)
+			} else if score != nil {
+				s.Reason = ""
+			}
+		}
 	}
 }
 

@@ -34,6 +34,7 @@ type Hello struct {
 	Capabilities  []string               `protobuf:"bytes,5,rep,name=capabilities,proto3" json:"capabilities,omitempty"`
 	Ops           []string               `protobuf:"bytes,6,rep,name=ops,proto3" json:"ops,omitempty"`       // Empty means all.
 	Dtypes        []string               `protobuf:"bytes,7,rep,name=dtypes,proto3" json:"dtypes,omitempty"` // NumPy names. Empty means all.
+	Lowers        []string               `protobuf:"bytes,8,rep,name=lowers,proto3" json:"lowers,omitempty"` // The ops that lowering rewrites. Empty means all.
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -113,6 +114,13 @@ func (x *Hello) GetOps() []string {
 func (x *Hello) GetDtypes() []string {
 	if x != nil {
 		return x.Dtypes
+	}
+	return nil
+}
+
+func (x *Hello) GetLowers() []string {
+	if x != nil {
+		return x.Lowers
 	}
 	return nil
 }
@@ -1337,7 +1345,7 @@ var File_conform_adapter_adapter_proto protoreflect.FileDescriptor
 
 const file_conform_adapter_adapter_proto_rawDesc = "" +
 	"\n" +
-	"\x1dconform/adapter/adapter.proto\x12\x0fconform.adapter\x1a!conform/adapter/definitions.proto\x1a\x16conform/tf/graph.proto\x1a\x13conform/tf/op.proto\x1a\x17conform/tf/tensor.proto\"\xb9\x01\n" +
+	"\x1dconform/adapter/adapter.proto\x12\x0fconform.adapter\x1a!conform/adapter/definitions.proto\x1a\x16conform/tf/graph.proto\x1a\x13conform/tf/op.proto\x1a\x17conform/tf/tensor.proto\"\xd1\x01\n" +
 	"\x05Hello\x12\x1a\n" +
 	"\bprotocol\x18\x01 \x01(\rR\bprotocol\x12\x18\n" +
 	"\aframing\x18\x02 \x01(\tR\aframing\x12\x12\n" +
@@ -1345,7 +1353,8 @@ const file_conform_adapter_adapter_proto_rawDesc = "" +
 	"\aversion\x18\x04 \x01(\tR\aversion\x12\"\n" +
 	"\fcapabilities\x18\x05 \x03(\tR\fcapabilities\x12\x10\n" +
 	"\x03ops\x18\x06 \x03(\tR\x03ops\x12\x16\n" +
-	"\x06dtypes\x18\a \x03(\tR\x06dtypes\"\xec\x05\n" +
+	"\x06dtypes\x18\a \x03(\tR\x06dtypes\x12\x16\n" +
+	"\x06lowers\x18\b \x03(\tR\x06lowers\"\xec\x05\n" +
 	"\aRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x125\n" +
 	"\x05equal\x18\x02 \x01(\v2\x1d.conform.adapter.FunctionPairH\x00R\x05equal\x12-\n" +

@@ -3,7 +3,7 @@ package model
 import "slices"
 
 func (r *runner) newIteration(f *frame) *iteration {
-	at := &iteration{frame: f, number: len(f.iterations), inboxes: map[*node]*inbox{}}
+	at := &iteration{frame: f, number: len(f.iterations), inboxes: make([]inbox, len(r.nodes))}
 	f.iterations = append(f.iterations, at)
 	for _, constant := range f.constants {
 		r.send(constant, at)

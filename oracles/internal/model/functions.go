@@ -13,11 +13,19 @@ import (
 	"github.com/tfconform/conform/spec/pb"
 )
 
+func (n *node) isFunctional() bool {
+	return ops.Lookup(n.op) == nil || slices.ContainsFunc(n.signature.Attrs, func(a ops.Attr) bool { return a.Kind == ops.Func })
+}
+
 // apply computes the outputs of a node whose inputs are all live.
 func (r *runner) apply(n *node, args []spec.Tensor) (out []spec.Tensor, err error) {
 	switch n.op {
 	case "Enter", "Exit", "NextIteration":
 		return args, nil
+	case "VarHandleOp":
+		return []spec.Tensor{spec.Opaque(spec.Resource, string(n.Attr("container").GetS())+"/"+string(n.Attr("shared_name").GetS()))}, nil
+	case "ReadVariableOp", "AssignVariableOp", "AssignAddVariableOp":
+		return r.onVariable(n, args[0].Elements().(string), args[1:])
 	case "If", "StatelessIf":
 		holds, err := arith.Truth(args[0])
 		if err != nil {
@@ -39,19 +47,50 @@ func (r *runner) apply(n *node, args []spec.Tensor) (out []spec.Tensor, err erro
 	if ops.Lookup(n.op) == nil {
 		return r.callFor(n, &pb.NameAttrList{Name: n.op, Attr: n.written}, args)
 	}
+	if n.constant != nil {
+		return n.constant, nil
+	}
 	out, exact, err := compute(n.op, n, args)
 	if err != nil {
 		return nil, spec.AtNode(n.name, err)
 	}
-	r.Inexact = r.Inexact || !exact
+	if r.Inexact = r.Inexact || !exact; n.op == "Const" {
+		n.constant = out
+	}
 	return out, nil
+}
+
+func (r *runner) onVariable(n *node, name string, args []spec.Tensor) (out []spec.Tensor, err error) {
+	r.effects++
+	value, isSet := r.variables[name]
+	switch {
+	case n.op == "AssignVariableOp":
+		out = args
+	case !isSet:
+		return nil, spec.Errorf(spec.FailedPrecondition, "the variable has no value")
+	case value.DType() != n.Attr("dtype").GetType():
+		return nil, illFormed(n.name, "the variable has another dtype")
+	case n.op == "ReadVariableOp":
+		return []spec.Tensor{value}, nil
+	default:
+		var exact bool
+		if out, exact, err = compute("AddN", attrs{ops.Lookup("AddN"), pb.Attrs{"T": n.Attr("dtype")}}, append(args, value)); err != nil {
+			return nil, err
+		}
+		r.Inexact = r.Inexact || !exact
+	}
+	if r.variables == nil {
+		r.variables = map[string]spec.Tensor{}
+	}
+	r.variables[name] = out[0]
+	return nil, nil
 }
 
 func (r *runner) loop(n *node, variables []spec.Tensor) ([]spec.Tensor, error) {
 	for {
 		results, err := r.call(n.Attr("cond").GetFunc(), variables)
 		if err != nil {
-			return nil, err
+			return nil, r.inLoop(err)
 		}
 		if len(results) != 1 {
 			return nil, illFormed(n.name, "the condition must return one tensor")
@@ -60,9 +99,15 @@ func (r *runner) loop(n *node, variables []spec.Tensor) ([]spec.Tensor, error) {
 			return variables, err
 		}
 		if variables, err = r.callFor(n, n.Attr("body").GetFunc(), variables); err != nil {
-			return nil, err
+			return nil, r.inLoop(err)
 		}
 	}
+}
+
+// inLoop notes that TensorFlow has no one code for a dead result in a While.
+func (r *runner) inLoop(err error) error {
+	r.OpenCode = r.OpenCode || spec.CodeOf(err) == spec.Internal
+	return err
 }
 
 // callFor calls a function whose results are n's outputs.
@@ -78,7 +123,7 @@ const deepestCall = 1000
 
 // call writes the function out as a graph, and runs that.
 func (r *runner) call(ref *pb.NameAttrList, args []spec.Tensor) ([]spec.Tensor, error) {
-	if r.Firings++; r.Firings > r.limit || r.depth > deepestCall {
+	if r.tooLong() || r.depth > deepestCall {
 		return nil, ErrTooLong
 	}
 	run, err := r.expand(ref, args)
@@ -89,7 +134,10 @@ func (r *runner) call(ref *pb.NameAttrList, args []spec.Tensor) ([]spec.Tensor, 
 	if err != nil {
 		return nil, err
 	}
-	inner := &runner{Graph: body, Trace: r.Trace, limit: r.limit, depth: r.depth + 1}
+	inner := &runner{Graph: body, Trace: r.Trace, Options: r.Options, depth: r.depth + 1, entered: r.effects}
+	if r.Unpruned {
+		run.Targets = body.NodeNames()
+	}
 	results, err := inner.run(run.Feeds, run.Fetches, run.Targets)
 	if err == nil && slices.ContainsFunc(results, spec.Tensor.IsDead) {
 		return nil, spec.Errorf(spec.Internal, "function %q returns a dead tensor", ref.GetName())

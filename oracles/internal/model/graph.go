@@ -8,7 +8,8 @@ import (
 	"github.com/tfconform/conform/spec/pb"
 )
 
-// A Graph is a GraphDef with its names resolved and its dtypes checked.
+// A Graph is a GraphDef with its names resolved and its dtypes checked. It runs
+// on one goroutine at a time.
 type Graph struct {
 	nodes   []*node
 	byName  map[string]*node
@@ -23,6 +24,7 @@ type node struct {
 	inputs   []edge // data inputs, then control inputs
 	data     int
 	readers  []reader
+	constant []spec.Tensor // of a Const, once it has run
 }
 
 // An edge is named by its source. A control edge has spec.ControlPort.
@@ -83,6 +85,14 @@ func (g *Graph) edge(name string) (edge, bool) {
 	nodeName, port := spec.SplitTensorName(name)
 	from := g.byName[nodeName]
 	return edge{from, port}, from != nil && port < len(from.outputs)
+}
+
+// OutputTypes returns the dtypes of a node's outputs, and whether the node exists.
+func (g *Graph) OutputTypes(name string) ([]spec.DType, bool) {
+	if n := g.byName[name]; n != nil {
+		return n.outputs, true
+	}
+	return nil, false
 }
 
 func (g *Graph) function(name string) *pb.FunctionDef {

@@ -2,6 +2,7 @@ package model
 
 import (
 	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/internal/arith"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
@@ -165,7 +166,7 @@ func chosenBlock(s *generators.Step, selector spec.Tensor) int {
 		branch, _ := branchOf(selector, len(s.Blocks)) // programs are well typed
 		return branch
 	}
-	if spec.Item[bool](selector) {
+	if holds, _ := arith.Truth(selector); holds {
 		return 0
 	}
 	return 1
@@ -229,7 +230,7 @@ func (r *blockRunner) block(b *generators.Block, params []value, leading ...valu
 
 // loop updates the variables, and returns the failure that its conditions carry.
 func (r *blockRunner) loop(s *generators.Step, variables []value) (decisive Failure) {
-	for {
+	for len(variables) > 0 {
 		counter := variables[0]
 		remaining := spec.Item[int32](counter.tensor)
 		conditions := r.block(&s.Blocks[0], variables, value{spec.Scalar(remaining > 0), counter.failure})
@@ -246,4 +247,5 @@ func (r *blockRunner) loop(s *generators.Step, variables []value) (decisive Fail
 		}
 		copy(variables, r.block(&s.Blocks[1], variables, value{spec.Scalar(remaining - 1), counter.failure}))
 	}
+	return None
 }

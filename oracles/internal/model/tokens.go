@@ -5,6 +5,7 @@ package model
 
 import (
 	"errors"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/tfconform/conform/spec"
@@ -19,14 +20,35 @@ type Trace struct {
 	Mismatched []string // nodes that had a live and a dead input in one iteration
 	Firings    int
 
-	// Racy says that a value, or what was live, hung on which input reached a
-	// Merge first.
+	// Racy says that a value, or what was live, may have hung on which input reached
+	// a Merge first.
 	Racy bool
+	// Unordered says that two ops on variables could have run in either order.
+	Unordered bool
 	// Stalled says that a loop got some of its Enters but not all. What follows
 	// then depends on how many iterations may run at once.
 	Stalled bool
 	// Inexact says that a number may have rounded or overflowed.
 	Inexact bool
+	// OpenCode says that the run must fail, but with any code.
+	OpenCode bool
+
+	variables map[string]spec.Tensor
+	effects   int // how many ops on variables have run
+}
+
+// IsDecided reports whether every right implementation gives what the trace shows.
+func (t *Trace) IsDecided() bool {
+	return !t.Racy && !t.Unordered && !t.Stalled && !t.Inexact && !t.OpenCode
+}
+
+// Options adjust a run.
+type Options struct {
+	MostFirings int
+	// Unpruned runs every node of a called function, as an implementation may.
+	Unpruned bool
+	// Shuffle, if set, picks among the nodes that are ready. Else the first goes.
+	Shuffle *rand.Rand
 }
 
 type token struct {
@@ -34,6 +56,7 @@ type token struct {
 	dead    bool
 	value   spec.Tensor
 	via     mergeSet // the Merge outputs that the value was computed from
+	after   int      // how many of the ops on variables surely came before it
 }
 
 // A mergeSet may hold more than was put in, which only makes Racy more careful.
@@ -51,7 +74,7 @@ type frame struct {
 type iteration struct {
 	frame     *frame
 	number    int
-	inboxes   map[*node]*inbox
+	inboxes   []inbox // by node
 	children  map[string]*frame
 	deadExits []firing
 }
@@ -69,6 +92,11 @@ type firing struct {
 	control token
 }
 
+type feed struct {
+	edge
+	value spec.Tensor
+}
+
 type task struct {
 	node *node
 	at   *iteration
@@ -77,22 +105,24 @@ type task struct {
 type runner struct {
 	*Graph
 	*Trace
-	limit           int
+	Options
 	depth           int
-	fed             map[edge]spec.Tensor
+	entered         int // the effects before this call, which are its caller's concern
+	fed             []feed
 	needed          []bool
 	ready           []task
 	frames          []*frame
 	root            *iteration
-	produced        map[*node]firing // in the root
+	produced        []firing // in the root, by node
+	spare           []token
 	raced, decisive mergeSet
 }
 
-// Run executes the ancestors of the fetches and targets, with at most so many
-// firings. The trace is valid up to any error.
-func (g *Graph) Run(feeds map[string]spec.Tensor, fetches, targets []string, firings int) (*Trace, error) {
+// Run executes the ancestors of the fetches and targets. The trace is valid up to
+// any error.
+func (g *Graph) Run(feeds map[string]spec.Tensor, fetches, targets []string, opts Options) (*Trace, error) {
 	trace := &Trace{}
-	values, err := (&runner{Graph: g, Trace: trace, limit: firings}).run(feeds, fetches, targets)
+	values, err := (&runner{Graph: g, Trace: trace, Options: opts}).run(feeds, fetches, targets)
 	trace.Values = values
 	return trace, err
 }
@@ -111,34 +141,39 @@ func (r *runner) run(feeds map[string]spec.Tensor, fetches, targets []string) ([
 	if err != nil {
 		return nil, err
 	}
-	r.root, r.produced = r.newIteration(&frame{}), map[*node]firing{}
+	r.root, r.produced = r.newIteration(&frame{}), make([]firing, len(r.nodes))
 	for _, n := range r.nodes {
 		if r.needed[n.id] && len(n.inputs) == 0 {
 			r.ready = append(r.ready, task{n, r.root})
 		}
 		for i, e := range n.inputs {
-			if value, ok := r.fed[e]; ok && r.needed[n.id] {
+			if value, ok := r.feed(e); ok && r.needed[n.id] {
 				r.receive(reader{n, i}, token{value: value}, r.root)
 			}
 		}
 	}
 	for len(r.ready) > 0 || r.finishAFrame() {
 		for len(r.ready) > 0 {
-			if r.Firings++; r.Firings > r.limit {
+			if r.tooLong() {
 				return nil, ErrTooLong
+			}
+			if r.Shuffle != nil {
+				other := r.Shuffle.IntN(len(r.ready))
+				r.ready[0], r.ready[other] = r.ready[other], r.ready[0]
 			}
 			next := r.ready[0]
 			r.ready = r.ready[1:]
 			if err := r.fire(next.node, next.at); err != nil {
+				r.Racy = r.Racy || r.decisive != 0 // a rival input may have been on its way
 				return nil, err
 			}
 		}
 	}
 	values := make([]spec.Tensor, len(fetches))
 	for i, e := range wanted[:len(fetches)] {
-		if value, ok := r.fed[e]; ok {
+		if value, ok := r.feed(e); ok {
 			values[i] = value
-		} else if f, ok := r.produced[e.from]; ok && !f.outputs[e.port].dead {
+		} else if f := r.produced[e.from.id]; f.node != nil && !f.outputs[e.port].dead {
 			values[i] = f.outputs[e.port].value
 			r.decisive |= f.outputs[e.port].via
 		}
@@ -148,16 +183,30 @@ func (r *runner) run(feeds map[string]spec.Tensor, fetches, targets []string) ([
 	return values, nil
 }
 
+func (r *runner) feed(e edge) (spec.Tensor, bool) {
+	for _, f := range r.fed {
+		if f.edge == e {
+			return f.value, true
+		}
+	}
+	return spec.Dead, false
+}
+
+func (r *runner) tooLong() bool {
+	r.Firings++
+	return r.Firings > r.MostFirings
+}
+
 // prune marks the nodes that run, and returns the fetches and targets as edges.
 func (r *runner) prune(feeds map[string]spec.Tensor, fetches, targets []string) (wanted []edge, err error) {
-	r.fed, r.needed = make(map[edge]spec.Tensor, 2*len(feeds)), make([]bool, len(r.nodes))
+	r.needed = make([]bool, len(r.nodes))
 	for name, value := range feeds {
 		e, ok := r.edge(name)
 		if !ok || e.port == spec.ControlPort || e.from.outputs[e.port] != value.DType() {
 			return nil, spec.Errorf(spec.InvalidArgument, "%q cannot be fed %v", name, value)
 		}
-		if r.fed[e] = value; e.from.op == "Placeholder" {
-			r.fed[edge{e.from, spec.ControlPort}] = spec.Dead // any value will do
+		if r.fed = append(r.fed, feed{e, value}); e.from.op == "Placeholder" {
+			r.fed = append(r.fed, feed{edge: edge{e.from, spec.ControlPort}})
 		}
 	}
 	for i, name := range slices.Concat(fetches, targets) {
@@ -175,21 +224,30 @@ func (r *runner) prune(feeds map[string]spec.Tensor, fetches, targets []string) 
 	for pending := slices.Clone(wanted); len(pending) > 0; {
 		e := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
-		if _, isFed := r.fed[e]; !isFed && !r.needed[e.from.id] {
+		if _, isFed := r.feed(e); !isFed && !r.needed[e.from.id] {
 			r.needed[e.from.id], pending = true, append(pending, e.from.inputs...)
 		}
 	}
 	return wanted, nil
 }
 
+func (r *runner) newTokens(count int) []token {
+	if len(r.spare) < count {
+		r.spare = make([]token, max(count, 128))
+	}
+	tokens := r.spare[:count:count]
+	r.spare = r.spare[count:]
+	return tokens
+}
+
 // send delivers a firing's tokens within an iteration.
 func (r *runner) send(f firing, at *iteration) {
 	if at == r.root {
-		r.produced[f.node] = f
+		r.produced[f.node.id] = f
 	}
 	for _, to := range f.node.readers {
 		e := to.node.inputs[to.input]
-		if _, isFed := r.fed[e]; isFed || !r.needed[to.node.id] {
+		if _, isFed := r.feed(e); isFed || !r.needed[to.node.id] {
 			continue
 		}
 		if e.port == spec.ControlPort {
@@ -201,10 +259,9 @@ func (r *runner) send(f firing, at *iteration) {
 }
 
 func (r *runner) receive(to reader, t token, at *iteration) {
-	n, box := to.node, at.inboxes[to.node]
-	if box == nil {
-		box = &inbox{tokens: make([]token, len(n.inputs)), first: -1}
-		at.inboxes[n] = box
+	n, box := to.node, &at.inboxes[to.node.id]
+	if box.tokens == nil {
+		box.tokens, box.first = r.newTokens(len(n.inputs)), -1
 	}
 	if box.tokens[to.input].arrived {
 		r.Racy = true // an Exit was taken twice
@@ -251,14 +308,18 @@ func (r *runner) mergeIsReady(n *node, box *inbox, input int) bool {
 }
 
 func (r *runner) fire(n *node, at *iteration) error {
-	var in []token
-	if box := at.inboxes[n]; box != nil {
-		in = box.tokens
+	in := at.inboxes[n.id].tokens
+	f := firing{node: n, outputs: r.newTokens(len(n.outputs))}
+	after, before := r.entered, r.effects
+	for i, t := range in {
+		// A Merge may have fired before its other data inputs came.
+		if first := at.inboxes[n.id].first; first < 0 || i == first || i >= n.data {
+			after = max(after, t.after)
+		}
 	}
-	f := firing{node: n, outputs: make([]token, len(n.outputs))}
 	switch {
 	case n.op == "Merge":
-		if first := at.inboxes[n].first; first >= 0 {
+		if first := at.inboxes[n.id].first; first >= 0 {
 			f.outputs[0] = token{value: in[first].value, via: in[first].via | mergeOutput(n, 0)}
 			f.outputs[1] = token{value: spec.Scalar(int32(first)), via: mergeOutput(n, 1)}
 		} else {
@@ -271,6 +332,13 @@ func (r *runner) fire(n *node, at *iteration) error {
 		if err := r.computeLive(f, in[:n.data]); err != nil {
 			return err
 		}
+	}
+	if r.effects > before {
+		r.Unordered, after = r.Unordered || after < before, r.effects
+	}
+	f.control.after = after
+	for i := range f.outputs {
+		f.outputs[i].after = after
 	}
 	return r.route(f, at)
 }
@@ -303,6 +371,9 @@ func (r *runner) computeLive(f firing, in []token) (err error) {
 	args, via := make([]spec.Tensor, len(in)), mergeSet(0)
 	for i, t := range in {
 		args[i], via = t.value, via|t.via
+	}
+	if len(r.library) > 0 && n.isFunctional() {
+		r.decisive |= via
 	}
 	values, err := r.apply(n, args)
 	if err != nil {

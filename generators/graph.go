@@ -1,0 +1,125 @@
+package generators
+
+import (
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
+)
+
+// A Graph is a rendered run, reduced node by node. That goes further than a
+// program's own edits, which cannot take a loop apart, but may give a graph that
+// is ill-formed or does not end.
+type Graph struct{ spec.Run }
+
+// Smaller lists the graphs with one node, control input, fetch or target fewer.
+func (g Graph) Smaller() iter.Seq[Graph] {
+	return func(yield func(Graph) bool) {
+		for i, n := range slices.Backward(g.Graph.Node) {
+			data := n.Input[:dataInputs(n)]
+			if len(data) == 0 {
+				data = []string{""}
+			}
+			for _, input := range data {
+				if smaller, ok := g.bypass(i, input); ok && !yield(smaller) {
+					return
+				}
+			}
+			for k := dataInputs(n); k < len(n.Input); k++ {
+				if !yield(g.withNodes(with(g.Graph.Node, i, withInputs(n, without(n.Input, k))))) {
+					return
+				}
+			}
+		}
+		for i := range len(g.Fetches) + len(g.Targets) {
+			smaller := g
+			if i < len(g.Fetches) {
+				smaller.Fetches = without(g.Fetches, i)
+			} else {
+				smaller.Targets = without(g.Targets, i-len(g.Fetches))
+			}
+			if !yield(smaller) {
+				return
+			}
+		}
+	}
+}
+
+func nodeOf(input string) string {
+	node, _ := spec.SplitTensorName(input)
+	return node
+}
+
+func withInputs(n *pb.NodeDef, inputs []string) *pb.NodeDef {
+	return &pb.NodeDef{Name: n.Name, Op: n.Op, Attr: n.Attr, Input: inputs}
+}
+
+// bypass deletes node i. Its readers get its control inputs, and in its place the
+// tensor standIn; without one, it returns false if they need any.
+func (g Graph) bypass(i int, standIn string) (_ Graph, ok bool) {
+	gone := g.Graph.Node[i]
+	ok = true
+	replace := func(names []string) (replaced []string, changed bool) {
+		for _, name := range names {
+			switch isControl := strings.HasPrefix(name, "^"); {
+			case nodeOf(name) != gone.Name:
+				replaced = append(replaced, name)
+				continue
+			case standIn == "":
+				ok = ok && isControl
+			case isControl:
+				replaced = append(replaced, "^"+nodeOf(standIn))
+			default:
+				replaced = append(replaced, standIn)
+			}
+			changed = true
+		}
+		return replaced, changed
+	}
+	smaller := g.withNodes(mapSlice(without(g.Graph.Node, i), func(n *pb.NodeDef) *pb.NodeDef {
+		inputs, changed := replace(n.Input)
+		if !changed {
+			return n
+		}
+		n = withInputs(n, append(inputs, gone.Input[dataInputs(gone):]...))
+		controls := n.Input[dataInputs(n):]
+		slices.Sort(controls)
+		n.Input = n.Input[:dataInputs(n)+len(slices.Compact(controls))]
+		return n
+	}))
+	smaller.Fetches, _ = replace(g.Fetches)
+	smaller.Targets, _ = replace(g.Targets)
+	smaller.Targets, smaller.Feeds = mapSlice(smaller.Targets, nodeOf), maps.Clone(g.Feeds)
+	maps.DeleteFunc(smaller.Feeds, func(name string, _ spec.Tensor) bool { return nodeOf(name) == gone.Name })
+	return smaller, ok
+}
+
+// withNodes also drops the functions that nothing calls any more.
+func (g Graph) withNodes(nodes []*pb.NodeDef) Graph {
+	def := &pb.GraphDef{Node: nodes, Versions: g.Graph.Versions}
+	called := map[string]bool{}
+	var visit func(nodes []*pb.NodeDef)
+	visit = func(nodes []*pb.NodeDef) {
+		for _, n := range nodes {
+			names := []string{n.Op}
+			for _, value := range n.Attr {
+				names = slices.Concat(names, []string{value.GetFunc().GetName()}, mapSlice(value.GetList().GetFunc(), (*pb.NameAttrList).GetName))
+			}
+			for _, f := range g.Graph.GetLibrary().GetFunction() {
+				if name := f.Signature.Name; !called[name] && slices.Contains(names, name) {
+					called[name] = true
+					visit(f.NodeDef)
+				}
+			}
+		}
+	}
+	if visit(nodes); len(called) > 0 {
+		unused := func(f *pb.FunctionDef) bool { return !called[f.Signature.Name] }
+		def.Library = &pb.FunctionDefLibrary{Function: slices.DeleteFunc(slices.Clone(g.Graph.Library.Function), unused)}
+	}
+	g.Graph = def
+	return g
+}

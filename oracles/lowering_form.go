@@ -1,0 +1,171 @@
+package oracles
+
+// The properties of lowering that look at the graph without running it.
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/oracles/internal/model"
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
+)
+
+var keepsNames = formProperty("lowering.keeps-names", "lowering.5",
+	"Whatever could be fetched or targeted still can, under its name and with its dtype.",
+	func(_ context.Context, _ *Subject, original, lowered *pb.GraphDef) Outcome {
+		before, err := model.NewGraph(original)
+		after, loweredErr := model.NewGraph(lowered)
+		if err != nil || loweredErr != nil {
+			return aside(wrong("", "the graph is not valid"))
+		}
+		for _, name := range before.NodeNames() {
+			want, _ := before.OutputTypes(name)
+			switch got, exists := after.OutputTypes(name); {
+			case !exists:
+				return wrong("name lost", "the lowered graph has no node %q", name)
+			case !slices.Equal(got[:min(len(got), len(want))], want):
+				return wrong("outputs changed", "node %q gives %v once lowered, want %v", name, got, want)
+			}
+		}
+		return Outcome{}
+	})
+
+var isWellFormed = formProperty("lowering.output-is-well-formed", "lowering.6",
+	"The lowered graph is valid, and its frames are well formed.",
+	func(_ context.Context, _ *Subject, _, lowered *pb.GraphDef) Outcome {
+		if err := checkFrames(lowered); err != nil {
+			return wrong("ill-formed", "the lowered graph is ill-formed: %v", err)
+		}
+		return Outcome{}
+	})
+
+var isIdempotent = formProperty("lowering.is-idempotent", "lowering.6",
+	"Lowering a second time changes nothing.",
+	func(ctx context.Context, s *Subject, _, once *pb.GraphDef) Outcome {
+		twice, err := s.Lower(ctx, once, spec.LowerOptions{})
+		if err != nil {
+			return failedWith("lowering a second time", err)
+		}
+		a, b := nodesByName(once), nodesByName(twice)
+		if maps.EqualFunc(a, b, isSameNode) {
+			return Outcome{}
+		}
+		o := wrong("changes again", "lowering a second time changes the graph")
+		o.Detail = diffMessages(&pb.GraphDef{Node: once.GetNode()}, &pb.GraphDef{Node: twice.GetNode()})
+		return o
+	})
+
+var obeysMarks = &Property{
+	ID:      "lowering.obeys-marks",
+	Claim:   "Lowering rewrites the nodes that it is asked to, and leaves those that it must.",
+	Clauses: []string{"lowering.1", "lowering.7"},
+	Needs:   []spec.Capability{spec.Lowering},
+	Drafts: drafts(generators.Variants(generators.PlainPrograms), func(v generators.Variant) (*corpus.Case, bool) {
+		g := v.MarkedGraph()
+		return &corpus.Case{Run: spec.Run{Graph: g}}, g.Library != nil
+	}),
+	Fits: func(c *corpus.Case) bool { return c.Graph != nil && c.Property != "" },
+	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+		for _, opts := range []spec.LowerOptions{{MarkedOnly: true}, {}} {
+			lowered, err := s.Lower(ctx, c.Graph, opts)
+			if err != nil {
+				return aside(failedWith("lowering", err))
+			}
+			if o := checkMarks(s, c.Graph, nodesByName(lowered), opts); o.Status != Passed {
+				return o
+			}
+		}
+		return Outcome{}
+	},
+}
+
+func checkMarks(s *Subject, g *pb.GraphDef, lowered map[string]*pb.NodeDef, opts spec.LowerOptions) Outcome {
+	asked := "all nodes"
+	if opts.MarkedOnly {
+		asked = "marked nodes only"
+	}
+	for _, n := range g.GetNode() {
+		if !isFunctional(n) && n.GetOp() != "SymbolicGradient" {
+			continue
+		}
+		mark := spec.LowerAsMultiDeviceFunction
+		if opFeature(n)&(hasIf|hasCase|hasWhile) != 0 {
+			mark = spec.LowerUsingSwitchMerge
+		}
+		shouldStay := !isFunctional(n) || mustStay(n, g.GetLibrary()) || opts.MarkedOnly && !n.GetAttr()[mark].GetB()
+		switch stays := lowered[n.GetName()].GetOp() == n.GetOp(); {
+		case shouldStay && !stays:
+			return wrong("lowers too much", "asked to lower %s, it rewrites node %q, which must stay", asked, n.GetName())
+		case !shouldStay && stays && s.lowers(n):
+			return wrong("lowers too little", "asked to lower %s, it leaves node %q", asked, n.GetName())
+		}
+	}
+	return Outcome{}
+}
+
+// formProperty takes it as a premise that lowering succeeds, since another
+// property reports where it does not.
+func formProperty(id, clause, claim string, check func(ctx context.Context, s *Subject, original, lowered *pb.GraphDef) Outcome) *Property {
+	return &Property{
+		ID: id, Claim: claim, Clauses: []string{clause}, Needs: []spec.Capability{spec.Lowering},
+		Telling: ^incidental,
+		Drafts:  graphDrafts(generators.PlainPrograms, func(p generators.Program) (*corpus.Case, bool) { return bareGraph(p.Run()) }, bareGraph),
+		Fits:    func(c *corpus.Case) bool { return c.Graph != nil && c.Property != "" },
+		Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+			lowered, err := s.Lower(ctx, c.Graph, spec.LowerOptions{})
+			if err != nil {
+				return aside(failedWith("lowering", err))
+			}
+			return check(ctx, s, c.Graph, lowered)
+		},
+	}
+}
+
+func bareGraph(run spec.Run) (*corpus.Case, bool) {
+	return &corpus.Case{Run: spec.Run{Graph: run.Graph}}, run.Graph.Library != nil
+}
+
+func checkFrames(def *pb.GraphDef) error {
+	g, err := model.NewGraph(def)
+	if err != nil {
+		return err
+	}
+	return g.CheckFrames()
+}
+
+func nodesByName(g *pb.GraphDef) map[string]*pb.NodeDef {
+	nodes := make(map[string]*pb.NodeDef, len(g.GetNode()))
+	for _, n := range g.GetNode() {
+		nodes[n.GetName()] = n
+	}
+	return nodes
+}
+
+// isSameNode overlooks how inputs are spelt, and the order and repeats of control inputs.
+func isSameNode(a, b *pb.NodeDef) bool {
+	inputs := func(n *pb.NodeDef) (data, controls []string) {
+		for _, input := range n.GetInput() {
+			if strings.HasPrefix(input, "^") {
+				controls = append(controls, input)
+			} else {
+				data = append(data, strings.TrimSuffix(input, ":0"))
+			}
+		}
+		slices.Sort(controls)
+		return data, slices.Compact(controls)
+	}
+	if a == b {
+		return true
+	}
+	dataA, controlsA := inputs(a)
+	dataB, controlsB := inputs(b)
+	return a.GetOp() == b.GetOp() && a.GetDevice() == b.GetDevice() && slices.Equal(dataA, dataB) && slices.Equal(controlsA, controlsB) &&
+		maps.EqualFunc(a.GetAttr(), b.GetAttr(), func(x, y *pb.AttrValue) bool { return proto.Equal(x, y) })
+}
