@@ -44,7 +44,7 @@ func programs(settings Settings, forms []formRow, odd bool) *rapid.Generator[Pro
 // EffectfulPrograms draws programs that write and read one int32 variable. Control
 // edges and control returns alone put those steps in order.
 func EffectfulPrograms(settings Settings) *rapid.Generator[Program] {
-	lang := newLanguage(settings, variableOps, programForms, []spec.DType{spec.Int32})
+	lang := newLanguage(settings, effectful, programForms, []spec.DType{spec.Int32})
 	return rapid.Custom(func(t *rapid.T) Program {
 		d := lang.newDrawer(t)
 		p := d.program([]Type{intScalar, boolScalar})

@@ -9,7 +9,7 @@ import (
 
 // FlawedGraph returns the graph with one flaw, and says which; or "" if the graph
 // has no place for the flaw that was chosen.
-func (v Variant) FlawedGraph() (*pb.GraphDef, string) {
+func (v SeededProgram) FlawedGraph() (*pb.GraphDef, string) {
 	g, random := v.Run().Graph, v.random(0)
 	flaw := flaws[random.IntN(len(flaws))]
 	if firstFrom(g.Node, random.IntN(1<<16), func(n *pb.NodeDef) bool { return flaw.apply(g, n) }) {

@@ -91,7 +91,7 @@ const (
 	readOp   = "ReadVariableOp"
 )
 
-var variableOps = []opRow{
+var effectful = []opRow{
 	{assignOp, 2, []spec.DType{spec.Int32}, consuming},
 	{updateOp, 4, []spec.DType{spec.Int32}, consuming},
 	{readOp, 2, []spec.DType{spec.Int32}, producing},

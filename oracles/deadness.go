@@ -65,7 +65,7 @@ var survivesOddGraphs = &Property{
 	Claim:   "Deadness analysis answers or refuses an ill-formed graph; it does not crash or hang.",
 	Clauses: []string{"deadness.2"},
 	Needs:   []spec.Capability{spec.Deadness},
-	Drafts: drafts(generators.Variants(generators.Flows), func(v generators.Variant) (*corpus.Case, bool) {
+	Drafts: drafts(generators.Seeded(generators.Flows), func(v generators.SeededProgram) (*corpus.Case, bool) {
 		g, flaw := v.FlawedGraph()
 		return &corpus.Case{Run: spec.Run{Graph: g}, Cause: flaw}, flaw != ""
 	}),

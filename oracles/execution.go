@@ -48,9 +48,9 @@ var ignoresSchedule = &Property{
 	Needs:   []spec.Capability{spec.Execution},
 	Telling: ^incidental,
 	Drafts: anyOf(
-		draftKind{1, nil, graphDrafts(generators.Variants(generators.Programs), rescheduled(functionalCase), graphCase)},
-		draftKind{2, flowOps, graphDrafts(generators.Variants(generators.Flows), rescheduled(flowCase), graphCase)},
-		draftKind{1, variableOps, graphDrafts(generators.Variants(generators.EffectfulPrograms), rescheduled(flowCase), graphCase)},
+		draftKind{1, nil, graphDrafts(generators.Seeded(generators.Programs), rescheduled(functionalCase), graphCase)},
+		draftKind{2, flowOps, graphDrafts(generators.Seeded(generators.Flows), rescheduled(flowCase), graphCase)},
+		draftKind{1, variableOps, graphDrafts(generators.Seeded(generators.EffectfulPrograms), rescheduled(flowCase), graphCase)},
 	),
 	Fits:  noSavedCase,
 	Check: checkRun,
@@ -62,7 +62,7 @@ var feedsAnyTensor = &Property{
 	Clauses: []string{"execution.1"},
 	Needs:   []spec.Capability{spec.Execution},
 	Telling: ^incidental,
-	Drafts: graphDrafts(generators.Variants(generators.FlowsWithCalls), func(v generators.Variant) (*corpus.Case, bool) {
+	Drafts: graphDrafts(generators.Seeded(generators.FlowsWithCalls), func(v generators.SeededProgram) (*corpus.Case, bool) {
 		if run, isCut := v.CutRun(); isCut {
 			return graphCase(run)
 		}
@@ -87,8 +87,8 @@ var runsLoweredGraphs = &Property{
 	},
 }
 
-func rescheduled(toCase func(generators.Program) (*corpus.Case, bool)) func(generators.Variant) (*corpus.Case, bool) {
-	return func(v generators.Variant) (*corpus.Case, bool) {
+func rescheduled(toCase func(generators.Program) (*corpus.Case, bool)) func(generators.SeededProgram) (*corpus.Case, bool) {
+	return func(v generators.SeededProgram) (*corpus.Case, bool) {
 		c, ok := toCase(v.Program)
 		if ok {
 			v.Reschedule(c.Graph)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/oracles/internal/model"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
@@ -187,7 +188,7 @@ func runProperty(id, claim string, drafts func(generators.Settings) *rapid.Gener
 
 func specialisedCase(g generators.Generic) (*corpus.Case, bool) {
 	call, specialised := g.Runs()
-	trace, err := runModel(specialised, generatedFirings)
+	trace, err := runModel(specialised, model.Options{MostFirings: generatedFirings})
 	if err != nil || trace.Inexact {
 		return nil, false
 	}

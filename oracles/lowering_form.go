@@ -67,7 +67,7 @@ var obeysMarks = &Property{
 	Claim:   "Lowering rewrites the nodes that it is asked to, and leaves those that it must.",
 	Clauses: []string{"lowering.1", "lowering.7"},
 	Needs:   []spec.Capability{spec.Lowering},
-	Drafts: drafts(generators.Variants(generators.PlainPrograms), func(v generators.Variant) (*corpus.Case, bool) {
+	Drafts: drafts(generators.Seeded(generators.PlainPrograms), func(v generators.SeededProgram) (*corpus.Case, bool) {
 		g := v.MarkedGraph()
 		return &corpus.Case{Run: spec.Run{Graph: g}}, g.Library != nil
 	}),

@@ -22,11 +22,11 @@ type subjectFlags struct {
 	against       string // empty for the commands that have no use for it
 }
 
-func (f *subjectFlags) addTo(cmd *cobra.Command) {
+func (f *subjectFlags) addTo(cmd *cobra.Command, timeout time.Duration) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.name, "impl", implementations.Reference, "`name` of the implementation: "+strings.Join(implementations.Names(), ", "))
 	flags.StringVar(&f.command, "adapter", "", "shell `command` of an adapter to test instead")
-	flags.DurationVar(&f.timeout, "timeout", oracles.DefaultTimeout, "deadline of one request; a hang must repeat under twice this")
+	flags.DurationVar(&f.timeout, "timeout", timeout, "deadline of one request; a hang must repeat under twice this")
 	flags.Int64Var(&f.memoryMiB, "memory", adapters.DefaultMemoryLimit>>20, "memory cap of each adapter process, in `MiB`")
 	cmd.MarkFlagsMutuallyExclusive("impl", "adapter")
 }

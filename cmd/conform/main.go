@@ -78,6 +78,7 @@ inconclusive, or nothing could be checked.`,
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	root.AddCommand(runCommand(), fuzzCommand(), replayCommand(), listCommand(), serveCommand(), adapterCommand())
+	root.AddCommand(lowerCommand(), deadnessCommand(), showCommand())
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

@@ -28,7 +28,7 @@ func replayCommand() *cobra.Command {
 		Args:    cobra.MinimumNArgs(1),
 		RunE:    func(cmd *cobra.Command, dirs []string) error { return replay(cmd, &f, dirs) },
 	}
-	f.subject.addTo(cmd)
+	f.subject.addTo(cmd, oracles.DefaultTimeout)
 	f.subject.addAgainstTo(cmd)
 	f.json.addTo(cmd)
 	cmd.Flags().BoolVar(&f.lower, "lower", false, "lower each graph before it is run")

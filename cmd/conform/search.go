@@ -32,7 +32,7 @@ type searchFlags struct {
 }
 
 func (f *searchFlags) addTo(cmd *cobra.Command) {
-	f.subject.addTo(cmd)
+	f.subject.addTo(cmd, oracles.DefaultTimeout)
 	f.subject.addAgainstTo(cmd)
 	f.json.addTo(cmd)
 	cmd.Flags().StringSliceVar(&f.only, "only", nil, "check only the properties whose ids match this `glob`; may be repeated")

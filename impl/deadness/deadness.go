@@ -20,7 +20,26 @@ import (
 type Analysis struct {
 	g    *graph.Graph
 	live []formula // by endpoint
+	diagram
+	conditions []condition // by symbol
 }
+
+// A condition says what a symbol stands for.
+type condition struct {
+	frame  int32 // in whose iterations it has a value
+	kind   conditionKind
+	source graph.Endpoint
+	equals int32 // for isIndex
+}
+
+type conditionKind uint8
+
+const (
+	isUnknown conditionKind = iota // about the source's node, which was too hard
+	isTrue
+	isIndex // means nothing where the condition on a lower value holds
+	isLater // than the first iteration, in the loop that the source enters
+)
 
 // MayMismatch reports whether n's inputs can be part live, part dead within one
 // iteration. Only false is a promise. Asking about a Merge is an error.
@@ -55,10 +74,9 @@ func (a *Analysis) liveOn(e graph.Endpoint) formula { return a.live[a.g.Index(e)
 
 type analyzer struct {
 	Analysis
-	diagram
 	schedule *graph.Schedule
-	frame    int32   // the one being analysed
-	owners   []int32 // by symbol: the frame in whose iterations it has a value
+	frame    int32 // the one being analysed
+	node     graph.ID
 	facts    []facts // by node
 	loops    []loop  // by frame
 	truths   map[graph.Endpoint]formula
@@ -72,9 +90,9 @@ func Analyze(ctx context.Context, g *graph.Graph) (*Analysis, error) {
 		return nil, err
 	}
 	a := &analyzer{
-		Analysis: Analysis{g: g, live: make([]formula, g.Endpoints())},
-		diagram:  newDiagram(), schedule: schedule, owners: make([]int32, 1, 16),
-		facts: make([]facts, g.Len()), loops: make([]loop, len(schedule.Frames)),
+		Analysis: Analysis{g: g, live: make([]formula, g.Endpoints()), diagram: newDiagram(), conditions: make([]condition, 1, 16)},
+		schedule: schedule,
+		facts:    make([]facts, g.Len()), loops: make([]loop, len(schedule.Frames)),
 		truths: map[graph.Endpoint]formula{}, indices: map[graph.Endpoint]*index{},
 	}
 	for at := 0; at < len(schedule.Steps); at++ {
@@ -86,6 +104,7 @@ func Analyze(ctx context.Context, g *graph.Graph) (*Analysis, error) {
 				at = a.loops[a.frame].begin
 			}
 		default:
+			a.node = step.ID
 			err = a.visit(g.Node(step.ID))
 		}
 		if err == nil {
@@ -95,13 +114,19 @@ func Analyze(ctx context.Context, g *graph.Graph) (*Analysis, error) {
 			return nil, err
 		}
 	}
-	return &Analysis{g, a.live}, nil
+	result := a.Analysis
+	result.unique, result.products = nil, nil // answers only read the diagram
+	return &result, nil
 }
 
 func (a *analyzer) unknown() formula { return a.unknownIn(a.frame) }
 
 func (a *analyzer) unknownIn(frame int32) formula {
-	a.owners = append(a.owners, frame)
+	return a.symbolFor(condition{frame: frame, source: graph.Endpoint{Node: a.node}})
+}
+
+func (a *analyzer) symbolFor(c condition) formula {
+	a.conditions = append(a.conditions, c)
 	return a.newSymbol()
 }
 

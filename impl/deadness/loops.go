@@ -71,7 +71,7 @@ func (a *analyzer) visitLoopVariable(n graph.Node, enter, next graph.ID) {
 	live := a.facts[enter].inputs
 	if facts.mayRevive {
 		if l.later == always {
-			l.later = a.unknown()
+			l.later = a.symbolFor(condition{frame: a.frame, kind: isLater, source: graph.Endpoint{Node: enter}})
 		}
 		live = a.either(live, l.later) // a back edge arrives only live
 	}
@@ -117,6 +117,7 @@ func (a *analyzer) endLoop() bool {
 func (a *analyzer) leave(frame *graph.Frame, l *loop, surelyContinues formula) {
 	shared := map[formula]formula{}
 	for _, exit := range frame.Exits {
+		a.node = exit
 		facts := &a.facts[exit]
 		live, known := shared[facts.inputs]
 		if !known || !facts.steady {
@@ -139,7 +140,7 @@ func (a *analyzer) leave(frame *graph.Frame, l *loop, surelyContinues formula) {
 // inSomeIteration returns a formula of the outer frames that f implies.
 func (a *analyzer) inSomeIteration(f formula) formula {
 	a.begin()
-	hidden := func(symbol uint32) bool { return a.owners[symbol] == a.frame }
+	hidden := func(symbol uint32) bool { return a.conditions[symbol].frame == a.frame }
 	if outer := a.exists(f, a.loops[a.frame].oldest, hidden, map[formula]formula{}); a.withinBudget() {
 		return outer
 	}

@@ -68,10 +68,20 @@ func (a *analyzer) deriveTruth(e graph.Endpoint) formula {
 		return a.bothIn(frame, operand(0), operand(1))
 	case "LogicalOr":
 		return a.bothIn(frame, operand(0).not(), operand(1).not()).not()
+	case "Equal", "NotEqual":
+		// Without the shape error, a scalar result need not come from scalars.
+		if n.Attr("T").GetType() == spec.Bool && n.Attr("incompatible_shape_error").GetB() {
+			x, y := operand(0), operand(1)
+			equal := a.bothIn(frame, a.bothIn(frame, x, y.not()).not(), a.bothIn(frame, x.not(), y).not())
+			if n.Op() == "NotEqual" {
+				return equal.not()
+			}
+			return equal
+		}
 	}
 	switch value := a.scalarConstant(e); {
 	case value.IsDead():
-		return a.unknownIn(frame)
+		return a.symbolFor(condition{frame: frame, kind: isTrue, source: e})
 	case spec.Item[bool](value):
 		return always
 	}
@@ -80,6 +90,7 @@ func (a *analyzer) deriveTruth(e graph.Endpoint) formula {
 
 // An index describes the int32 tensor that a _SwitchN reads.
 type index struct {
+	source   graph.Endpoint
 	constant spec.Tensor
 	frame    int32
 	is       []formula // that the index is i
@@ -88,14 +99,14 @@ type index struct {
 
 func (a *analyzer) index(e graph.Endpoint) *index {
 	if a.isVariable(e) {
-		return &index{frame: a.frame, isNot: []formula{always}}
+		return &index{source: e, frame: a.frame, isNot: []formula{always}}
 	}
 	x := a.indices[e]
 	if x == nil {
 		if source, ok := a.forwarded(e); ok {
 			x = a.index(source)
 		} else {
-			x = &index{constant: a.scalarConstant(e), frame: a.schedule.FrameOf(e.Node), isNot: []formula{always}}
+			x = &index{source: e, constant: a.scalarConstant(e), frame: a.schedule.FrameOf(e.Node), isNot: []formula{always}}
 		}
 		a.indices[e] = x
 	}
@@ -108,7 +119,7 @@ func (a *analyzer) selects(x *index, port, ports int) formula {
 	for i := len(x.is); i < ports-1; i++ {
 		equals := never
 		if x.constant.IsDead() {
-			equals = a.unknownIn(x.frame)
+			equals = a.symbolFor(condition{frame: x.frame, kind: isIndex, source: x.source, equals: int32(i)})
 		} else if int(spec.Item[int32](x.constant)) == i {
 			equals = always
 		}

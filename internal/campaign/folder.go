@@ -64,17 +64,12 @@ func (f *Folder) Save(r *report.Report) error {
 	return f.replace(reportName, r)
 }
 
-// replace writes a file whole or not at all.
 func (f *Folder) replace(name string, r *report.Report) error {
 	var content bytes.Buffer
 	if err := report.WriteJSON(&content, r); err != nil {
 		return err
 	}
-	draft := filepath.Join(f.Dir, "."+name)
-	if err := os.WriteFile(draft, content.Bytes(), 0o666); err != nil {
-		return err
-	}
-	return os.Rename(draft, filepath.Join(f.Dir, name))
+	return load.WriteFile(filepath.Join(f.Dir, name), content.Bytes())
 }
 
 // State returns the campaign that the folder holds, or nil.

@@ -11,6 +11,21 @@ var executionFaults = []Mutant{
 		File: "impl/executor/flow.go",
 		Old:  "return count - 1, nil", New: "return 0, nil",
 	},
+	{
+		Name: "nodes-taken-to-be-in-order", KilledBy: []string{"execution.ignores-schedule"},
+		File: "impl/graph/order.go",
+		Old:  "g.order = append(g.order, id)", New: "g.order = append(g.order, int32(len(g.order)))",
+	},
+	{
+		Name: "feed-cuts-control-edges-too", KilledBy: []string{"execution.feeds-any-tensor"},
+		File: "impl/executor/compile.go",
+		Old:  `n.Op() == "Placeholder"`, New: `n.Op() != ""`,
+	},
+	{
+		Name: "identityn-forwards-only-its-first-input", KilledBy: []string{"execution.runs-lowered-graphs", "lowering.runs-elsewhere"},
+		File: "impl/executor/ops.go",
+		Old:  "opIdentityN,", New: "opIdentity,",
+	},
 }
 
 var loweringFaults = []Mutant{
@@ -24,6 +39,41 @@ var loweringFaults = []Mutant{
 		File: "impl/lowering/inline.go",
 		Old:  "case s != nil:", New: "case s != nil && n.Class() != graph.Case:",
 	},
+	{
+		Name: "outermost-calls-lowered-one-level-a-time", KilledBy: []string{"lowering.is-idempotent"},
+		File: "impl/lowering/inline.go",
+		Old:  "case s != nil:", New: "case s != nil && n.Class() != graph.DirectCall:",
+	},
+	{
+		Name: "inputless-body-nodes-not-gated", KilledBy: []string{"lowering.output-is-well-formed", "lowering.preserves-results"},
+		File: "impl/lowering/inline.go",
+		Old:  "if len(inputs) == 0 {", New: "if false {",
+	},
+	{
+		Name: "call-ignores-dead-control-input", KilledBy: []string{"lowering.keeps-deadness"},
+		File: "impl/lowering/inline.go",
+		Old:  "f.body.ArgTypes, inputs)", New: "f.body.ArgTypes, inputs[:min(len(inputs), max(1, len(f.body.ArgTypes)))])",
+	},
+	{
+		Name: "results-do-not-wait-for-effects", KilledBy: []string{"lowering.keeps-effects"},
+		File: "impl/lowering/plan.go",
+		Old:  "if t.schedule.FrameOf(id) == 0 {", New: "if t.schedule.FrameOf(id) == 0 && len(t.body.Results) == 0 {",
+	},
+	{
+		Name: "recursion-refused", KilledBy: []string{"lowering.ends-on-recursion"},
+		File: "impl/lowering/plan.go",
+		Old:  "	if recursive {\n", New: "	if recursive {\n		return nil, spec.Errorf(spec.InvalidArgument, \"recursion\")\n",
+	},
+	{
+		Name: "branches-without-results-lose-their-name", KilledBy: []string{"lowering.keeps-names"},
+		File: "impl/lowering/control.go",
+		Old:  "w.gather(p.name, p.device, outTypes, merges)", New: `w.gather(p.name+map[int]string{0: "_done"}[len(outTypes)], p.device, outTypes, merges)`,
+	},
+	{
+		Name: "empty-tpu-attr-taken-for-a-veto", KilledBy: []string{"lowering.obeys-marks"},
+		File: "impl/lowering/plan.go",
+		Old:  `len(n.Attr("_tpu_replicate").GetS()) > 0`, New: `n.Attr("_tpu_replicate") != nil`,
+	},
 }
 
 var deadnessFaults = []Mutant{
@@ -36,5 +86,10 @@ var deadnessFaults = []Mutant{
 		Name: "exit-always-as-live-as-its-loop", KilledBy: []string{"deadness.conservative"},
 		File: "impl/deadness/loops.go",
 		Old:  "if !a.implies(canLive, canDie.not()) {", New: "if false {",
+	},
+	{
+		Name: "two-back-edges-abort", KilledBy: []string{"deadness.survives-ill-formed-graphs"},
+		File: "impl/deadness/deadness.go",
+		Old:  `return n.Errorf(spec.InvalidArgument, "the Merge has %d back edges; it may have one", backEdges)`, New: `panic("two back edges")`,
 	},
 }

@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/internal/reducer"
@@ -16,6 +17,9 @@ type Group struct {
 	// Features are the telling ones of the reduced case.
 	Features []string `json:"features,omitempty"`
 }
+
+// String gives the signature and the cause, if there is one.
+func (g Group) String() string { return strings.TrimSuffix(g.Signature+": "+g.Cause, ": ") }
 
 func groupOf(p *oracles.Property, o oracles.Outcome, c *corpus.Case) Group {
 	g := Group{Signature: o.Signature, Cause: c.Cause}

@@ -13,27 +13,27 @@ import (
 	"github.com/tfconform/conform/spec/pb"
 )
 
-// A Variant is a program with a seed for changes that are made to its graph.
-type Variant struct {
+// A SeededProgram is a program with a seed for changes that are made to its graph.
+type SeededProgram struct {
 	Program
 	Seed uint64
 }
 
-// Variants adds a seed to each program of a generator.
-func Variants(programs func(Settings) *rapid.Generator[Program]) func(Settings) *rapid.Generator[Variant] {
-	return func(settings Settings) *rapid.Generator[Variant] {
+// Seeded adds a seed to each program of a generator.
+func Seeded(programs func(Settings) *rapid.Generator[Program]) func(Settings) *rapid.Generator[SeededProgram] {
+	return func(settings Settings) *rapid.Generator[SeededProgram] {
 		generator := programs(settings)
-		return rapid.Custom(func(t *rapid.T) Variant {
-			return Variant{Seed: uint64(dice{t}.below(1 << 16)), Program: generator.Draw(t, "program")}
+		return rapid.Custom(func(t *rapid.T) SeededProgram {
+			return SeededProgram{Seed: uint64(dice{t}.below(1 << 16)), Program: generator.Draw(t, "program")}
 		})
 	}
 }
 
-// Smaller lists the variants of simpler programs.
-func (v Variant) Smaller() iter.Seq[Variant] {
-	return func(yield func(Variant) bool) {
+// Smaller lists simpler programs with the same seed.
+func (v SeededProgram) Smaller() iter.Seq[SeededProgram] {
+	return func(yield func(SeededProgram) bool) {
 		for smaller := range v.Program.Smaller() {
-			if !yield(Variant{smaller, v.Seed}) {
+			if !yield(SeededProgram{smaller, v.Seed}) {
 				return
 			}
 		}
@@ -41,7 +41,7 @@ func (v Variant) Smaller() iter.Seq[Variant] {
 }
 
 // random gives a stream of its own to each key.
-func (v Variant) random(key int) *rand.Rand { return rand.New(rand.NewPCG(v.Seed, uint64(key))) }
+func (v SeededProgram) random(key int) *rand.Rand { return rand.New(rand.NewPCG(v.Seed, uint64(key))) }
 
 func nodeLists(g *pb.GraphDef) [][]*pb.NodeDef {
 	return append([][]*pb.NodeDef{g.Node}, mapSlice(g.GetLibrary().GetFunction(), (*pb.FunctionDef).GetNodeDef)...)
@@ -49,7 +49,7 @@ func nodeLists(g *pb.GraphDef) [][]*pb.NodeDef {
 
 // Reschedule changes, in place, what steers a runtime's schedule and nothing else:
 // the order of nodes and of control inputs, and parallel_iterations.
-func (v Variant) Reschedule(g *pb.GraphDef) {
+func (v SeededProgram) Reschedule(g *pb.GraphDef) {
 	random := v.random(0)
 	parallel := pb.IntAttr([]int{1, 2, 32}[random.IntN(3)])
 	for _, nodes := range nodeLists(g) {
@@ -66,7 +66,7 @@ func (v Variant) Reschedule(g *pb.GraphDef) {
 
 // CutRun is Run with some of the computed tensors fed as well. It returns false if
 // none was chosen.
-func (v Variant) CutRun() (spec.Run, bool) {
+func (v SeededProgram) CutRun() (spec.Run, bool) {
 	cuts := map[string]spec.Tensor{}
 	run := v.render(func(value Value, tensor string) {
 		// By label, so that the choice outlasts the deletion of other steps.
@@ -80,7 +80,7 @@ func (v Variant) CutRun() (spec.Run, bool) {
 
 // MarkedGraph returns the graph with the attrs that steer lowering strewn over it,
 // and with a SymbolicGradient.
-func (v Variant) MarkedGraph() *pb.GraphDef {
+func (v SeededProgram) MarkedGraph() *pb.GraphDef {
 	g, random := v.Run().Graph, v.random(0)
 	yes, no := pb.BoolAttr(true), pb.BoolAttr(false)
 	marks := []pb.Attrs{

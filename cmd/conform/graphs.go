@@ -1,0 +1,190 @@
+package main
+
+// The commands that work on one graph file.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/impl/deadness"
+	"github.com/tfconform/conform/impl/function"
+	"github.com/tfconform/conform/impl/graph"
+	"github.com/tfconform/conform/internal/load"
+	"github.com/tfconform/conform/internal/picture"
+	"github.com/tfconform/conform/internal/report"
+	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
+)
+
+// wholeGraphTimeout is the default where one request may hold a million nodes.
+const wholeGraphTimeout = 12 * oracles.DefaultTimeout
+
+// onGraph reads a file, and asks the implementation one thing about it.
+func onGraph[R any](cmd *cobra.Command, f *subjectFlags, file string, ask func(*oracles.Subject, *pb.GraphDef) (R, error)) (g *pb.GraphDef, answer R, err error) {
+	if g, err = load.Graph(file); err != nil {
+		return nil, answer, err
+	}
+	subject, release, err := f.open(cmd)
+	if err != nil {
+		return nil, answer, err
+	}
+	defer release()
+	if answer, err = ask(subject, g); err == nil {
+		return g, answer, nil
+	}
+	status := statusBadInput
+	switch {
+	case errors.Is(err, spec.ErrCrash), errors.Is(err, spec.ErrTimeout):
+		status = statusViolation
+	case errors.Is(err, spec.ErrAdapter), errors.Is(err, spec.ErrUnsupported), errors.Is(err, context.Canceled):
+		status = statusNotChecked
+	}
+	return nil, answer, exit{status, fmt.Errorf("%s: %w", file, err)}
+}
+
+func lowerCommand() *cobra.Command {
+	var subject subjectFlags
+	var opts spec.LowerOptions
+	var out string
+	cmd := &cobra.Command{
+		Use:     "lower FILE -o OUT",
+		Short:   "Rewrite If, While and Case to Switch and Merge, and inline calls",
+		Example: "  conform lower graph.pb -o lowered.pbtxt",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if out == "" {
+				return errors.New("lower needs a file to write: -o OUT")
+			}
+			_, lowered, err := onGraph(cmd, &subject, args[0], func(s *oracles.Subject, g *pb.GraphDef) (*pb.GraphDef, error) {
+				return s.Lower(cmd.Context(), g, opts)
+			})
+			if err != nil {
+				return err
+			}
+			return load.WriteMessage(out, lowered)
+		},
+	}
+	subject.addTo(cmd, wholeGraphTimeout)
+	cmd.Flags().StringVarP(&out, "output", "o", "", "`file` to write: text if it ends in .pbtxt, else binary")
+	cmd.Flags().BoolVar(&opts.MarkedOnly, "marked-only", false, "lower only nodes with "+spec.LowerUsingSwitchMerge+" or "+spec.LowerAsMultiDeviceFunction)
+	return cmd
+}
+
+func deadnessCommand() *cobra.Command {
+	var subject subjectFlags
+	var json jsonFlag
+	var predicates bool
+	cmd := &cobra.Command{
+		Use:     "deadness FILE",
+		Short:   "List the nodes whose inputs may be part live, part dead, and say why",
+		Example: "  conform deadness --predicates graph.pbtxt",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			def, flagged, err := onGraph(cmd, &subject, args[0], func(s *oracles.Subject, g *pb.GraphDef) ([]string, error) {
+				return s.MayMismatch(cmd.Context(), g)
+			})
+			if err != nil {
+				return err
+			}
+			return printMismatches(cmd, &json, def, flagged, predicates)
+		},
+	}
+	subject.addTo(cmd, wholeGraphTimeout)
+	json.addTo(cmd)
+	cmd.Flags().BoolVar(&predicates, "predicates", false, "also print when each output is live, according to the reference")
+	return cmd
+}
+
+// mostExplained bounds the output, since a witness can be as long as the graph is deep.
+const mostExplained = 1000
+
+// printMismatches takes its reasons from the reference, whoever flagged the nodes.
+func printMismatches(cmd *cobra.Command, json *jsonFlag, def *pb.GraphDef, flagged []string, predicates bool) error {
+	text, why := json.textOutput(cmd), map[string]*deadness.Witness{}
+	var analysis *deadness.Analysis
+	g, err := graph.Import(def)
+	if err == nil {
+		analysis, err = deadness.Analyze(cmd.Context(), g)
+	}
+	if err != nil {
+		fmt.Fprintln(cmd.ErrOrStderr(), "conform: the reference can give no reasons:", report.Printable(err.Error()))
+	} else if predicates {
+		if err := analysis.Print(text); err != nil {
+			return machineFault(err)
+		}
+	}
+	var lines strings.Builder
+	for i, name := range flagged {
+		lines.WriteString(name)
+		if analysis != nil && i < mostExplained {
+			if n, err := g.Find(name); err != nil || analysis.Explain(n) == nil {
+				lines.WriteString(": the reference finds no mismatch here")
+			} else {
+				why[name] = analysis.Explain(n)
+				lines.WriteString(": " + why[name].String())
+			}
+		}
+		lines.WriteString("\n")
+	}
+	if json.on {
+		return machineFault(report.WriteJSON(cmd.OutOrStdout(), map[string]any{"mismatching": append([]string{}, flagged...), "why": why}))
+	}
+	fmt.Fprintf(text, "%s%d of %d nodes may get a live and a dead input.\n", report.Printable(lines.String()), len(flagged), len(def.GetNode()))
+	return nil
+}
+
+var pictureFormats = []string{"svg", "png", "pdf", "dot"}
+
+func showCommand() *cobra.Command {
+	var out string
+	cmd := &cobra.Command{
+		Use:     "show FILE [-o OUT.svg]",
+		Short:   "Print a graph and its functions as text, or draw them",
+		Example: "  conform show graph.pb -o graph.svg",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			g, err := load.Graph(args[0])
+			if err != nil {
+				return err
+			}
+			if out != "" {
+				if err = draw(cmd.Context(), g, out); !errors.Is(err, exec.ErrNotFound) {
+					return err
+				}
+				err = machineFault(fmt.Errorf("%s is not written, because Graphviz's dot is not on PATH; the graph is shown as text", out))
+			}
+			fmt.Fprint(cmd.OutOrStdout(), report.Printable(function.DebugStringWhole(g)))
+			return err
+		},
+	}
+	cmd.Flags().StringVarP(&out, "output", "o", "", "picture `file` to write, ending in one of ."+strings.Join(pictureFormats, " ."))
+	return cmd
+}
+
+func draw(ctx context.Context, g *pb.GraphDef, out string) (err error) {
+	format := strings.ToLower(strings.TrimPrefix(filepath.Ext(out), "."))
+	if !slices.Contains(pictureFormats, format) {
+		return fmt.Errorf("%s: a picture's name ends in one of .%s", out, strings.Join(pictureFormats, " ."))
+	}
+	content := picture.DOT(g)
+	if format != "dot" {
+		if nodes := (&corpus.Case{Run: spec.Run{Graph: g}}).Nodes(); nodes > picture.MaxNodes {
+			return spec.LimitErrorf("the graph has %d nodes, and a picture at most %d; write a .dot file instead", nodes, picture.MaxNodes)
+		}
+		if content, err = picture.Render(ctx, content, format); errors.Is(err, exec.ErrNotFound) {
+			return err
+		} else if err != nil {
+			return machineFault(err)
+		}
+	}
+	return load.WriteFile(out, content)
+}

@@ -1,0 +1,61 @@
+package load
+
+import (
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protopath"
+	"google.golang.org/protobuf/reflect/protorange"
+	"google.golang.org/protobuf/reflect/protoreflect"
+)
+
+// WriteMessage writes m as text or binary, according to the file's name.
+func WriteMessage(path string, m proto.Message) error {
+	marshal := proto.MarshalOptions{Deterministic: true}.Marshal
+	if IsText(path) {
+		marshal = formatWhole
+	}
+	content, err := marshal(m)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return WriteFile(path, content)
+}
+
+// formatWhole is Format, but refuses to drop what text cannot hold.
+func formatWhole(m proto.Message) ([]byte, error) {
+	err := protorange.Range(m.ProtoReflect(), func(at protopath.Values) error {
+		if inner, ok := at.Index(-1).Value.Interface().(protoreflect.Message); ok && len(inner.GetUnknown()) > 0 {
+			return fmt.Errorf("%v has a field that is newer than this version of conform, which text cannot hold; write a binary file", at.Path)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return Format(m)
+}
+
+// WriteFile replaces a file whole or not at all. What is no plain file, such as a
+// pipe, is written to as it is.
+func WriteFile(path string, content []byte) error {
+	mode := fs.FileMode(0o666)
+	if info, err := os.Stat(path); err == nil {
+		if mode = info.Mode(); !mode.IsRegular() {
+			return os.WriteFile(path, content, mode)
+		}
+		if path, err = filepath.EvalSymlinks(path); err != nil {
+			return err
+		}
+	}
+	draft := filepath.Join(filepath.Dir(path), fmt.Sprintf(".%s-%d", filepath.Base(path), rand.Uint32()))
+	if err := os.WriteFile(draft, content, mode); err != nil {
+		_ = os.Remove(draft) // it may not exist
+		return fmt.Errorf("%s: %w", path, withoutPath(err))
+	}
+	return os.Rename(draft, path)
+}

@@ -1,0 +1,128 @@
+// Package picture draws graphs with Graphviz.
+package picture
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os/exec"
+	"strings"
+	"unicode"
+
+	"github.com/tfconform/conform/spec/pb"
+)
+
+// MaxNodes is the most nodes that are laid out; dot takes minutes on more.
+const MaxNodes = 2000
+
+var fillByOp = map[string]string{
+	"Switch": "lightblue", "_SwitchN": "lightblue", "Merge": "palegreen",
+	"Enter": "khaki", "Exit": "khaki", "NextIteration": "khaki", "LoopCond": "khaki",
+	"Placeholder": "gainsboro", "Const": "gainsboro",
+}
+
+// DOT returns g in Graphviz's language, with a box around each function. Control
+// edges are dashed. It takes g as it is, so an ill-formed one can be looked at.
+func DOT(g *pb.GraphDef) []byte {
+	d := &drawing{}
+	d.WriteString("digraph {\nnode [shape=box, style=\"rounded,filled\", fillcolor=white, fontname=Helvetica]\nedge [fontname=Helvetica, fontsize=10]\n")
+	d.scope(g.GetNode(), nil)
+	for i, f := range g.GetLibrary().GetFunction() {
+		fmt.Fprintf(d, "subgraph cluster_%d {\nfontname=Helvetica; label=%s\n", i, quote(f.GetSignature().GetName()))
+		d.scope(f.GetNodeDef(), f)
+		d.WriteString("}\n")
+	}
+	d.WriteString("}\n")
+	return d.Bytes()
+}
+
+// Nodes are numbered, so that users' text occurs only inside labels.
+type drawing struct {
+	bytes.Buffer
+	nodes int
+}
+
+func (d *drawing) node(attrs string, lines ...string) int {
+	d.nodes++
+	fmt.Fprintf(d, "%d [label=%s%s]\n", d.nodes, quote(lines...), attrs)
+	return d.nodes
+}
+
+// scope draws the nodes of the graph itself, or of the function f.
+func (d *drawing) scope(nodes []*pb.NodeDef, f *pb.FunctionDef) {
+	const terminal = ", shape=ellipse, style=solid"
+	byName, numbers := map[string]int{}, make([]int, len(nodes))
+	for _, arg := range f.GetSignature().GetInputArg() {
+		byName[arg.GetName()] = d.node(terminal, arg.GetName())
+	}
+	for i, n := range nodes {
+		attrs := ""
+		if fill, ok := fillByOp[n.GetOp()]; ok {
+			attrs = ", fillcolor=" + fill
+		}
+		numbers[i] = d.node(attrs, n.GetName(), strings.Join(append([]string{n.GetOp()}, callees(n)...), " "))
+		byName[n.GetName()] = numbers[i]
+	}
+	connect := func(input string, to int) {
+		source, isControl := strings.CutPrefix(input, "^")
+		source, port, _ := strings.Cut(source, ":")
+		if byName[source] == 0 {
+			byName[source] = d.node(", color=red", source, "(missing)")
+		}
+		style := "solid"
+		if isControl {
+			style = "dashed"
+		}
+		fmt.Fprintf(d, "%d -> %d [style=%s, label=%s]\n", byName[source], to, style, quote(port))
+	}
+	for i, n := range nodes {
+		for _, input := range n.GetInput() {
+			connect(input, numbers[i])
+		}
+	}
+	for _, result := range f.GetSignature().GetOutputArg() {
+		connect(f.Ret[result.GetName()], d.node(terminal, result.GetName()))
+	}
+	for _, output := range f.GetSignature().GetControlOutput() {
+		connect("^"+f.ControlRet[output], d.node(terminal, output))
+	}
+}
+
+func callees(n *pb.NodeDef) (names []string) {
+	for _, attr := range []string{"f", "then_branch", "else_branch", "cond", "body"} {
+		if f := n.GetAttr()[attr].GetFunc(); f != nil {
+			names = append(names, f.GetName())
+		}
+	}
+	for _, f := range n.GetAttr()["branches"].GetList().GetFunc() {
+		names = append(names, f.GetName())
+	}
+	return names
+}
+
+var escaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;")
+
+func quote(lines ...string) string {
+	for i, line := range lines {
+		lines[i] = escaper.Replace(strings.Map(func(r rune) rune {
+			if !unicode.IsPrint(r) {
+				return unicode.ReplacementChar
+			}
+			return r
+		}, line))
+	}
+	return `"` + strings.Join(lines, `\n`) + `"`
+}
+
+// Render lays a drawing out with dot, in a format such as "svg". If PATH has no
+// dot, the error is exec.ErrNotFound.
+func Render(ctx context.Context, dot []byte, format string) ([]byte, error) {
+	var complaints bytes.Buffer
+	command := exec.CommandContext(ctx, "dot", "-T"+format)
+	command.Stdin, command.Stderr = bytes.NewReader(dot), &complaints
+	image, err := command.Output()
+	if err != nil {
+		return nil, fmt.Errorf("running Graphviz's dot: %w %s", err, bytes.TrimSpace(complaints.Bytes()))
+	}
+	return image, nil
+}
