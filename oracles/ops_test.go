@@ -55,7 +55,7 @@ func TestOpsAgreeWithTensorFlow(t *testing.T) {
 	})
 	searchOps(t, host, 3000, func(t *testing.T, search *runner.Search) {
 		for _, f := range search.Findings {
-			if !slices.Contains(tensorFlowOpFaults, f.Group) {
+			if !slices.Contains(tensorFlowOpFaults, f.Group.String()) {
 				t.Errorf("%s: %s", f.Group, f.Summary)
 			}
 		}
