@@ -53,7 +53,7 @@ func TestOpsAgreeWithTensorFlow(t *testing.T) {
 			t.Error(err)
 		}
 	})
-	searchOps(t, host, 3000, func(t *testing.T, search *runner.Search) {
+	searchOps(t, host, 2*runner.DefaultCases, func(t *testing.T, search *runner.Search) {
 		for _, f := range search.Findings {
 			if !slices.Contains(tensorFlowOpFaults, f.Group.String()) {
 				t.Errorf("%s: %s", f.Group, f.Summary)
