@@ -23,7 +23,7 @@ type Generic struct {
 	results   []int
 
 	reversed    bool // consumers come before producers
-	partitioned bool // it is called through PartitionedCall
+	partitioned bool // it is called through PartitionedCall, if it can be
 }
 
 type genericStep struct {
@@ -126,7 +126,8 @@ func (g Generic) Runs() (call, specialised spec.Run) {
 			delete(node.Attr, attr.Name) // a node gets the defaults of its op
 		}
 	}
-	if g.partitioned {
+	// TensorFlow's PartitionedCall refuses, on purpose, a signature that has a list.
+	if g.partitioned && !r.typesSignature["N"] && !r.typesSignature["L"] {
 		node.Op, node.Attr = "PartitionedCall", pb.Attrs{
 			"f": pb.FuncAttr(inst.Function), "Tin": pb.TypesAttr(r.argTypes...), "Tout": pb.TypesAttr(r.resultTypes...),
 		}

@@ -280,7 +280,7 @@ func (r *genericRenderer) nestedRef(x genericValue, depth int) *pb.NameAttrList 
 	if depth == 0 {
 		return &pb.NameAttrList{Name: r.signatureOf("minus").Name, Attr: pb.Attrs{"T": r.attr("T"), "k": r.attr("v")}}
 	}
-	return &pb.NameAttrList{Name: r.signatureOf("twice").Name, Attr: pb.Attrs{"L": r.typeList(x), "g": pb.FuncAttr(r.nestedRef(x, depth/2))}}
+	return &pb.NameAttrList{Name: r.signatureOf("twice").Name, Attr: pb.Attrs{"T": r.attr("T"), "L": r.typeList(x), "g": pb.FuncAttr(r.nestedRef(x, depth/2))}}
 }
 
 // signatureOf puts a callee into the library when it is first named.
@@ -317,14 +317,14 @@ var genericCallees = func() *pb.FunctionDefLibrary {
 	}
 	function {
 	  signature {
-	    name: "twice" attr {name: "L" type: "list(type)"} attr {name: "g" type: "func"}
-	    input_arg {name: "xs" type_list_attr: "L"} output_arg {name: "ys" type_list_attr: "L"}
+	    name: "twice" attr {name: "T" type: "type"} attr {name: "L" type: "list(type)"} attr {name: "g" type: "func"}
+	    input_arg {name: "x" type_attr: "T"} output_arg {name: "y" type_attr: "T"}
 	  }
-	  node_def {name: "a" op: "PartitionedCall" input: "xs" attr {key: "f" value {placeholder: "g"}}
+	  node_def {name: "a" op: "PartitionedCall" input: "x" attr {key: "f" value {placeholder: "g"}}
 	    attr {key: "Tin" value {placeholder: "L"}} attr {key: "Tout" value {placeholder: "L"}}}
 	  node_def {name: "b" op: "PartitionedCall" input: "a:output" attr {key: "f" value {placeholder: "g"}}
 	    attr {key: "Tin" value {placeholder: "L"}} attr {key: "Tout" value {placeholder: "L"}}}
-	  ret {key: "ys" value: "b:output"}
+	  ret {key: "y" value: "b:output"}
 	}
 	function {
 	  signature {

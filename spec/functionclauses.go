@@ -26,7 +26,7 @@ var functionClauses = []Clause{
 	{"function.12", "function.h, InstantiateFunction",
 		"Instantiation binds every placeholder, at any depth. It gives an _Arg for each argument tensor, the body's nodes with their default attrs and with inputs as in a graph, and a _Retval for each result tensor. A default of the function's own may be NOT_FOUND if an argument or result depends on it."},
 	{"function.13", "function.h, InstantiateFunction",
-		"A call of a function with attrs gives what the function gives with those attrs written into it, whatever else it is called with."},
+		"A call of a function with attrs gives what the function gives with those attrs written into it, whatever else it is called with. A PartitionedCall may refuse a function whose signature has a list."},
 	{"function.14", Observed,
 		"A malformed instantiation fails: with NOT_FOUND for an unknown function or op or a missing attr, with INTERNAL for an empty list argument, and else with INVALID_ARGUMENT. A defect of the graph as a whole, such as a cycle, or one that only a kernel sees, may wait for the call, which may then give INVALID_ARGUMENT instead."},
 	{"function.15", "function.h, DebugString and DebugStringWhole",

@@ -88,7 +88,7 @@ func appendUnknown(b []byte, m proto.Message) []byte {
 func appendHeader(b []byte, f *pb.FunctionDef) []byte {
 	attrs := pb.Attrs{}
 	for name, value := range f.GetAttr() {
-		if value.GetValue() != nil || len(value.ProtoReflect().GetUnknown()) > 0 {
+		if value.GetValue() != nil || len(value.UnknownFields()) > 0 {
 			attrs[name] = value
 		}
 	}
@@ -135,7 +135,7 @@ func appendNode(b []byte, n *pb.NodeDef) []byte {
 		data--
 	}
 	b = appendSet(appendEach(b, inputs[:data], appendText), inputs[data:])
-	b = appendAttrs(appendUnknown(b, n), n.GetAttr())
+	b = appendAttrs(appendText(b, n.UnknownFields()), n.GetAttr())
 	return appendMessage(appendMessage(b, n.GetExperimentalDebugInfo()), n.GetExperimentalType())
 }
 
@@ -146,7 +146,7 @@ func appendFunc(b []byte, f *pb.NameAttrList) []byte {
 }
 
 func appendAttr(b []byte, value *pb.AttrValue) []byte {
-	b = append(appendUnknown(b, value), byte(ops.KindOf(value)))
+	b = append(appendText(b, value.UnknownFields()), byte(ops.KindOf(value)))
 	switch v := value.GetValue().(type) {
 	case *pb.AttrValue_Type:
 		return appendInt(b, v.Type)
