@@ -33,6 +33,7 @@ var mayReach = map[string][]string{
 var confined = map[string][]string{
 	"pgregory.net/rapid":     {"generators", "oracles", "suites", "internal/runner", "internal/report", "internal/campaign", "internal/cmd", "cmd"},
 	"github.com/onsi":        {"suites/ginkgosuite"},
+	"google.golang.org/grpc": {"impl/distributed", "impl/complete", "internal/implementations", "internal/cmd", "cmd"},
 	"github.com/spf13/cobra": {"cmd"},
 }
 
@@ -87,6 +88,7 @@ func TestImportRulesCatchViolations(t *testing.T) {
 		{"suites", module + "impl"},
 		{"spec/ops", module + "internal/arith"},
 		{"impl/executor", "pgregory.net/rapid"},
+		{"impl/funcruntime", "google.golang.org/grpc/status"},
 		{"suites", "github.com/onsi/ginkgo/v2"},
 	} {
 		if len(violations(edge[0], edge[1:])) == 0 {

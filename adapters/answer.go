@@ -61,6 +61,10 @@ func (s server) answer(ctx context.Context, request *protocol.Request) (*protoco
 		return drive(ctx, s, spec.CallFrames, spec.FrameDriver.DriveFrame, call.Frame)
 	case *protocol.Request_Library:
 		return drive(ctx, s, spec.Libraries, spec.LibraryDriver.DriveLibraries, call.Library)
+	case *protocol.Request_Runtime:
+		return playRuntime(ctx, s, spec.Running, call.Runtime, spec.FunctionRuntime.PlayRuntime)
+	case *protocol.Request_Distributed:
+		return playRuntime(ctx, s, spec.Distributing, call.Distributed, spec.DistributedRuntime.PlayDistributed)
 	case *protocol.Request_Execute:
 		return response, using(s, spec.Execution, func(e spec.Executor) error {
 			outputs, err := execute(ctx, e, call.Execute)

@@ -14,7 +14,8 @@ import (
 	"github.com/tfconform/conform/spec/pb"
 )
 
-// Reference has every capability. Its zero value is ready for use.
+// Reference has every capability but the distributed runtime, which package
+// complete adds. Its zero value is ready for use.
 type Reference struct{}
 
 // Describe implements spec.Describer.

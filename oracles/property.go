@@ -44,6 +44,8 @@ var All = slices.Concat(
 	functionProperties,
 	callFrameProperties,
 	libraryProperties,
+	runtimeProperties,
+	distributedProperties,
 	executionProperties,
 	opProperties,
 	loweringProperties,

@@ -19,6 +19,8 @@ const (
 	DebugStrings  Capability = "debug-string"  // DebugPrinter
 	CallFrames    Capability = "call-frame"    // FrameDriver
 	Libraries     Capability = "library"       // LibraryDriver
+	Running       Capability = "runtime"       // FunctionRuntime
+	Distributing  Capability = "distributed"   // DistributedRuntime
 	Execution     Capability = "execution"     // Executor
 	Lowering      Capability = "lowering"      // Lowerer
 	Deadness      Capability = "deadness"      // DeadnessAnalyzer
@@ -37,6 +39,8 @@ var capabilityTests = []struct {
 	{DebugStrings, is[DebugPrinter]},
 	{CallFrames, is[FrameDriver]},
 	{Libraries, is[LibraryDriver]},
+	{Running, is[FunctionRuntime]},
+	{Distributing, is[DistributedRuntime]},
 	{Execution, is[Executor]},
 	{Lowering, is[Lowerer]},
 	{Deadness, is[DeadnessAnalyzer]},

@@ -8,7 +8,7 @@ import (
 
 	"github.com/tfconform/conform/adapters"
 	"github.com/tfconform/conform/adapters/bundled"
-	"github.com/tfconform/conform/impl"
+	"github.com/tfconform/conform/impl/complete"
 	"github.com/tfconform/conform/internal/implementations"
 	"github.com/tfconform/conform/internal/report"
 	"github.com/tfconform/conform/spec/protocol"
@@ -27,7 +27,7 @@ func serveCommand() *cobra.Command {
 			}
 			served := make(chan error, 1)
 			go func() {
-				served <- adapters.Serve(cmd.Context(), impl.Reference{}, cmd.InOrStdin(), cmd.OutOrStdout(), framing)
+				served <- adapters.Serve(cmd.Context(), complete.Reference{}, cmd.InOrStdin(), cmd.OutOrStdout(), framing)
 			}()
 			select {
 			case err := <-served:

@@ -9,7 +9,7 @@ import (
 
 	"github.com/tfconform/conform/adapters"
 	"github.com/tfconform/conform/adapters/bundled"
-	"github.com/tfconform/conform/impl"
+	"github.com/tfconform/conform/impl/complete"
 )
 
 // Reference is the name of the implementation in this module.
@@ -33,7 +33,7 @@ func Open(ctx context.Context, name, command string, opts adapters.Options) (imp
 	argv := adapters.Shell(command)
 	if command == "" {
 		if name == Reference {
-			return impl.Reference{}, func() {}, nil
+			return complete.Reference{}, func() {}, nil
 		}
 		adapter, ok := bundled.Lookup(name)
 		if !ok {

@@ -27,6 +27,8 @@ type Mutant struct {
 var All = slices.Concat(
 	functionFaults,
 	libraryFaults,
+	runtimeFaults,
+	distributedFaults,
 	executionFaults,
 	opFaults,
 	loweringFaults,

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/tfconform/conform/corpus"
-	"github.com/tfconform/conform/impl"
+	"github.com/tfconform/conform/impl/complete"
 	"github.com/tfconform/conform/internal/report"
 	"github.com/tfconform/conform/internal/runner"
 	"github.com/tfconform/conform/oracles"
@@ -72,7 +72,7 @@ func checkFinding(t *testing.T, mutant, dir string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if o, _ := oracles.Replay(t.Context(), oracles.NewSubject(impl.Reference{}, 0), c, false); o.Status != oracles.Passed {
+	if o, _ := oracles.Replay(t.Context(), oracles.NewSubject(complete.Reference{}, 0), c, false); o.Status != oracles.Passed {
 		t.Errorf("the finding does not pass on the reference: %+v", o)
 	}
 }

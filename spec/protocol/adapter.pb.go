@@ -146,6 +146,8 @@ type Request struct {
 	//	*Request_Lower
 	//	*Request_Deadness
 	//	*Request_Bench
+	//	*Request_Runtime
+	//	*Request_Distributed
 	Call          isRequest_Call `protobuf_oneof:"call"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -312,6 +314,24 @@ func (x *Request) GetBench() *Bench {
 	return nil
 }
 
+func (x *Request) GetRuntime() *RuntimeScript {
+	if x != nil {
+		if x, ok := x.Call.(*Request_Runtime); ok {
+			return x.Runtime
+		}
+	}
+	return nil
+}
+
+func (x *Request) GetDistributed() *RuntimeScript {
+	if x != nil {
+		if x, ok := x.Call.(*Request_Distributed); ok {
+			return x.Distributed
+		}
+	}
+	return nil
+}
+
 type isRequest_Call interface {
 	isRequest_Call()
 }
@@ -368,6 +388,14 @@ type Request_Bench struct {
 	Bench *Bench `protobuf:"bytes,9,opt,name=bench,proto3,oneof"`
 }
 
+type Request_Runtime struct {
+	Runtime *RuntimeScript `protobuf:"bytes,40,opt,name=runtime,proto3,oneof"`
+}
+
+type Request_Distributed struct {
+	Distributed *RuntimeScript `protobuf:"bytes,41,opt,name=distributed,proto3,oneof"`
+}
+
 func (*Request_Equal) isRequest_Call() {}
 
 func (*Request_Hash) isRequest_Call() {}
@@ -394,6 +422,10 @@ func (*Request_Deadness) isRequest_Call() {}
 
 func (*Request_Bench) isRequest_Call() {}
 
+func (*Request_Runtime) isRequest_Call() {}
+
+func (*Request_Distributed) isRequest_Call() {}
+
 type Response struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Id    uint32                 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"` // The request's.
@@ -414,6 +446,7 @@ type Response struct {
 	//	*Response_Lowered
 	//	*Response_Mismatching
 	//	*Response_Timing
+	//	*Response_RuntimeTrace
 	Result        isResponse_Result `protobuf_oneof:"result"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -598,6 +631,15 @@ func (x *Response) GetTiming() *Timing {
 	return nil
 }
 
+func (x *Response) GetRuntimeTrace() *RuntimeTrace {
+	if x != nil {
+		if x, ok := x.Result.(*Response_RuntimeTrace); ok {
+			return x.RuntimeTrace
+		}
+	}
+	return nil
+}
+
 type isResponse_Result interface {
 	isResponse_Result()
 }
@@ -662,6 +704,10 @@ type Response_Timing struct {
 	Timing *Timing `protobuf:"bytes,12,opt,name=timing,proto3,oneof"`
 }
 
+type Response_RuntimeTrace struct {
+	RuntimeTrace *RuntimeTrace `protobuf:"bytes,40,opt,name=runtime_trace,json=runtimeTrace,proto3,oneof"`
+}
+
 func (*Response_Error) isResponse_Result() {}
 
 func (*Response_Unsupported) isResponse_Result() {}
@@ -691,6 +737,8 @@ func (*Response_Lowered) isResponse_Result() {}
 func (*Response_Mismatching) isResponse_Result() {}
 
 func (*Response_Timing) isResponse_Result() {}
+
+func (*Response_RuntimeTrace) isResponse_Result() {}
 
 type Error struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1345,7 +1393,7 @@ var File_conform_adapter_adapter_proto protoreflect.FileDescriptor
 
 const file_conform_adapter_adapter_proto_rawDesc = "" +
 	"\n" +
-	"\x1dconform/adapter/adapter.proto\x12\x0fconform.adapter\x1a!conform/adapter/definitions.proto\x1a\x16conform/tf/graph.proto\x1a\x13conform/tf/op.proto\x1a\x17conform/tf/tensor.proto\"\xd1\x01\n" +
+	"\x1dconform/adapter/adapter.proto\x12\x0fconform.adapter\x1a!conform/adapter/definitions.proto\x1a\x1dconform/adapter/runtime.proto\x1a\x16conform/tf/graph.proto\x1a\x13conform/tf/op.proto\x1a\x17conform/tf/tensor.proto\"\xd1\x01\n" +
 	"\x05Hello\x12\x1a\n" +
 	"\bprotocol\x18\x01 \x01(\rR\bprotocol\x12\x18\n" +
 	"\aframing\x18\x02 \x01(\tR\aframing\x12\x12\n" +
@@ -1354,7 +1402,7 @@ const file_conform_adapter_adapter_proto_rawDesc = "" +
 	"\fcapabilities\x18\x05 \x03(\tR\fcapabilities\x12\x10\n" +
 	"\x03ops\x18\x06 \x03(\tR\x03ops\x12\x16\n" +
 	"\x06dtypes\x18\a \x03(\tR\x06dtypes\x12\x16\n" +
-	"\x06lowers\x18\b \x03(\tR\x06lowers\"\xec\x05\n" +
+	"\x06lowers\x18\b \x03(\tR\x06lowers\"\xec\x06\n" +
 	"\aRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x125\n" +
 	"\x05equal\x18\x02 \x01(\v2\x1d.conform.adapter.FunctionPairH\x00R\x05equal\x12-\n" +
@@ -1369,8 +1417,10 @@ const file_conform_adapter_adapter_proto_rawDesc = "" +
 	"\aexecute\x18\x06 \x01(\v2\x18.conform.adapter.ExecuteH\x00R\aexecute\x12.\n" +
 	"\x05lower\x18\a \x01(\v2\x16.conform.adapter.LowerH\x00R\x05lower\x122\n" +
 	"\bdeadness\x18\b \x01(\v2\x14.conform.tf.GraphDefH\x00R\bdeadness\x12.\n" +
-	"\x05bench\x18\t \x01(\v2\x16.conform.adapter.BenchH\x00R\x05benchB\x06\n" +
-	"\x04call\"\x8d\x05\n" +
+	"\x05bench\x18\t \x01(\v2\x16.conform.adapter.BenchH\x00R\x05bench\x12:\n" +
+	"\aruntime\x18( \x01(\v2\x1e.conform.adapter.RuntimeScriptH\x00R\aruntime\x12B\n" +
+	"\vdistributed\x18) \x01(\v2\x1e.conform.adapter.RuntimeScriptH\x00R\vdistributedB\x06\n" +
+	"\x04call\"\xd3\x05\n" +
 	"\bResponse\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x12.\n" +
 	"\x05error\x18\x02 \x01(\v2\x16.conform.adapter.ErrorH\x00R\x05error\x12\"\n" +
@@ -1388,7 +1438,8 @@ const file_conform_adapter_adapter_proto_rawDesc = "" +
 	"\alowered\x18\n" +
 	" \x01(\v2\x14.conform.tf.GraphDefH\x00R\alowered\x12>\n" +
 	"\vmismatching\x18\v \x01(\v2\x1a.conform.adapter.NodeNamesH\x00R\vmismatching\x121\n" +
-	"\x06timing\x18\f \x01(\v2\x17.conform.adapter.TimingH\x00R\x06timingB\b\n" +
+	"\x06timing\x18\f \x01(\v2\x17.conform.adapter.TimingH\x00R\x06timing\x12D\n" +
+	"\rruntime_trace\x18( \x01(\v2\x1d.conform.adapter.RuntimeTraceH\x00R\fruntimeTraceB\b\n" +
 	"\x06result\"5\n" +
 	"\x05Error\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\tR\x04code\x12\x18\n" +
@@ -1472,13 +1523,15 @@ var file_conform_adapter_adapter_proto_goTypes = []any{
 	(*FrameScript)(nil),           // 20: conform.adapter.FrameScript
 	(*LibraryScript)(nil),         // 21: conform.adapter.LibraryScript
 	(*pb.GraphDef)(nil),           // 22: conform.tf.GraphDef
-	(*ArgTypes)(nil),              // 23: conform.adapter.ArgTypes
-	(*CallLog)(nil),               // 24: conform.adapter.CallLog
-	(*pb.NameAttrList)(nil),       // 25: conform.tf.NameAttrList
-	(*pb.FunctionDefLibrary)(nil), // 26: conform.tf.FunctionDefLibrary
-	(pb.DataType)(0),              // 27: conform.tf.DataType
-	(*pb.NodeDef)(nil),            // 28: conform.tf.NodeDef
-	(*pb.TensorProto)(nil),        // 29: conform.tf.TensorProto
+	(*RuntimeScript)(nil),         // 23: conform.adapter.RuntimeScript
+	(*ArgTypes)(nil),              // 24: conform.adapter.ArgTypes
+	(*CallLog)(nil),               // 25: conform.adapter.CallLog
+	(*RuntimeTrace)(nil),          // 26: conform.adapter.RuntimeTrace
+	(*pb.NameAttrList)(nil),       // 27: conform.tf.NameAttrList
+	(*pb.FunctionDefLibrary)(nil), // 28: conform.tf.FunctionDefLibrary
+	(pb.DataType)(0),              // 29: conform.tf.DataType
+	(*pb.NodeDef)(nil),            // 30: conform.tf.NodeDef
+	(*pb.TensorProto)(nil),        // 31: conform.tf.TensorProto
 }
 var file_conform_adapter_adapter_proto_depIdxs = []int32{
 	4,  // 0: conform.adapter.Request.equal:type_name -> conform.adapter.FunctionPair
@@ -1494,35 +1547,38 @@ var file_conform_adapter_adapter_proto_depIdxs = []int32{
 	10, // 10: conform.adapter.Request.lower:type_name -> conform.adapter.Lower
 	22, // 11: conform.adapter.Request.deadness:type_name -> conform.tf.GraphDef
 	12, // 12: conform.adapter.Request.bench:type_name -> conform.adapter.Bench
-	3,  // 13: conform.adapter.Response.error:type_name -> conform.adapter.Error
-	7,  // 14: conform.adapter.Response.body:type_name -> conform.adapter.Body
-	16, // 15: conform.adapter.Response.defined:type_name -> conform.tf.FunctionDef
-	23, // 16: conform.adapter.Response.arg_types:type_name -> conform.adapter.ArgTypes
-	24, // 17: conform.adapter.Response.log:type_name -> conform.adapter.CallLog
-	9,  // 18: conform.adapter.Response.outputs:type_name -> conform.adapter.Outputs
-	22, // 19: conform.adapter.Response.lowered:type_name -> conform.tf.GraphDef
-	11, // 20: conform.adapter.Response.mismatching:type_name -> conform.adapter.NodeNames
-	13, // 21: conform.adapter.Response.timing:type_name -> conform.adapter.Timing
-	16, // 22: conform.adapter.FunctionPair.a:type_name -> conform.tf.FunctionDef
-	16, // 23: conform.adapter.FunctionPair.b:type_name -> conform.tf.FunctionDef
-	25, // 24: conform.adapter.Instantiation.function:type_name -> conform.tf.NameAttrList
-	26, // 25: conform.adapter.Instantiate.library:type_name -> conform.tf.FunctionDefLibrary
-	25, // 26: conform.adapter.Instantiate.function:type_name -> conform.tf.NameAttrList
-	27, // 27: conform.adapter.Body.arg_types:type_name -> conform.tf.DataType
-	27, // 28: conform.adapter.Body.ret_types:type_name -> conform.tf.DataType
-	28, // 29: conform.adapter.Body.nodes:type_name -> conform.tf.NodeDef
-	22, // 30: conform.adapter.Execute.graph:type_name -> conform.tf.GraphDef
-	14, // 31: conform.adapter.Execute.feeds:type_name -> conform.adapter.Execute.FeedsEntry
-	15, // 32: conform.adapter.Outputs.values:type_name -> conform.adapter.Outputs.Output
-	22, // 33: conform.adapter.Lower.graph:type_name -> conform.tf.GraphDef
-	22, // 34: conform.adapter.Bench.graph:type_name -> conform.tf.GraphDef
-	29, // 35: conform.adapter.Execute.FeedsEntry.value:type_name -> conform.tf.TensorProto
-	29, // 36: conform.adapter.Outputs.Output.tensor:type_name -> conform.tf.TensorProto
-	37, // [37:37] is the sub-list for method output_type
-	37, // [37:37] is the sub-list for method input_type
-	37, // [37:37] is the sub-list for extension type_name
-	37, // [37:37] is the sub-list for extension extendee
-	0,  // [0:37] is the sub-list for field type_name
+	23, // 13: conform.adapter.Request.runtime:type_name -> conform.adapter.RuntimeScript
+	23, // 14: conform.adapter.Request.distributed:type_name -> conform.adapter.RuntimeScript
+	3,  // 15: conform.adapter.Response.error:type_name -> conform.adapter.Error
+	7,  // 16: conform.adapter.Response.body:type_name -> conform.adapter.Body
+	16, // 17: conform.adapter.Response.defined:type_name -> conform.tf.FunctionDef
+	24, // 18: conform.adapter.Response.arg_types:type_name -> conform.adapter.ArgTypes
+	25, // 19: conform.adapter.Response.log:type_name -> conform.adapter.CallLog
+	9,  // 20: conform.adapter.Response.outputs:type_name -> conform.adapter.Outputs
+	22, // 21: conform.adapter.Response.lowered:type_name -> conform.tf.GraphDef
+	11, // 22: conform.adapter.Response.mismatching:type_name -> conform.adapter.NodeNames
+	13, // 23: conform.adapter.Response.timing:type_name -> conform.adapter.Timing
+	26, // 24: conform.adapter.Response.runtime_trace:type_name -> conform.adapter.RuntimeTrace
+	16, // 25: conform.adapter.FunctionPair.a:type_name -> conform.tf.FunctionDef
+	16, // 26: conform.adapter.FunctionPair.b:type_name -> conform.tf.FunctionDef
+	27, // 27: conform.adapter.Instantiation.function:type_name -> conform.tf.NameAttrList
+	28, // 28: conform.adapter.Instantiate.library:type_name -> conform.tf.FunctionDefLibrary
+	27, // 29: conform.adapter.Instantiate.function:type_name -> conform.tf.NameAttrList
+	29, // 30: conform.adapter.Body.arg_types:type_name -> conform.tf.DataType
+	29, // 31: conform.adapter.Body.ret_types:type_name -> conform.tf.DataType
+	30, // 32: conform.adapter.Body.nodes:type_name -> conform.tf.NodeDef
+	22, // 33: conform.adapter.Execute.graph:type_name -> conform.tf.GraphDef
+	14, // 34: conform.adapter.Execute.feeds:type_name -> conform.adapter.Execute.FeedsEntry
+	15, // 35: conform.adapter.Outputs.values:type_name -> conform.adapter.Outputs.Output
+	22, // 36: conform.adapter.Lower.graph:type_name -> conform.tf.GraphDef
+	22, // 37: conform.adapter.Bench.graph:type_name -> conform.tf.GraphDef
+	31, // 38: conform.adapter.Execute.FeedsEntry.value:type_name -> conform.tf.TensorProto
+	31, // 39: conform.adapter.Outputs.Output.tensor:type_name -> conform.tf.TensorProto
+	40, // [40:40] is the sub-list for method output_type
+	40, // [40:40] is the sub-list for method input_type
+	40, // [40:40] is the sub-list for extension type_name
+	40, // [40:40] is the sub-list for extension extendee
+	0,  // [0:40] is the sub-list for field type_name
 }
 
 func init() { file_conform_adapter_adapter_proto_init() }
@@ -1531,6 +1587,7 @@ func file_conform_adapter_adapter_proto_init() {
 		return
 	}
 	file_conform_adapter_definitions_proto_init()
+	file_conform_adapter_runtime_proto_init()
 	file_conform_adapter_adapter_proto_msgTypes[1].OneofWrappers = []any{
 		(*Request_Equal)(nil),
 		(*Request_Hash)(nil),
@@ -1545,6 +1602,8 @@ func file_conform_adapter_adapter_proto_init() {
 		(*Request_Lower)(nil),
 		(*Request_Deadness)(nil),
 		(*Request_Bench)(nil),
+		(*Request_Runtime)(nil),
+		(*Request_Distributed)(nil),
 	}
 	file_conform_adapter_adapter_proto_msgTypes[2].OneofWrappers = []any{
 		(*Response_Error)(nil),
@@ -1562,6 +1621,7 @@ func file_conform_adapter_adapter_proto_init() {
 		(*Response_Lowered)(nil),
 		(*Response_Mismatching)(nil),
 		(*Response_Timing)(nil),
+		(*Response_RuntimeTrace)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

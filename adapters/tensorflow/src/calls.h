@@ -32,6 +32,9 @@ absl::Status ExecuteGraph(Execute* call, Response* response);
 absl::Status LowerGraph(const tf::GraphDef& graph, bool inline_calls, tf::GraphDef* lowered);
 absl::Status FindMismatches(const tf::GraphDef& graph, NodeNames* mismatching);
 
+// runtime.cc
+absl::Status PlayRuntime(const RuntimeScript& script, Response* response);
+
 // bench.cc
 absl::Status Benchmark(Bench* call, Response* response);
 

@@ -22,7 +22,7 @@ Hello Introduce() {
   hello.set_name("tensorflow");
   hello.set_version(TF_Version());
   for (const char* capability :
-       {"equality", "hash", "canonical-key", "instantiation", "execution", "lowering", "deadness"}) {
+       {"equality", "hash", "canonical-key", "instantiation", "runtime", "execution", "lowering", "deadness"}) {
     hello.add_capabilities(capability);
   }
   for (const char* capability : {"definition", "arg-types", "debug-string", "call-frame", "library"}) {
@@ -66,6 +66,11 @@ absl::Status Dispatch(Request* request, Response* response) {
     }
     case Request::kDeadness:
       return FindMismatches(request->deadness(), response->mutable_mismatching());
+    case Request::kRuntime:
+      return PlayRuntime(request->runtime(), response);
+    case Request::kDistributed:
+      response->set_unsupported("workers, as TensorFlow's server would listen on every interface");
+      break;
     case Request::kBench:
       return Benchmark(request->mutable_bench(), response);
     case Request::CALL_NOT_SET:

@@ -1,0 +1,231 @@
+package generators
+
+// The functions that runtime scripts call. Each shows one thing about the runtime
+// in its result. All but Swap take an int64 scalar x and give an int64 scalar y.
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/ops"
+	"github.com/tfconform/conform/spec/pb"
+	"github.com/tfconform/conform/spec/protocol"
+)
+
+// A scalarBody builds a function. Its nodes' names start with the function's, so
+// that statistics tell them apart.
+type scalarBody struct{ def *pb.FunctionDef }
+
+var int64Attr = pb.TypeAttr(spec.Int64)
+
+func newScalarBody(name string) scalarBody {
+	return scalarBody{&pb.FunctionDef{Signature: &pb.OpDef{
+		Name:     name,
+		InputArg: []*pb.OpDef_ArgDef{{Name: "x", Type: spec.Int64}}, OutputArg: []*pb.OpDef_ArgDef{{Name: "y", Type: spec.Int64}},
+	}}}
+}
+
+// node adds a node, whose T is int64, and returns its first output.
+func (b scalarBody) node(name, op string, attrs pb.Attrs, inputs ...string) string {
+	n := &pb.NodeDef{Name: b.def.Signature.Name + "/" + name, Op: op, Input: inputs, Attr: pb.Attrs{}}
+	output := "y"
+	if signature := ops.Lookup(op); signature != nil {
+		if signature.AttrPosition("T") != ops.None {
+			n.Attr["T"] = int64Attr
+		}
+		if len(signature.Outputs) > 0 {
+			output = signature.Outputs[0].Name
+		}
+	}
+	maps.Copy(n.Attr, attrs)
+	b.def.NodeDef = append(b.def.NodeDef, n)
+	return n.Name + ":" + output + ":0"
+}
+
+func (b scalarBody) constant(name string, value int64, controls ...string) string {
+	return b.node(name, "Const", pb.Attrs{"dtype": int64Attr, "value": pb.TensorAttr(spec.Scalar(value).Proto())}, controls...)
+}
+
+func (b scalarBody) isNatural(x string) string {
+	return b.node("natural", "GreaterEqual", nil, x, b.constant("zero", 0))
+}
+
+func (b scalarBody) assert(condition string) string {
+	return controlOf(b.node("assert", "Assert", pb.Attrs{"T": pb.TypesAttr(spec.Int64)}, condition, "x"))
+}
+
+func (b scalarBody) probe(kind string) string {
+	return b.node("probe", "Neg", pb.Attrs{spec.ProbeAttr: pb.StringAttr(kind)}, "x")
+}
+
+func (b scalarBody) variable() string {
+	return b.node("variable", "VarHandleOp", pb.Attrs{"dtype": int64Attr, "shape": pb.ShapeAttr(pb.NewShape()), "shared_name": pb.StringAttr("v")})
+}
+
+// transferDevices differ as in a partitioned graph: only then does TensorFlow
+// expect that a Recv may be dead.
+var transferDevices = spec.ScriptDevices(&protocol.RuntimeScript{Devices: 2})
+
+// transfer adds a _Send or a _Recv.
+func (b scalarBody) transfer(op, key string, inputs ...string) string {
+	attrs := pb.Attrs{
+		"send_device": pb.StringAttr(transferDevices[0]), "recv_device": pb.StringAttr(transferDevices[1]),
+		"tensor_name": pb.StringAttr(key), "send_device_incarnation": pb.IntAttr(1),
+	}
+	if op == "_Recv" {
+		attrs["tensor_type"] = int64Attr
+	}
+	return b.node(strings.ToLower(op[1:])+"_"+key, op, attrs, inputs...)
+}
+
+func (b scalarBody) stateful() scalarBody {
+	b.def.Signature.IsStateful = true
+	return b
+}
+
+func (b scalarBody) returning(y string) *pb.FunctionDef {
+	b.def.Ret = map[string]string{"y": y}
+	return b.def
+}
+
+func controlOf(tensor string) string {
+	node, _, _ := strings.Cut(tensor, ":")
+	return "^" + node
+}
+
+func trueSide(switched string) string {
+	return strings.Replace(switched, "output_false", "output_true", 1)
+}
+
+func named(function string) *pb.AttrValue { return pb.FuncAttr(&pb.NameAttrList{Name: function}) }
+
+func probing(kind string) func(scalarBody) string {
+	return func(b scalarBody) string { return b.probe(kind) }
+}
+
+func calling(function string) func(scalarBody) string {
+	return func(b scalarBody) string { return b.node("call", function, nil, "x") }
+}
+
+func scaling(factor int64) func(scalarBody) string {
+	return func(b scalarBody) string { return b.node("product", "Mul", nil, "x", b.constant("factor", factor)) }
+}
+
+type scalarBodies map[string]func(scalarBody) string
+
+// Functions whose names start with Inner are only called by others: a runtime may
+// hold handles of its own to those.
+var baseBodies = scalarBodies{
+	"Scale": scaling(2), "NestedScale": calling("InnerScale"), "InnerScale": scaling(2),
+	"Count": probing("count"), "NestedCount": calling("InnerCount"), "InnerCount": probing("count"),
+	"StepCount": probing("step_count"), "NestedStepCount": calling("InnerStepCount"), "InnerStepCount": probing("step_count"),
+	"StepID": probing("step_id"), "Refused": probing("unknown"), "Broken": calling("NoSuchOp"),
+	"Place": func(b scalarBody) string { return b.stateful().probe("device") },
+	"Magnitude": func(b scalarBody) string {
+		b.node("unneeded", "Div", nil, "x", b.constant("nothing", 0))
+		switched := b.node("switch", "Switch", nil, "x", b.isNatural("x"))
+		return b.node("merge", "Merge", pb.Attrs{"N": pb.IntAttr(2)}, b.node("negated", "Neg", nil, switched), trueSide(switched))
+	},
+	"DeadIfNegative": func(b scalarBody) string { return trueSide(b.node("switch", "Switch", nil, "x", b.isNatural("x"))) },
+	"FailIfNegative": func(b scalarBody) string {
+		b.stateful().assert(b.isNatural("x"))
+		return "x"
+	},
+	"Store": func(b scalarBody) string {
+		b.stateful().node("assign", "AssignVariableOp", pb.Attrs{"dtype": int64Attr}, b.variable(), "x")
+		return "x"
+	},
+	// Its signature does not admit to its state.
+	"Load": func(b scalarBody) string {
+		return b.node("sum", "AddV2", nil, "x", b.node("read", "ReadVariableOp", pb.Attrs{"dtype": int64Attr}, b.variable()))
+	},
+
+	// x + (x-1) + ... + 0, less 1 or the negative x at which it ends.
+	"Triangle": calling("InnerTriangle"),
+	"InnerTriangle": func(b scalarBody) string {
+		return b.node("if", "If", pb.Attrs{
+			"Tcond": pb.TypeAttr(spec.Bool), "Tin": pb.TypesAttr(spec.Int64), "Tout": pb.TypesAttr(spec.Int64),
+			"then_branch": named("InnerStep"), "else_branch": named("InnerSame"),
+		}, b.isNatural("x"), "x")
+	},
+	"InnerSame": func(scalarBody) string { return "x" },
+	"InnerStep": func(b scalarBody) string {
+		return b.node("sum", "AddV2", nil, "x", b.node("call", "InnerTriangle", nil, b.node("less", "Sub", nil, "x", b.constant("one", 1))))
+	},
+
+	// These signal, and then never end unless x is negative.
+	"Spin": spinning, "NestedSpin": calling("InnerSpin"), "InnerSpin": spinning,
+	"InnerNatural": func(b scalarBody) string {
+		b.def.Signature.OutputArg[0].Type = spec.Bool
+		return b.isNatural("x")
+	},
+	"WiredSpin": func(b scalarBody) string {
+		entered := b.node("enter", "Enter", pb.Attrs{"frame_name": pb.StringAttr("spin")}, b.probe("signal"))
+		merged := b.node("merge", "Merge", pb.Attrs{"N": pb.IntAttr(2)}, entered, "WiredSpin/next:output:0")
+		natural := b.node("natural", "GreaterEqual", nil, merged, b.constant("zero", 0, controlOf(merged)))
+		switched := b.node("switch", "Switch", nil, merged, b.node("again", "LoopCond", nil, natural))
+		b.node("next", "NextIteration", nil, trueSide(switched))
+		return b.node("exit", "Exit", nil, switched)
+	},
+	"Wait": func(b scalarBody) string {
+		return b.stateful().transfer("_Recv", "never", controlOf(b.probe("signal")))
+	},
+}
+
+func spinning(b scalarBody) string {
+	return b.node("while", "While", pb.Attrs{"T": pb.TypesAttr(spec.Int64), "cond": named("InnerNatural"), "body": named("InnerSame")}, b.probe("signal"))
+}
+
+func (bodies scalarBodies) build() map[string]*pb.FunctionDef {
+	functions := map[string]*pb.FunctionDef{}
+	for name, body := range bodies {
+		b := newScalarBody(name)
+		functions[name] = b.returning(body(b))
+	}
+	return functions
+}
+
+// runtimeLibraries are the base library and then the overlays. Two overlays are
+// equal, and the last lacks a callee that the base has.
+var runtimeLibraries = sync.OnceValue(func() []map[string]*pb.FunctionDef {
+	base := baseBodies.build()
+	generic := func(name string) *pb.OpDef_ArgDef { return &pb.OpDef_ArgDef{Name: name, TypeAttr: "T"} }
+	base["Swap"] = &pb.FunctionDef{
+		Signature: &pb.OpDef{
+			Name: "Swap", Attr: []*pb.OpDef_AttrDef{{Name: "T", Type: "type"}},
+			InputArg: []*pb.OpDef_ArgDef{generic("a"), generic("b")}, OutputArg: []*pb.OpDef_ArgDef{generic("p"), generic("q"), generic("r")},
+		},
+		NodeDef: []*pb.NodeDef{{Name: "Swap/same", Op: "Identity", Input: []string{"a"}, Attr: pb.Attrs{"T": pb.PlaceholderAttr("T")}}},
+		Ret:     map[string]string{"p": "b", "q": "a", "r": "Swap/same:output:0"},
+	}
+	overlay := scalarBodies{
+		"Scale": scaling(3), "NestedScale": calling("InnerScale"), "InnerScale": scaling(3), "Count": probing("count"), "OverlayScale": scaling(5),
+	}.build()
+	return []map[string]*pb.FunctionDef{base, overlay, overlay, {"NestedScale": base["NestedScale"]}}
+})
+
+// libraryFor returns those of the wanted functions that exist, and all that they call.
+func libraryFor(functions map[string]*pb.FunctionDef, wanted []string) *pb.FunctionDefLibrary {
+	library := &pb.FunctionDefLibrary{}
+	for pending := slices.Clip(wanted); len(pending) > 0; pending = pending[1:] {
+		f := functions[pending[0]]
+		if f == nil || slices.Contains(library.Function, f) {
+			continue
+		}
+		library.Function = append(library.Function, f)
+		for _, n := range f.NodeDef {
+			pending = append(pending, n.Op)
+			for _, value := range n.Attr {
+				if ref := value.GetFunc(); ref != nil {
+					pending = append(pending, ref.Name)
+				}
+			}
+		}
+	}
+	slices.SortFunc(library.Function, func(a, b *pb.FunctionDef) int { return cmp.Compare(a.Signature.Name, b.Signature.Name) })
+	return library
+}

@@ -1,0 +1,287 @@
+package generators
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"pgregory.net/rapid"
+
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
+	"github.com/tfconform/conform/spec/protocol"
+)
+
+// A RuntimeFocus says what the scripts of one property consist of.
+type RuntimeFocus struct {
+	// An entry that is repeated is drawn more often.
+	Functions []string
+	Actions   []RuntimeAction
+
+	Devices, Workers uint32 // no devices means one
+	// Which options vary.
+	StateHandles, Overlays, Steps, Stats, Mistakes, WithoutProbes bool
+	Interrupts                                                    []protocol.RuntimeCall_Run_Interrupt
+}
+
+// A RuntimeAction is a kind of call.
+type RuntimeAction uint8
+
+// The actions.
+const (
+	Instantiating RuntimeAction = iota
+	Releasing
+	Running
+	Inspecting
+	CreatingKernel
+	Racing
+	AskingStateful
+	Describing
+	Cloning
+	AddingFunction
+	StoppingWorker
+)
+
+// RuntimeCalls is a script without its libraries, which follow from the calls.
+type RuntimeCalls struct{ bare *protocol.RuntimeScript }
+
+// Script returns the whole script.
+func (c RuntimeCalls) Script() *protocol.RuntimeScript {
+	libraries := runtimeLibraries()
+	var wanted []string
+	overlays := uint32(0)
+	for _, call := range c.bare.Calls {
+		instantiate := cmp.Or(call.GetInstantiate(), call.GetRace().GetInstantiate())
+		wanted = append(wanted, cmp.Or(instantiate.GetFunction().GetName(), call.GetKernel().GetNode().GetOp(), call.GetIsStateful()))
+		overlays = max(overlays, instantiate.GetOverlay())
+	}
+	script := c.withCalls(c.bare.Calls).bare
+	script.Library = libraryFor(libraries[0], wanted)
+	for _, overlay := range libraries[1:][:overlays] {
+		script.Overlays = append(script.Overlays, libraryFor(overlay, wanted))
+	}
+	return script
+}
+
+func (c RuntimeCalls) withCalls(calls []*protocol.RuntimeCall) RuntimeCalls {
+	return RuntimeCalls{&protocol.RuntimeScript{
+		Devices: c.bare.Devices, Workers: c.bare.Workers, GraphDefVersion: c.bare.GraphDefVersion, Probes: c.bare.Probes, Calls: calls,
+	}}
+}
+
+// Smaller drops a call, or an option of one. Not every result is a sound script.
+func (c RuntimeCalls) Smaller() iter.Seq[RuntimeCalls] {
+	return func(yield func(RuntimeCalls) bool) {
+		calls := c.bare.Calls
+		for i := range slices.Backward(calls) {
+			if !yield(c.withCalls(without(calls, i))) {
+				return
+			}
+		}
+		for i, call := range calls {
+			for _, option := range droppableOptions {
+				plainer := proto.CloneOf(call)
+				if clearOption(plainer, option) && !yield(c.withCalls(with(calls, i, plainer))) {
+					return
+				}
+			}
+		}
+	}
+}
+
+var droppableOptions = []protoreflect.Name{
+	"target", "state_handle", "overlay",
+	"frame_results", "step_id", "step_container", "stats", "runner", "arg_allocators", "result_allocators",
+}
+
+func clearOption(call *protocol.RuntimeCall, name protoreflect.Name) bool {
+	for _, m := range []protoreflect.Message{call.GetInstantiate().ProtoReflect(), call.GetRun().ProtoReflect()} {
+		if field := m.Descriptor().Fields().ByName(name); field != nil && m.Has(field) {
+			m.Clear(field)
+			return true
+		}
+	}
+	return false
+}
+
+// Scripts draws scripts that start with an instantiation.
+func (f RuntimeFocus) Scripts(Settings) *rapid.Generator[RuntimeCalls] {
+	return rapid.Custom(func(t *rapid.T) RuntimeCalls {
+		d := dice{t}
+		script := &protocol.RuntimeScript{
+			Devices: max(1, f.Devices), Workers: f.Workers, GraphDefVersion: int32(d.between(1000, 1007)), Probes: !f.WithoutProbes || !d.oneIn(4),
+		}
+		w := &scriptWriter{dice: d, focus: f, script: script, devices: spec.ScriptDevices(script)}
+		// Few functions to a script, so that its calls meet.
+		for range 2 {
+			w.functions = append(w.functions, pick(d, f.Functions...))
+		}
+		w.write(Instantiating)
+		for range d.between(3, 10) {
+			w.write(pick(d, f.Actions...))
+		}
+		return RuntimeCalls{script}
+	})
+}
+
+type scriptWriter struct {
+	dice
+	focus     RuntimeFocus
+	script    *protocol.RuntimeScript
+	devices   []string
+	functions []string
+	clones    int
+	held      []*heldHandle
+}
+
+type heldHandle struct {
+	*protocol.RuntimeCall_Instantiate
+	process  uint32
+	device   string
+	released bool
+}
+
+func (w *scriptWriter) write(action RuntimeAction) {
+	call := &protocol.RuntimeCall{Process: uint32(w.below(w.clones + 1)), Device: uint32(w.below(int(w.script.Devices)))}
+	switch action {
+	case Instantiating:
+		h := w.instantiation(call)
+		h.Label, w.held = uint32(len(w.held)+1), append(w.held, h)
+		call.Call = &protocol.RuntimeCall_Instantiate_{Instantiate: h.RuntimeCall_Instantiate}
+	case Releasing:
+		h := w.handle(call)
+		if h.released {
+			return
+		}
+		h.released, call.Call = true, &protocol.RuntimeCall_Release{Release: h.Label}
+	case Running:
+		call.Call = &protocol.RuntimeCall_Run_{Run: w.run(call, w.handle(call))}
+	case Inspecting:
+		call.Call = &protocol.RuntimeCall_Inspect{Inspect: w.handle(call).Label}
+	case CreatingKernel:
+		call.Call = &protocol.RuntimeCall_Kernel_{Kernel: w.kernel()}
+	case Racing:
+		h := w.instantiation(call)
+		call.Call = &protocol.RuntimeCall_Race_{Race: &protocol.RuntimeCall_Race{
+			Instantiate: h.RuntimeCall_Instantiate, Run: w.run(call, h), Threads: uint32(w.between(2, 3)), Rounds: uint32(w.between(1, 4)),
+		}}
+	case AskingStateful:
+		call.Call = &protocol.RuntimeCall_IsStateful{IsStateful: pick(w.dice, "Scale", "Store", "Load", "Place", "Neg", "Assert", "_Recv", "Missing")}
+	case Describing:
+		call.Call = &protocol.RuntimeCall_Describe{Describe: true}
+	case Cloning:
+		w.clones++
+		call.Call = &protocol.RuntimeCall_Clone{Clone: true}
+	case AddingFunction:
+		call.Call = &protocol.RuntimeCall_AddFunction{AddFunction: runtimeLibraries()[1]["OverlayScale"]}
+	case StoppingWorker:
+		call.Call = &protocol.RuntimeCall_StopWorker{StopWorker: uint32(w.below(int(w.script.Workers)))}
+	}
+	w.script.Calls = append(w.script.Calls, call)
+}
+
+// handle picks a handle, and moves the call to its process.
+func (w *scriptWriter) handle(call *protocol.RuntimeCall) *heldHandle {
+	h := pick(w.dice, w.held...)
+	if w.focus.Mistakes && w.oneIn(16) {
+		return &heldHandle{RuntimeCall_Instantiate: &protocol.RuntimeCall_Instantiate{}, device: w.devices[call.Device]}
+	}
+	call.Process = h.process
+	return h
+}
+
+func (w *scriptWriter) instantiation(call *protocol.RuntimeCall) *heldHandle {
+	inst := &protocol.RuntimeCall_Instantiate{Function: &pb.NameAttrList{Name: pick(w.dice, w.functions...)}}
+	if inst.Function.Name == "Swap" && (!w.focus.Mistakes || !w.oneIn(8)) {
+		inst.Function.Attr = pb.Attrs{"T": pb.TypeAttr(pick(w.dice, spec.Int64, spec.Float32, spec.String, spec.Bool))}
+	}
+	switch {
+	case w.focus.Mistakes && w.focus.Workers == 0 && w.oneIn(16):
+		inst.Target = "/job:nowhere/replica:0/task:0/device:CPU:0"
+	case w.focus.Workers > 0 && !w.oneIn(8):
+		inst.Target = pick(w.dice, w.devices[w.script.Devices:]...)
+	case w.oneIn(2):
+		inst.Target = pick(w.dice, w.devices[:w.script.Devices]...)
+	}
+	if w.focus.StateHandles {
+		inst.StateHandle = pick(w.dice, "", "", "a", "b")
+	}
+	if w.focus.Overlays {
+		inst.Overlay = uint32(w.below(len(runtimeLibraries())))
+	}
+	return &heldHandle{RuntimeCall_Instantiate: inst, process: call.Process, device: cmp.Or(inst.Target, w.devices[call.Device])}
+}
+
+func (w *scriptWriter) scalar() *pb.TensorProto { return spec.Scalar(int64(w.between(-2, 5))).Proto() }
+
+func (w *scriptWriter) tensor(dtype spec.DType) *pb.TensorProto {
+	shape := pick(w.dice, nil, []int{0}, []int{2}, []int{2, 1})
+	count, _ := spec.CountElements(shape) // these are sound
+	first := w.below(2)
+	switch dtype {
+	case spec.Float32:
+		return spec.NewTensor(shape, []float32{-1.5, 0.1, 3e38}[first:][:count]).Proto()
+	case spec.String:
+		return spec.NewTensor(shape, []string{"", "a\x00\xff", "b"}[first:][:count]).Proto()
+	case spec.Bool:
+		return spec.NewTensor(shape, []bool{false, true, true}[first:][:count]).Proto()
+	}
+	return spec.NewTensor(shape, []int64{1 << 62, -1, 7}[first:][:count]).Proto()
+}
+
+func (w *scriptWriter) run(call *protocol.RuntimeCall, h *heldHandle) *protocol.RuntimeCall_Run {
+	name := h.Function.GetName()
+	run := &protocol.RuntimeCall_Run{Label: h.Label, Args: []*pb.TensorProto{w.scalar()}, Stats: w.focus.Stats, CreateRendezvous: name == "Wait"}
+	results := []spec.DType{spec.Int64}
+	if dtype := h.Function.GetAttr()["T"].GetType(); dtype != 0 {
+		run.Args, results = []*pb.TensorProto{w.tensor(dtype), w.tensor(dtype)}, []spec.DType{dtype, dtype, dtype}
+	}
+	if w.oneIn(3) {
+		run.FrameResults = results
+	}
+	if w.oneIn(4) {
+		run.ArgAllocators, run.ResultAllocators = uint32(len(run.Args)), uint32(len(results))
+	}
+	if h.device != w.devices[call.Device] {
+		run.RemoteExecution, run.SourceDevice = true, w.devices[call.Device]
+	}
+	if w.focus.Steps {
+		run.StepId, run.StepContainer, run.Runner = pick[int64](w.dice, 0, 7, -3, 1<<40), uint32(w.between(1, 2)), w.oneIn(2)
+	}
+	if len(w.focus.Interrupts) > 0 {
+		run.Interrupt = pick(w.dice, w.focus.Interrupts...)
+	}
+	if w.focus.Mistakes && w.oneIn(4) {
+		w.spoil(run)
+	}
+	return run
+}
+
+func (w *scriptWriter) spoil(run *protocol.RuntimeCall_Run) {
+	switch mistake := w.below(5); {
+	// From another device this ends TensorFlow's process, which is slow to restart.
+	case mistake == 0 && (!run.RemoteExecution || w.oneIn(4)):
+		run.Args, run.ArgAllocators = run.Args[1:], 0
+	case mistake <= 1:
+		run.Args[0] = spec.Scalar(int32(1)).Proto()
+	case !run.RemoteExecution:
+	case mistake == 2:
+		run.RemoteExecution = false
+	case mistake == 3:
+		run.SourceDevice = "/job:nowhere/replica:0/task:0/device:CPU:0"
+	default:
+		run.ArgAllocators = uint32(len(run.Args) + 1)
+	}
+}
+
+func (w *scriptWriter) kernel() *protocol.RuntimeCall_Kernel {
+	node := &pb.NodeDef{Name: "node", Op: pick(w.dice, "Neg", "Neg", "Neg", "Scale", "NestedScale", "Triangle", "FailIfNegative", "Missing"), Input: []string{"x"}}
+	if node.Op == "Neg" {
+		if node.Attr = (pb.Attrs{"T": int64Attr}); !w.oneIn(4) {
+			node.Attr[spec.ProbeAttr] = pb.StringAttr(pick(w.dice, "count", "device", "unknown"))
+		}
+	}
+	return &protocol.RuntimeCall_Kernel{Node: node, Inputs: []*pb.TensorProto{w.scalar()}, Rounds: uint32(w.between(1, 2))}
+}

@@ -1,0 +1,138 @@
+package distributed_test
+
+import (
+	"context"
+	"errors"
+	"net"
+	"slices"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"google.golang.org/grpc/test/bufconn"
+
+	"github.com/tfconform/conform/impl/distributed"
+	"github.com/tfconform/conform/impl/funcruntime"
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
+)
+
+// A link joins a cluster to a worker in memory, and can lose what the worker says.
+type link struct {
+	worker   *distributed.Worker
+	listener *bufconn.Listener
+	cut      atomic.Bool
+}
+
+type lossyConn struct {
+	net.Conn
+	cut *atomic.Bool
+}
+
+func (c lossyConn) Read(p []byte) (int, error) {
+	for {
+		if n, err := c.Conn.Read(p); err != nil || !c.cut.Load() {
+			return n, err
+		}
+	}
+}
+
+func (l *link) startWorker(t *testing.T) {
+	worker, listener := distributed.NewWorker(must(funcruntime.NewProcess(funcruntime.Config{Devices: []string{"a"}}))), bufconn.Listen(1<<16)
+	l.worker, l.listener = worker, listener
+	go func() { _ = worker.Serve(listener) }()
+	t.Cleanup(worker.Stop)
+}
+
+// overLink runs test on a fake clock, and fails it if a goroutine is left behind.
+func overLink(t *testing.T, test func(*testing.T, *link, *distributed.Cluster)) {
+	synctest.Test(t, func(t *testing.T) {
+		l := &link{}
+		l.startWorker(t)
+		cluster := must(distributed.NewCluster(distributed.Options{
+			Addresses: map[string]string{"a": "worker"},
+			Dial: func(ctx context.Context, _ string) (net.Conn, error) {
+				conn, err := l.listener.DialContext(ctx)
+				return lossyConn{conn, &l.cut}, err
+			},
+		}))
+		defer cluster.Close()
+		test(t, l, cluster)
+	})
+}
+
+func TestSlowRunGoesOnUntilItsWorkerFallsSilent(t *testing.T) {
+	overLink(t, func(t *testing.T, l *link, cluster *distributed.Cluster) {
+		var cutAt atomic.Pointer[time.Time]
+		time.AfterFunc(time.Minute, func() {
+			cutAt.Store(new(time.Now()))
+			l.cut.Store(true)
+		})
+		_, err := newCaller(t, cluster).call(t.Context(), "a", "Wait", spec.Scalar[int32](0))
+		if spec.CodeOf(err) != spec.Unavailable || cutAt.Load() == nil || time.Since(*cutAt.Load()) > distributed.DefaultLossTimeout {
+			t.Errorf("at %v got %v; the link was cut at %v", time.Now(), err, cutAt.Load())
+		}
+	})
+}
+
+func TestDeadlineEndsTheRunInTheWorker(t *testing.T) {
+	overLink(t, func(t *testing.T, l *link, cluster *distributed.Cluster) {
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		if _, err := newCaller(t, cluster).call(ctx, "a", "Wait", spec.Scalar[int32](0)); spec.CodeOf(err) != spec.DeadlineExceeded {
+			t.Errorf("got %v, want DEADLINE_EXCEEDED", err)
+		}
+		l.worker.Drain()
+	})
+}
+
+func TestRestartedWorkerRefusesOldHandles(t *testing.T) {
+	overLink(t, func(t *testing.T, l *link, cluster *distributed.Cluster) {
+		c, one := newCaller(t, cluster), spec.Scalar[int32](1)
+		must(c.call(t.Context(), "a", "Store", one))
+		l.worker.Stop()
+		l.startWorker(t)
+		synctest.Wait()
+		// This takes the number that the first handle had.
+		must(c.call(t.Context(), "a", "Echo", one))
+		if got, err := c.call(t.Context(), "a", "Store", one); spec.CodeOf(err) != spec.Unavailable {
+			t.Errorf("got %v, %v; want UNAVAILABLE", got, err)
+		}
+	})
+}
+
+func TestWhatCrossesTheWire(t *testing.T) {
+	overLink(t, func(t *testing.T, _ *link, cluster *distributed.Cluster) {
+		c, large := newCaller(t, cluster), spec.Vector(slices.Repeat([]int32{-1}, 1<<21)...)
+		c.options.Stats = new(funcruntime.Stats)
+		if got := must(c.call(t.Context(), "a", "Echo", large)); !got.Equal(large) {
+			t.Errorf("got %v, want %v", got, large)
+		}
+		if got := c.options.Stats.Nodes(); len(got) != 1 || got[0].Device != "a" || got[0].Node != "y" {
+			t.Errorf("got the statistics %v, want node y on device a", got)
+		}
+		if _, err := c.call(t.Context(), "a", "Endless", large); !errors.Is(err, spec.ErrLimit) {
+			t.Errorf("got %v, want a limit passed", err)
+		}
+		if _, err := c.call(t.Context(), "a", "Echo", spec.Opaque(spec.Resource, c)); spec.CodeOf(err) != spec.InvalidArgument {
+			t.Errorf("for a resource got %v, want INVALID_ARGUMENT", err)
+		}
+	})
+}
+
+func TestHandlesAndTargets(t *testing.T) {
+	overLink(t, func(t *testing.T, _ *link, cluster *distributed.Cluster) {
+		on := func(device string) (funcruntime.LocalHandle, error) {
+			f := &pb.NameAttrList{Name: "Echo", Attr: pb.Attrs{"_target": pb.StringAttr(device)}}
+			return cluster.Instantiate(t.Context(), testLibrary(t), f, funcruntime.InstantiateOptions{})
+		}
+		if h, err := on("b"); h != funcruntime.InvalidLocalHandle || spec.CodeOf(err) != spec.NotFound {
+			t.Errorf("for an unknown device got %v, %v", h, err)
+		}
+		h := must(on("a"))
+		if first, second := cluster.Release(t.Context(), h), cluster.Release(t.Context(), h); first != nil || spec.CodeOf(second) != spec.NotFound {
+			t.Errorf("releasing twice gave %v and %v", first, second)
+		}
+	})
+}

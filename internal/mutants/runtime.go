@@ -1,0 +1,103 @@
+package mutants
+
+const (
+	runtimeProcess     = "impl/funcruntime/process.go"
+	runtimeInstantiate = "impl/funcruntime/instantiate.go"
+	runtimeRun         = "impl/funcruntime/run.go"
+)
+
+var runtimeFaults = []Mutant{
+	{
+		Name: "refused-run-calls-back-twice", KilledBy: []string{"runtime.run-gives-results"},
+		File: runtimeRun,
+		Old:  "done(nil, err)\n", New: "done(nil, err)\ndone(nil, err)\n",
+	},
+	{
+		Name: "state-handle-left-out-of-key", KilledBy: []string{"runtime.handles-are-shared", "runtime.state-follows-handle", "runtime.state-handle-covers-callees"},
+		File: runtimeInstantiate,
+		Old:  ", StateHandle: opts.StateHandle}", New: "}",
+	},
+	{
+		Name: "release-never-frees", KilledBy: []string{"runtime.release-frees-state"},
+		File: runtimeInstantiate,
+		Old:  "found.references > 0 {", New: "found.references >= 0 {",
+	},
+	{
+		Name: "look-up-and-count-are-separate-steps", KilledBy: []string{"runtime.callers-may-race"},
+		File: runtimeInstantiate,
+		Old:  "\tfound.references++\n", New: "p.mutex.Unlock()\nfor range 100 { yielded := make(chan bool); go close(yielded); <-yielded }\np.mutex.Lock()\nfound.references++\n",
+	},
+	{
+		Name: "overlay-falls-back-on-library", KilledBy: []string{"runtime.overlay-replaces-library"},
+		File: runtimeInstantiate,
+		Old:  "\tif shared := p.acquire", New: "if key.library.Find(f.GetName()) == nil { key.library = r.Library() }\nif shared := p.acquire",
+	},
+	{
+		Name: "kernels-made-for-calling-device", KilledBy: []string{"runtime.target-picks-device"},
+		File: runtimeInstantiate,
+		Old:  "fresh.runtime.prepare(", New: "r.prepare(",
+	},
+	{
+		Name: "step-container-ignored", KilledBy: []string{"runtime.step-reaches-kernels"},
+		File: runtimeRun,
+		Old:  "if step.Container == nil {", New: "{",
+	},
+	{
+		Name: "statistics-list-dead-nodes", KilledBy: []string{"runtime.statistics-list-executions"},
+		File: "impl/executor/observe.go",
+		Old:  "return arrived == live", New: "return arrived != absent",
+	},
+	{
+		Name: "dead-send-revives-tensor", KilledBy: []string{"runtime.rendezvous-delivers"},
+		File: "impl/executor/transfer.go",
+		Old:  "value = spec.Dead", New: "value = spec.Scalar(int64(0))",
+	},
+	{
+		Name: "created-rendezvous-not-used", KilledBy: []string{"runtime.created-rendezvous-is-private"},
+		File: runtimeRun,
+		Old:  "step.Rendezvous = new(kernels.Rendezvous)", New: "opts.Rendezvous = new(kernels.Rendezvous)",
+	},
+	{
+		Name: "cancelled-loop-returns-values", KilledBy: []string{"runtime.cancellation-ends-run"},
+		File: "impl/executor/functions.go",
+		Old:  "if err := m.call(cond, own); err != nil {", New: "if m.step.Context.Err() != nil { m.depth--; return nil }\nif err := m.call(cond, own); err != nil {",
+	},
+	{
+		Name: "creator-error-falls-through", KilledBy: []string{"runtime.creator-comes-first"},
+		File: "impl/executor/ops.go",
+		Old:  "kernel != nil || err != nil {", New: "kernel != nil {",
+	},
+	{
+		Name: "body-given-for-other-device", KilledBy: []string{"runtime.describes-itself"},
+		File: runtimeInstantiate,
+		Old:  "err == nil && found.runtime == r {", New: "err == nil && found.runtime != nil {",
+	},
+	{
+		Name: "clone-shares-library", KilledBy: []string{"runtime.clone-is-independent"},
+		File: runtimeProcess,
+		Old:  "config.Library = config.Library.Clone()", New: "",
+	},
+}
+
+var distributedFaults = []Mutant{
+	{
+		Name: "remote-error-loses-its-code", KilledBy: []string{"distributed.remote-equals-local"},
+		File: "impl/distributed/wire.go",
+		Old:  "Code: spec.Code(failure.Code)", New: "Code: spec.Unknown",
+	},
+	{
+		Name: "remote-key-leaves-out-target", KilledBy: []string{"distributed.handles-follow-target"},
+		File: runtimeInstantiate,
+		Old:  "Target: opts.Target,", New: "Target: map[bool]string{true: opts.Target}[p.Runtime(opts.Target) != nil],",
+	},
+	{
+		Name: "worker-ignores-cancellation", KilledBy: []string{"distributed.cancellation-crosses"},
+		File: "impl/distributed/worker.go",
+		Old:  "r.Call(ctx, h, args, opts)", New: "r.Call(context.WithoutCancel(ctx), h, args, opts)",
+	},
+	{
+		Name: "lost-worker-gives-internal", KilledBy: []string{"distributed.lost-worker-is-unavailable"},
+		File: "impl/distributed/cluster.go",
+		Old:  "spec.Errorf(spec.Unavailable,", New: "spec.Errorf(spec.Internal,",
+	},
+}

@@ -1,0 +1,2 @@
+// Package workerpb holds the messages that a worker exchanges over gRPC.
+package workerpb
