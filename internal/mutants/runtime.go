@@ -13,9 +13,20 @@ var runtimeFaults = []Mutant{
 		Old:  "done(nil, err)\n", New: "done(nil, err)\ndone(nil, err)\n",
 	},
 	{
-		Name: "state-handle-left-out-of-key", KilledBy: []string{"runtime.handles-are-shared", "runtime.state-follows-handle", "runtime.state-handle-covers-callees"},
+		Name: "state-handle-left-out-of-key", KilledBy: []string{"runtime.handles-are-shared", "runtime.state-follows-handle"},
 		File: runtimeInstantiate,
 		Old:  ", StateHandle: opts.StateHandle}", New: "}",
+	},
+	{
+		Name: "callees-shared-between-state-handles", KilledBy: []string{"runtime.state-handle-covers-callees"},
+		File: "impl/executor/call.go",
+		Old:  "l, key := &linker{library: library, createKernel: createKernel},",
+		New: `shared, _ := linkers.LoadOrStore(library, &linker{library: library, createKernel: createKernel})
+			return prepareWith(shared.(*linker), ref, body, schedule)
+		}
+		var linkers sync.Map
+		func prepareWith(shared *linker, ref *pb.NameAttrList, body *graph.Body, schedule *graph.Schedule) (*Function, error) {
+			l, key := shared,`,
 	},
 	{
 		Name: "release-never-frees", KilledBy: []string{"runtime.release-frees-state"},
@@ -25,7 +36,15 @@ var runtimeFaults = []Mutant{
 	{
 		Name: "look-up-and-count-are-separate-steps", KilledBy: []string{"runtime.callers-may-race"},
 		File: runtimeInstantiate,
-		Old:  "\tfound.references++\n", New: "p.mutex.Unlock()\nfor range 100 { yielded := make(chan bool); go close(yielded); <-yielded }\np.mutex.Lock()\nfound.references++\n",
+		Old:  "\tfound.references++\n",
+		// The gap is widened, and most for a look-up that hits, so that a finding replays.
+		New: `p.mutex.Unlock()
+			gap, _ := context.WithTimeout(context.Background(), 2e5)
+			if found != fresh { gap, _ = context.WithTimeout(context.Background(), 5e6) }
+			<-gap.Done()
+			p.mutex.Lock()
+			found.references++
+		`,
 	},
 	{
 		Name: "overlay-falls-back-on-library", KilledBy: []string{"runtime.overlay-replaces-library"},
