@@ -36,7 +36,7 @@ func (r *renderer) functional(s *Step, args, after []tensor) []tensor {
 		refs[i], stateful = &pb.NameAttrList{Name: signature.Name, Attr: attrs}, stateful || signature.IsStateful
 	}
 
-	op, inputs := s.Op, append(args, after...)
+	op, inputs := s.Op, slices.Concat(args, after)
 	switch {
 	case s.Op == Call && s.Form == Direct:
 		return r.place(&pb.NodeDef{Op: signature.Name, Attr: attrs}, signature, inputs, s.outDTypes())

@@ -120,8 +120,11 @@ func mismatchCase(run spec.Run) (*corpus.Case, bool) {
 	c := &corpus.Case{Run: spec.Run{Graph: run.Graph, Feeds: run.Feeds}, Exact: true, Mismatching: []string{}, Witnesses: map[string]string{}}
 	everything := g.NodeNames()
 	for feeds := range valuations(run) {
-		trace, err := g.Run(feeds, nil, everything, model.Options{MostFirings: generatedFirings})
-		if err != nil || !trace.IsDecided() {
+		trace, err := g.Run(feeds, nil, everything, model.Options{MostFirings: flowFirings})
+		if err != nil {
+			return nil, false
+		}
+		if !trace.IsDecided() {
 			c.Exact = false // not every implementation would run it this way
 			continue
 		}

@@ -128,6 +128,10 @@ func programCase(p generators.Program, sure model.Failure) (*corpus.Case, bool) 
 // generatedFirings is far more than a generated graph that ends can take.
 const generatedFirings = 50_000
 
+// flowFirings is when the model gives up on answering a graph. It is low, because
+// many of the graphs that a reducer tries never end.
+const flowFirings = 4000
+
 func functionalCase(p generators.Program) (*corpus.Case, bool) {
 	return programCase(p, model.UnlessLowered)
 }
@@ -140,14 +144,14 @@ func graphCase(run spec.Run) (*corpus.Case, bool) {
 	if err != nil || len(run.Fetches)+len(run.Targets) == 0 {
 		return nil, false
 	}
-	opts := model.Options{MostFirings: generatedFirings}
+	opts := model.Options{MostFirings: flowFirings}
 	trace, err := g.Run(run.Feeds, run.Fetches, run.Targets, opts)
 	switch {
 	case !trace.IsDecided():
 		return nil, false
 	case spec.CodeOf(err) == spec.Internal: // a function returned a dead tensor
 		return &corpus.Case{Run: run, Error: spec.Internal}, true
-	case err != nil:
+	case err != nil, slices.ContainsFunc(trace.Values, spec.Tensor.IsOpaque):
 		return nil, false
 	}
 	// What a function's unneeded nodes would do, an implementation may do.

@@ -132,12 +132,12 @@ func bareGraph(run spec.Run) (*corpus.Case, bool) {
 	return &corpus.Case{Run: spec.Run{Graph: run.Graph}}, run.Graph.Library != nil
 }
 
-func checkFrames(def *pb.GraphDef) error {
+func checkFrames(def *pb.GraphDef, fetches ...string) error {
 	g, err := model.NewGraph(def)
 	if err != nil {
 		return err
 	}
-	return g.CheckFrames()
+	return g.CheckFrames(fetches...)
 }
 
 func nodesByName(g *pb.GraphDef) map[string]*pb.NodeDef {

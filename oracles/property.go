@@ -145,7 +145,7 @@ func (d draft[C]) Smaller() iter.Seq[Draft] {
 }
 
 func (d draft[C]) checkedGraphToCase(g generators.Graph) (*corpus.Case, bool) {
-	if checkFrames(g.Graph) != nil {
+	if checkFrames(g.Graph, g.Fetches...) != nil {
 		return nil, false
 	}
 	return d.graphToCase(g.Run)

@@ -24,7 +24,7 @@ var graphClauses = []Clause{
 	{"execution.3", Observed,
 		"Enter, NextIteration and Exit carry tensors into a frame, to its next iteration and out. A loop that is entered dead ends with dead Exits."},
 	{"execution.4", Observed,
-		"If runs one branch, Case the indexed one or else the last, While its body for as long as its condition holds, and a call its function, control returns included. A function that returns a dead tensor fails the run: with INTERNAL, or in a While with any code."},
+		"If runs one branch, Case the indexed one or else the last, While its body for as long as its condition holds, and a call its function, control returns included. A function that returns a dead tensor fails the run with INTERNAL. Under a While or a PartitionedCall any code will do, and the run need not fail unless the tensor is used."},
 	{"execution.5", Observed,
 		"Unless two live inputs race to a Merge, effects are unordered, or a loop gets only some of its Enters, results do not depend on the schedule: not on the order of nodes, nor on parallel_iterations."},
 

@@ -72,7 +72,9 @@ func checkFinding(t *testing.T, mutant, dir string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if o, _ := oracles.Replay(t.Context(), oracles.NewSubject(complete.Reference{}, 0), c, false); o.Status != oracles.Passed {
+	reference := oracles.NewSubject(impl.Reference{}, 0)
+	reference.Against = reference
+	if o, _ := oracles.Replay(t.Context(), reference, c, false); o.Status != oracles.Passed {
 		t.Errorf("the finding does not pass on the reference: %+v", o)
 	}
 }

@@ -77,11 +77,15 @@ func (s *Search) recordFailure(ctx context.Context, t trial) {
 	s.add(s.reduce(ctx, t, known == nil))
 }
 
-// reduce keeps to the failure's signature. If the failure is new, it also keeps
-// away from the known findings, into which it could otherwise slide.
+// reduce keeps to the failure's signature, and takes on no telling feature. If the
+// failure is new, it also keeps away from the known findings, into which it could
+// otherwise slide.
 func (s *Search) reduce(ctx context.Context, failure trial, isNew bool) *Finding {
 	checks, spent := 0, cost(0)
 	wanted := func(c *corpus.Case) bool {
+		if oracles.FeaturesOf(c)&s.property.Telling&^failure.features != 0 {
+			return false
+		}
 		return !isNew || s.explanation(groupOf(s.property, failure.Outcome, c)) == nil || c.Cause != failure.checked.Cause
 	}
 	fails := func(draft oracles.Draft) (failed, stop bool) {

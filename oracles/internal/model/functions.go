@@ -42,7 +42,8 @@ func (r *runner) apply(n *node, args []spec.Tensor) (out []spec.Tensor, err erro
 	case "While", "StatelessWhile":
 		return r.loop(n, args)
 	case "PartitionedCall", "StatefulPartitionedCall":
-		return r.callFor(n, n.Attr("f").GetFunc(), args)
+		out, err := r.callFor(n, n.Attr("f").GetFunc(), args)
+		return out, r.leaveDeadResultOpen(err)
 	}
 	if ops.Lookup(n.op) == nil {
 		return r.callFor(n, &pb.NameAttrList{Name: n.op, Attr: n.written}, args)
@@ -90,7 +91,7 @@ func (r *runner) loop(n *node, variables []spec.Tensor) ([]spec.Tensor, error) {
 	for {
 		results, err := r.call(n.Attr("cond").GetFunc(), variables)
 		if err != nil {
-			return nil, r.inLoop(err)
+			return nil, r.leaveDeadResultOpen(err)
 		}
 		if len(results) != 1 {
 			return nil, illFormed(n.name, "the condition must return one tensor")
@@ -99,14 +100,15 @@ func (r *runner) loop(n *node, variables []spec.Tensor) ([]spec.Tensor, error) {
 			return variables, err
 		}
 		if variables, err = r.callFor(n, n.Attr("body").GetFunc(), variables); err != nil {
-			return nil, r.inLoop(err)
+			return nil, r.leaveDeadResultOpen(err)
 		}
 	}
 }
 
-// inLoop notes that TensorFlow has no one code for a dead result in a While.
-func (r *runner) inLoop(err error) error {
-	r.OpenCode = r.OpenCode || spec.CodeOf(err) == spec.Internal
+// leaveDeadResultOpen is for While and PartitionedCall, which need not fail on a
+// dead result until it is used, and then may with any code.
+func (r *runner) leaveDeadResultOpen(err error) error {
+	r.DeadResult = r.DeadResult || spec.CodeOf(err) == spec.Internal
 	return err
 }
 

@@ -1,6 +1,8 @@
 package model
 
 import (
+	"slices"
+
 	"github.com/tfconform/conform/generators"
 	"github.com/tfconform/conform/internal/arith"
 	"github.com/tfconform/conform/spec"
@@ -220,7 +222,7 @@ func (r *blockRunner) note(failure Failure) { r.floor = max(r.floor, min(failure
 // block returns the results of b, after the given leading ones.
 func (r *blockRunner) block(b *generators.Block, params []value, leading ...value) []value {
 	out := r.evaluator.block(b, params)
-	results := append(leading, out.results...)
+	results := slices.Concat(leading, out.results)
 	r.note(max(worst(results), out.effects, out.incidental))
 	if r.wired {
 		raise(results, out.effects)

@@ -8,8 +8,8 @@ type nesting struct {
 
 // CheckFrames fails unless every cycle passes from a NextIteration into a Merge,
 // each node's inputs share a frame, and each frame has a name, one parent and one
-// LoopCond at most.
-func (g *Graph) CheckFrames() error {
+// LoopCond at most; or if one of the fetches lies in a frame.
+func (g *Graph) CheckFrames(fetches ...string) error {
 	s := newStructure()
 	loopConds := map[*nesting]int{}
 	for _, n := range g.nodes {
@@ -34,6 +34,11 @@ func (g *Graph) CheckFrames() error {
 			if loopConds[frame]++; loopConds[frame] > 1 {
 				return illFormed(n.name, "frame %q has a second LoopCond", frame.name)
 			}
+		}
+	}
+	for _, name := range fetches {
+		if e, ok := g.edge(name); ok && s.outputsIn[e.from] != nil {
+			return illFormed(e.from.name, "it is fetched from inside a loop")
 		}
 	}
 	return nil

@@ -30,8 +30,8 @@ type Trace struct {
 	Stalled bool
 	// Inexact says that a number may have rounded or overflowed.
 	Inexact bool
-	// OpenCode says that the run must fail, but with any code.
-	OpenCode bool
+	// DeadResult says that a function returned a dead tensor where no one outcome is right.
+	DeadResult bool
 
 	variables map[string]spec.Tensor
 	effects   int // how many ops on variables have run
@@ -39,7 +39,7 @@ type Trace struct {
 
 // IsDecided reports whether every right implementation gives what the trace shows.
 func (t *Trace) IsDecided() bool {
-	return !t.Racy && !t.Unordered && !t.Stalled && !t.Inexact && !t.OpenCode
+	return !t.Racy && !t.Unordered && !t.Stalled && !t.Inexact && !t.DeadResult
 }
 
 // Options adjust a run.

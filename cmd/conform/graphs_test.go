@@ -1,0 +1,96 @@
+package main
+
+import (
+	"encoding/xml"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tfconform/conform/internal/graphtext"
+	"github.com/tfconform/conform/internal/load"
+	"github.com/tfconform/conform/spec/pb"
+)
+
+func saveGraph(t *testing.T, g *pb.GraphDef) string {
+	path := filepath.Join(t.TempDir(), "graph.pb")
+	if err := load.WriteMessage(path, g); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+const twoCalls = `
+	x = Placeholder
+	marked = f x _lower_as_multi_device_function=true
+	plain = f marked
+	def f a:int32 -> r:int32=n:y:0
+	n = Neg a`
+
+func TestLowerObeysMarksOnlyIfAsked(t *testing.T) {
+	in := saveGraph(t, graphtext.Parse(twoCalls))
+	for name, want := range map[string][]string{"all.pbtxt": nil, "all.pb": nil, "marked.pb": {"plain"}} {
+		out := filepath.Join(t.TempDir(), name)
+		conform(t, statusHolds, "lower", in, "-o", out, "--marked-only="+map[bool]string{true: "true", false: "false"}[want != nil])
+		lowered, err := load.Graph(out)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var calls []string
+		for _, n := range lowered.Node {
+			if n.Op == "f" {
+				calls = append(calls, n.Name)
+			}
+		}
+		if !slices.Equal(calls, want) || len(lowered.Node) < 5 {
+			t.Errorf("%s: %v of %d nodes are calls, want %v", name, calls, len(lowered.Node), want)
+		}
+	}
+}
+
+func TestAFailedLowerKeepsTheOldFile(t *testing.T) {
+	newer := graphtext.Parse(twoCalls)
+	newer.Node[0].ProtoReflect().SetUnknown([]byte{0xf8, 0x07, 1})
+	for says, g := range map[string]*pb.GraphDef{`node "y"`: graphtext.Parse("y = Neg x"), "text cannot hold": newer} {
+		dir := writeFiles(t, "out.pbtxt", "precious")
+		mustContain(t, conform(t, statusBadInput, "lower", saveGraph(t, g), "-o", filepath.Join(dir, "out.pbtxt")).stderr, says)
+		if entries, _ := os.ReadDir(dir); readFile(t, dir, "out.pbtxt") != "precious" || len(entries) != 1 {
+			t.Errorf("the folder now holds %v", entries)
+		}
+	}
+}
+
+func TestDeadnessSaysWhy(t *testing.T) {
+	file := saveGraph(t, graphtext.Parse("x = Placeholder\np = Placeholder dtype=bool\ns = Switch x p\ny = Sub x s:1\nm = Merge s y"))
+	mustContain(t, conform(t, statusHolds, "deadness", "--predicates", file).stdout, "s:0: !p\n", "y: x is live and s:1 is dead when p = false\n", "1 of 5 nodes")
+	got := decode[map[string]any](t, conform(t, statusHolds, "deadness", "--json", file).stdout)
+	mustContain(t, strings.Join(strings.Fields(asJSON(t, got)), ""), `{"mismatching":["y"],"why":{"y":{"dead":"s:1","live":"x","when":{"p":false}}}}`)
+	mustContain(t, conform(t, statusHolds, "deadness", "--json", saveGraph(t, graphtext.Parse("x = NoOp"))).stdout, `"mismatching": []`)
+}
+
+func TestShowWithoutGraphvizGivesText(t *testing.T) {
+	file := saveGraph(t, graphtext.Parse(twoCalls))
+	mustContain(t, conform(t, statusHolds, "show", file).stdout, "n = Neg[T=int32](a)", "plain = f(marked)")
+	t.Setenv("PATH", "")
+	s := conform(t, statusNotChecked, "show", file, "-o", filepath.Join(t.TempDir(), "graph.svg"))
+	mustContain(t, s.stdout+s.stderr, "plain = f(marked)", "dot is not on PATH")
+}
+
+func TestNamesStayTextInAPicture(t *testing.T) {
+	if _, err := exec.LookPath("dot"); err != nil && os.Getenv("CI") == "" {
+		t.Skip("Graphviz's dot is not on PATH")
+	}
+	const name = `"]; a -> b [URL="<script>&lt;\N\`
+	g := graphtext.Parse(twoCalls)
+	g.Node[2].Name = name
+	out := filepath.Join(t.TempDir(), "graph.svg")
+	conform(t, statusHolds, "show", saveGraph(t, g), "-o", out)
+	var picture struct {
+		Texts []string `xml:"g>g>text"`
+	}
+	if err := xml.Unmarshal([]byte(readFile(t, out)), &picture); err != nil || !slices.Contains(picture.Texts, name) {
+		t.Errorf("the picture's texts are %q, %v", picture.Texts, err)
+	}
+}

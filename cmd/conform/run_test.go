@@ -1,0 +1,157 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/tfconform/conform/internal/runner"
+	"github.com/tfconform/conform/internal/testenv"
+	"github.com/tfconform/conform/oracles"
+)
+
+func TestTheReferencePassesAtTheDefaultBudget(t *testing.T) {
+	r := search(t, statusHolds, t.TempDir(), "run")
+	if len(r.Properties) != len(oracles.All) {
+		t.Errorf("%d of %d properties are reported", len(r.Properties), len(oracles.All))
+	}
+	for _, p := range r.Properties {
+		if p.Verdict != runner.Pass || p.Generated != 1000 {
+			t.Errorf("%s: %s with %d generated cases", p.ID, p.Verdict, p.Generated)
+		}
+	}
+	coverage := resultOf(t, r, "execution.matches-model").Coverage
+	if features, _ := coverage.Seen(); features < len(oracles.FeatureNames)-1 {
+		t.Errorf("only %d features occur", features)
+	}
+}
+
+func TestServeGivesTheSameReport(t *testing.T) {
+	want := asJSON(t, search(t, statusHolds, t.TempDir(), "run", "--cases=60"))
+	for _, framing := range []string{"protobuf", "json"} {
+		got := search(t, statusHolds, t.TempDir(), "run", "--cases=60", "--adapter", self("conform", "serve", "--framing", framing))
+		if diff := cmp.Diff(want, asJSON(t, got)); diff != "" {
+			t.Errorf("%s: (-in process +served)\n%s", framing, diff)
+		}
+	}
+}
+
+func TestFindingsDoNotDependOnJobs(t *testing.T) {
+	var reports, cases []string
+	for _, jobs := range []string{"1", "5"} {
+		out := t.TempDir()
+		r := search(t, statusViolation, out, "run", "--only=execution.matches-model", "--seed=9", "--jobs", jobs, "--adapter", self("lies"))
+		finding := r.Properties[0].Findings[0]
+		if finding.Kind != oracles.Wrong || finding.Source != runner.FromGenerator || finding.Nodes > 3 {
+			t.Errorf("got the finding %s", asJSON(t, finding))
+		}
+		reports, cases = append(reports, asJSON(t, r)), append(cases, readFile(t, out, finding.Path, "graph.pbtxt"))
+		conform(t, statusViolation, "replay", "--adapter", self("lies"), filepath.Join(out, finding.Path))
+		conform(t, statusHolds, "replay", filepath.Join(out, finding.Path))
+	}
+	if diff := cmp.Diff(reports[0]+cases[0], reports[1]+cases[1]); diff != "" {
+		t.Errorf("(-one job +five)\n%s", diff)
+	}
+}
+
+func TestARunGoesOnPastABrokenAdapter(t *testing.T) {
+	for role, want := range map[string]struct {
+		status  int
+		verdict runner.Verdict
+		says    string
+	}{
+		"exits":   {statusViolation, runner.Fail, `"kind": "crash"`},
+		"hangs":   {statusViolation, runner.Fail, `"kind": "timeout"`},
+		"babbles": {statusNotChecked, runner.Inconclusive, "debugging output"},
+	} {
+		t.Run(role, func(t *testing.T) {
+			t.Parallel()
+			r := search(t, want.status, t.TempDir(), "run", "--only=execution.matches-model,deadness.conservative",
+				"--cases=300", "--timeout=700ms", "--adapter", self(role))
+			broken, next := r.Properties[0], r.Properties[1]
+			if broken.Verdict != want.verdict || broken.Cases == 0 || next.Verdict != runner.Pass || next.Generated != 300 {
+				t.Errorf("got %s after %d cases, then %s after %d", broken.Verdict, broken.Cases, next.Verdict, next.Generated)
+			}
+			mustContain(t, asJSON(t, broken), want.says)
+		})
+	}
+}
+
+func TestAnAdapterThatNeverWorksIsAtFault(t *testing.T) {
+	const hello = `echo '{"protocol": 1, "framing": "json", "name": "x", "capabilities": ["execution"]}'; `
+	for _, command := range []string{"exit 1", "echo garbage", "sleep 60", "no-such-program", hello + "exit 1", hello + "yes", hello + "sleep 60"} {
+		s := conform(t, statusNotChecked, "run", "--only=execution.matches-model", "--timeout=100ms", "--adapter", command)
+		mustContain(t, s.stdout+s.stderr, "adapter fault")
+	}
+}
+
+func TestWhatIsUnsupportedIsNoPass(t *testing.T) {
+	const idle = `echo '{"protocol": 1, "framing": "json", "name": "x", "capabilities": ["lowering"]}'; cat >/dev/null`
+	r := search(t, statusNotChecked, t.TempDir(), "run", "--only=deadness.*", "--adapter", idle)
+	if p := r.Properties[0]; p.Verdict != runner.Unsupported || p.Cases != 0 {
+		t.Errorf("got %s", asJSON(t, p))
+	}
+}
+
+func TestAFloorOnPrecision(t *testing.T) {
+	args := []string{"run", "--only=deadness.conservative", "--cases=200", "--min-precision"}
+	mustContain(t, conform(t, statusHolds, append(args, "0.9")...).stdout, "precision: 9")
+	mustContain(t, conform(t, statusViolation, append(args, "1")...).stdout, "below the floor")
+}
+
+func TestFuzzResumes(t *testing.T) {
+	args := []string{"fuzz", "--for=1h", "--only=execution.matches-model", "--adapter", self("lies")}
+	out := t.TempDir()
+	first := search(t, statusViolation, out, append(args, "--cases=400")...)
+	second := search(t, statusViolation, out, append(args, "--cases=600")...)
+	before, after := first.Properties[0], second.Properties[0]
+	if second.Seed != first.Seed || before.Cases != 400 || after.Cases != 600 || asJSON(t, after.Findings[0]) != asJSON(t, before.Findings[0]) {
+		t.Errorf("first %s\nthen %s", asJSON(t, before.Findings), asJSON(t, after.Findings))
+	}
+	mustContain(t, conform(t, statusBadInput, append(args, "--out", out, "--seed=4294967296")...).stderr, "holds a campaign with seed")
+}
+
+func TestFuzzStopsWhenTheTimeIsUp(t *testing.T) {
+	if r := search(t, statusHolds, t.TempDir(), "fuzz", "--for=300ms", "--only=execution.matches-model"); r.Properties[0].Cases == 0 {
+		t.Error("nothing was checked")
+	}
+}
+
+func TestTensorFlowsHashAndKeyFaultsAreFoundAtAnySeed(t *testing.T) {
+	testenv.Adapter(t, "tensorflow")
+	for _, seed := range []string{"1", "2", "31337", "18446744073709551615"} {
+		out := t.TempDir()
+		r := search(t, statusViolation, out, "run", "--impl=tensorflow", "--seed", seed, "--only", strings.Join(fixedProperties[:2], ","))
+		for _, p := range r.Properties {
+			at := slices.IndexFunc(p.Findings, func(f *runner.Finding) bool { return f.Source == runner.FromGenerator && f.Kind == oracles.Wrong })
+			if at < 0 || p.Findings[at].Nodes > 5 {
+				t.Fatalf("seed %s: %s found %s", seed, p.ID, asJSON(t, p.Findings))
+			}
+			conform(t, statusViolation, "replay", "--impl=tensorflow", filepath.Join(out, p.Findings[at].Path))
+			conform(t, statusHolds, "replay", filepath.Join(out, p.Findings[at].Path))
+		}
+	}
+}
+
+func TestEveryFindingOnTensorFlowReplays(t *testing.T) {
+	if testenv.Adapter(t, "tensorflow"); os.Getenv("CI") == "" {
+		t.Skip("it takes minutes; set CI to run it")
+	}
+	out := t.TempDir()
+	r := search(t, statusViolation, out, "run", "--impl=tensorflow", "--only=execution.matches-model,lowering.*,deadness.*")
+	var dirs []string
+	for _, p := range r.Properties {
+		if p.Verdict != runner.Pass && p.Verdict != runner.Fail || slices.Contains(fixedProperties, p.ID) && p.Generated != 1000 {
+			t.Errorf("%s: %s after %d generated cases: %s", p.ID, p.Verdict, p.Generated, p.Reason)
+		}
+		for _, f := range p.Findings {
+			dirs = append(dirs, filepath.Join(out, f.Path))
+		}
+	}
+	replayAll(t, runner.Fail, dirs, "--impl=tensorflow")
+	replayAll(t, runner.Pass, dirs)
+}

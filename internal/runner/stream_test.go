@@ -1,0 +1,27 @@
+package runner
+
+import (
+	"testing"
+
+	"github.com/tfconform/conform/impl"
+	"github.com/tfconform/conform/oracles"
+)
+
+// A seed names the same cases on every machine and with every version of rapid.
+// A change to a generator changes its row here, and that is all that may.
+func TestTheStreamOfCasesIsPinned(t *testing.T) {
+	for id, want := range map[string]string{
+		"execution.matches-model":    "PIN1",
+		"lowering.preserves-results": "PIN2",
+		"deadness.conservative":      "PIN3",
+	} {
+		properties, err := oracles.Select(id)
+		if err != nil {
+			t.Fatal(err)
+		}
+		search := NewSearch(properties[0], oracles.NewSubject(impl.Reference{}, 0), Options{Seed: DefaultSeed}, nil)
+		if got := search.generate(t.Context(), 7).checked.Fingerprint(); got != want {
+			t.Errorf("%s: case 7 is %s, want %s", id, got, want)
+		}
+	}
+}
