@@ -11,9 +11,9 @@ import (
 // A change to a generator changes its row here, and that is all that may.
 func TestTheStreamOfCasesIsPinned(t *testing.T) {
 	for id, want := range map[string]string{
-		"execution.matches-model":    "PIN1",
-		"lowering.preserves-results": "PIN2",
-		"deadness.conservative":      "PIN3",
+		"execution.matches-model":    "c80848f47d",
+		"lowering.preserves-results": "418994f42d",
+		"deadness.conservative":      "7122ccded4",
 	} {
 		properties, err := oracles.Select(id)
 		if err != nil {
