@@ -12,7 +12,12 @@ import (
 func (v SeededProgram) FlawedGraph() (*pb.GraphDef, string) {
 	g, random := v.Run().Graph, v.random(0)
 	flaw := flaws[random.IntN(len(flaws))]
-	if firstFrom(g.Node, random.IntN(1<<16), func(n *pb.NodeDef) bool { return flaw.apply(g, n) }) {
+	// From either end, so that the choice outlasts the deletion of other steps.
+	nodes := slices.Clone(g.Node)
+	if random.IntN(2) == 0 {
+		slices.Reverse(nodes)
+	}
+	if slices.ContainsFunc(nodes, func(n *pb.NodeDef) bool { return flaw.apply(g, n) }) {
 		return g, flaw.what
 	}
 	return g, ""

@@ -118,6 +118,8 @@ const (
 	OwnPredicate
 	// ExitWaits gives its Exit a control input from the body.
 	ExitWaits
+	// ExitWaitsEachTime gives its Exit a control input from a constant Enter.
+	ExitWaitsEachTime
 	quirks
 )
 

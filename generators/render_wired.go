@@ -142,6 +142,8 @@ func (r *renderer) wireLoop(s *Step, args, after []tensor) []tensor {
 			continue
 		case l.quirkOf(i) == ExitWaits:
 			exits[i] = r.one("Exit", leaving[i], next[0].control())
+		case l.quirkOf(i) == ExitWaitsEachTime:
+			exits[i] = r.one("Exit", leaving[i], l.enter(args[:1], true).control())
 		default:
 			exits[i] = r.one("Exit", leaving[i])
 		}

@@ -49,7 +49,9 @@ var conservative = &Property{
 		}
 		o := wrong("unsound", "deadness analysis does not flag node %q, which gets a live and a dead input", missed[0])
 		if g, err := model.NewGraph(c.Graph); err == nil && g.InLoop(missed[0]) {
-			o.Signature = "unsound in a loop"
+			o.Traits = []string{"inside-a-loop"}
+		} else if FeaturesOf(c)&hasFrame != 0 {
+			o.Traits = []string{"outside-the-loops"}
 		}
 		if witness := c.Witnesses[missed[0]]; witness != "" {
 			o.Summary += " when " + witness

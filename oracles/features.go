@@ -163,9 +163,9 @@ func featuresOfNodes(library *pb.FunctionDefLibrary, nodes []*pb.NodeDef) (found
 			name, _, _ := strings.Cut(strings.TrimPrefix(input, "^"), ":")
 			source := byName[name] // nil for an argument
 			isLoopMerge = isLoopMerge || source.GetOp() == "NextIteration"
+			found |= firstValueInBody.when(source.GetOp() == "Enter" && own != hasMerge && !source.Attr["is_constant"].GetB())
 			if !strings.HasPrefix(input, "^") {
-				found |= constantSelector.when(i == 1 && own&(hasSwitch|hasSwitchN) != 0 && source.GetOp() == "Const") |
-					firstValueInBody.when(source.GetOp() == "Enter" && own != hasMerge && !source.Attr["is_constant"].GetB())
+				found |= constantSelector.when(i == 1 && own&(hasSwitch|hasSwitchN) != 0 && source.GetOp() == "Const")
 				continue
 			}
 			found |= controlIntoFunctional.when(own&functional != 0) | controlIntoExit.when(n.Op == "Exit") |

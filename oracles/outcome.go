@@ -43,9 +43,11 @@ type Outcome struct {
 	// Signature classifies a failure. It holds nothing particular to the case, so
 	// that a reducer can keep to the fault it began with.
 	Signature string
-	Summary   string // one line
-	Detail    string // a diff or a stack
-	Err       error  // why it is unsupported or inconclusive
+	// Traits tell findings apart as the case's features do, but come from the failure.
+	Traits  []string
+	Summary string // one line
+	Detail  string // a diff or a stack
+	Err     error  // why it is unsupported or inconclusive
 	// Shown, if set, shows the failure more directly than the case that was checked.
 	Shown  *corpus.Case
 	Scores []Score

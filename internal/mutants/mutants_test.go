@@ -72,7 +72,7 @@ func checkFinding(t *testing.T, mutant, dir string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	reference := oracles.NewSubject(impl.Reference{}, 0)
+	reference := oracles.NewSubject(complete.Reference{}, 0)
 	reference.Against = reference
 	if o, _ := oracles.Replay(t.Context(), reference, c, false); o.Status != oracles.Passed {
 		t.Errorf("the finding does not pass on the reference: %+v", o)

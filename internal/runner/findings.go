@@ -14,7 +14,7 @@ import (
 type Group struct {
 	Signature string `json:"signature"`
 	Cause     string `json:"cause,omitempty"`
-	// Features are the telling ones of the reduced case.
+	// Features are the telling ones of the reduced case, and the failure's traits.
 	Features []string `json:"features,omitempty"`
 }
 
@@ -24,7 +24,7 @@ func (g Group) String() string { return strings.TrimSuffix(g.Signature+": "+g.Ca
 func groupOf(p *oracles.Property, o oracles.Outcome, c *corpus.Case) Group {
 	g := Group{Signature: o.Signature, Cause: c.Cause}
 	if p.Telling != 0 {
-		g.Features = (oracles.FeaturesOf(c) & p.Telling).Names()
+		g.Features = append((oracles.FeaturesOf(c) & p.Telling).Names(), o.Traits...)
 	}
 	return g
 }

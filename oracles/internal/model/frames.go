@@ -24,7 +24,7 @@ func (r *runner) route(f firing, at *iteration) error {
 	case n.op == "Exit" && f.control.dead:
 		at.deadExits = append(at.deadExits, f)
 	case n.op == "Exit":
-		r.send(f, own.parent)
+		r.exit(f, own)
 	case !f.control.dead:
 		if at.number+1 == len(own.iterations) {
 			r.newIteration(own)
@@ -32,6 +32,15 @@ func (r *runner) route(f firing, at *iteration) error {
 		r.send(f, own.iterations[at.number+1])
 	}
 	return nil
+}
+
+func (r *runner) exit(f firing, from *frame) {
+	if slices.Contains(from.exited, f.node) {
+		r.Racy = true // its readers may see either token
+		return
+	}
+	from.exited = append(from.exited, f.node)
+	r.send(f, from.parent)
 }
 
 func frameName(enter *node) string { return string(enter.Attr("frame_name").GetS()) }
@@ -73,7 +82,7 @@ func (r *runner) finishAFrame() bool {
 		}
 		r.frames = slices.Delete(r.frames, i, i+1)
 		for _, exit := range f.iterations[len(f.iterations)-1].deadExits {
-			r.send(exit, f.parent)
+			r.exit(exit, f)
 		}
 		return true
 	}

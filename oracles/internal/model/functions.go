@@ -170,6 +170,9 @@ func (g *Graph) expand(ref *pb.NameAttrList, args []spec.Tensor) (run spec.Run, 
 			tensors[list+":"+strconv.Itoa(k)] = names[k : k+1]
 		}
 	}
+	if _, _, err := bound.types(); err != nil {
+		return run, err
+	}
 	for _, arg := range bound.signature.Inputs {
 		var names []string
 		for k := range arg.Count(values) {

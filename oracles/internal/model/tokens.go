@@ -21,7 +21,7 @@ type Trace struct {
 	Firings    int
 
 	// Racy says that a value, or what was live, may have hung on which input reached
-	// a Merge first.
+	// a Merge first, or that an Exit gave two tokens.
 	Racy bool
 	// Unordered says that two ops on variables could have run in either order.
 	Unordered bool
@@ -69,6 +69,7 @@ type frame struct {
 	waitingFor int // Enters
 	constants  []firing
 	iterations []*iteration
+	exited     []*node
 }
 
 type iteration struct {
@@ -262,10 +263,6 @@ func (r *runner) receive(to reader, t token, at *iteration) {
 	n, box := to.node, &at.inboxes[to.node.id]
 	if box.tokens == nil {
 		box.tokens, box.first = r.newTokens(len(n.inputs)), -1
-	}
-	if box.tokens[to.input].arrived {
-		r.Racy = true // an Exit was taken twice
-		return
 	}
 	t.arrived = true
 	box.tokens[to.input] = t
