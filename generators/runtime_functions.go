@@ -115,6 +115,9 @@ func scaling(factor int64) func(scalarBody) string {
 	return func(b scalarBody) string { return b.node("product", "Mul", nil, "x", b.constant("factor", factor)) }
 }
 
+// TickLimit is how far the function Tick counts its variable.
+const TickLimit = 3
+
 type scalarBodies map[string]func(scalarBody) string
 
 // Functions whose names start with Inner are only called by others: a runtime may
@@ -138,6 +141,9 @@ var baseBodies = scalarBodies{
 	"Store": func(b scalarBody) string {
 		b.stateful().node("assign", "AssignVariableOp", pb.Attrs{"dtype": int64Attr}, b.variable(), "x")
 		return "x"
+	},
+	"Tick": func(b scalarBody) string {
+		return b.node("sum", "AddV2", nil, "x", b.stateful().node("tick", "ResourceCountUpTo", pb.Attrs{"limit": pb.IntAttr(TickLimit)}, b.variable()))
 	},
 	// Its signature does not admit to its state.
 	"Load": func(b scalarBody) string {

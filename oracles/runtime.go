@@ -45,7 +45,7 @@ var runtimeProperties = []*Property{
 	scripted("runtime.release-frees-state", "A handle and its state last until the last release, and no longer.",
 		"5", runtimeScripts(gen.RuntimeFocus{Functions: strings.Fields("Count Count Scale"), Actions: runsAndReleases, Devices: 2})),
 	scripted("runtime.state-follows-handle", "State in kernels belongs to a handle, and variables to a device.",
-		"6", runtimeScripts(gen.RuntimeFocus{Functions: strings.Fields("Count Store Load"), Actions: mostlyRuns, Devices: 2, StateHandles: true})),
+		"6", runtimeScripts(gen.RuntimeFocus{Functions: strings.Fields("Count Count Store Store Load Tick"), Actions: mostlyRuns, Devices: 2, StateHandles: true})),
 	scripted("runtime.state-handle-covers-callees", "Different state handles share no state in the functions that they call.",
 		"7", runtimeScripts(gen.RuntimeFocus{Functions: strings.Fields("NestedCount"), Actions: mostlyRuns, StateHandles: true})),
 	scripted("runtime.overlay-replaces-library", "An overlay stands in for the whole library.",

@@ -14,7 +14,7 @@ var runtimeClauses = []Clause{
 	{"runtime.5", runtimeHeader + "ReleaseHandle",
 		"A handle works until it has been released as often as it was given. Then its state is gone, running it fails with any code, and the next instantiation has a new handle. Its body may stay, as the header says, or go, as TensorFlow has it on purpose."},
 	{"runtime.6", runtimeHeader + "InstantiateOptions::state_handle",
-		"Runs of one handle share the state in its kernels, and different state handles have independent state. Variables belong to the device."},
+		"Runs of one handle share the state in its kernels, and different state handles have independent state. Variables, and counters kept in them, belong to the device."},
 	{"runtime.7", runtimeHeader + "InstantiateOptions::state_handle",
 		"Different state handles have independent state in the kernels of the functions that they call, too."},
 	{"runtime.8", runtimeHeader + "InstantiateOptions::overlay_lib",

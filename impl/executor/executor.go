@@ -84,7 +84,7 @@ func Prepare(g *graph.Graph, endpoints Endpoints) (*Program, error) {
 			return nil, err
 		}
 	}
-	if p.main, err = compile(g, schedule, &linker{library: g.Library}, feeds, fetches); err != nil {
+	if p.main, err = compile(g, schedule, &linker{library: g.Library, noneWaits: !g.Library.HasOp(isRecv)}, feeds, fetches); err != nil {
 		return nil, err
 	}
 	return p, checkSenders(p.main, schedule)

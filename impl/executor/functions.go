@@ -19,6 +19,7 @@ type linker struct {
 	createKernel kernels.Factory // may be nil
 	mutex        sync.Mutex
 	linked       map[string]callee
+	noneWaits    bool            // known beforehand of all functions, which saves a search
 	neverWaits   map[string]bool // by function name
 }
 

@@ -45,6 +45,7 @@ func (m *machine) receive(r *routine, in *instruction, out *slot) (err error) {
 	return nil
 }
 
+func isSend(op string) bool { return builtins[op] == opSend }
 func isRecv(op string) bool { return strings.HasSuffix(op, "Recv") && builtins[op] == opRecv }
 
 // findWaiting lists the Recv nodes, and the nodes whose functions may reach one.
@@ -53,7 +54,7 @@ func (c *compiler) findWaiting() {
 		if step.Kind != graph.Visit {
 			continue
 		}
-		if n := c.g.Node(step.ID); isRecv(n.Op()) || n.Class().IsFunctional() && c.linker.mayWait(n.Callees()) {
+		if n := c.g.Node(step.ID); isRecv(n.Op()) || n.Class().IsFunctional() && !c.linker.noneWaits && c.linker.mayWait(n.Callees()) {
 			if c.waiting == nil {
 				c.waiting = map[graph.ID]bool{}
 			}
@@ -109,14 +110,8 @@ func appendFunctions(refs []*pb.NameAttrList, attrs pb.Attrs) []*pb.NameAttrList
 // checkSenders declines a Program that waits though nothing in it can send, as
 // one partition of a larger graph does. Nobody else can reach its rendezvous.
 func checkSenders(main *routine, schedule *graph.Schedule) error {
-	if !main.mayWait() {
+	if !main.mayWait() || main.g.Library.HasOp(isSend) {
 		return nil
-	}
-	sends := func(n *pb.NodeDef) bool { return builtins[n.GetOp()] == opSend }
-	for _, f := range main.g.Library.Proto().GetFunction() {
-		if slices.ContainsFunc(f.GetNodeDef(), sends) {
-			return nil
-		}
 	}
 	sent := map[kernels.Key]bool{}
 	var receivers []graph.Node
@@ -124,7 +119,7 @@ func checkSenders(main *routine, schedule *graph.Schedule) error {
 		if step.Kind != graph.Visit {
 			continue
 		}
-		if n := main.g.Node(step.ID); sends(n.Def()) {
+		if n := main.g.Node(step.ID); isSend(n.Op()) {
 			sent[transferKey(n)] = true
 		} else if isRecv(n.Op()) {
 			receivers = append(receivers, n)

@@ -263,6 +263,18 @@ func GetAttr[T string | bool](l *Library, node *pb.NodeDef, name string) (result
 	return result, nil
 }
 
+// HasOp reports whether any function has a node whose op matches.
+func (l *Library) HasOp(matches func(op string) bool) bool {
+	l.mutex.RLock()
+	defer l.mutex.RUnlock()
+	for _, f := range l.functions {
+		if slices.ContainsFunc(f.Def.GetNodeDef(), func(n *pb.NodeDef) bool { return matches(n.GetOp()) }) {
+			return true
+		}
+	}
+	return false
+}
+
 // Proto returns the library's content, sorted by name. It shares the definitions.
 func (l *Library) Proto() *pb.FunctionDefLibrary {
 	l.mutex.RLock()

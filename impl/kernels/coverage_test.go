@@ -25,7 +25,7 @@ func init() {
 }
 
 // drawnElsewhere lists the ops that the generators of other properties draw.
-var drawnElsewhere = []string{"Assert", "Placeholder"}
+var drawnElsewhere = []string{"Assert", "Placeholder", "ResourceCountUpTo"}
 
 // inert lists the attrs that change no result.
 var inert = []string{"debug_name", "allowed_devices"}

@@ -1,6 +1,7 @@
 package runtimemodel
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -149,6 +150,13 @@ func (e *evaluation) apply(name string, x int64) (int64, spec.Code) {
 	case "Load":
 		value, stored := e.variables[e.device]
 		return x + value, failsIf(!stored, spec.FailedPrecondition)
+	case "Tick":
+		value, stored := e.variables[e.device]
+		if !stored || value >= generators.TickLimit {
+			return 0, cmp.Or(failsIf(!stored, spec.NotFound), spec.OutOfRange)
+		}
+		e.variables[e.device]++
+		return x + value, spec.OK
 	case "Spin", "WiredSpin", "Wait":
 		return x, e.interrupted(kind == "Wait" || x >= 0)
 	default:
