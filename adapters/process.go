@@ -1,11 +1,14 @@
 package adapters
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"time"
+
+	"google.golang.org/protobuf/encoding/protojson"
 
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/protocol"
@@ -47,6 +50,19 @@ func startProcess(ctx context.Context, argv []string, opts Options) (*process, e
 	return p, nil
 }
 
+// losesNaNBits reports whether line says less than request. The bits of a NaN count
+// in attrs, but not in a run.
+func losesNaNBits(request *protocol.Request, line []byte) bool {
+	if request.GetExecute() != nil || !bytes.Contains(line, []byte(`"NaN"`)) {
+		return false
+	}
+	received := &protocol.Request{}
+	err := protojson.Unmarshal(line, received)
+	sent, sentErr := protocol.Protobuf.Append(nil, request)
+	got, gotErr := protocol.Protobuf.Append(nil, received)
+	return errors.Join(err, sentErr, gotErr) != nil || !bytes.Equal(sent, got)
+}
+
 // exchange numbers a request, sends it and returns its response.
 func (p *process) exchange(ctx context.Context, request *protocol.Request, timeout time.Duration) (*protocol.Response, error) {
 	p.lastID++
@@ -56,6 +72,9 @@ func (p *process) exchange(ctx context.Context, request *protocol.Request, timeo
 		return nil, spec.LimitErrorf("request: %v", err)
 	} else if err != nil {
 		return nil, spec.Unsupportedf("a request that the protocol cannot carry: %v", err)
+	}
+	if p.framing == protocol.JSON && losesNaNBits(request, wire) {
+		return nil, spec.Unsupportedf("a NaN with a payload, which JSON cannot carry")
 	}
 	response := &protocol.Response{}
 	err = p.within(ctx, timeout, func() error {

@@ -29,6 +29,9 @@ func decodeError(response *protocol.Response) error {
 		if err != nil || code == spec.OK {
 			return faultf("the error %q has the code %q; use a failure's name, such as INVALID_ARGUMENT", message, name)
 		}
+		if code == spec.ResourceExhausted { // no answer, right or wrong
+			return &spec.Error{Code: code, Cause: message, Err: spec.ErrLimit}
+		}
 		return &spec.Error{Code: code, Cause: message}
 	}
 	return nil

@@ -79,7 +79,7 @@ func conform(t *testing.T, status int, args ...string) session {
 	var stdout, stderr lockedBuffer
 	s := session{status: execute(t.Context(), args, &stdout, &stderr)}
 	if s.stdout, s.stderr = stdout.String(), stderr.String(); s.status != status {
-		t.Fatalf("conform %q ends with %d, want %d:\n%.3000s\n%.3000s", args, s.status, status, s.stdout, s.stderr)
+		t.Fatalf("conform %q ends with %d, want %d:\n%.6000s\n%.500s", args, s.status, status, s.stderr, s.stdout)
 	}
 	return s
 }

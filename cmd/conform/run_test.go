@@ -31,12 +31,14 @@ func TestTheReferencePassesAtTheDefaultBudget(t *testing.T) {
 }
 
 func TestServeGivesTheSameReport(t *testing.T) {
-	want := asJSON(t, search(t, statusHolds, t.TempDir(), "run", "--cases=60"))
-	for _, framing := range []string{"protobuf", "json"} {
-		got := search(t, statusHolds, t.TempDir(), "run", "--cases=60", "--adapter", self("conform", "serve", "--framing", framing))
-		if diff := cmp.Diff(want, asJSON(t, got)); diff != "" {
-			t.Errorf("%s: (-in process +served)\n%s", framing, diff)
-		}
+	want := search(t, statusHolds, t.TempDir(), "run", "--cases=100")
+	got := search(t, statusHolds, t.TempDir(), "run", "--cases=100", "--adapter", self("conform", "serve"))
+	if diff := cmp.Diff(asJSON(t, want), asJSON(t, got)); diff != "" {
+		t.Errorf("(-in process +served)\n%s", diff)
+	}
+	got = search(t, statusHolds, t.TempDir(), "run", "--cases=60", "--adapter", self("conform", "serve", "--framing=json"))
+	if diff := cmp.Diff(want.Verdicts(), got.Verdicts()); diff != "" {
+		t.Errorf("(-in process +served as JSON)\n%s", diff)
 	}
 }
 
