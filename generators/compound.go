@@ -46,11 +46,15 @@ func (d *drawer) compound() Step {
 		return s
 	}
 	row := pick(d.dice, d.forms...)
-	s := Step{Op: row.op, Form: row.form, ViaData: d.oneIn(2)}
+	s := Step{Op: row.op, Form: row.form, ViaData: d.oneIn(2), Padded: row.op == While && row.form >= Wired && d.oneIn(3)}
 	if row.form < Recursive {
 		s.Generic, s.NoInline = d.oneIn(4), d.oneIn(16)
 	} else if row.form >= Wired && s.Op == While && d.quirky && d.oneIn(2) {
 		s.Quirk = Quirk(d.between(1, int(quirks)-1))
+	}
+	// A step that waits on a Merge is live under a disjunction, which is the hard case.
+	if at := slices.IndexFunc(d.steps, func(earlier Step) bool { return earlier.Op == "Merge" }); at >= 0 && d.oneIn(2) {
+		s.After = []Label{d.steps[at].Label}
 	}
 	switch odd := row.form < Recursive && d.odd && d.oneIn(8); {
 	case s.Op == If && odd:

@@ -15,7 +15,7 @@ import (
 // is ill-formed or does not end.
 type Graph struct{ spec.Run }
 
-// Smaller lists the graphs with one node, control input, fetch or target fewer.
+// Smaller lists graphs with fewer nodes, control inputs, fetches or targets.
 func (g Graph) Smaller() iter.Seq[Graph] {
 	return func(yield func(Graph) bool) {
 		for i, n := range slices.Backward(g.Graph.Node) {
@@ -45,7 +45,53 @@ func (g Graph) Smaller() iter.Seq[Graph] {
 				return
 			}
 		}
+		g.eachRewired(yield)
 	}
+}
+
+// eachRewired has the readers of one tensor read another, from earlier in the
+// graph, where that leaves some node unread.
+func (g Graph) eachRewired(yield func(Graph) bool) {
+	var tensors []string
+	for _, n := range g.Graph.Node {
+		for _, input := range n.Input[:dataInputs(n)] {
+			if !slices.Contains(tensors, input) {
+				tensors = append(tensors, input)
+			}
+		}
+	}
+	wereRead := g.read(g.Graph.Node)
+	for i, old := range slices.Backward(tensors) {
+		for _, standIn := range tensors[:i] {
+			nodes := mapSlice(g.Graph.Node, func(n *pb.NodeDef) *pb.NodeDef {
+				return withInputs(n, mapSlice(n.Input, func(input string) string {
+					if input == old {
+						return standIn
+					}
+					return input
+				}))
+			})
+			for before := 0; before != len(nodes); {
+				isRead := g.read(nodes)
+				before = len(nodes)
+				nodes = slices.DeleteFunc(nodes, func(n *pb.NodeDef) bool { return wereRead[n.Name] && !isRead[n.Name] })
+			}
+			if len(nodes) < len(g.Graph.Node) && !yield(g.withNodes(nodes)) {
+				return
+			}
+		}
+	}
+}
+
+// read returns the names of the nodes that one of these, a fetch or a target reads.
+func (g Graph) read(nodes []*pb.NodeDef) map[string]bool {
+	read := map[string]bool{}
+	for _, names := range append(mapSlice(nodes, (*pb.NodeDef).GetInput), g.Fetches, g.Targets) {
+		for _, name := range names {
+			read[nodeOf(name)] = true
+		}
+	}
+	return read
 }
 
 func nodeOf(input string) string {
@@ -92,12 +138,11 @@ func (g Graph) bypass(i int, standIn string) (_ Graph, ok bool) {
 	}))
 	smaller.Fetches, _ = replace(g.Fetches)
 	smaller.Targets, _ = replace(g.Targets)
-	smaller.Targets, smaller.Feeds = mapSlice(smaller.Targets, nodeOf), maps.Clone(g.Feeds)
-	maps.DeleteFunc(smaller.Feeds, func(name string, _ spec.Tensor) bool { return nodeOf(name) == gone.Name })
+	smaller.Targets = mapSlice(smaller.Targets, nodeOf)
 	return smaller, ok
 }
 
-// withNodes also drops the functions that nothing calls any more.
+// withNodes also drops the functions and feeds that have lost their use.
 func (g Graph) withNodes(nodes []*pb.NodeDef) Graph {
 	def := &pb.GraphDef{Node: nodes, Versions: g.Graph.Versions}
 	called := map[string]bool{}
@@ -120,6 +165,9 @@ func (g Graph) withNodes(nodes []*pb.NodeDef) Graph {
 		unused := func(f *pb.FunctionDef) bool { return !called[f.Signature.Name] }
 		def.Library = &pb.FunctionDefLibrary{Function: slices.DeleteFunc(slices.Clone(g.Graph.Library.Function), unused)}
 	}
-	g.Graph = def
+	g.Graph, g.Feeds = def, maps.Clone(g.Feeds)
+	maps.DeleteFunc(g.Feeds, func(name string, _ spec.Tensor) bool {
+		return !slices.ContainsFunc(nodes, func(n *pb.NodeDef) bool { return n.Name == nodeOf(name) })
+	})
 	return g
 }

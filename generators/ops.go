@@ -22,6 +22,7 @@ var (
 	integers = []spec.DType{spec.Int32, spec.Int64}
 	numbers  = slices.Concat(floats, integers)
 	bools    = []spec.DType{spec.Bool}
+	flowing  = []spec.DType{spec.Float32, spec.Bool, spec.Int32}
 	every    = slices.Concat(numbers, bools)
 )
 
@@ -69,16 +70,16 @@ var arithmetic = []opRow{
 }
 
 var dataflow = []opRow{
-	{"Switch", 10, []spec.DType{spec.Float32, spec.Bool}, twoWay},
-	{"_SwitchN", 3, []spec.DType{spec.Float32}, manyWay},
-	{"Merge", 6, []spec.DType{spec.Float32, spec.Bool}, joining},
+	{"Switch", 10, flowing, twoWay},
+	{"_SwitchN", 3, flowing, manyWay},
+	{"Merge", 8, flowing, joining},
 	{"AddV2", 6, []spec.DType{spec.Float32}, binary},
 	{"Neg", 1, []spec.DType{spec.Float32}, unary},
 	{"Less", 1, []spec.DType{spec.Float32, spec.Int32}, comparison},
 	{"LogicalAnd", 1, bools, binary},
 	{"LogicalOr", 1, bools, binary},
 	{"LogicalNot", 1, bools, unary},
-	{"Identity", 3, []spec.DType{spec.Float32, spec.Bool, spec.Int32}, unary},
+	{"Identity", 3, flowing, unary},
 	{"IdentityN", 1, []spec.DType{spec.Float32, spec.Bool}, forwarding},
 	{"NoOp", 1, bools, controlOnly},
 	{"ControlTrigger", 1, bools, controlOnly},

@@ -98,6 +98,8 @@ type Step struct {
 	Truth spec.DType
 	// Quirk makes a wired While one that no front end would emit.
 	Quirk Quirk
+	// Padded puts an Identity between each Switch of a wired While and its Exit.
+	Padded bool
 	// ViaData makes the next effect wait on the step's first output, not on the step.
 	ViaData bool
 }

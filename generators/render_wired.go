@@ -77,7 +77,8 @@ type wiredLoop struct {
 }
 
 func (l wiredLoop) quirkOf(i int) Quirk {
-	if i == 0 || i < len(l.Args)-1 {
+	// The counter ends the loop, so only its Exit may be odd.
+	if i < len(l.Args)-1 || i == 0 && l.Quirk < ExitWaits {
 		return NoQuirk
 	}
 	return l.Quirk
@@ -130,7 +131,9 @@ func (r *renderer) wireLoop(s *Step, args, after []tensor) []tensor {
 		}
 		sides := r.add("Switch", nil, []tensor{variable, predicate}, variable.dtype, variable.dtype)
 		leaving[i], current[i] = sides[0], sides[1]
-		current[i].anchored = predicate == holds
+		if current[i].anchored = predicate == holds; s.Padded {
+			leaving[i] = r.one("Identity", leaving[i])
+		}
 	}
 	next := l.body(current)
 

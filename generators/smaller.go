@@ -140,6 +140,7 @@ func (s Step) eachSmaller(yield func(Step) bool) bool {
 		{s.Generic, func(e *Step) { e.Generic = false }},
 		{s.NoInline, func(e *Step) { e.NoInline = false }},
 		{s.ViaData && s.holds(assignOp, updateOp, readOp), func(e *Step) { e.ViaData = false }},
+		{s.Padded, func(e *Step) { e.Padded = false }},
 		{s.Truth != 0, func(e *Step) { e.Truth = 0 }},
 		{s.Quirk != NoQuirk, func(e *Step) { e.Quirk = NoQuirk }},
 		{s.Form != Stateless, func(e *Step) { e.Form = Stateless }},

@@ -156,3 +156,16 @@ func checkWitnesses(t *testing.T, run spec.Run, flagged []string) {
 		}
 	}
 }
+
+func TestAMismatchInsideAFunctionIsNotTheGraphs(t *testing.T) {
+	c, _ := mismatchCase(spec.Run{Graph: graphtext.Parse(`
+		x = Const value=1
+		y = f x
+		def f a:int32 -> r:int32=a ^y
+		no = Const value=false
+		s = Switch a no:output:0
+		y = Sub a s:output_true:0`)})
+	if len(c.Mismatching) > 0 {
+		t.Errorf("got %v", c.Mismatching)
+	}
+}

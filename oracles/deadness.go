@@ -30,10 +30,9 @@ var conservative = &Property{
 	Claim:   "Deadness analysis flags every node that some run gives a live and a dead input.",
 	Clauses: []string{"deadness.1"},
 	Needs:   []spec.Capability{spec.Deadness},
-	Telling: hasSwitchN | hasFrame | severalFrames | hasTrigger | controlFromSwitchN |
-		controlIntoMerge | controlIntoLoopMerge | controlIntoExit | firstValueInBody,
-	Drafts: graphDrafts(generators.Flows, func(p generators.Program) (*corpus.Case, bool) { return mismatchCase(p.Run()) }, mismatchCase),
-	Fits:   func(c *corpus.Case) bool { return c.Graph != nil && c.Mismatching != nil },
+	Telling: hasFrame | controlFromSwitch | controlFromSwitchN,
+	Drafts:  graphDrafts(generators.Flows, func(p generators.Program) (*corpus.Case, bool) { return mismatchCase(p.Run()) }, mismatchCase),
+	Fits:    func(c *corpus.Case) bool { return c.Graph != nil && c.Mismatching != nil },
 	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 		if err := s.takes(c.Graph); err != nil {
 			return failedWith("", err)
@@ -48,11 +47,7 @@ var conservative = &Property{
 			return Outcome{Scores: precision(c, isFlagged)}
 		}
 		o := wrong("unsound", "deadness analysis does not flag node %q, which gets a live and a dead input", missed[0])
-		if g, err := model.NewGraph(c.Graph); err == nil && g.InLoop(missed[0]) {
-			o.Traits = []string{"inside-a-loop"}
-		} else if FeaturesOf(c)&hasFrame != 0 {
-			o.Traits = []string{"outside-the-loops"}
-		}
+		o.Traits = mismatchTraits(c, missed[0])
 		if witness := c.Witnesses[missed[0]]; witness != "" {
 			o.Summary += " when " + witness
 		}
@@ -83,6 +78,27 @@ var survivesOddGraphs = &Property{
 		return Outcome{}
 	},
 }
+
+// mismatchTraits tells the ways apart in which a loop can lead to a node's mismatch.
+func mismatchTraits(c *corpus.Case, name string) []string {
+	g, err := model.NewGraph(c.Graph)
+	if err != nil || FeaturesOf(c)&hasFrame == 0 || len(c.Feeds) > mostFeedsTried {
+		return nil
+	}
+	for feeds := range valuations(c.Run) {
+		trace, err := g.Run(feeds, nil, []string{name}, model.Options{MostFirings: flowFirings})
+		if err == nil && trace.Starved == 0 && slices.Contains(trace.Mismatched, name) {
+			if g.InLoop(name) {
+				return []string{"inside-a-loop"}
+			}
+			return []string{"after-a-loop"}
+		}
+	}
+	return []string{"an-input-never-arrives"}
+}
+
+// mostFeedsTried is as many feeds as a generated graph has. A saved one may have more.
+const mostFeedsTried = 6
 
 func setOf(names []string) map[string]bool {
 	set := make(map[string]bool, len(names))

@@ -31,8 +31,11 @@ func groupOf(p *oracles.Property, o oracles.Outcome, c *corpus.Case) Group {
 
 // explains reports whether a failure of the other group may well be g's again.
 func (g Group) explains(other Group) bool {
-	return g.Signature == other.Signature && g.Cause == other.Cause &&
-		!slices.ContainsFunc(g.Features, func(feature string) bool { return !slices.Contains(other.Features, feature) })
+	return g.Signature == other.Signature && g.Cause == other.Cause && isSubset(g.Features, other.Features)
+}
+
+func isSubset(some, all []string) bool {
+	return !slices.ContainsFunc(some, func(one string) bool { return !slices.Contains(all, one) })
 }
 
 // explanation returns a generated finding that explains g, or nil.
@@ -77,7 +80,8 @@ func (s *Search) recordFailure(ctx context.Context, t trial) {
 	s.add(s.reduce(ctx, t, known == nil))
 }
 
-// reduce keeps to the failure's signature, and takes on no telling feature. If the
+// reduce keeps to the failure's signature, and takes on no telling feature or trait.
+// If the
 // failure is new, it also keeps away from the known findings, into which it could
 // otherwise slide.
 func (s *Search) reduce(ctx context.Context, failure trial, isNew bool) *Finding {
@@ -94,7 +98,8 @@ func (s *Search) reduce(ctx context.Context, failure trial, isNew bool) *Finding
 			checks++
 		}
 		// What eats memory without end may die or time out, whichever comes first.
-		failed = t.Status == oracles.Failed && (t.Signature == failure.Signature || isSlow(t.Kind) && isSlow(failure.Kind))
+		failed = t.Status == oracles.Failed && (t.Signature == failure.Signature || isSlow(t.Kind) && isSlow(failure.Kind)) &&
+			isSubset(t.Traits, failure.Traits)
 		if failed && t.checked.Nodes() <= failure.checked.Nodes() {
 			failure = t
 		}

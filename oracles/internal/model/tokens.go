@@ -17,8 +17,10 @@ var ErrTooLong = errors.New("the run did not end")
 // A Trace is what one run showed.
 type Trace struct {
 	Values     []spec.Tensor
-	Mismatched []string // nodes that had a live and a dead input in one iteration
+	Mismatched []string // the graph's own nodes that had a live and a dead input in one iteration
 	Firings    int
+	// Starved counts the times that a node got some of its inputs but never fired.
+	Starved int
 
 	// Racy says that a value, or what was live, may have hung on which input reached
 	// a Merge first, or that an Exit gave two tokens.
@@ -263,18 +265,20 @@ func (r *runner) receive(to reader, t token, at *iteration) {
 	n, box := to.node, &at.inboxes[to.node.id]
 	if box.tokens == nil {
 		box.tokens, box.first = r.newTokens(len(n.inputs)), -1
+		r.Starved++
 	}
 	t.arrived = true
 	box.tokens[to.input] = t
 	isReady := !slices.ContainsFunc(box.tokens, func(t token) bool { return !t.arrived })
 	if n.op == "Merge" {
 		isReady = r.mergeIsReady(n, box, to.input)
-	} else if slices.ContainsFunc(box.tokens, func(other token) bool { return other.arrived && other.dead != t.dead }) &&
+	} else if r.depth == 0 && slices.ContainsFunc(box.tokens, func(other token) bool { return other.arrived && other.dead != t.dead }) &&
 		!slices.Contains(r.Mismatched, n.name) {
 		r.Mismatched = append(r.Mismatched, n.name)
 	}
 	if isReady && !box.fired {
 		box.fired, r.ready = true, append(r.ready, task{n, at})
+		r.Starved--
 	}
 }
 
