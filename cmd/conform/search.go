@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -50,6 +51,10 @@ func (f *searchFlags) plan() (campaign.Plan, error) {
 		return campaign.Plan{}, errors.New("--jobs must be at least 1")
 	case !(f.precision >= 0 && f.precision <= 1):
 		return campaign.Plan{}, errors.New("--min-precision must be from 0 to 1")
+	}
+	// A search keeps little and discards much, so by default it would collect all the time.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(600)
 	}
 	properties, err := oracles.Select(f.only...)
 	options := runner.Options{Seed: f.seed, Jobs: f.jobs, Floors: map[string]float64{oracles.Precision: f.precision}}

@@ -13,7 +13,7 @@ func TestTheStreamOfCasesIsPinned(t *testing.T) {
 	for id, want := range map[string]string{
 		"execution.matches-model":    "c80848f47d",
 		"lowering.preserves-results": "418994f42d",
-		"deadness.conservative":      "7122ccded4",
+		"deadness.conservative":      "a392fb2615",
 	} {
 		properties, err := oracles.Select(id)
 		if err != nil {

@@ -3,7 +3,7 @@ package model
 import "slices"
 
 func (r *runner) newIteration(f *frame) *iteration {
-	at := &iteration{frame: f, number: len(f.iterations), inboxes: make([]inbox, len(r.nodes))}
+	at := &iteration{frame: f, number: len(f.iterations), inboxes: r.inboxes.take(len(r.nodes))}
 	f.iterations = append(f.iterations, at)
 	for _, constant := range f.constants {
 		r.send(constant, at)
@@ -43,15 +43,13 @@ func (r *runner) exit(f firing, from *frame) {
 	r.send(f, from.parent)
 }
 
-func frameName(enter *node) string { return string(enter.Attr("frame_name").GetS()) }
-
 func (r *runner) enter(f firing, at *iteration) {
-	name := frameName(f.node)
+	name := f.node.frame
 	child := at.children[name]
 	if child == nil {
 		child = &frame{parent: at}
 		for _, n := range r.nodes {
-			if n.op == "Enter" && r.needed[n.id] && frameName(n) == name {
+			if n.op == "Enter" && r.needed[n.id] && n.frame == name {
 				child.waitingFor++
 			}
 		}

@@ -136,7 +136,7 @@ func (r *runner) call(ref *pb.NameAttrList, args []spec.Tensor) ([]spec.Tensor, 
 	if err != nil {
 		return nil, err
 	}
-	inner := &runner{Graph: body, Trace: r.Trace, Options: r.Options, depth: r.depth + 1, entered: r.effects}
+	inner := &runner{Graph: body, Trace: r.Trace, arena: r.arena, Options: r.Options, depth: r.depth + 1, entered: r.effects}
 	if r.Unpruned {
 		run.Targets = body.NodeNames()
 	}

@@ -20,6 +20,7 @@ type node struct {
 	attrs
 	id       int
 	name, op string
+	frame    string // that an Enter leads into
 	outputs  []spec.DType
 	inputs   []edge // data inputs, then control inputs
 	data     int
@@ -52,7 +53,7 @@ func NewGraph(def *pb.GraphDef) (*Graph, error) {
 		if g.byName[d.GetName()] != nil {
 			return nil, illFormed(d.GetName(), "the name is used twice")
 		}
-		n := &node{id: id, name: d.GetName(), op: d.GetOp()}
+		n := &node{id: id, name: d.GetName(), op: d.GetOp(), frame: string(d.GetAttr()["frame_name"].GetS())}
 		var err error
 		if n.attrs, err = g.attrsOf(d.GetOp(), d.GetAttr()); err == nil {
 			wanted[id], n.outputs, err = n.types()

@@ -86,7 +86,7 @@ func (s structure) outputsOf(n *node) (*nesting, error) {
 	case err != nil:
 		return nil, err
 	case n.op == "Enter":
-		name := frameName(n)
+		name := n.frame
 		if s.frames[name] == nil {
 			s.frames[name] = &nesting{name, frame}
 		}

@@ -108,6 +108,7 @@ type task struct {
 type runner struct {
 	*Graph
 	*Trace
+	*arena
 	Options
 	depth           int
 	entered         int // the effects before this call, which are its caller's concern
@@ -117,15 +118,15 @@ type runner struct {
 	frames          []*frame
 	root            *iteration
 	produced        []firing // in the root, by node
-	spare           []token
 	raced, decisive mergeSet
 }
 
 // Run executes the ancestors of the fetches and targets. The trace is valid up to
 // any error.
 func (g *Graph) Run(feeds map[string]spec.Tensor, fetches, targets []string, opts Options) (*Trace, error) {
-	trace := &Trace{}
-	values, err := (&runner{Graph: g, Trace: trace, Options: opts}).run(feeds, fetches, targets)
+	trace, memory := &Trace{}, arenas.Get().(*arena)
+	defer memory.release()
+	values, err := (&runner{Graph: g, Trace: trace, arena: memory, Options: opts}).run(feeds, fetches, targets)
 	trace.Values = values
 	return trace, err
 }
@@ -144,7 +145,7 @@ func (r *runner) run(feeds map[string]spec.Tensor, fetches, targets []string) ([
 	if err != nil {
 		return nil, err
 	}
-	r.root, r.produced = r.newIteration(&frame{}), make([]firing, len(r.nodes))
+	r.root, r.produced = r.newIteration(&frame{}), r.firings.take(len(r.nodes))
 	for _, n := range r.nodes {
 		if r.needed[n.id] && len(n.inputs) == 0 {
 			r.ready = append(r.ready, task{n, r.root})
@@ -165,7 +166,7 @@ func (r *runner) run(feeds map[string]spec.Tensor, fetches, targets []string) ([
 				r.ready[0], r.ready[other] = r.ready[other], r.ready[0]
 			}
 			next := r.ready[0]
-			r.ready = r.ready[1:]
+			r.ready = r.ready[:copy(r.ready, r.ready[1:])]
 			if err := r.fire(next.node, next.at); err != nil {
 				r.Racy = r.Racy || r.decisive != 0 // a rival input may have been on its way
 				return nil, err
@@ -173,7 +174,7 @@ func (r *runner) run(feeds map[string]spec.Tensor, fetches, targets []string) ([
 		}
 	}
 	values := make([]spec.Tensor, len(fetches))
-	for i, e := range wanted[:len(fetches)] {
+	for i, e := range wanted {
 		if value, ok := r.feed(e); ok {
 			values[i] = value
 		} else if f := r.produced[e.from.id]; f.node != nil && !f.outputs[e.port].dead {
@@ -200,7 +201,7 @@ func (r *runner) tooLong() bool {
 	return r.Firings > r.MostFirings
 }
 
-// prune marks the nodes that run, and returns the fetches and targets as edges.
+// prune marks the nodes that run, and returns the fetches as edges.
 func (r *runner) prune(feeds map[string]spec.Tensor, fetches, targets []string) (wanted []edge, err error) {
 	r.needed = make([]bool, len(r.nodes))
 	for name, value := range feeds {
@@ -212,35 +213,34 @@ func (r *runner) prune(feeds map[string]spec.Tensor, fetches, targets []string) 
 			r.fed = append(r.fed, feed{edge: edge{e.from, spec.ControlPort}})
 		}
 	}
-	for i, name := range slices.Concat(fetches, targets) {
+	for _, name := range fetches {
 		e, ok := r.edge(name)
-		if i >= len(fetches) {
-			e, ok = edge{r.byName[name], spec.ControlPort}, r.byName[name] != nil
-		} else if e.port == spec.ControlPort {
-			ok = false
+		if !ok || e.port == spec.ControlPort {
+			return nil, spec.Errorf(spec.InvalidArgument, "the graph has no tensor %q", name)
 		}
-		if !ok {
-			return nil, spec.Errorf(spec.InvalidArgument, "the graph has no %q", name)
-		}
+		r.need(e)
 		wanted = append(wanted, e)
 	}
-	for pending := slices.Clone(wanted); len(pending) > 0; {
-		e := pending[len(pending)-1]
-		pending = pending[:len(pending)-1]
-		if _, isFed := r.feed(e); !isFed && !r.needed[e.from.id] {
-			r.needed[e.from.id], pending = true, append(pending, e.from.inputs...)
+	for _, name := range targets {
+		n := r.byName[name]
+		if n == nil {
+			return nil, spec.Errorf(spec.NotFound, "the graph has no node %q", name)
 		}
+		r.need(edge{n, spec.ControlPort})
 	}
 	return wanted, nil
 }
 
-func (r *runner) newTokens(count int) []token {
-	if len(r.spare) < count {
-		r.spare = make([]token, max(count, 128))
+func (r *runner) need(e edge) {
+	if r.needed[e.from.id] {
+		return
 	}
-	tokens := r.spare[:count:count]
-	r.spare = r.spare[count:]
-	return tokens
+	if _, isFed := r.feed(e); !isFed {
+		r.needed[e.from.id] = true
+		for _, input := range e.from.inputs {
+			r.need(input)
+		}
+	}
 }
 
 // send delivers a firing's tokens within an iteration.
@@ -264,7 +264,7 @@ func (r *runner) send(f firing, at *iteration) {
 func (r *runner) receive(to reader, t token, at *iteration) {
 	n, box := to.node, &at.inboxes[to.node.id]
 	if box.tokens == nil {
-		box.tokens, box.first = r.newTokens(len(n.inputs)), -1
+		box.tokens, box.first = r.tokens.take(len(n.inputs)), -1
 		r.Starved++
 	}
 	t.arrived = true
@@ -310,7 +310,7 @@ func (r *runner) mergeIsReady(n *node, box *inbox, input int) bool {
 
 func (r *runner) fire(n *node, at *iteration) error {
 	in := at.inboxes[n.id].tokens
-	f := firing{node: n, outputs: r.newTokens(len(n.outputs))}
+	f := firing{node: n, outputs: r.tokens.take(len(n.outputs))}
 	after, before := r.entered, r.effects
 	for i, t := range in {
 		// A Merge may have fired before its other data inputs came.
