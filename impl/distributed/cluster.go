@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/backoff"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
@@ -58,8 +59,11 @@ func NewCluster(opts Options) (*Cluster, error) {
 		byDevice:    map[string]*grpc.ClientConn{}, byAddress: map[string]*grpc.ClientConn{},
 		handles: map[funcruntime.LocalHandle]*workerpb.Handle{},
 	}
+	// By default gRPC comes to wait two minutes before it tries a lost worker again.
+	retry := grpc.ConnectParams{Backoff: backoff.DefaultConfig, MinConnectTimeout: c.lossTimeout}
+	retry.Backoff.MaxDelay = retry.Backoff.BaseDelay
 	settings := []grpc.DialOption{
-		grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithNoProxy(), grpc.WithContextDialer(opts.Dial),
+		grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithNoProxy(), grpc.WithContextDialer(opts.Dial), grpc.WithConnectParams(retry),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxMessage)), grpc.WithReadBufferSize(bufferSize), grpc.WithWriteBufferSize(bufferSize),
 	}
 	for device, address := range opts.Addresses {
@@ -100,7 +104,8 @@ func (c *Cluster) Instantiate(ctx context.Context, library *function.Library, f 
 }
 
 // Release frees an instantiation in its worker. The handle is invalid afterwards,
-// even if the worker could not be reached.
+// even if the worker could not be reached. So the end of ctx does not stop it, or a
+// release deferred past a cancellation would leave the instantiation there for ever.
 func (c *Cluster) Release(ctx context.Context, h funcruntime.LocalHandle) error {
 	handle, err := c.find(h)
 	if err != nil {
@@ -109,7 +114,7 @@ func (c *Cluster) Release(ctx context.Context, h funcruntime.LocalHandle) error 
 	c.mutex.Lock()
 	delete(c.handles, h)
 	c.mutex.Unlock()
-	_, err = c.call(ctx, handle.Device, "Release", &workerpb.ReleaseRequest{Handle: handle})
+	_, err = c.call(context.WithoutCancel(ctx), handle.Device, "Release", &workerpb.ReleaseRequest{Handle: handle})
 	return err
 }
 

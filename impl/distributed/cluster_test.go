@@ -21,7 +21,8 @@ import (
 // A link joins a cluster to a worker in memory, and can lose what the worker says.
 type link struct {
 	worker   *distributed.Worker
-	listener *bufconn.Listener
+	process  *funcruntime.Process
+	listener atomic.Pointer[bufconn.Listener]
 	cut      atomic.Bool
 }
 
@@ -39,8 +40,10 @@ func (c lossyConn) Read(p []byte) (int, error) {
 }
 
 func (l *link) startWorker(t *testing.T) {
-	worker, listener := distributed.NewWorker(must(funcruntime.NewProcess(funcruntime.Config{Devices: []string{"a"}}))), bufconn.Listen(1<<16)
-	l.worker, l.listener = worker, listener
+	l.process = must(funcruntime.NewProcess(funcruntime.Config{Devices: []string{"a"}}))
+	worker, listener := distributed.NewWorker(l.process), bufconn.Listen(1<<16)
+	l.worker = worker
+	l.listener.Store(listener)
 	go func() { _ = worker.Serve(listener) }()
 	t.Cleanup(worker.Stop)
 }
@@ -53,7 +56,7 @@ func overLink(t *testing.T, test func(*testing.T, *link, *distributed.Cluster)) 
 		cluster := must(distributed.NewCluster(distributed.Options{
 			Addresses: map[string]string{"a": "worker"},
 			Dial: func(ctx context.Context, _ string) (net.Conn, error) {
-				conn, err := l.listener.DialContext(ctx)
+				conn, err := l.listener.Load().DialContext(ctx)
 				return lossyConn{conn, &l.cut}, err
 			},
 		}))
@@ -133,6 +136,38 @@ func TestHandlesAndTargets(t *testing.T) {
 		h := must(on("a"))
 		if first, second := cluster.Release(t.Context(), h), cluster.Release(t.Context(), h); first != nil || spec.CodeOf(second) != spec.NotFound {
 			t.Errorf("releasing twice gave %v and %v", first, second)
+		}
+	})
+}
+
+func TestReleaseOutlastsItsContext(t *testing.T) {
+	overLink(t, func(t *testing.T, l *link, cluster *distributed.Cluster) {
+		ctx, cancel := context.WithCancel(t.Context())
+		h := must(cluster.Instantiate(ctx, testLibrary(t), &pb.NameAttrList{Name: "Echo"}, funcruntime.InstantiateOptions{Target: "a"}))
+		const first = funcruntime.Handle(0)
+		if l.process.Runtime("a").Body(first) == nil {
+			t.Fatal("the worker has no instantiation")
+		}
+		cancel()
+		if err := cluster.Release(ctx, h); err != nil || l.process.Runtime("a").Body(first) != nil {
+			t.Errorf("got %v, or the instantiation is still in the worker", err)
+		}
+	})
+}
+
+func TestWorkerIsReachedSoonAfterALongAbsence(t *testing.T) {
+	overLink(t, func(t *testing.T, l *link, cluster *distributed.Cluster) {
+		c, one := newCaller(t, cluster), spec.Scalar[int32](1)
+		synctest.Wait()
+		l.worker.Stop()
+		if _, err := c.call(t.Context(), "a", "Echo", one); spec.CodeOf(err) != spec.Unavailable {
+			t.Fatalf("got %v, want UNAVAILABLE", err)
+		}
+		time.Sleep(10 * time.Minute)
+		l.startWorker(t)
+		time.Sleep(2 * time.Second)
+		if _, err := c.call(t.Context(), "a", "Echo", one); err != nil {
+			t.Error(err)
 		}
 	})
 }

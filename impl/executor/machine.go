@@ -1,6 +1,8 @@
 package executor
 
 import (
+	"sync/atomic"
+
 	"github.com/tfconform/conform/impl/kernels"
 	"github.com/tfconform/conform/spec"
 )
@@ -31,6 +33,7 @@ type machine struct {
 	outer   int // levels of calls on the machines that wait for this one
 	used    int // how many levels hold tensors
 	scratch []spec.Tensor
+	forks   *atomic.Int32 // how many goroutines the run has; nil until it needs one
 
 	// What the step of a Program's run points to.
 	container  kernels.Resources

@@ -7,7 +7,14 @@ package executor
 import (
 	"context"
 	"slices"
+	"sync/atomic"
+
+	"github.com/tfconform/conform/spec"
 )
+
+// maxForks is how many goroutines one run may have at a time. A recursion that
+// branches goes breadth first here, so the limit on depth would come too late.
+const maxForks = 50_000
 
 // A task is one instruction, or one whole loop.
 type task struct {
@@ -71,6 +78,9 @@ func (m *machine) runTasks(r *routine, tasks []task, slots []slot) (err error) {
 	defer func() { m.step.Context = outerContext }()
 	defer stop()
 
+	if m.forks == nil {
+		m.forks = new(atomic.Int32)
+	}
 	var ready []int
 	arrived, finished := make([]int, len(tasks)), make(chan finishedTask)
 	for id := range tasks {
@@ -105,9 +115,17 @@ func (m *machine) runTasks(r *routine, tasks []task, slots []slot) (err error) {
 
 // fork returns a machine for another goroutine of the same run.
 func (m *machine) fork() *machine {
-	return &machine{step: m.step, observe: m.observe, outer: m.outer + m.depth}
+	m.forks.Add(1)
+	return &machine{step: m.step, observe: m.observe, outer: m.outer + m.depth, forks: m.forks}
 }
 
 func (m *machine) runTask(r *routine, id int, code []instruction, slots []slot, finished chan<- finishedTask) {
-	finished <- finishedTask{id, m.run(r, code, slots)}
+	f := finishedTask{id: id}
+	if m.forks.Load() > maxForks {
+		f.err = spec.LimitErrorf("more than %d nodes wait for a Recv at once", maxForks)
+	} else {
+		f.err = m.run(r, code, slots)
+	}
+	m.forks.Add(-1)
+	finished <- f
 }

@@ -76,7 +76,7 @@ func (l *linker) mayWait(refs []*pb.NameAttrList) bool {
 		if f == nil || l.neverWaits[ref.GetName()] {
 			continue
 		}
-		l.neverWaits[ref.Name], seen = true, append(seen, ref.Name)
+		l.neverWaits[ref.GetName()], seen = true, append(seen, ref.GetName())
 		for _, attr := range f.Def.GetSignature().GetAttr() {
 			pending = appendFunctions(pending, pb.Attrs{"": attr.GetDefaultValue()})
 		}
@@ -88,7 +88,7 @@ func (l *linker) mayWait(refs []*pb.NameAttrList) bool {
 				}
 				return true
 			case l.library.Find(op) != nil:
-				pending = append(pending, &pb.NameAttrList{Name: op, Attr: n.Attr})
+				pending = append(pending, &pb.NameAttrList{Name: op, Attr: n.GetAttr()})
 			case len(n.GetAttr()) > 2: // as has every op that runs functions
 				pending = appendFunctions(pending, n.Attr)
 			}

@@ -14,6 +14,7 @@ import (
 type Kernel struct {
 	InputTypes, OutputTypes []spec.DType
 	// Compute needs a step whose Context is set. It uses its runtime's device.
+	// A dead output, such as a Switch has, gives Internal.
 	Compute kernels.Kernel
 }
 
@@ -43,6 +44,9 @@ func (r *Runtime) CreateKernel(node *pb.NodeDef) (*Kernel, error) {
 		return nil, err
 	}
 	return &Kernel{InputTypes: f.Body.ArgTypes, OutputTypes: f.Body.RetTypes, Compute: func(step *kernels.Step, in, out []spec.Tensor) error {
+		if step == nil || step.Context == nil || len(out) != len(f.Body.RetTypes) {
+			return spec.AtNode(node.GetName(), spec.Errorf(spec.InvalidArgument, "its kernel needs a step with a context, and room for %d outputs", len(f.Body.RetTypes)))
+		}
 		own := *step
 		if own.Device = &r.device.Resources; own.Container == nil {
 			own.Container = new(kernels.Resources)

@@ -18,6 +18,7 @@ import (
 
 var shorthand = strings.NewReplacer(
 	"X_TO_Y", `input_arg {name: "x" type: DT_INT32} output_arg {name: "y" type: DT_INT32} is_stateful: true`,
+	"ATTR_G", `attr {name: "g" type: "func" default_value {func {name: "Put"}}}`,
 	"INT", `attr {key: "T" value {type: DT_INT32}}`,
 	"RECV", `op: "_Recv" attr {key: "tensor_type" value {type: DT_INT32}}`,
 	"KEY", `attr {key: "tensor_name" value {s: "k"}} attr {key: "send_device" value {s: "d"}}
@@ -31,6 +32,13 @@ function { signature {name: "Take" X_TO_Y} node_def {name: "r" RECV KEY} ret {ke
 function { signature {name: "Endless" X_TO_Y} node_def {name: "c" op: "Endless" input: "x"} ret {key: "y" value: "c:y:0"} }
 function { signature {name: "EndlessWaiting" X_TO_Y}
 	node_def {name: "c" op: "EndlessWaiting" input: "x"} node_def {name: "r" RECV KEY} ret {key: "y" value: "c:y:0"} }
+function { signature {name: "EndlessBranching" X_TO_Y} node_def {name: "r" RECV KEY} ret {key: "y" value: "c:y:0"}
+	node_def {name: "c" op: "EndlessBranching" input: "x"} node_def {name: "d" op: "EndlessBranching" input: "x"} }
+function { signature {name: "Deepen" X_TO_Y ATTR_G} ret {key: "y" value: "c:y:0"}
+	node_def {name: "c" op: "Deepen" input: "x" attr {key: "g" value {func {name: "Put" attr {key: "a" value {placeholder: "g"}}}}}} }
+function { signature {name: "Double" X_TO_Y ATTR_G} ret {key: "y" value: "c:y:0"}
+	node_def {name: "c" op: "Double" input: "x" attr {key: "g" value {func {name: "Put"
+		attr {key: "a" value {placeholder: "g"}} attr {key: "b" value {list {func {name: "Put" attr {key: "a" value {placeholder: "g"}}}}}}}}}} }
 # Subtracts what it receives from x until at most 1 is left.
 function { signature {name: "Drain" X_TO_Y}
 	node_def {name: "enter" op: "Enter" input: "x" INT attr {key: "frame_name" value {s: "f"}}}
@@ -74,6 +82,9 @@ func TestCalls(t *testing.T) {
 		"no rendezvous":                 {"Take", funcruntime.RunOptions{}, spec.Internal},
 		"endless recursion":             {"Endless", own, spec.ResourceExhausted},
 		"endless recursion that waits":  {"EndlessWaiting", own, spec.ResourceExhausted},
+		"endless recursion that forks":  {"EndlessBranching", own, spec.ResourceExhausted},
+		"attrs that grow deeper":        {"Deepen", own, spec.ResourceExhausted},
+		"attrs that double":             {"Double", own, spec.ResourceExhausted},
 		"too many result allocators":    {"Put", funcruntime.RunOptions{ResultAllocators: make([]funcruntime.AllocatorAttributes, 2)}, spec.InvalidArgument},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -149,10 +160,29 @@ func TestCreateKernel(t *testing.T) {
 	if err := kernel.Compute(&kernels.Step{Context: t.Context()}, in, out); err != nil || !out[0].Equal(in[0]) || !out[1].Equal(in[1]) {
 		t.Errorf("got %v, %v; want %v", out, err, in)
 	}
+	for _, err := range []error{kernel.Compute(&kernels.Step{Context: t.Context()}, in, out[:1]), kernel.Compute(&kernels.Step{}, in, out), kernel.Compute(nil, in, out)} {
+		if spec.CodeOf(err) != spec.InvalidArgument {
+			t.Errorf("without room or a context got %v, want INVALID_ARGUMENT", err)
+		}
+	}
 	for _, attrs := range []pb.Attrs{nil, {"T": pb.IntAttr(1), "N": pb.IntAttr(1)}, {"T": pb.TypeAttr(spec.Int32), "N": pb.IntAttr(-1)}} {
 		if _, err := r.CreateKernel(&pb.NodeDef{Name: "sum", Op: "AddN", Attr: attrs}); spec.CodeOf(err) != spec.InvalidArgument || !strings.Contains(err.Error(), `"sum"`) {
 			t.Errorf("with the attrs %v got %v, want INVALID_ARGUMENT at node sum", attrs, err)
 		}
+	}
+}
+
+func TestNilMessagesCountAsEmpty(t *testing.T) {
+	r := newRuntime(t)
+	holed := &pb.FunctionDef{Signature: &pb.OpDef{Name: "Holed"}, NodeDef: []*pb.NodeDef{nil}}
+	if err := errors.Join(r.Library().Merge(nil), r.Library().Add(nil), r.Library().Add(holed)); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := r.Instantiate(t.Context(), nil, funcruntime.InstantiateOptions{}); err != nil {
+		t.Errorf("for the function without a name got %v", err)
+	}
+	if _, err := r.Instantiate(t.Context(), &pb.NameAttrList{Name: "Holed"}, funcruntime.InstantiateOptions{}); spec.CodeOf(err) != spec.InvalidArgument {
+		t.Errorf("for a nil node got %v, want INVALID_ARGUMENT", err)
 	}
 }
 

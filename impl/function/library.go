@@ -276,10 +276,14 @@ func (l *Library) HasOp(matches func(op string) bool) bool {
 }
 
 // Proto returns the library's content, sorted by name. It shares the definitions.
+// A nil library has none.
 func (l *Library) Proto() *pb.FunctionDefLibrary {
+	def := &pb.FunctionDefLibrary{}
+	if l == nil {
+		return def
+	}
 	l.mutex.RLock()
 	defer l.mutex.RUnlock()
-	def := &pb.FunctionDefLibrary{}
 	for _, name := range slices.Sorted(maps.Keys(l.functions)) {
 		def.Function = append(def.Function, l.functions[name].Def)
 	}

@@ -46,15 +46,15 @@ func (g *Graph) declare(def *pb.NodeDef) error {
 	if err != nil {
 		return err
 	}
-	class := classOf(def.Op)
+	class := classOf(def.GetOp())
 	if isFunction {
 		class = DirectCall
 	}
 	values := len(g.values)
-	if err := g.bindAttrs(def.Attr, signature); err != nil {
+	if err := g.bindAttrs(def.GetAttr(), signature); err != nil {
 		return err
 	}
-	return g.add(node{name: def.Name, def: def, signature: signature, class: class, values: int32(values)})
+	return g.add(node{name: def.GetName(), def: def, signature: signature, class: class, values: int32(values)})
 }
 
 // add appends a node whose attr values are the last in g.values.

@@ -16,6 +16,10 @@ import (
 // MaxCallDepth is how deep calls may nest, when run and when inlined.
 const MaxCallDepth = 10_000
 
+// A recursion that wraps its own attrs makes a new and larger instantiation at
+// each level, and would fill memory long before MaxCallDepth.
+const maxAttrDepth, maxAttrFunctions = 100, 10_000
+
 // A Body is a function with its attrs bound. Its first nodes are its arguments,
 // one per tensor.
 type Body struct {
@@ -46,6 +50,9 @@ func Instantiate(library *function.Library, ref *pb.NameAttrList) (*Body, error)
 }
 
 func (b *Body) build(library *function.Library, f *function.Function, attrs pb.Attrs) error {
+	if spareFunctions(attrs, maxAttrFunctions, maxAttrDepth) < 0 {
+		return spec.LimitErrorf("its attrs name more than %d functions, or nest more than %d deep", maxAttrFunctions, maxAttrDepth)
+	}
 	bound, values, err := bindSignature(f.Signature, attrs)
 	if err != nil {
 		return err
@@ -65,6 +72,24 @@ func (b *Body) build(library *function.Library, f *function.Function, attrs pb.A
 		return err
 	}
 	return b.resolveControlResults(f.Def.GetControlRet())
+}
+
+// spareFunctions returns spare less the functions that attrs name at any depth. It
+// is negative if they are too many, or lie deeper than levels.
+func spareFunctions(attrs pb.Attrs, spare, levels int) int {
+	for _, value := range attrs {
+		refs := value.GetList().GetFunc()
+		if ref := value.GetFunc(); ref != nil {
+			refs = []*pb.NameAttrList{ref}
+		}
+		for _, ref := range refs {
+			if spare <= 0 || levels == 0 {
+				return -1
+			}
+			spare = spareFunctions(ref.GetAttr(), spare-1, levels-1)
+		}
+	}
+	return spare
 }
 
 // bindSignature returns attrs with the defaults added, by name and by position.

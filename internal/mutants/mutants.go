@@ -21,6 +21,7 @@ type Mutant struct {
 	File     string   // from the module's root
 	Old, New string
 	Import   string // a package that New needs and File does not import
+	Hangs    bool   // it shows only as a timeout, so its test takes a short one
 }
 
 // All lists every seeded fault.

@@ -44,7 +44,11 @@ func TestSeededFaultsAreCaught(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			output, _ := exec.Command(binary, "run", "--json", "--timeout=2s", "--out", out, "--only", strings.Join(m.KilledBy, ",")).Output()
+			timeout := "--timeout=2s"
+			if m.Hangs {
+				timeout = "--timeout=200ms"
+			}
+			output, _ := exec.Command(binary, "run", "--json", timeout, "--out", out, "--only", strings.Join(m.KilledBy, ",")).Output()
 			var r report.Report
 			if err := json.Unmarshal(output, &r); err != nil || len(r.Properties) != len(m.KilledBy) {
 				t.Fatalf("got the report %q: %v", output, err)
@@ -56,15 +60,15 @@ func TestSeededFaultsAreCaught(t *testing.T) {
 					continue
 				}
 				t.Logf("%s: %d nodes after %d checks: %s", p.ID, p.Findings[at].Nodes, p.Findings[at].Checks, p.Findings[at].Summary)
-				checkFinding(t, binary, filepath.Join(out, p.Findings[at].Path))
+				checkFinding(t, binary, timeout, filepath.Join(out, p.Findings[at].Path))
 			}
 		})
 	}
 }
 
-func checkFinding(t *testing.T, mutant, dir string) {
+func checkFinding(t *testing.T, mutant, timeout, dir string) {
 	t.Helper()
-	replay := exec.Command(mutant, "replay", "--timeout=2s", dir)
+	replay := exec.Command(mutant, "replay", timeout, dir)
 	if output, _ := replay.CombinedOutput(); replay.ProcessState.ExitCode() != 1 {
 		t.Errorf("the finding does not fail again:\n%s", output)
 	}

@@ -112,7 +112,7 @@ var distributedFaults = []Mutant{
 	{
 		Name: "worker-ignores-cancellation", KilledBy: []string{"distributed.cancellation-crosses"},
 		File: "impl/distributed/worker.go",
-		Old:  "r.Call(ctx, h, args, opts)", New: "r.Call(context.WithoutCancel(ctx), h, args, opts)",
+		Old:  "r.Call(ctx, h, args, opts)", New: "r.Call(context.WithoutCancel(ctx), h, args, opts)", Hangs: true,
 	},
 	{
 		Name: "lost-worker-gives-internal", KilledBy: []string{"distributed.lost-worker-is-unavailable"},
