@@ -231,9 +231,13 @@ func (w *scriptWriter) tensor(dtype spec.DType) *pb.TensorProto {
 	return spec.NewTensor(shape, []int64{1 << 62, -1, 7}[first:][:count]).Proto()
 }
 
+// countedFunctions are those for which the model knows the statistics.
+var countedFunctions = []string{"NestedScale", "Magnitude", "Triangle", "FailIfNegative"}
+
 func (w *scriptWriter) run(call *protocol.RuntimeCall, h *heldHandle) *protocol.RuntimeCall_Run {
 	name := h.Function.GetName()
-	run := &protocol.RuntimeCall_Run{Label: h.Label, Args: []*pb.TensorProto{w.scalar()}, Stats: w.focus.Stats, CreateRendezvous: name == "Wait"}
+	run := &protocol.RuntimeCall_Run{Label: h.Label, Args: []*pb.TensorProto{w.scalar()}, CreateRendezvous: name == "Wait"}
+	run.Stats = w.focus.Stats && slices.Contains(countedFunctions, name)
 	results := []spec.DType{spec.Int64}
 	if dtype := h.Function.GetAttr()["T"].GetType(); dtype != 0 {
 		run.Args, results = []*pb.TensorProto{w.tensor(dtype), w.tensor(dtype)}, []spec.DType{dtype, dtype, dtype}

@@ -87,10 +87,10 @@ var runtimeProperties = []*Property{
 }
 
 var distributedProperties = []*Property{
-	scripted("distributed.remote-equals-local", "A function gives the same values and error codes on a worker as locally.",
+	scripted("distributed.remote-equals-local", "A function gives the same values, error codes and statistics on a worker as locally.",
 		"1", runtimeScripts(gen.RuntimeFocus{
 			Functions: strings.Fields("Swap Swap NestedScale Triangle StepID DeadIfNegative FailIfNegative Load Broken"), Actions: mostlyRuns,
-			Workers: 1, Steps: true, Mistakes: true,
+			Workers: 1, Steps: true, Stats: true, Mistakes: true,
 		})),
 	scripted("distributed.handles-follow-target", "Each worker has its own instantiations, which are shared and released like local ones.",
 		"2", runtimeScripts(gen.RuntimeFocus{Functions: strings.Fields("Place Count"), Actions: runsAndReleases, Workers: 2, StateHandles: true})),

@@ -36,15 +36,21 @@ var runtimeFaults = []Mutant{
 	{
 		Name: "look-up-and-count-are-separate-steps", KilledBy: []string{"runtime.callers-may-race"},
 		File: runtimeInstantiate,
-		Old:  "\tfound.references++\n",
+		Old:  "\tfound.references++\n\treturn found\n}\n",
 		// The gap is widened, and most for a look-up that hits, so that a finding replays.
-		New: `p.mutex.Unlock()
-			gap, _ := context.WithTimeout(context.Background(), 2e5)
-			if found != fresh { gap, _ = context.WithTimeout(context.Background(), 5e6) }
-			<-gap.Done()
-			p.mutex.Lock()
+		// It closes after ample calls to find and reduce one, or the other cases would crawl.
+		New: `if gaps.Add(1) < 1000 {
+				p.mutex.Unlock()
+				gap, _ := context.WithTimeout(context.Background(), 2e5)
+				if found != fresh { gap, _ = context.WithTimeout(context.Background(), 5e6) }
+				<-gap.Done()
+				p.mutex.Lock()
+			}
 			found.references++
-		`,
+			return found
+		}
+		var gaps atomic.Int32
+		`, Import: "sync/atomic",
 	},
 	{
 		Name: "overlay-falls-back-on-library", KilledBy: []string{"runtime.overlay-replaces-library"},
@@ -103,6 +109,11 @@ var distributedFaults = []Mutant{
 		Name: "remote-error-loses-its-code", KilledBy: []string{"distributed.remote-equals-local"},
 		File: "impl/distributed/wire.go",
 		Old:  "Code: spec.Code(failure.Code)", New: "Code: spec.Unknown",
+	},
+	{
+		Name: "worker-keeps-its-statistics", KilledBy: []string{"distributed.remote-equals-local"},
+		File: "impl/distributed/worker.go",
+		Old:  "if request.CollectStats {", New: "if false {",
 	},
 	{
 		Name: "remote-key-leaves-out-target", KilledBy: []string{"distributed.handles-follow-target"},
