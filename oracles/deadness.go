@@ -87,7 +87,7 @@ func mismatchTraits(c *corpus.Case, name string) []string {
 	}
 	for feeds := range valuations(c.Run) {
 		trace, err := g.Run(feeds, nil, []string{name}, model.Options{MostFirings: flowFirings})
-		if err == nil && trace.Starved == 0 && slices.Contains(trace.Mismatched, name) {
+		if err == nil && trace.IsDecided() && trace.Starved == 0 && slices.Contains(trace.Mismatched, name) {
 			if g.InLoop(name) {
 				return []string{"inside-a-loop"}
 			}

@@ -224,6 +224,9 @@ func runLoweredOnModel(c *corpus.Case, lowered spec.Run) Outcome {
 		shuffled, err := runModel(lowered, opts)
 		o = compare(activity, c, shuffled.Values, err)
 	}
+	if o.Status == Failed && err == nil && trace.Racy {
+		o.Summary += ", under some schedules"
+	}
 	return o
 }
 
