@@ -6,6 +6,7 @@ package function
 import (
 	"cmp"
 	"encoding/binary"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -75,8 +76,9 @@ func appendMessage[M interface {
 		return appendInt(b, 0)
 	}
 	// The one possible error is invalid UTF-8, and the output is whole despite it.
-	wire, _ := proto.MarshalOptions{Deterministic: true}.Marshal(m)
-	return appendText(b, wire)
+	out, _ := proto.MarshalOptions{Deterministic: true}.MarshalAppend(append(b, 1, 0, 0, 0, 0), m)
+	binary.LittleEndian.PutUint32(out[len(b)+1:], uint32(len(out)-len(b)))
+	return out
 }
 
 // appendUnknown keeps fields of a newer TensorFlow, which may well have a meaning.
@@ -120,23 +122,54 @@ func appendSignature(b []byte, s *pb.OpDef) []byte {
 	return appendSet(b, declared)
 }
 
-func appendSet(b []byte, texts []string) []byte {
-	if !slices.IsSorted(texts) {
-		texts = slices.Sorted(slices.Values(texts))
+func appendTexts(b []byte, texts []string) []byte {
+	b = appendInt(b, len(texts))
+	for _, text := range texts {
+		b = append(appendInt(b, len(text)), text...)
 	}
-	return appendEach(b, texts, appendText)
+	return b
 }
 
-func appendNode(b []byte, n *pb.NodeDef) []byte {
+func appendSet(b []byte, texts []string) []byte {
+	if len(texts) > 1 && !slices.IsSorted(texts) {
+		texts = slices.Sorted(slices.Values(texts))
+	}
+	return appendTexts(b, texts)
+}
+
+func (e *encoder) appendNode(b []byte, n *pb.NodeDef) []byte {
 	b = appendText(appendText(appendText(b, n.GetName()), n.GetOp()), n.GetDevice())
 	inputs := n.GetInput()
 	data := len(inputs)
 	for data > 0 && strings.HasPrefix(inputs[data-1], "^") {
 		data--
 	}
-	b = appendSet(appendEach(b, inputs[:data], appendText), inputs[data:])
-	b = appendAttrs(appendText(b, n.UnknownFields()), n.GetAttr())
+	b = appendSet(appendTexts(b, inputs[:data]), inputs[data:])
+	b = e.appendAttrs(appendText(b, n.UnknownFields()), n.GetAttr())
 	return appendMessage(appendMessage(b, n.GetExperimentalDebugInfo()), n.GetExperimentalType())
+}
+
+// appendAttrs is the function of that name, but first tries the last node's names.
+func (e *encoder) appendAttrs(b []byte, attrs pb.Attrs) []byte {
+	if len(attrs) >= len(e.attrNames) {
+		return appendAttrs(b, attrs)
+	}
+	names, start := &e.attrNames[len(attrs)], len(b)
+	b = appendInt(b, len(attrs))
+	found := 0
+	for _, name := range *names {
+		value, ok := attrs[name]
+		if !ok {
+			break
+		}
+		b, found = appendAttr(appendText(b, name), value), found+1
+	}
+	if found == len(attrs) {
+		return b
+	}
+	*names = slices.AppendSeq((*names)[:0], maps.Keys(attrs))
+	slices.Sort(*names)
+	return e.appendAttrs(b[:start], attrs)
 }
 
 func appendAttrs(b []byte, attrs pb.Attrs) []byte { return appendMap(b, attrs, appendText, appendAttr) }

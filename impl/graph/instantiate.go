@@ -259,7 +259,8 @@ func (b *Body) Effects() []ID {
 	return slices.Compact(effects)
 }
 
-// Export returns the body as messages. They may share attrs with the function.
+// Export returns the body as messages. They may share attrs with the function and
+// with one another.
 func (b *Body) Export() *spec.Body {
 	defs := make([]pb.NodeDef, b.Len()+len(b.Results))
 	nodes := make([]*pb.NodeDef, len(defs))
@@ -267,9 +268,23 @@ func (b *Body) Export() *spec.Body {
 	for i, e := range b.edges {
 		inputs[i] = spec.TensorName(b.nodes[e.Node].name, int(e.Port))
 	}
+	// Most nodes have just a type attr, and its map would cost more than all the rest.
+	var lone struct {
+		name  string
+		value *pb.AttrValue
+		attrs pb.Attrs
+	}
 	for id := range ID(b.Len()) {
 		n, def := b.Node(id), &defs[id]
-		def.Name, def.Op, def.Device, def.Attr = n.Name(), n.Op(), n.Def().GetDevice(), n.Attrs()
+		def.Name, def.Op, def.Device = n.Name(), n.Op(), n.Def().GetDevice()
+		if d := n.data(); len(d.signature.Attrs) != 1 || len(d.def.GetAttr()) != 1 || d.signature.Attrs[0].Def.DefaultValue != nil {
+			def.Attr = n.Attrs()
+		} else {
+			if name, value := d.signature.Attrs[0].Def.Name, b.values[d.values]; name != lone.name || value != lone.value {
+				lone.name, lone.value, lone.attrs = name, value, n.Attrs()
+			}
+			def.Attr = lone.attrs
+		}
 		def.Input = slices.Clip(inputs[n.data().inputs:n.next().inputs])
 	}
 	for i, result := range b.Results {

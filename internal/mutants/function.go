@@ -4,7 +4,7 @@ var functionFaults = []Mutant{
 	{
 		Name: "hash-depends-on-node-order", KilledBy: []string{"function.hash-follows-equality"},
 		File: "impl/function/equal.go",
-		Old:  "sum += xxh3.Hash(encoded)", New: "sum = 31*sum + xxh3.Hash(encoded)",
+		Old:  "sum += xxh3.Hash(e.one)", New: "sum = 31*sum + xxh3.Hash(e.one)",
 	},
 	{
 		Name: "key-abbreviates-long-values", KilledBy: []string{"function.canonical-key-distinguishes"},
