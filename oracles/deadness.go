@@ -30,6 +30,7 @@ var conservative = &Property{
 	Claim:   "Deadness analysis flags every node that some run gives a live and a dead input.",
 	Clauses: []string{"deadness.1"},
 	Needs:   []spec.Capability{spec.Deadness},
+	Scored:  true,
 	Telling: hasFrame | controlFromSwitch | controlFromSwitchN,
 	Drafts:  graphDrafts(generators.Flows, func(p generators.Program) (*corpus.Case, bool) { return mismatchCase(p.Run()) }, mismatchCase),
 	Fits:    func(c *corpus.Case) bool { return c.Graph != nil && c.Mismatching != nil },

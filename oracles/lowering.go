@@ -170,12 +170,16 @@ func lowerHereRunThere(ctx context.Context, here, there *Subject, c *corpus.Case
 
 // lower returns the case's run on the lowered graph, or else the outcome.
 func lower(ctx context.Context, s *Subject, c *corpus.Case) (*spec.Run, Outcome) {
-	if err := s.takes(c.Graph); err != nil {
-		return nil, failedWith("", err)
+	return lowerWith(ctx, s, c, spec.LowerOptions{})
+}
+
+func lowerWith(ctx context.Context, s *Subject, c *corpus.Case, opts spec.LowerOptions) (*spec.Run, Outcome) {
+	if o := s.takesToLower(c.Graph); o.Status != Passed {
+		return nil, o
 	}
 	run := c.Run
 	var err error
-	if run.Graph, err = s.Lower(ctx, c.Graph, spec.LowerOptions{}); err != nil {
+	if run.Graph, err = s.Lower(ctx, c.Graph, opts); err != nil {
 		// An ill-formed graph may be refused early, with the error that its run would
 		// give. Generated graphs, which alone are exact, are well formed.
 		if c.Error == spec.CodeOf(err) && isAnswer(err) && !c.Exact {
@@ -184,11 +188,22 @@ func lower(ctx context.Context, s *Subject, c *corpus.Case) (*spec.Run, Outcome)
 		return nil, failedWith("lowering", err)
 	}
 	for _, n := range run.Graph.GetNode() {
-		if isFunctional(n) && s.lowers(n) && !mustStay(n, c.Graph.GetLibrary()) {
+		if isFunctional(n) && s.lowers(n) && !mustStay(n, c.Graph.GetLibrary(), opts) {
 			return nil, wrong("not lowered", "lowering leaves node %q, whose op is %s", n.GetName(), n.GetOp())
 		}
 	}
 	return &run, Outcome{}
+}
+
+// takesToLower passes if g is within what s declares, and gives it something to lower.
+func (s *Subject) takesToLower(g *pb.GraphDef) Outcome {
+	if err := s.takes(g); err != nil {
+		return failedWith("", err)
+	}
+	if len(s.Lowers) > 0 && !slices.ContainsFunc(g.GetNode(), func(n *pb.NodeDef) bool { return isFunctional(n) && s.lowers(n) }) {
+		return aside(wrong("", "the graph has no If, While, Case or call among %q, which %s lowers", s.Lowers, s.Name))
+	}
+	return Outcome{}
 }
 
 // lowers reports whether s has declared that it rewrites n's op.
@@ -230,9 +245,15 @@ func runLoweredOnModel(c *corpus.Case, lowered spec.Run) Outcome {
 	return o
 }
 
-// mustStay reports whether a functional node is exempt from all lowering.
-func mustStay(n *pb.NodeDef, library *pb.FunctionDefLibrary) bool {
-	attrs := n.GetAttr()
+// mustStay reports whether a functional node is exempt from lowering.
+func mustStay(n *pb.NodeDef, library *pb.FunctionDefLibrary, opts spec.LowerOptions) bool {
+	attrs, mark := n.GetAttr(), spec.LowerAsMultiDeviceFunction
+	if opFeature(n)&(hasIf|hasCase|hasWhile) != 0 {
+		mark = spec.LowerUsingSwitchMerge
+	}
+	if opts.MarkedOnly && !attrs[mark].GetB() {
+		return true
+	}
 	if len(attrs["_tpu_replicate"].GetS()) > 0 || len(attrs["_xla_compile_id"].GetS()) > 0 || attrs["_XlaMustCompile"].GetB() {
 		return true
 	}

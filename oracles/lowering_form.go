@@ -73,6 +73,9 @@ var obeysMarks = &Property{
 	}),
 	Fits: func(c *corpus.Case) bool { return c.Graph != nil && c.Property != "" },
 	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+		if o := s.takesToLower(withoutGradients(c.Graph)); o.Status != Passed {
+			return o
+		}
 		for _, opts := range []spec.LowerOptions{{MarkedOnly: true}, {}} {
 			lowered, err := s.Lower(ctx, c.Graph, opts)
 			if err != nil {
@@ -86,6 +89,12 @@ var obeysMarks = &Property{
 	},
 }
 
+// withoutGradients drops the SymbolicGradients, which need not be declared to be left alone.
+func withoutGradients(g *pb.GraphDef) *pb.GraphDef {
+	isGradient := func(n *pb.NodeDef) bool { return n.GetOp() == "SymbolicGradient" }
+	return &pb.GraphDef{Node: slices.DeleteFunc(slices.Clone(g.GetNode()), isGradient), Library: g.GetLibrary()}
+}
+
 func checkMarks(s *Subject, g *pb.GraphDef, lowered map[string]*pb.NodeDef, opts spec.LowerOptions) Outcome {
 	asked := "all nodes"
 	if opts.MarkedOnly {
@@ -95,11 +104,7 @@ func checkMarks(s *Subject, g *pb.GraphDef, lowered map[string]*pb.NodeDef, opts
 		if !isFunctional(n) && n.GetOp() != "SymbolicGradient" {
 			continue
 		}
-		mark := spec.LowerAsMultiDeviceFunction
-		if opFeature(n)&(hasIf|hasCase|hasWhile) != 0 {
-			mark = spec.LowerUsingSwitchMerge
-		}
-		shouldStay := !isFunctional(n) || mustStay(n, g.GetLibrary()) || opts.MarkedOnly && !n.GetAttr()[mark].GetB()
+		shouldStay := !isFunctional(n) || mustStay(n, g.GetLibrary(), opts)
 		switch stays := lowered[n.GetName()].GetOp() == n.GetOp(); {
 		case shouldStay && !stays:
 			return wrong("lowers too much", "asked to lower %s, it rewrites node %q, which must stay", asked, n.GetName())
@@ -119,6 +124,9 @@ func formProperty(id, clause, claim string, check func(ctx context.Context, s *S
 		Drafts:  graphDrafts(generators.PlainPrograms, func(p generators.Program) (*corpus.Case, bool) { return bareGraph(p.Run()) }, bareGraph),
 		Fits:    func(c *corpus.Case) bool { return c.Graph != nil && c.Property != "" },
 		Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+			if o := s.takesToLower(c.Graph); o.Status != Passed {
+				return o
+			}
 			lowered, err := s.Lower(ctx, c.Graph, spec.LowerOptions{})
 			if err != nil {
 				return aside(failedWith("lowering", err))

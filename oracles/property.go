@@ -30,6 +30,8 @@ type Property struct {
 	// Telling holds the features by which findings are told apart: a failure whose
 	// case has all those of a finding is taken for the same.
 	Telling Features
+	// Scored says that the property measures Precision.
+	Scored bool
 
 	// Drafts generates cases.
 	Drafts func(generators.Settings) *rapid.Generator[Draft]

@@ -46,6 +46,9 @@ func checkNames(c *corpus.Case) error {
 		if dtype := n.GetAttr()["dtype"].GetType(); i < len(fed) && n.GetOp() == "Placeholder" && dtype != values[i].DType() {
 			return fmt.Errorf("node %q is %s, but case.json feeds it %v", nodeName, spec.DTypeName(dtype), values[i])
 		}
+		if i < len(fed) && n.GetOp() != "Placeholder" && len(c.Mismatching) > 0 {
+			return fmt.Errorf(`node %q is fed but is no Placeholder, so deadness analysis cannot be held to "mismatching"`, nodeName)
+		}
 	}
 	return nil
 }
@@ -58,9 +61,9 @@ func propertyOf(c *corpus.Case) *Property {
 }
 
 // Replay checks one saved case, which CanReplay must accept. A case that names
-// its property is checked by that alone. Any other is run, after lowering if that
-// is asked for, and its outputs are returned; its mismatching nodes must be flagged.
-func Replay(ctx context.Context, s *Subject, c *corpus.Case, lowerFirst bool) (Outcome, []spec.Tensor) {
+// its property is checked by that alone. Any other is run, after lowering unless
+// lowerFirst is nil, and its outputs are returned; its mismatching nodes must be flagged.
+func Replay(ctx context.Context, s *Subject, c *corpus.Case, lowerFirst *spec.LowerOptions) (Outcome, []spec.Tensor) {
 	if p := propertyOf(c); p != nil && p != matchesModel {
 		if lacking := p.Lacks(s); len(lacking) > 0 {
 			return failedWith("", spec.Unsupportedf("%s lacks %q", s.Name, lacking)), nil
@@ -82,11 +85,11 @@ func Replay(ctx context.Context, s *Subject, c *corpus.Case, lowerFirst bool) (O
 	return o, got
 }
 
-func replayRun(ctx context.Context, s *Subject, c *corpus.Case, lowerFirst bool) (Outcome, []spec.Tensor) {
-	if !lowerFirst {
+func replayRun(ctx context.Context, s *Subject, c *corpus.Case, lowerFirst *spec.LowerOptions) (Outcome, []spec.Tensor) {
+	if lowerFirst == nil {
 		return execute(ctx, s, c)
 	}
-	lowered, o := lower(ctx, s, c)
+	lowered, o := lowerWith(ctx, s, c, *lowerFirst)
 	if lowered == nil {
 		return o, nil
 	}

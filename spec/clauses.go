@@ -26,7 +26,7 @@ var graphClauses = []Clause{
 	{"execution.4", Observed,
 		"If runs one branch, Case the indexed one or else the last, While its body for as long as its condition holds, and a call its function, control returns included. A function that returns a dead tensor fails the run with INTERNAL. Under a While or a PartitionedCall any code will do, and the run need not fail unless the tensor is used."},
 	{"execution.5", Observed,
-		"Unless two live inputs race to a Merge, effects are unordered, an Exit gives two tokens, or a loop gets only some of its Enters, results do not depend on the schedule: not on the order of nodes, nor on parallel_iterations."},
+		"Unless two live inputs race to a Merge, effects are unordered, an Exit gives two tokens, or a loop gets only some of its Enters or never ends, results do not depend on the schedule: not on the order of nodes, nor on parallel_iterations."},
 
 	{"ops.1", Observed,
 		"A stateless op gives its documented result, and INVALID_ARGUMENT for operands that do not fit. Integers wrap around. Floats are exact where IEEE 754 fixes them, and else within 1e-5, relative or absolute. " +
@@ -53,7 +53,7 @@ var graphClauses = []Clause{
 		"A lowered graph uses only TensorFlow's ops, in their usual meaning, so any implementation runs it to the same result."},
 
 	{"deadness.1", "deadness_analysis.h, HasInputsWithMismatchingDeadness",
-		"A node that is not flagged never has, within one iteration, one input arrive live and another dead. An input that never arrives is neither."},
+		"A node that is not flagged never has, within one iteration, one input arrive live and another dead. An input that never arrives is neither. Only Placeholders are fed."},
 	{"deadness.2", "deadness_analysis.h, Run",
 		"On an ill-formed graph the analysis gives an answer or an error. It does not end the process."},
 }

@@ -94,8 +94,7 @@ func (c Check) Run(ctx context.Context) error {
 }
 
 func (c Check) newSearch() *runner.Search {
-	floors := map[string]float64{oracles.Precision: c.opts.MinPrecision}
-	return runner.NewSearch(c.property, c.subject, runner.Options{Seed: c.opts.Seed, Jobs: c.opts.Jobs, Floors: floors}, nil)
+	return runner.NewSearch(c.property, c.subject, runner.Options{Seed: c.opts.Seed, Jobs: c.opts.Jobs, MinPrecision: c.opts.MinPrecision}, nil)
 }
 
 // explain saves the generated findings, and says all that there is to say.

@@ -152,3 +152,20 @@ func TestDeclaredOpsSteerTheGenerators(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+// idle declares an op that does not exist, and lowers nothing.
+type idle struct{}
+
+func (idle) Describe() spec.Description { return spec.Description{Lowers: []string{"if"}} }
+
+func (idle) Lower(_ context.Context, g *pb.GraphDef, _ spec.LowerOptions) (*pb.GraphDef, error) {
+	return g, nil
+}
+
+func TestLoweringNothingIsNoPass(t *testing.T) {
+	for _, id := range []string{"lowering.preserves-results", "lowering.obeys-marks", "lowering.keeps-names"} {
+		if err := runOne(t, idle{}, suites.Options{Cases: 1, Only: []string{id}}); err == nil || !strings.Contains(err.Error(), "inconclusive") {
+			t.Errorf("%s: got %v", id, err)
+		}
+	}
+}

@@ -51,6 +51,10 @@ func onGraph[R any](cmd *cobra.Command, f *subjectFlags, file string, ask func(*
 	return nil, answer, exit{status, fmt.Errorf("%s: %w", file, err)}
 }
 
+func addMarkedOnlyTo(cmd *cobra.Command, opts *spec.LowerOptions) {
+	cmd.Flags().BoolVar(&opts.MarkedOnly, "marked-only", false, "lower only nodes with "+spec.LowerUsingSwitchMerge+" or "+spec.LowerAsMultiDeviceFunction)
+}
+
 func lowerCommand() *cobra.Command {
 	var subject subjectFlags
 	var opts spec.LowerOptions
@@ -75,7 +79,7 @@ func lowerCommand() *cobra.Command {
 	}
 	subject.addTo(cmd, wholeGraphTimeout)
 	cmd.Flags().StringVarP(&out, "output", "o", "", "`file` to write: text if it ends in .pbtxt, else binary")
-	cmd.Flags().BoolVar(&opts.MarkedOnly, "marked-only", false, "lower only nodes with "+spec.LowerUsingSwitchMerge+" or "+spec.LowerAsMultiDeviceFunction)
+	addMarkedOnlyTo(cmd, &opts)
 	return cmd
 }
 
@@ -95,6 +99,9 @@ func deadnessCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			ctx, cancel := context.WithTimeout(cmd.Context(), subject.timeout)
+			defer cancel()
+			cmd.SetContext(ctx)
 			return printMismatches(cmd, &json, def, flagged, predicates)
 		},
 	}
@@ -114,6 +121,9 @@ func printMismatches(cmd *cobra.Command, json *jsonFlag, def *pb.GraphDef, flagg
 	g, err := graph.Import(def)
 	if err == nil {
 		analysis, err = deadness.Analyze(cmd.Context(), g)
+	}
+	if errors.Is(err, context.Canceled) {
+		return machineFault(err)
 	}
 	if err != nil {
 		fmt.Fprintln(cmd.ErrOrStderr(), "conform: the reference can give no reasons:", report.Printable(err.Error()))

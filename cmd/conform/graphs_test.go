@@ -50,6 +50,23 @@ func TestLowerObeysMarksOnlyIfAsked(t *testing.T) {
 	}
 }
 
+func TestReplayObeysMarksOnlyIfAsked(t *testing.T) {
+	dir := filepath.Dir(saveGraph(t, graphtext.Parse(twoCalls)))
+	const file = `{"feeds": {"x": {"dtype": "int32", "shape": [], "values": [2]}}, "fetches": ["plain"]}`
+	if err := os.WriteFile(filepath.Join(dir, "case.json"), []byte(file), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	mustContain(t, conform(t, statusHolds, "replay", "--lower", "--marked-only", dir).stdout, "plain = int32 2")
+	conform(t, statusBadInput, "replay", "--marked-only", dir)
+}
+
+func TestFilesThatAreNoGraphs(t *testing.T) {
+	dir := writeFiles(t, "empty.pb", "", "graph.txt", negation, "GRAPH.PBTXT", negation)
+	mustContain(t, conform(t, statusBadInput, "deadness", filepath.Join(dir, "empty.pb")).stderr, "empty.pb: it holds no node")
+	mustContain(t, conform(t, statusBadInput, "show", filepath.Join(dir, "graph.txt")).stderr, "must end in .pbtxt")
+	conform(t, statusHolds, "show", filepath.Join(dir, "GRAPH.PBTXT"))
+}
+
 func TestAFailedLowerKeepsTheOldFile(t *testing.T) {
 	newer := graphtext.Parse(twoCalls)
 	newer.Node[0].ProtoReflect().SetUnknown([]byte{0xf8, 0x07, 1})

@@ -17,6 +17,7 @@ type replayFlags struct {
 	subject subjectFlags
 	json    jsonFlag
 	lower   bool
+	options spec.LowerOptions
 }
 
 func replayCommand() *cobra.Command {
@@ -32,6 +33,7 @@ func replayCommand() *cobra.Command {
 	f.subject.addAgainstTo(cmd)
 	f.json.addTo(cmd)
 	cmd.Flags().BoolVar(&f.lower, "lower", false, "lower each graph before it is run")
+	addMarkedOnlyTo(cmd, &f.options)
 	return cmd
 }
 
@@ -44,6 +46,12 @@ type replayed struct {
 }
 
 func replay(cmd *cobra.Command, f *replayFlags, dirs []string) error {
+	var lowerFirst *spec.LowerOptions
+	if f.lower {
+		lowerFirst = &f.options
+	} else if f.options.MarkedOnly {
+		return errors.New("--marked-only goes with --lower")
+	}
 	cases, err := readCases(cmd, dirs)
 	if err != nil {
 		return err
@@ -57,7 +65,7 @@ func replay(cmd *cobra.Command, f *replayFlags, dirs []string) error {
 	printer := report.NewPrinter(f.json.textOutput(cmd))
 	results, verdicts, pastLimit := make([]replayed, len(cases)), make([]runner.Verdict, len(cases)), false
 	for i, c := range cases {
-		o, outputs := oracles.Replay(cmd.Context(), subject, c, f.lower)
+		o, outputs := oracles.Replay(cmd.Context(), subject, c, lowerFirst)
 		verdicts[i], pastLimit = runner.VerdictOf(o), pastLimit || errors.Is(o.Err, spec.ErrLimit)
 		results[i] = replayed{Case: dirs[i], Verdict: verdicts[i], Kind: o.Kind, Message: o.Summary}
 		printer.Line(verdicts[i], "%s", dirs[i])

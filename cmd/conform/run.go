@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -44,6 +45,9 @@ func run(cmd *cobra.Command, f *searchFlags) error {
 	if f.out != "" {
 		if folder, err = campaign.OpenFolder(f.out); err != nil {
 			return fmt.Errorf("--out: %w", err)
+		}
+		if state, err := folder.State(); state != nil || err != nil {
+			return errors.Join(fmt.Errorf("%s holds a campaign of conform fuzz; use another --out", f.out), folder.Close())
 		}
 	}
 

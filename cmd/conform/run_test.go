@@ -103,6 +103,8 @@ func TestAFloorOnPrecision(t *testing.T) {
 	args := []string{"run", "--only=deadness.conservative", "--cases=200", "--min-precision"}
 	mustContain(t, conform(t, statusHolds, append(args, "0.9")...).stdout, "precision: 9")
 	mustContain(t, conform(t, statusViolation, append(args, "1")...).stdout, "below the floor")
+	mustContain(t, conform(t, statusNotChecked, append(args, "0.5", "--cases=0")...).stdout, "no case has measured it")
+	conform(t, statusBadInput, "run", "--only=lowering.*", "--min-precision=0.5")
 }
 
 func TestFuzzResumes(t *testing.T) {
@@ -115,6 +117,7 @@ func TestFuzzResumes(t *testing.T) {
 		t.Errorf("first %s\nthen %s", asJSON(t, before.Findings), asJSON(t, after.Findings))
 	}
 	mustContain(t, conform(t, statusBadInput, append(args, "--out", out, "--seed=4294967296")...).stderr, "holds a campaign with seed")
+	mustContain(t, conform(t, statusBadInput, "run", "--out", out).stderr, "holds a campaign")
 }
 
 func TestFuzzStopsWhenTheTimeIsUp(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -57,7 +58,10 @@ func (f *searchFlags) plan() (campaign.Plan, error) {
 		debug.SetGCPercent(600)
 	}
 	properties, err := oracles.Select(f.only...)
-	options := runner.Options{Seed: f.seed, Jobs: f.jobs, Floors: map[string]float64{oracles.Precision: f.precision}}
+	if err == nil && f.precision > 0 && !slices.ContainsFunc(properties, func(p *oracles.Property) bool { return p.Scored }) {
+		err = errors.New("--min-precision needs deadness.conservative among the properties")
+	}
+	options := runner.Options{Seed: f.seed, Jobs: f.jobs, MinPrecision: f.precision}
 	return campaign.Plan{Options: options, Properties: properties, Cases: f.cases}, err
 }
 

@@ -19,25 +19,30 @@ type decision struct {
 	low, high formula
 }
 
-// The work that one operation may take, and after the diagram has used up its
-// total, the little that each may still take.
+// The budget, in steps. With few predicates and indices one operation may take it
+// all, so that the answer is exact; with more, it grows with the graph.
 const (
-	stepsPerOperation = 1 << 16
-	stepsInAll        = 1 << 23
-	stepsWhenSpent    = 1 << 4
+	fewSources     = 12
+	stepsWithFew   = 1 << 23
+	stepsWithMany  = 1 << 19
+	stepsPerNode   = 16
+	stepsAtOneTime = 1 << 16
+	stepsWhenSpent = 1 << 4 // what each operation may still take after that
 )
 
 type diagram struct {
 	decisions []decision
 	unique    map[decision]formula
-	products  map[[2]formula]formula
+	products  map[uint64]formula
 	symbols   uint32
+	sources   int // the tensors and unknowns that the symbols are about
+	nodes     int // of the graph
 	spent     int
 	allowed   int // the value of spent at which the current operation gives up
 }
 
-func newDiagram() diagram {
-	return diagram{decisions: make([]decision, 1, 16), unique: map[decision]formula{}, products: map[[2]formula]formula{}}
+func newDiagram(nodes int) diagram {
+	return diagram{nodes: nodes, decisions: make([]decision, 1, 16), unique: map[decision]formula{}, products: map[uint64]formula{}}
 }
 
 func (d *diagram) newSymbol() formula {
@@ -71,10 +76,13 @@ func (d *diagram) split(f formula, symbol uint32) (low, high formula) {
 
 // begin starts an operation. Its result is void unless withinBudget afterwards.
 func (d *diagram) begin() {
-	d.allowed = d.spent + stepsPerOperation
-	if d.spent > stepsInAll {
-		d.allowed = d.spent + stepsWhenSpent
+	limit := stepsWithMany + stepsPerNode*d.nodes
+	if d.sources <= fewSources {
+		d.allowed = max(limit, stepsWithFew)
+	} else {
+		d.allowed = min(limit, d.spent+stepsAtOneTime)
 	}
+	d.allowed = max(d.allowed, d.spent+stepsWhenSpent)
 }
 
 func (d *diagram) withinBudget() bool { return d.spent <= d.allowed }
@@ -89,7 +97,7 @@ func (d *diagram) and(f, g formula) formula {
 	case f == never || f == g.not():
 		return never
 	}
-	key := [2]formula{f, g}
+	key := uint64(f)<<32 | uint64(g)
 	if product, ok := d.products[key]; ok {
 		return product
 	}

@@ -10,7 +10,9 @@
 package deadness
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/tfconform/conform/impl/graph"
 	"github.com/tfconform/conform/spec"
@@ -81,6 +83,11 @@ type analyzer struct {
 	loops    []loop  // by frame
 	truths   map[graph.Endpoint]formula
 	indices  map[graph.Endpoint]*index
+	toBools  map[graph.Endpoint]graph.Endpoint // a tensor to a ToBool of it
+	tooHard  map[hardProduct]formula
+	operands []formula
+	// cautious says that loops assume nothing, so that none is swept twice.
+	cautious bool
 }
 
 // Analyze works out the formulas of g. Ill-formed frames give InvalidArgument.
@@ -90,12 +97,16 @@ func Analyze(ctx context.Context, g *graph.Graph) (*Analysis, error) {
 		return nil, err
 	}
 	a := &analyzer{
-		Analysis: Analysis{g: g, live: make([]formula, g.Endpoints()), diagram: newDiagram(), conditions: make([]condition, 1, 16)},
+		Analysis: Analysis{g: g, live: make([]formula, g.Endpoints()), diagram: newDiagram(g.Len()), conditions: make([]condition, 1, 16)},
 		schedule: schedule,
 		facts:    make([]facts, g.Len()), loops: make([]loop, len(schedule.Frames)),
 		truths: map[graph.Endpoint]formula{}, indices: map[graph.Endpoint]*index{},
 	}
-	for at := 0; at < len(schedule.Steps); at++ {
+	mostVisits := mostSweeps*len(schedule.Steps) + 100_000
+	for at, visits := 0, 0; at < len(schedule.Steps); at, visits = at+1, visits+1 {
+		if visits == mostVisits { // loops in loops in loops would take quadratic time
+			at, a.frame, a.cautious = 0, 0, true
+		}
 		switch step := schedule.Steps[at]; step.Kind {
 		case graph.Begin:
 			a.beginLoop(step.ID, at)
@@ -126,7 +137,9 @@ func (a *analyzer) unknownIn(frame int32) formula {
 }
 
 func (a *analyzer) symbolFor(c condition) formula {
-	a.conditions = append(a.conditions, c)
+	if a.conditions = append(a.conditions, c); c.equals == 0 {
+		a.sources++
+	}
 	return a.newSymbol()
 }
 
@@ -134,11 +147,43 @@ func (a *analyzer) symbolFor(c condition) formula {
 func (a *analyzer) both(f, g formula) formula { return a.bothIn(a.frame, f, g) }
 
 func (a *analyzer) bothIn(frame int32, f, g formula) formula {
+	key := hardProduct{frame, min(f, g), max(f, g)}
+	if standIn, ok := a.tooHard[key]; ok {
+		return standIn
+	}
 	a.begin()
 	if product := a.and(f, g); a.withinBudget() {
 		return product
 	}
-	return a.unknownIn(frame)
+	if a.tooHard == nil {
+		a.tooHard = map[hardProduct]formula{}
+	}
+	a.tooHard[key] = a.unknownIn(frame)
+	return a.tooHard[key]
+}
+
+type hardProduct struct {
+	frame int32
+	f, g  formula
+}
+
+// all is the conjunction of the edges' formulas, each negated if flip is never.
+// It takes the oldest first, which is cheapest, and gives one set of edges one
+// formula even past the budget.
+func (a *analyzer) all(edges []graph.Endpoint, flip formula) formula {
+	a.operands = a.operands[:0]
+	for _, e := range edges {
+		a.operands = append(a.operands, a.liveOn(e)^flip)
+	}
+	if len(edges) > 2 {
+		slices.SortFunc(a.operands, func(f, g formula) int { return cmp.Or(cmp.Compare(a.top(f), a.top(g)), cmp.Compare(f, g)) })
+		a.operands = slices.Compact(a.operands)
+	}
+	product := always
+	for _, f := range a.operands {
+		product = a.both(product, f)
+	}
+	return product
 }
 
 func (a *analyzer) either(f, g formula) formula { return a.both(f.not(), g.not()).not() }
@@ -162,12 +207,8 @@ func (a *analyzer) visit(n graph.Node) error {
 	if n.Class() == graph.Merge {
 		return a.visitMerge(n)
 	}
-	inputs, steady := always, true
-	for _, e := range n.Edges() {
-		inputs, steady = a.both(inputs, a.liveOn(e)), steady && a.isSteady(e)
-	}
-	facts := &a.facts[n.ID]
-	facts.inputs, facts.steady = inputs, steady
+	inputs := a.all(n.Edges(), always)
+	a.facts[n.ID].inputs, a.facts[n.ID].steady = inputs, a.areSteady(n.Edges())
 	switch n.Class() {
 	case graph.ControlTrigger, graph.NextIteration: // a dead NextIteration sends nothing
 		a.set(n, always)
@@ -190,7 +231,7 @@ func (a *analyzer) visit(n graph.Node) error {
 
 func (a *analyzer) visitMerge(n graph.Node) error {
 	var backEdges, enters int
-	anyLive, entersLive, steady := never, always, true
+	entersLive := always
 	for _, e := range n.Inputs() {
 		switch a.g.Node(e.Node).Class() {
 		case graph.NextIteration:
@@ -199,7 +240,6 @@ func (a *analyzer) visitMerge(n graph.Node) error {
 			enters++
 			entersLive = a.both(entersLive, a.liveOn(e))
 		}
-		anyLive = a.either(anyLive, a.liveOn(e))
 	}
 	if backEdges > 1 {
 		return n.Errorf(spec.InvalidArgument, "the Merge has %d back edges; it may have one", backEdges)
@@ -208,10 +248,8 @@ func (a *analyzer) visitMerge(n graph.Node) error {
 		a.visitLoopVariable(n, enter, next)
 		return nil
 	}
-	for _, e := range n.Edges() {
-		steady = steady && a.isSteady(e)
-	}
-	a.facts[n.ID].steady = steady
+	a.facts[n.ID].steady = a.areSteady(n.Edges())
+	anyLive := a.all(n.Inputs(), never).not()
 	// A dead Enter may end the Merge before a live input comes.
 	if enters > 0 {
 		anyLive = a.both(anyLive, a.either(entersLive, a.unknown()))

@@ -122,3 +122,30 @@ func TestPastItsBudgetTheAnalysisSaysMayMismatch(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestTwoToBoolsOfOneTensorAgree(t *testing.T) {
+	_, analysis := analyze(`
+		x = Placeholder
+		copy = Identity x
+		p = ToBool x
+		q = ToBool copy
+		s = Switch x p
+		t = Switch x q
+		same = Sub s t
+		differs = Sub s t:1`)
+	if got := analysis.Mismatching(); !slices.Equal(got, []string{"differs"}) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestAWideSwitchIsExactInAnyOrder(t *testing.T) {
+	const ways = 5000
+	var ports strings.Builder
+	for i := range ways {
+		fmt.Fprintf(&ports, " s:%d", i*1237%ways)
+	}
+	_, analysis := analyze(fmt.Sprintf("x = Placeholder\ns = _SwitchN x x num_outs=%d\nm = Merge%s\nout = Sub m x", ways, &ports))
+	if got := analysis.Mismatching(); len(got) > 0 {
+		t.Errorf("got %v", got)
+	}
+}

@@ -19,13 +19,12 @@ type loop struct {
 	oldest    uint32  // no symbol of the frame is older
 	later     formula // that the iteration is not the first; always until needed
 	variables []variable
-	sweeps    int
 	mayStall  bool // an Enter of it, or of a loop in it, may never arrive
 }
 
 type variable struct{ merge, enter, next graph.ID }
 
-// mostSweeps bounds how often a loop is analysed again before it assumes nothing.
+// mostSweeps bounds how often a large graph is analysed before its loops assume nothing.
 const mostSweeps = 8
 
 // isSteady reports whether e arrives in every iteration of the frame it is read in.
@@ -37,6 +36,15 @@ func (a *analyzer) isSteady(e graph.Endpoint) bool {
 		return source.Attr("is_constant").GetB() && a.facts[e.Node].steady
 	}
 	return a.facts[e.Node].steady
+}
+
+func (a *analyzer) areSteady(edges []graph.Endpoint) bool {
+	for _, e := range edges {
+		if !a.isSteady(e) {
+			return false
+		}
+	}
+	return true
 }
 
 // loopVariable recognises a Merge of just a first value and a back edge.
@@ -64,7 +72,7 @@ func (a *analyzer) beginLoop(frame int32, at int) {
 func (a *analyzer) visitLoopVariable(n graph.Node, enter, next graph.ID) {
 	l, facts := &a.loops[a.frame], &a.facts[n.ID]
 	l.variables = append(l.variables, variable{n.ID, enter, next})
-	if l.sweeps > mostSweeps {
+	if a.cautious {
 		facts.mayRevive, facts.mayVanish = true, true
 	}
 	facts.steady = !facts.mayVanish && a.facts[enter].steady && len(n.Controls()) == 0
@@ -100,7 +108,6 @@ func (a *analyzer) endLoop() bool {
 	}
 	if !held {
 		l.variables = l.variables[:0]
-		l.sweeps++
 		return false
 	}
 	for _, enter := range frame.Enters {

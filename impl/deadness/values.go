@@ -62,6 +62,19 @@ func (a *analyzer) deriveTruth(e graph.Endpoint) formula {
 		return a.truth(n.Inputs()[i])
 	}
 	switch n.Op() {
+	case "ToBool":
+		// Its operand need not be a scalar, so it is only like another ToBool of that.
+		source := n.Inputs()[0]
+		for ok := true; ok; {
+			source, ok = a.forwarded(source)
+		}
+		if first, ok := a.toBools[source]; ok && !a.isVariable(source) && a.schedule.FrameOf(first.Node) == frame {
+			return a.truths[first]
+		}
+		if a.toBools == nil {
+			a.toBools = map[graph.Endpoint]graph.Endpoint{}
+		}
+		a.toBools[source] = e
 	case "LogicalNot":
 		return operand(0).not()
 	case "LogicalAnd":

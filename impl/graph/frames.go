@@ -129,7 +129,7 @@ func (f *framer) groupLoops() error {
 		if onCycle >= nodes {
 			onCycle = f.Frames[onCycle-nodes].Enters[0]
 		}
-		return spec.AtNode(f.g.Node(onCycle).Name(), spec.Unsupportedf("a loop with an Enter that depends on one of its own Exits"))
+		return spec.AtNode(f.g.Node(onCycle).Name(), spec.Unsupportedf("a loop that cannot start before it ends, as when it waits on its own Exits or two loops feed each other"))
 	}
 	f.flatten(sorted, 0)
 	return nil

@@ -116,3 +116,20 @@ func TestAMisfitBranchIsRefusedByName(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestEveryFunctionOnACycleStaysACall(t *testing.T) {
+	g := graphtext.Parse(`
+		x = Placeholder
+		a = f x
+		b = h x
+		def f a:int32 -> r:int32=second:r:0
+		first = g a
+		second = h first:r:0
+		def g a:int32 -> r:int32=n:r:0
+		n = f a
+		def h a:int32 -> r:int32=n:r:0
+		n = g a`)
+	if lowered, err := lowering.Lower(t.Context(), g, spec.LowerOptions{}); err != nil || !proto.Equal(lowered, g) {
+		t.Errorf("got %v, %v", lowered, err)
+	}
+}

@@ -29,11 +29,13 @@ type template struct {
 	body       *graph.Body
 	schedule   *graph.Schedule
 	staysACall bool
-	size       int
-	marker     string
-	sites      []*site    // by node; nil for those that are copied
-	attrs      []pb.Attrs // by node
-	effects    []graph.ID // outside the body's own loops
+	// cycleHead is the outermost function, open at the time, that this one leads back to.
+	cycleHead *template
+	size      int
+	marker    string
+	sites     []*site    // by node; nil for those that are copied
+	attrs     []pb.Attrs // by node
+	effects   []graph.ID // outside the body's own loops
 }
 
 // size bounds the number of nodes that lowering s adds.
@@ -118,12 +120,17 @@ func (p *planner) planFunction(ref *pb.NameAttrList) (*template, error) {
 	// Recursion goes by name, because attrs can differ at every level.
 	at, recursive := p.open[ref.GetName()]
 	if recursive {
-		for _, t := range p.stack[at:] {
-			t.staysACall = true
-		}
+		p.markCycle(at)
 	}
 	key := function.CanonicalKey(spec.Instantiation{Function: ref})
 	if t := p.templates[key]; t != nil {
+		// A function that is already planned may lead back to one that is still open.
+		for head := t.cycleHead; head != nil; head = head.cycleHead {
+			if at, isOpen := p.open[head.body.Name]; isOpen {
+				p.markCycle(at)
+				break
+			}
+		}
 		return t, nil
 	}
 	if err := p.ctx.Err(); err != nil {
@@ -149,6 +156,16 @@ func (p *planner) planFunction(ref *pb.NameAttrList) (*template, error) {
 		t.size = 0
 	}
 	return t, err
+}
+
+// markCycle notes that the function being planned leads back to an open one.
+func (p *planner) markCycle(at int) {
+	p.stack[at].staysACall = true
+	for _, t := range p.stack[at+1:] {
+		if t.staysACall = true; t.cycleHead == nil || at < p.open[t.cycleHead.body.Name] {
+			t.cycleHead = p.stack[at]
+		}
+	}
 }
 
 func (p *planner) planBody(t *template) (err error) {

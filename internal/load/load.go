@@ -58,7 +58,7 @@ func Text(files fs.FS, name string) ([]byte, error) {
 }
 
 // IsText reports whether a file of this name holds a message as text.
-func IsText(name string) bool { return strings.HasSuffix(name, ".pbtxt") }
+func IsText(name string) bool { return strings.EqualFold(filepath.Ext(name), ".pbtxt") }
 
 // Message reads a message as text or binary, according to the file's name.
 func Message(files fs.FS, name string, into proto.Message) error {
@@ -70,7 +70,10 @@ func Message(files fs.FS, name string, into proto.Message) error {
 	if err != nil {
 		return err
 	}
-	return unmarshal(content, into)
+	if err = unmarshal(content, into); err != nil && !IsText(name) {
+		return fmt.Errorf("%w; if the file is text, its name must end in .pbtxt", err)
+	}
+	return err
 }
 
 // Graph reads the GraphDef at path.
@@ -78,6 +81,9 @@ func Graph(path string) (*pb.GraphDef, error) {
 	g := &pb.GraphDef{}
 	if err := Message(os.DirFS(filepath.Dir(path)), filepath.Base(path), g); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	if len(g.Node)+len(g.GetLibrary().GetFunction()) == 0 {
+		return nil, fmt.Errorf("%s: it holds no node and no function, so it is empty or no GraphDef", path)
 	}
 	return g, nil
 }

@@ -78,7 +78,7 @@ func checkFinding(t *testing.T, mutant, timeout, dir string) {
 	}
 	reference := oracles.NewSubject(complete.Reference{}, 0)
 	reference.Against = reference
-	if o, _ := oracles.Replay(t.Context(), reference, c, false); o.Status != oracles.Passed {
+	if o, _ := oracles.Replay(t.Context(), reference, c, nil); o.Status != oracles.Passed {
 		t.Errorf("the finding does not pass on the reference: %+v", o)
 	}
 }

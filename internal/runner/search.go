@@ -31,8 +31,8 @@ type Options struct {
 	Jobs int // checks at once; with 1 or less, the subject is never called concurrently
 	// Deadline, if set, is when generation stops. A reduction under way is finished.
 	Deadline time.Time
-	// Floors holds, by name, the least that a score may be.
-	Floors map[string]float64
+	// MinPrecision is the least that the score oracles.Precision may be.
+	MinPrecision float64
 	// Progress, if set, is called after each case, from any goroutine.
 	Progress func()
 }
@@ -256,14 +256,20 @@ func (s *Search) judge() {
 		s.Verdict = Inconclusive
 	default:
 		s.Verdict = Pass
-		for name, floor := range s.options.Floors {
-			if score := s.Scores[name]; score != nil && score.Value < floor {
-				s.Verdict, s.Reason = Fail, fmt.Sprintf("%s is %.4f, below the floor of %g", name, score.Value, floor)
-			} else if score != nil {
-				s.Reason = ""
-			}
+		if s.property.Scored && s.options.MinPrecision > 0 {
+			s.Verdict, s.Reason = judgePrecision(s.Scores[oracles.Precision], s.options.MinPrecision)
 		}
 	}
+}
+
+func judgePrecision(score *Score, floor float64) (Verdict, string) {
+	switch {
+	case score == nil:
+		return Inconclusive, "there is a floor on precision, but no case has measured it"
+	case score.Value < floor:
+		return Fail, fmt.Sprintf("precision is %.4f, below the floor of %g", score.Value, floor)
+	}
+	return Pass, ""
 }
 
 // Interrupt marks a search that was stopped short of its budget.

@@ -61,11 +61,12 @@ Time TimeImport(tf::GraphDef& graph, Budget budget) {
   return MedianNs(budget, [&] { return Import(graph).status(); });
 }
 
+template <bool everything>
 Time TimeLower(tf::GraphDef& graph, Budget budget) {
-  MarkForLowering(&graph);
+  if (everything) MarkForLowering(&graph);
   return MedianNs(budget, [&] {
     tf::GraphDef lowered;
-    return LowerGraph(graph, /*inline_calls=*/true, &lowered);
+    return LowerGraph(graph, /*inline_calls=*/everything, &lowered);
   });
 }
 
@@ -90,7 +91,8 @@ absl::Status Benchmark(Bench* call, Response* response) {
       {"equal", TimeEqual},
       {"instantiate", TimeInstantiate},
       {"import", TimeImport},
-      {"lower", TimeLower},
+      {"lower", TimeLower<true>},
+      {"lower-marked", TimeLower<false>},
       {"deadness", TimeDeadness},
       {"oneshot", Functional<TimeOneshot>},
       {"call", Functional<TimeCall>},

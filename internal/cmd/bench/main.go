@@ -36,6 +36,7 @@ func main() {
 	command := flag.String("adapter", "", "the command of an adapter to time instead")
 	inputs := flag.String("inputs", "", "the table's graphs (default those that ../shared/workloads/workloads.py writes)")
 	budget := flag.Duration("budget", 500*time.Millisecond, "how long to repeat one operation")
+	markedOnly := flag.Bool("marked-only", false, "with the operation lower, obey the attrs that mark nodes for it")
 	flag.Parse()
 
 	var err error
@@ -43,7 +44,11 @@ func main() {
 	case 0:
 		err = printTable(ctx, *inputs, *budget)
 	case 2:
-		err = timeOne(ctx, *name, *command, flag.Arg(0), flag.Arg(1), *budget)
+		op := flag.Arg(0)
+		if *markedOnly && op == "lower" {
+			op = lowerMarked
+		}
+		err = timeOne(ctx, *name, *command, op, flag.Arg(1), *budget)
 	default:
 		err = errors.New("usage: bench [--impl NAME] OP FILE, or bench [--inputs DIR]")
 	}

@@ -60,9 +60,8 @@ var operations = map[string]operation{
 	"import": func(_ context.Context, g *pb.GraphDef) (func() error, error) {
 		return func() error { return errorOf(graph.Import(g)) }, nil
 	},
-	"lower": func(ctx context.Context, g *pb.GraphDef) (func() error, error) {
-		return func() error { return errorOf(impl.Reference{}.Lower(ctx, g, spec.LowerOptions{})) }, nil
-	},
+	"lower":     lowerWith(spec.LowerOptions{}),
+	lowerMarked: lowerWith(spec.LowerOptions{MarkedOnly: true}),
 	"deadness": func(ctx context.Context, g *pb.GraphDef) (func() error, error) {
 		return func() error { return errorOf(impl.Reference{}.MayMismatch(ctx, g)) }, nil
 	},
@@ -77,6 +76,15 @@ var operations = map[string]operation{
 		program, err := executor.Prepare(imported, executor.Endpoints{Fetches: fetchOut})
 		return func() error { return errorOf(program.Run(ctx)) }, err
 	},
+}
+
+// lowerMarked is what an adapter is asked for in place of lower, under --marked-only.
+const lowerMarked = "lower-marked"
+
+func lowerWith(opts spec.LowerOptions) operation {
+	return func(ctx context.Context, g *pb.GraphDef) (func() error, error) {
+		return func() error { return errorOf(impl.Reference{}.Lower(ctx, g, opts)) }, nil
+	}
 }
 
 func operationNames() []string { return slices.Sorted(maps.Keys(operations)) }
