@@ -62,7 +62,7 @@ func TestGeneratorsFindTensorFlowsFunctionFaults(t *testing.T) {
 		search.Generate(t.Context(), runner.DefaultCases)
 		var groups []string
 		for _, f := range search.Findings {
-			groups = append(groups, f.Group.String())
+			groups = append(groups, f.String())
 		}
 		if slices.Sort(groups); !slices.Equal(groups, tensorFlowFunctionFaults[p.ID]) {
 			t.Errorf("%s finds %q, want %q", p.ID, groups, tensorFlowFunctionFaults[p.ID])

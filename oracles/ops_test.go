@@ -55,7 +55,7 @@ func TestOpsAgreeWithTensorFlow(t *testing.T) {
 	})
 	searchOps(t, host, 2*runner.DefaultCases, func(t *testing.T, search *runner.Search) {
 		for _, f := range search.Findings {
-			if !slices.Contains(tensorFlowOpFaults, f.Group.String()) {
+			if !slices.Contains(tensorFlowOpFaults, f.String()) {
 				t.Errorf("%s: %s", f.Group, f.Summary)
 			}
 		}

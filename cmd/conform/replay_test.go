@@ -102,9 +102,9 @@ func TestAChangedWantFails(t *testing.T) {
 }
 
 func TestACaseWithoutAWantPrintsItsOutputs(t *testing.T) {
-	s := conform(t, statusHolds, "replay", negationWith(t, `"want"`, `"wnat"`))
+	s := conform(t, statusHolds, "replay", negationWith(t, `"want"`, `"wanted"`))
 	mustContain(t, s.stdout, "y:0 = float32[2] [-1.5 -Inf]")
-	mustContain(t, s.stderr, `unknown key "wnat"`)
+	mustContain(t, s.stderr, `unknown key "wanted"`)
 }
 
 func TestFilesAsWindowsSavesThem(t *testing.T) {
