@@ -41,8 +41,13 @@ type diagram struct {
 	allowed   int // the value of spent at which the current operation gives up
 }
 
-func newDiagram(nodes int) diagram {
-	return diagram{nodes: nodes, decisions: make([]decision, 1, 16), unique: map[decision]formula{}, products: map[uint64]formula{}}
+// newDiagram makes room for what a graph with so many nodes and Switches tends to
+// need, because growing a large map costs more than filling it.
+func newDiagram(nodes, switches int) diagram {
+	return diagram{
+		nodes: nodes, decisions: make([]decision, 1, 1+3*switches),
+		unique: make(map[decision]formula, 3*switches), products: make(map[uint64]formula, 3*switches),
+	}
 }
 
 func (d *diagram) newSymbol() formula {

@@ -96,11 +96,17 @@ func Analyze(ctx context.Context, g *graph.Graph) (*Analysis, error) {
 	if err != nil {
 		return nil, err
 	}
+	switches := 0
+	for id := range graph.ID(g.Len()) {
+		if g.Node(id).Class() == graph.Switch {
+			switches++
+		}
+	}
 	a := &analyzer{
-		Analysis: Analysis{g: g, live: make([]formula, g.Endpoints()), diagram: newDiagram(g.Len()), conditions: make([]condition, 1, 16)},
+		Analysis: Analysis{g: g, live: make([]formula, g.Endpoints()), diagram: newDiagram(g.Len(), switches), conditions: make([]condition, 1, 1+switches)},
 		schedule: schedule,
 		facts:    make([]facts, g.Len()), loops: make([]loop, len(schedule.Frames)),
-		truths: map[graph.Endpoint]formula{}, indices: map[graph.Endpoint]*index{},
+		truths: make(map[graph.Endpoint]formula, switches), indices: map[graph.Endpoint]*index{},
 	}
 	mostVisits := mostSweeps*len(schedule.Steps) + 100_000
 	for at, visits := 0, 0; at < len(schedule.Steps); at, visits = at+1, visits+1 {
