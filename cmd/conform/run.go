@@ -43,11 +43,8 @@ func run(cmd *cobra.Command, f *searchFlags) error {
 	defer release()
 	var folder *campaign.Folder
 	if f.out != "" {
-		if folder, err = campaign.OpenFolder(f.out); err != nil {
+		if folder, err = openRunFolder(f.out); err != nil {
 			return fmt.Errorf("--out: %w", err)
-		}
-		if state, err := folder.State(); state != nil || err != nil {
-			return errors.Join(fmt.Errorf("%s holds a campaign of conform fuzz; use another --out", f.out), folder.Close())
 		}
 	}
 
@@ -61,7 +58,7 @@ func run(cmd *cobra.Command, f *searchFlags) error {
 		latest := r.Properties[len(r.Properties)-1]
 		if f.out == "" && len(latest.Findings) > 0 {
 			f.out = defaultOut
-			folder, unsaved = campaign.OpenFolder(f.out)
+			folder, unsaved = openRunFolder(f.out)
 		}
 		if folder != nil {
 			unsaved = folder.Save(r)
@@ -73,4 +70,16 @@ func run(cmd *cobra.Command, f *searchFlags) error {
 		unsaved = cmp.Or(unsaved, folder.Close())
 	}
 	return f.conclude(cmd, r, unsaved)
+}
+
+// openRunFolder refuses a campaign's folder, whose report a run would overwrite.
+func openRunFolder(dir string) (*campaign.Folder, error) {
+	folder, err := campaign.OpenFolder(dir)
+	if err != nil {
+		return nil, err
+	}
+	if state, err := folder.State(); state != nil || err != nil {
+		return nil, errors.Join(fmt.Errorf("%s holds a campaign of conform fuzz; use another --out", dir), folder.Close())
+	}
+	return folder, nil
 }

@@ -160,3 +160,13 @@ func TestEveryFindingOnTensorFlowReplays(t *testing.T) {
 	replayAll(t, runner.Fail, dirs, "--impl=tensorflow")
 	replayAll(t, runner.Pass, dirs)
 }
+
+func TestARunLeavesACampaignInTheDefaultFolderAlone(t *testing.T) {
+	t.Chdir(t.TempDir())
+	conform(t, statusHolds, "fuzz", "--for=1h", "--cases=5", "--only=execution.matches-model", "--out", defaultOut)
+	before := readFile(t, defaultOut, "report.json")
+	s := conform(t, statusViolation, "run", "--cases=0", "--only=execution.matches-model", "--adapter", self("lies"))
+	if mustContain(t, s.stderr, "holds a campaign"); readFile(t, defaultOut, "report.json") != before {
+		t.Error("the campaign's report was overwritten")
+	}
+}
