@@ -153,14 +153,14 @@ func runLowered(ctx context.Context, s *Subject, c *corpus.Case, lowered spec.Ru
 // that the model gets the right answer from that.
 func lowerHereRunThere(ctx context.Context, here, there *Subject, c *corpus.Case) (Outcome, *corpus.Case) {
 	if err := there.takes(c.Graph); err != nil {
-		return aside(wrong("", "%v", err)), nil
+		return unmet("%v", err), nil
 	}
 	lowered, o := lower(ctx, here, c)
 	if lowered == nil {
 		return aside(o), nil
 	}
 	if runLoweredOnModel(c, *lowered).Status != Passed || checkFrames(lowered.Graph) != nil {
-		return aside(wrong("", "%s does not lower the graph rightly", here.Name)), nil
+		return unmet("%s does not lower the graph rightly", here.Name), nil
 	}
 	shown := *c
 	shown.Run = *lowered
@@ -201,7 +201,7 @@ func (s *Subject) takesToLower(g *pb.GraphDef) Outcome {
 		return failedWith("", err)
 	}
 	if len(s.Lowers) > 0 && !slices.ContainsFunc(g.GetNode(), func(n *pb.NodeDef) bool { return isFunctional(n) && s.lowers(n) }) {
-		return aside(wrong("", "the graph has no If, While, Case or call among %q, which %s lowers", s.Lowers, s.Name))
+		return unmet("the graph has no If, While, Case or call among %q, which %s lowers", s.Lowers, s.Name)
 	}
 	return Outcome{}
 }

@@ -23,7 +23,7 @@ var keepsNames = formProperty("lowering.keeps-names", "lowering.5",
 		before, err := model.NewGraph(original)
 		after, loweredErr := model.NewGraph(lowered)
 		if err != nil || loweredErr != nil {
-			return aside(wrong("", "the graph is not valid"))
+			return unmet("the graph is not valid")
 		}
 		for _, name := range before.NodeNames() {
 			want, _ := before.OutputTypes(name)

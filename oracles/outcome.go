@@ -59,6 +59,12 @@ type Score struct {
 	Hits, Of int
 }
 
+// unmet says why a property's premise does not hold of a case.
+func unmet(format string, args ...any) Outcome {
+	err := fmt.Errorf(format, args...)
+	return Outcome{Status: Vacuous, Summary: err.Error(), Err: err}
+}
+
 // aside turns a failure that is another property's to report into an unmet premise.
 func aside(o Outcome) Outcome {
 	if o.Status == Failed {

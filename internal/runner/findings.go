@@ -81,9 +81,8 @@ func (s *Search) recordFailure(ctx context.Context, t trial) {
 }
 
 // reduce keeps to the failure's signature, and takes on no telling feature or trait.
-// If the
-// failure is new, it also keeps away from the known findings, into which it could
-// otherwise slide.
+// If the failure is new, it also keeps away from the known findings, into which it
+// could otherwise slide.
 func (s *Search) reduce(ctx context.Context, failure trial, isNew bool) *Finding {
 	checks, spent := 0, cost(0)
 	wanted := func(c *corpus.Case) bool {

@@ -48,7 +48,6 @@ type Search struct {
 	options  Options
 	drafts   *rapid.Generator[oracles.Draft]
 	reduced  map[*Finding]int // failures reduced in the hope of a smaller case
-	spent    cost
 }
 
 // NewSearch begins a search, or goes on with an earlier one if that is not nil.
@@ -133,8 +132,8 @@ func (s *Search) check(ctx context.Context, draft oracles.Draft, wanted func(*co
 	return trial{Outcome: o, draft: draft, checked: cmp.Or(o.Shown, c), features: oracles.FeaturesOf(c)}
 }
 
-// Draft returns one draw for a position of the stream.
-func (s *Search) Draft(position, attempt int) oracles.Draft {
+// draw returns one draft for a position of the stream.
+func (s *Search) draw(position, attempt int) oracles.Draft {
 	name := s.ID + "/" + strconv.Itoa(position) + "/" + strconv.Itoa(attempt)
 	return s.drafts.Example(int(xxh3.HashStringSeed(name, s.options.Seed)))
 }
@@ -149,7 +148,7 @@ func (s *Search) generate(ctx context.Context, position int) trial {
 		return !isSlow
 	}
 	for attempt := range attempts {
-		t := s.check(ctx, s.Draft(position, attempt), wanted)
+		t := s.check(ctx, s.draw(position, attempt), wanted)
 		t.discarded = attempt
 		if spent += costOf(t.Outcome); t.Status == oracles.Vacuous && spent > patience/6 {
 			t.Status = oracles.Inconclusive
@@ -176,8 +175,8 @@ func (s *Search) step(ctx context.Context, count int, run func(i int) trial) (do
 	expired := func() bool {
 		return ctx.Err() != nil || !s.options.Deadline.IsZero() && time.Now().After(s.options.Deadline)
 	}
-	for s.spent = 0; done < count && !expired(); {
-		if s.spent >= patience {
+	for spent := cost(0); done < count && !expired(); {
+		if spent >= patience {
 			s.Reason = cmp.Or(s.Reason, "stopped early, because the implementation keeps crashing or hanging")
 			break
 		}
@@ -205,6 +204,7 @@ func (s *Search) step(ctx context.Context, count int, run func(i int) trial) (do
 				return done
 			}
 			s.record(ctx, t)
+			spent += costOf(t.Outcome)
 			done++
 		}
 	}
@@ -212,7 +212,6 @@ func (s *Search) step(ctx context.Context, count int, run func(i int) trial) (do
 }
 
 func (s *Search) record(ctx context.Context, t trial) {
-	s.spent += costOf(t.Outcome)
 	s.Discarded += t.discarded
 	switch t.Status {
 	case oracles.Vacuous:
