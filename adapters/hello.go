@@ -11,7 +11,7 @@ import (
 func encodeHello(d spec.Description, framing protocol.Framing) *protocol.Hello {
 	hello := &protocol.Hello{
 		Protocol: protocol.Version, Framing: string(framing),
-		Name: d.Name, Version: d.Version, Ops: d.Ops, Lowers: d.Lowers,
+		Name: d.Name, Version: d.Version, Ops: d.Ops, Lacks: d.Lacks, Lowers: d.Lowers,
 	}
 	for _, capability := range d.Capabilities {
 		hello.Capabilities = append(hello.Capabilities, string(capability))
@@ -25,7 +25,7 @@ func encodeHello(d spec.Description, framing protocol.Framing) *protocol.Hello {
 func decodeHello(hello *protocol.Hello) (spec.Description, protocol.Framing, error) {
 	d := spec.Description{
 		Name: cmp.Or(hello.Name, "adapter"), Version: hello.Version,
-		Capabilities: []spec.Capability{}, Ops: hello.Ops, Lowers: hello.Lowers, Supervised: true,
+		Capabilities: []spec.Capability{}, Ops: hello.Ops, Lacks: hello.Lacks, Lowers: hello.Lowers, Supervised: true,
 	}
 	if hello.Protocol != protocol.Version {
 		return d, "", fmt.Errorf("the adapter speaks protocol %d, and this harness %d", hello.Protocol, protocol.Version)

@@ -48,7 +48,7 @@ func (d *drawer) compound() Step {
 	row := pick(d.dice, d.forms...)
 	s := Step{Op: row.op, Form: row.form, ViaData: d.oneIn(2), Padded: row.op == While && row.form >= Wired && d.oneIn(3)}
 	if row.form < Recursive {
-		s.Generic, s.NoInline = d.oneIn(4), d.oneIn(16)
+		s.Generic, s.NoInline = d.oneIn(4) && d.Takes(spec.PolymorphicFunction), d.oneIn(16)
 	} else if row.form >= Wired && s.Op == While && d.quirky && d.oneIn(2) {
 		s.Quirk = Quirk(d.between(1, int(quirks)-1))
 	}
@@ -58,14 +58,14 @@ func (d *drawer) compound() Step {
 	}
 	switch odd := row.form < Recursive && d.odd && d.oneIn(8); {
 	case s.Op == If && odd:
-		s.Args = append(s.Args, d.anyOperand())
+		s.Args = append(s.Args, d.oddPredicate())
 	case s.Op == If:
 		s.Args = append(s.Args, d.predicate())
 	case s.Op == While && odd && d.oneIn(32):
 		s.Blocks = []Block{{}, {}}
 		return s
 	case s.Op != Call:
-		if s.Op == While && odd {
+		if s.Op == While && odd && d.Takes("Cast", spec.NonBoolPredicate) {
 			s.Truth = pick(d.dice, d.dtypes...)
 		}
 		s.Args = append(s.Args, d.operand(intScalar))
@@ -107,6 +107,22 @@ func (d *drawer) predicate() Operand {
 		}
 	}
 	return d.operand(boolScalar)
+}
+
+// oddPredicate returns any tensor that the subject takes as a predicate.
+func (d *drawer) oddPredicate() Operand {
+	o := d.anyOperand()
+	t := o.Type()
+	if !d.Takes(spec.NonBoolPredicate) {
+		t.DType = spec.Bool
+	}
+	if !d.Takes(spec.NonScalarPredicate) {
+		t = newType(t.DType)
+	}
+	if t != o.Type() {
+		return d.operand(t)
+	}
+	return o
 }
 
 func (d *drawer) blockLength() int { return pick(d.dice, 1, 1, 2, 2, 3, 4, 6, 0) }

@@ -30,7 +30,7 @@ func programs(settings Settings, forms []formRow, odd bool) *rapid.Generator[Pro
 	lang := newLanguage(settings, arithmetic, forms, []spec.DType{
 		spec.Float32, spec.Float32, spec.Int32, spec.Int32, spec.Bool, spec.Int64, spec.Float64,
 	})
-	lang.shaped, lang.odd = true, odd && settings.Subject.TakesOps("Cast")
+	lang.shaped, lang.odd = true, odd
 	return rapid.Custom(func(t *rapid.T) Program {
 		d := lang.newDrawer(t)
 		types := make([]Type, d.between(1, 4))
@@ -104,6 +104,7 @@ var (
 
 // A language is the part of a table of ops and forms that a subject takes.
 type language struct {
+	Settings
 	ops    []opRow
 	forms  []formRow
 	dtypes []spec.DType
@@ -116,12 +117,12 @@ type language struct {
 func newLanguage(settings Settings, ops []opRow, forms []formRow, dtypes []spec.DType) *language {
 	subject := settings.Subject
 	refused := func(dtype spec.DType) bool { return !subject.TakesDType(dtype) }
-	lang := &language{dtypes: slices.DeleteFunc(dtypes, refused)}
+	lang := &language{Settings: settings, dtypes: slices.DeleteFunc(dtypes, refused)}
 	if len(lang.dtypes) == 0 {
 		lang.dtypes = []spec.DType{spec.Float32}
 	}
 	for _, row := range ops {
-		row.dtypes = slices.DeleteFunc(slices.Clone(row.dtypes), refused)
+		row.dtypes = slices.DeleteFunc(slices.Clone(row.dtypes), func(dtype spec.DType) bool { return !subject.TakesOpOn(row.op, dtype) })
 		if subject.TakesOps(row.op) && len(row.dtypes) > 0 {
 			lang.ops = append(lang.ops, slices.Repeat([]opRow{row}, row.weight)...)
 		}
@@ -166,6 +167,9 @@ func (d *drawer) program(params []Type) Program {
 	})}
 	for _, param := range params {
 		p.Feeds = append(p.Feeds, d.literal(param))
+	}
+	if !d.Takes(spec.Target) {
+		p.Effects = nil
 	}
 	return p
 }
@@ -290,7 +294,11 @@ func (d *drawer) typeOf(dtype spec.DType) Type {
 	if !d.shaped || !d.oneIn(3) {
 		return newType(dtype)
 	}
-	return newType(dtype, pick(d.dice, []int{2}, []int{2}, []int{3}, []int{1}, []int{0}, []int{2, 2}, []int{2, 2}, []int{2, 3})...)
+	t := newType(dtype, pick(d.dice, []int{2}, []int{2}, []int{3}, []int{1}, []int{0}, []int{2, 2}, []int{2, 2}, []int{2, 3})...)
+	if t.size() == 0 && !d.Takes(spec.EmptyTensor) {
+		return newType(dtype)
+	}
+	return t
 }
 
 // literal draws small numbers, which stay exact through many steps.

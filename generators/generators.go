@@ -7,6 +7,8 @@ package generators
 
 import (
 	"math/bits"
+	"slices"
+	"strings"
 
 	"pgregory.net/rapid"
 
@@ -15,8 +17,19 @@ import (
 
 // Settings steer the generators. The zero value allows everything.
 type Settings struct {
-	// Subject restricts cases to the ops and dtypes that it declares.
+	// Subject restricts cases to the ops, dtypes and features that it declares.
 	Subject spec.Description
+}
+
+// Takes reports whether the subject declares all these ops and features. Only the
+// names of features are in lower case.
+func (s Settings) Takes(needs ...string) bool {
+	return !slices.ContainsFunc(needs, func(need string) bool {
+		if need == strings.ToLower(need) {
+			return !s.Subject.Takes(need)
+		}
+		return !s.Subject.TakesOps(need)
+	})
 }
 
 // dice makes uniform choices from rapid's stream. rapid's own integers lean

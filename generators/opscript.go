@@ -197,7 +197,7 @@ func (c OpCall) smaller() (simpler []OpCall) {
 
 // suits reports whether the subject declares the call's op and dtypes.
 func (c OpCall) suits(subject spec.Description) bool {
-	if len(subject.DTypes) == 0 {
+	if len(subject.DTypes)+len(subject.Lacks) == 0 {
 		return subject.TakesOps(c.Op)
 	}
 	dtypes := c.OutputTypes()
@@ -211,5 +211,5 @@ func (c OpCall) suits(subject spec.Description) bool {
 			dtypes = append(dtypes, value.GetType())
 		}
 	}
-	return subject.TakesOps(c.Op) && !slices.ContainsFunc(dtypes, func(dtype spec.DType) bool { return !subject.TakesDType(dtype) })
+	return subject.TakesOps(c.Op) && !slices.ContainsFunc(dtypes, func(dtype spec.DType) bool { return !subject.TakesOpOn(c.Op, dtype) })
 }

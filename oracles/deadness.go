@@ -35,7 +35,7 @@ var conservative = &Property{
 	Drafts:  graphDrafts(generators.Flows, func(p generators.Program) (*corpus.Case, bool) { return mismatchCase(p.Run()) }, mismatchCase),
 	Fits:    func(c *corpus.Case) bool { return c.Graph != nil && c.Mismatching != nil },
 	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
-		if err := s.takes(c.Graph); err != nil {
+		if err := s.admits(c); err != nil {
 			return failedWith("", err)
 		}
 		flagged, err := s.MayMismatch(ctx, c.Graph)

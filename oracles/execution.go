@@ -21,6 +21,7 @@ var incidental = hasIf | hasCase | hasWhile | hasSwitch | hasSwitchN | hasMerge 
 
 var (
 	flowOps     = []string{"Switch", "Merge"}
+	freeFlow    = append([]string{spec.FreeFormSwitch}, flowOps...)
 	variableOps = []string{"VarHandleOp", "AssignVariableOp", "ReadVariableOp"}
 )
 
@@ -32,9 +33,9 @@ var matchesModel = &Property{
 	Telling: ^incidental,
 	Drafts: anyOf(
 		draftKind{8, nil, graphDrafts(generators.Programs, functionalCase, graphCase)},
-		draftKind{1, []string{"If", spec.DirectCall}, graphDrafts(generators.RecursivePrograms, functionalCase, graphCase)},
-		draftKind{4, flowOps, graphDrafts(generators.Flows, flowCase, graphCase)},
-		draftKind{2, flowOps, graphDrafts(generators.FlowsWithCalls, flowCase, graphCase)},
+		draftKind{1, []string{"If", spec.DirectCall, spec.Recursion}, graphDrafts(generators.RecursivePrograms, functionalCase, graphCase)},
+		draftKind{4, freeFlow, graphDrafts(generators.Flows, flowCase, graphCase)},
+		draftKind{2, freeFlow, graphDrafts(generators.FlowsWithCalls, flowCase, graphCase)},
 		draftKind{1, variableOps, graphDrafts(generators.EffectfulPrograms, flowCase, graphCase)},
 	),
 	Fits:  func(c *corpus.Case) bool { return c.Graph != nil && c.HasAnswer() },
@@ -49,7 +50,7 @@ var ignoresSchedule = &Property{
 	Telling: ^incidental,
 	Drafts: anyOf(
 		draftKind{1, nil, graphDrafts(generators.Seeded(generators.Programs), rescheduled(functionalCase), graphCase)},
-		draftKind{2, flowOps, graphDrafts(generators.Seeded(generators.Flows), rescheduled(flowCase), graphCase)},
+		draftKind{2, freeFlow, graphDrafts(generators.Seeded(generators.Flows), rescheduled(flowCase), graphCase)},
 		draftKind{1, variableOps, graphDrafts(generators.Seeded(generators.EffectfulPrograms), rescheduled(flowCase), graphCase)},
 	),
 	Fits:  noSavedCase,
@@ -103,11 +104,11 @@ func checkRun(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 }
 
 func execute(ctx context.Context, s *Subject, c *corpus.Case) (Outcome, []spec.Tensor) {
-	if err := s.takes(c.Graph); err != nil {
+	if err := s.admits(c); err != nil {
 		return failedWith("", err), nil
 	}
 	got, err := s.execute(ctx, c.Run)
-	return compare("the run", c, got, err), got
+	return s.refused("the run", c, compare("the run", c, got, err)), got
 }
 
 // programCase answers a program, counting on failures that are at least so sure.

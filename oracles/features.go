@@ -41,15 +41,15 @@ var (
 	nestedFunctional = feature("functional-op-in-function")
 	wiredInFunction  = feature("switch-in-function")
 	severalFrames    = feature("several-frames")
-	polymorphic      = feature("polymorphic-function")
-	recursion        = feature("recursion")
+	polymorphic      = feature(spec.PolymorphicFunction)
+	recursion        = feature(spec.Recursion)
 	noInline         = feature("noinline")
 	noArguments      = feature("no-arguments")
 	noResults        = feature("no-results")
 	controlReturn    = feature("control-return")
 	passThrough      = feature("pass-through-result")
 	repeatedResult   = feature("repeated-result")
-	nonBoolPredicate = feature("non-bool-predicate")
+	nonBoolPredicate = feature(spec.NonBoolPredicate)
 
 	controlIntoFunctional = feature("control-into-functional-op")
 	controlFromFunctional = feature("control-from-functional-op")
@@ -63,7 +63,7 @@ var (
 
 	fedInside   = feature("fed-computed-tensor")
 	deadFetch   = feature("dead-fetch")
-	failingCase = feature("error")
+	failingCase = feature(spec.Failure)
 )
 
 var featureOfOp = map[string]Features{

@@ -152,9 +152,6 @@ func runLowered(ctx context.Context, s *Subject, c *corpus.Case, lowered spec.Ru
 // lowerHereRunThere also returns the case with its graph lowered. Its premise is
 // that the model gets the right answer from that.
 func lowerHereRunThere(ctx context.Context, here, there *Subject, c *corpus.Case) (Outcome, *corpus.Case) {
-	if err := there.takes(c.Graph); err != nil {
-		return unmet("%v", err), nil
-	}
 	lowered, o := lower(ctx, here, c)
 	if lowered == nil {
 		return aside(o), nil
@@ -174,7 +171,7 @@ func lower(ctx context.Context, s *Subject, c *corpus.Case) (*spec.Run, Outcome)
 }
 
 func lowerWith(ctx context.Context, s *Subject, c *corpus.Case, opts spec.LowerOptions) (*spec.Run, Outcome) {
-	if o := s.takesToLower(c.Graph); o.Status != Passed {
+	if o := s.takesToLower(c); o.Status != Passed {
 		return nil, o
 	}
 	run := c.Run
@@ -185,7 +182,7 @@ func lowerWith(ctx context.Context, s *Subject, c *corpus.Case, opts spec.LowerO
 		if c.Error == spec.CodeOf(err) && isAnswer(err) && !c.Exact {
 			return nil, Outcome{}
 		}
-		return nil, failedWith("lowering", err)
+		return nil, s.refused("lowering", c, failedWith("lowering", err))
 	}
 	for _, n := range run.Graph.GetNode() {
 		if isFunctional(n) && s.lowers(n) && !mustStay(n, c.Graph.GetLibrary(), opts) {
@@ -195,12 +192,12 @@ func lowerWith(ctx context.Context, s *Subject, c *corpus.Case, opts spec.LowerO
 	return &run, Outcome{}
 }
 
-// takesToLower passes if g is within what s declares, and gives it something to lower.
-func (s *Subject) takesToLower(g *pb.GraphDef) Outcome {
-	if err := s.takes(g); err != nil {
+// takesToLower passes if a case is within what s declares, and gives it something to lower.
+func (s *Subject) takesToLower(c *corpus.Case) Outcome {
+	if err := s.admits(c); err != nil {
 		return failedWith("", err)
 	}
-	if len(s.Lowers) > 0 && !slices.ContainsFunc(g.GetNode(), func(n *pb.NodeDef) bool { return isFunctional(n) && s.lowers(n) }) {
+	if len(s.Lowers) > 0 && !slices.ContainsFunc(c.Graph.GetNode(), func(n *pb.NodeDef) bool { return isFunctional(n) && s.lowers(n) }) {
 		return unmet("the graph has no If, While, Case or call among %q, which %s lowers", s.Lowers, s.Name)
 	}
 	return Outcome{}

@@ -73,7 +73,7 @@ var obeysMarks = &Property{
 	}),
 	Fits: func(c *corpus.Case) bool { return c.Graph != nil && c.Property != "" },
 	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
-		if o := s.takesToLower(withoutGradients(c.Graph)); o.Status != Passed {
+		if o := s.takesToLower(&corpus.Case{Run: spec.Run{Graph: withoutGradients(c.Graph)}}); o.Status != Passed {
 			return o
 		}
 		for _, opts := range []spec.LowerOptions{{MarkedOnly: true}, {}} {
@@ -124,7 +124,7 @@ func formProperty(id, clause, claim string, check func(ctx context.Context, s *S
 		Drafts:  graphDrafts(generators.PlainPrograms, func(p generators.Program) (*corpus.Case, bool) { return bareGraph(p.Run()) }, bareGraph),
 		Fits:    func(c *corpus.Case) bool { return c.Graph != nil && c.Property != "" },
 		Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
-			if o := s.takesToLower(c.Graph); o.Status != Passed {
+			if o := s.takesToLower(c); o.Status != Passed {
 				return o
 			}
 			lowered, err := s.Lower(ctx, c.Graph, spec.LowerOptions{})

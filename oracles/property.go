@@ -153,12 +153,12 @@ func (d draft[C]) checkedGraphToCase(g generators.Graph) (*corpus.Case, bool) {
 	return d.graphToCase(g.Run)
 }
 
-// anyOf draws from one of several kinds of draft, of those whose ops are declared.
+// anyOf draws from one of several kinds of draft, of those whose needs are declared.
 func anyOf(kinds ...draftKind) func(generators.Settings) *rapid.Generator[Draft] {
 	return func(settings generators.Settings) *rapid.Generator[Draft] {
 		var choices []*rapid.Generator[Draft]
 		for _, kind := range kinds {
-			if settings.Subject.TakesOps(kind.needs...) {
+			if settings.Takes(kind.needs...) {
 				choices = append(choices, slices.Repeat([]*rapid.Generator[Draft]{kind.drafts(settings)}, kind.weight)...)
 			}
 		}
@@ -168,7 +168,7 @@ func anyOf(kinds ...draftKind) func(generators.Settings) *rapid.Generator[Draft]
 
 type draftKind struct {
 	weight int
-	needs  []string
+	needs  []string // ops and features
 	drafts func(generators.Settings) *rapid.Generator[Draft]
 }
 

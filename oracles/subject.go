@@ -23,6 +23,7 @@ type Subject struct {
 
 	implementation any
 	timeout        time.Duration
+	listsOps       bool // whether the implementation does, whatever a profile adds
 }
 
 // NewSubject wraps any value that satisfies interfaces of package spec. A zero
@@ -31,7 +32,8 @@ func NewSubject(implementation any, timeout time.Duration) *Subject {
 	if timeout == 0 {
 		timeout = DefaultTimeout
 	}
-	return &Subject{Description: spec.Describe(implementation), implementation: implementation, timeout: timeout}
+	d := spec.Describe(implementation)
+	return &Subject{Description: d, implementation: implementation, timeout: timeout, listsOps: len(d.Ops) > 0}
 }
 
 // ask calls one method of the interface I, which has this capability.
@@ -112,20 +114,4 @@ func (s *Subject) Lower(ctx context.Context, g *pb.GraphDef, opts spec.LowerOpti
 // MayMismatch is spec.DeadnessAnalyzer's, under supervision.
 func (s *Subject) MayMismatch(ctx context.Context, g *pb.GraphDef) ([]string, error) {
 	return ask(ctx, s, spec.Deadness, func(ctx context.Context, a spec.DeadnessAnalyzer) ([]string, error) { return a.MayMismatch(ctx, g) })
-}
-
-// takes returns an ErrUnsupported if a graph uses what s has not declared.
-func (s *Subject) takes(g *pb.GraphDef) error {
-	if len(s.Ops) == 0 && len(s.DTypes) == 0 {
-		return nil
-	}
-	for n := range everyNode(g) {
-		if op := declaredOp(n); op != "Placeholder" && op != "Const" && !s.TakesOps(op) {
-			return spec.Unsupportedf("%s does not declare op %s", s.Name, op)
-		}
-		if dtype := n.GetAttr()["dtype"].GetType(); dtype != 0 && !s.TakesDType(dtype) {
-			return spec.Unsupportedf("%s does not declare dtype %s", s.Name, spec.DTypeName(dtype))
-		}
-	}
-	return nil
 }

@@ -55,12 +55,16 @@ func is[Interface any](v any) bool {
 const DirectCall = "DirectCall"
 
 // A Description says who an implementation is and what it takes. The generators
-// keep to its ops and dtypes.
+// keep to that. If it lists its ops, then declining a valid graph within the
+// description is a failure.
 type Description struct {
 	Name, Version string
 	Capabilities  []Capability // nil means every interface that is satisfied
 	Ops           []string     // control flow included; empty means all
 	DTypes        []DType      // empty means all
+	// Lacks names the features of graphs that it does not take, such as "recursion",
+	// and ops on single dtypes, such as "Sub:float64".
+	Lacks []string
 	// Lowers lists the ops that a Lowerer rewrites, such as "If" and "StatelessIf".
 	// It may leave the others. Empty means all.
 	Lowers []string
@@ -106,3 +110,11 @@ func (d Description) TakesOps(ops ...string) bool {
 func (d Description) TakesDType(dtype DType) bool {
 	return len(d.DTypes) == 0 || slices.Contains(d.DTypes, dtype)
 }
+
+// TakesOpOn reports whether dtype is declared, and op on it is not lacking.
+func (d Description) TakesOpOn(op string, dtype DType) bool {
+	return d.TakesDType(dtype) && (len(d.Lacks) == 0 || d.Takes(op+":"+DTypeName(dtype)))
+}
+
+// Takes reports whether a feature is not among those lacking.
+func (d Description) Takes(feature string) bool { return !slices.Contains(d.Lacks, feature) }

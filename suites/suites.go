@@ -27,6 +27,7 @@ import (
 type Options struct {
 	Seed    uint64        // 1 if zero
 	Cases   int           // generated per property; 1,000 if zero
+	Profile string        // the part of the specification to check; "full" if empty
 	Only    []string      // globs of property ids; all if empty
 	Jobs    int           // cases checked at once; 1 if zero
 	Timeout time.Duration // of one call of the implementation; 5 s if zero
@@ -58,7 +59,11 @@ func Checks(implementation any, opts Options) ([]Check, error) {
 	if opts.Cases < 0 || opts.Timeout < 0 {
 		return nil, errors.New("suites: Cases and Timeout cannot be negative")
 	}
-	properties, err := oracles.Select(opts.Only...)
+	profile, err := oracles.LookupProfile(opts.Profile)
+	if err != nil {
+		return nil, err
+	}
+	properties, err := profile.Select(opts.Only...)
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +71,10 @@ func Checks(implementation any, opts Options) ([]Check, error) {
 	if err != nil {
 		return nil, err
 	}
-	subject := oracles.NewSubject(implementation, opts.Timeout)
+	subject := oracles.NewSubject(implementation, opts.Timeout).Within(profile)
+	if err := oracles.CheckLacks(subject.Description); err != nil {
+		return nil, err
+	}
 	if opts.Against != nil {
 		subject.Against = oracles.NewSubject(opts.Against, opts.Timeout)
 	}

@@ -66,7 +66,12 @@ func (f *subjectFlags) openOne(cmd *cobra.Command, name, command string) (*oracl
 	if err != nil {
 		return nil, nil, machineFault(err)
 	}
-	return oracles.NewSubject(implementation, f.timeout), release, nil
+	subject := oracles.NewSubject(implementation, f.timeout)
+	if err := oracles.CheckLacks(subject.Description); err != nil {
+		release()
+		return nil, nil, machineFault(err)
+	}
+	return subject, release, nil
 }
 
 // replayCommandFor returns the command line that replays a case on the subject.

@@ -63,6 +63,8 @@ func fuzz(cmd *cobra.Command, f *searchFlags, duration time.Duration) error {
 	case state == nil:
 	case state.Implementation.Name != subject.Name:
 		return fmt.Errorf("%s holds a campaign on %s, not %s; use another --out", f.out, state.Implementation.Name, subject.Name)
+	case state.Profile != plan.Profile.Name:
+		return fmt.Errorf("%s holds a campaign with the profile %s; give that --profile or use another --out", f.out, state.Profile)
 	case seeded && state.Seed != plan.Seed:
 		return fmt.Errorf("%s holds a campaign with seed %d; leave --seed out or use another --out", f.out, state.Seed)
 	default:

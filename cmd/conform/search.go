@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -25,6 +26,7 @@ import (
 type searchFlags struct {
 	subject     subjectFlags
 	json        jsonFlag
+	profile     string
 	only        []string
 	cases, jobs int
 	seed        uint64
@@ -37,6 +39,7 @@ func (f *searchFlags) addTo(cmd *cobra.Command) {
 	f.subject.addTo(cmd, oracles.DefaultTimeout)
 	f.subject.addAgainstTo(cmd)
 	f.json.addTo(cmd)
+	cmd.Flags().StringVar(&f.profile, "profile", oracles.Full.Name, "`name` of the part of the specification to check: "+strings.Join(oracles.ProfileNames(), ", "))
 	cmd.Flags().StringSliceVar(&f.only, "only", nil, "check only the properties whose ids match this `glob`; may be repeated")
 	cmd.Flags().IntVar(&f.jobs, "jobs", runtime.GOMAXPROCS(0), "cases to check at once; the results do not depend on it")
 	cmd.Flags().Float64Var(&f.precision, "min-precision", 0, "fail if the precision of deadness analysis is below this `share`, from 0 to 1")
@@ -57,12 +60,16 @@ func (f *searchFlags) plan() (campaign.Plan, error) {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(600)
 	}
-	properties, err := oracles.Select(f.only...)
+	profile, err := oracles.LookupProfile(f.profile)
+	if err != nil {
+		return campaign.Plan{}, err
+	}
+	properties, err := profile.Select(f.only...)
 	if err == nil && f.precision > 0 && !slices.ContainsFunc(properties, func(p *oracles.Property) bool { return p.Scored }) {
 		err = errors.New("--min-precision needs deadness.conservative among the properties")
 	}
 	options := runner.Options{Seed: f.seed, Jobs: f.jobs, MinPrecision: f.precision}
-	return campaign.Plan{Options: options, Properties: properties, Cases: f.cases}, err
+	return campaign.Plan{Options: options, Profile: profile, Properties: properties, Cases: f.cases}, err
 }
 
 func (f *searchFlags) replayFinding(finding *runner.Finding) string {

@@ -18,16 +18,21 @@ import (
 type Plan struct {
 	runner.Options
 	Subject    *oracles.Subject
+	Profile    *oracles.Profile
 	Properties []*oracles.Property
 	Cases      int // generated per property
+}
+
+func (plan Plan) newReport() *report.Report {
+	return report.New(plan.Subject.Description, plan.Profile, plan.Seed)
 }
 
 // Run checks the corpus and then the generated cases of each property in turn. It
 // calls finished with the report so far after each.
 func Run(ctx context.Context, plan Plan, finished func(*report.Report)) *report.Report {
-	r := report.New(plan.Subject.Description, plan.Seed)
+	r := plan.newReport()
 	for _, p := range plan.Properties {
-		search := runner.NewSearch(p, plan.Subject, plan.Options, nil)
+		search := runner.NewSearch(p, plan.Subject.Within(plan.Profile), plan.Options, nil)
 		search.Replay(ctx, corpus.BuiltIn())
 		if search.Generate(ctx, plan.Cases); ctx.Err() != nil {
 			search.Interrupt()
@@ -47,7 +52,7 @@ const (
 // It goes on from state, if that is not nil, and announces each finding once it
 // is saved.
 func Fuzz(ctx context.Context, plan Plan, folder *Folder, state *report.Report, announce func(*runner.Result, *runner.Finding)) (*report.Report, error) {
-	r, everything := report.New(plan.Subject.Description, plan.Seed), report.New(plan.Subject.Description, plan.Seed)
+	r, everything := plan.newReport(), plan.newReport()
 	if state != nil {
 		everything.Properties = state.Properties
 	}
@@ -58,7 +63,7 @@ func Fuzz(ctx context.Context, plan Plan, folder *Folder, state *report.Report, 
 		if at >= 0 {
 			earlier, everything.Properties = everything.Properties[at], slices.Delete(everything.Properties, at, at+1)
 		}
-		search := runner.NewSearch(p, plan.Subject, plan.Options, earlier)
+		search := runner.NewSearch(p, plan.Subject.Within(plan.Profile), plan.Options, earlier)
 		searches, r.Properties = append(searches, search), append(r.Properties, &search.Result)
 	}
 	everything.Properties = append(everything.Properties, r.Properties...)

@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/tfconform/conform/internal/runner"
+	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -14,11 +15,14 @@ const Format = 1
 
 // A Report is report.json.
 type Report struct {
-	Format         int              `json:"format"`
-	Implementation Implementation   `json:"implementation"`
-	Harness        string           `json:"harness"` // its version
-	Seed           uint64           `json:"seed"`
-	Properties     []*runner.Result `json:"properties"`
+	Format         int            `json:"format"`
+	Implementation Implementation `json:"implementation"`
+	Harness        string         `json:"harness"` // its version
+	Seed           uint64         `json:"seed"`
+	Profile        string         `json:"profile"`
+	// Shortfall is what the profile has and the implementation does not declare.
+	Shortfall  []string         `json:"shortfall,omitempty"`
+	Properties []*runner.Result `json:"properties"`
 }
 
 // An Implementation identifies what was tested.
@@ -28,8 +32,11 @@ type Implementation struct {
 }
 
 // New returns a report without results.
-func New(d spec.Description, seed uint64) *Report {
-	return &Report{Format: Format, Implementation: Implementation{d.Name, d.Version}, Harness: spec.Version, Seed: seed}
+func New(d spec.Description, profile *oracles.Profile, seed uint64) *Report {
+	return &Report{
+		Format: Format, Implementation: Implementation{d.Name, d.Version}, Harness: spec.Version, Seed: seed,
+		Profile: profile.Name, Shortfall: profile.Shortfall(d),
+	}
 }
 
 // Verdicts returns the verdict of each property.

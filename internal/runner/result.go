@@ -46,6 +46,9 @@ type Result struct {
 	Generated    int `json:"generated"` // the generated ones among those
 	Unsupported  int `json:"unsupported"`
 	Inconclusive int `json:"inconclusive"`
+	// Undeclared counts the saved cases that were not sent, because they lie outside
+	// the implementation's description or the profile.
+	Undeclared int `json:"undeclared"`
 	// Discarded counts the draws that were replaced, for want of one right answer
 	// or of the property's premise.
 	Discarded int     `json:"discarded"`

@@ -48,6 +48,7 @@ type Search struct {
 	options  Options
 	drafts   *rapid.Generator[oracles.Draft]
 	reduced  map[*Finding]int // failures reduced in the hope of a smaller case
+	outside  bool             // whether no case could be drawn within the subject's description
 }
 
 // NewSearch begins a search, or goes on with an earlier one if that is not nil.
@@ -99,8 +100,8 @@ type trial struct {
 	checked   *corpus.Case
 	features  oracles.Features
 	discarded int
-	// nothingLeft says that every draw would only repeat a known crash or hang.
-	nothingLeft bool
+	// nothingLeft, if set, says why no further draw is of use.
+	nothingLeft string
 }
 
 // Replay checks those of the saved cases that the property takes.
@@ -141,7 +142,7 @@ func (s *Search) draw(position, attempt int) oracles.Draft {
 func (s *Search) generate(ctx context.Context, position int) trial {
 	const attempts = 200
 	var spent cost
-	avoided := false
+	avoided, undeclared := false, ""
 	wanted := func(c *corpus.Case) bool {
 		isSlow := s.repeatsSlowFinding(c)
 		avoided = avoided || isSlow
@@ -153,11 +154,23 @@ func (s *Search) generate(ctx context.Context, position int) trial {
 		if spent += costOf(t.Outcome); t.Status == oracles.Vacuous && spent > patience/6 {
 			t.Status = oracles.Inconclusive
 		}
-		if t.Status != oracles.Vacuous {
+		if t.IsUndeclared() {
+			undeclared = t.Summary
+		} else if t.Status != oracles.Vacuous {
 			return t
 		}
 	}
-	t := trial{discarded: attempts, nothingLeft: avoided}
+	t := trial{discarded: attempts}
+	switch {
+	case avoided:
+		t.nothingLeft = "stopped early, because every further case would repeat a crash or hang that is found"
+	case undeclared != "" && s.Generated+s.Unsupported == 0 && position == s.Next:
+		t.Status, t.nothingLeft = oracles.Unsupported, "its cases lie outside the implementation or the profile: "+undeclared
+		return t
+	case undeclared != "":
+		t.Status = oracles.Vacuous
+		return t
+	}
 	t.Status, t.Summary = oracles.Inconclusive, fmt.Sprintf("%d cases in a row did not meet the property's premise", attempts)
 	return t
 }
@@ -192,15 +205,15 @@ func (s *Search) step(ctx context.Context, count int, run func(i int) trial) (do
 			switch {
 			case ctx.Err() != nil:
 				return t, endBefore
-			case costOf(t.Outcome) > 0:
+			case costOf(t.Outcome) > 0, t.nothingLeft != "":
 				return t, endAfter
 			case t.Status != oracles.Failed:
 				t.checked = nil // a round holds on only to what it needs
 			}
 			return t, goOn
 		}) {
-			if s.Exhausted = t.nothingLeft; s.Exhausted {
-				s.Reason = "stopped early, because every further case would repeat a crash or hang that is found"
+			if s.Exhausted = t.nothingLeft != ""; s.Exhausted {
+				s.Reason, s.outside = t.nothingLeft, t.Status == oracles.Unsupported
 				return done
 			}
 			s.record(ctx, t)
@@ -218,7 +231,9 @@ func (s *Search) record(ctx context.Context, t trial) {
 		s.Discarded++
 		return
 	case oracles.Unsupported:
-		if s.Unsupported++; s.Cases+s.Inconclusive == 0 {
+		if t.IsUndeclared() {
+			s.Undeclared++
+		} else if s.Unsupported++; s.Cases+s.Inconclusive == 0 {
 			s.Reason = t.Summary
 		}
 		return
@@ -249,6 +264,8 @@ func (s *Search) judge() {
 		s.Verdict = Fail
 	case s.Inconclusive > 0:
 		s.Verdict = Inconclusive
+	case s.outside || s.Undeclared > 0 && s.Cases+s.Unsupported == 0:
+		s.Verdict, s.Reason = Unsupported, cmp.Or(s.Reason, "its saved cases lie outside the implementation or the profile")
 	case s.Unsupported > 0 && (s.Cases == 0 || s.Next > 0 && s.Generated == 0):
 		s.Verdict, s.Reason = Unsupported, cmp.Or(s.Reason, "the implementation declined every generated case")
 	case s.Cases == 0:

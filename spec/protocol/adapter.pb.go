@@ -35,6 +35,7 @@ type Hello struct {
 	Ops           []string               `protobuf:"bytes,6,rep,name=ops,proto3" json:"ops,omitempty"`       // Empty means all.
 	Dtypes        []string               `protobuf:"bytes,7,rep,name=dtypes,proto3" json:"dtypes,omitempty"` // NumPy names. Empty means all.
 	Lowers        []string               `protobuf:"bytes,8,rep,name=lowers,proto3" json:"lowers,omitempty"` // The ops that lowering rewrites. Empty means all.
+	Lacks         []string               `protobuf:"bytes,9,rep,name=lacks,proto3" json:"lacks,omitempty"`   // Features such as "recursion", and ops on a dtype such as "Sub:float64".
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -121,6 +122,13 @@ func (x *Hello) GetDtypes() []string {
 func (x *Hello) GetLowers() []string {
 	if x != nil {
 		return x.Lowers
+	}
+	return nil
+}
+
+func (x *Hello) GetLacks() []string {
+	if x != nil {
+		return x.Lacks
 	}
 	return nil
 }
@@ -1393,7 +1401,7 @@ var File_conform_adapter_adapter_proto protoreflect.FileDescriptor
 
 const file_conform_adapter_adapter_proto_rawDesc = "" +
 	"\n" +
-	"\x1dconform/adapter/adapter.proto\x12\x0fconform.adapter\x1a!conform/adapter/definitions.proto\x1a\x1dconform/adapter/runtime.proto\x1a\x16conform/tf/graph.proto\x1a\x13conform/tf/op.proto\x1a\x17conform/tf/tensor.proto\"\xd1\x01\n" +
+	"\x1dconform/adapter/adapter.proto\x12\x0fconform.adapter\x1a!conform/adapter/definitions.proto\x1a\x1dconform/adapter/runtime.proto\x1a\x16conform/tf/graph.proto\x1a\x13conform/tf/op.proto\x1a\x17conform/tf/tensor.proto\"\xe7\x01\n" +
 	"\x05Hello\x12\x1a\n" +
 	"\bprotocol\x18\x01 \x01(\rR\bprotocol\x12\x18\n" +
 	"\aframing\x18\x02 \x01(\tR\aframing\x12\x12\n" +
@@ -1402,7 +1410,8 @@ const file_conform_adapter_adapter_proto_rawDesc = "" +
 	"\fcapabilities\x18\x05 \x03(\tR\fcapabilities\x12\x10\n" +
 	"\x03ops\x18\x06 \x03(\tR\x03ops\x12\x16\n" +
 	"\x06dtypes\x18\a \x03(\tR\x06dtypes\x12\x16\n" +
-	"\x06lowers\x18\b \x03(\tR\x06lowers\"\xec\x06\n" +
+	"\x06lowers\x18\b \x03(\tR\x06lowers\x12\x14\n" +
+	"\x05lacks\x18\t \x03(\tR\x05lacks\"\xec\x06\n" +
 	"\aRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x125\n" +
 	"\x05equal\x18\x02 \x01(\v2\x1d.conform.adapter.FunctionPairH\x00R\x05equal\x12-\n" +

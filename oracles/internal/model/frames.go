@@ -40,6 +40,7 @@ func (r *runner) exit(f firing, from *frame) {
 		return
 	}
 	from.exited = append(from.exited, f.node)
+	r.Met.ZeroTripLoop = r.Met.ZeroTripLoop || !f.control.dead && len(from.iterations) == 1
 	r.send(f, from.parent)
 }
 

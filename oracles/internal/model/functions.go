@@ -27,14 +27,14 @@ func (r *runner) apply(n *node, args []spec.Tensor) (out []spec.Tensor, err erro
 	case "ReadVariableOp", "AssignVariableOp", "AssignAddVariableOp":
 		return r.onVariable(n, args[0].Elements().(string), args[1:])
 	case "If", "StatelessIf":
-		holds, err := arith.Truth(args[0])
+		holds, err := r.truth(args[0])
 		if err != nil {
 			return nil, err
 		}
 		return r.callFor(n, n.Attr(map[bool]string{true: "then_branch", false: "else_branch"}[holds]).GetFunc(), args[1:])
 	case "Case", "StatelessCase":
 		branches := n.Attr("branches").GetList().GetFunc()
-		branch, err := branchOf(args[0], len(branches))
+		branch, err := r.branchOf(args[0], len(branches))
 		if err != nil {
 			return nil, err
 		}
@@ -88,7 +88,7 @@ func (r *runner) onVariable(n *node, name string, args []spec.Tensor) (out []spe
 }
 
 func (r *runner) loop(n *node, variables []spec.Tensor) ([]spec.Tensor, error) {
-	for {
+	for trips := 0; ; trips++ {
 		results, err := r.call(n.Attr("cond").GetFunc(), variables)
 		if err != nil {
 			return nil, r.leaveDeadResultOpen(err)
@@ -96,13 +96,24 @@ func (r *runner) loop(n *node, variables []spec.Tensor) ([]spec.Tensor, error) {
 		if len(results) != 1 {
 			return nil, illFormed(n.name, "the condition must return one tensor")
 		}
-		if holds, err := arith.Truth(results[0]); err != nil || !holds {
+		if holds, err := r.truth(results[0]); err != nil || !holds {
+			r.Met.ZeroTripLoop = r.Met.ZeroTripLoop || trips == 0
 			return variables, err
 		}
-		if variables, err = r.callFor(n, n.Attr("body").GetFunc(), variables); err != nil {
+		next, err := r.callFor(n, n.Attr("body").GetFunc(), variables)
+		if err != nil {
 			return nil, r.leaveDeadResultOpen(err)
 		}
+		for i := range next {
+			r.noteShapes(variables[i], next[i])
+		}
+		variables = next
 	}
+}
+
+func (r *runner) truth(predicate spec.Tensor) (bool, error) {
+	r.Met.NonScalarPredicate = r.Met.NonScalarPredicate || !predicate.IsScalar()
+	return arith.Truth(predicate)
 }
 
 // leaveDeadResultOpen is for While and PartitionedCall, which need not fail on a

@@ -35,8 +35,15 @@ type Trace struct {
 	// DeadResult says that a function returned a dead tensor where no one outcome is right.
 	DeadResult bool
 
+	Met Met
+
 	variables map[string]spec.Tensor
 	effects   int // how many ops on variables have run
+}
+
+// Met is what a run came across that its graph does not show.
+type Met struct {
+	EmptyTensor, NonScalarPredicate, ZeroTripLoop, ShapeChangingLoop, IndexOutOfRange bool
 }
 
 // IsDecided reports whether every right implementation gives what the trace shows.
@@ -321,6 +328,9 @@ func (r *runner) fire(n *node, at *iteration) error {
 	switch {
 	case n.op == "Merge":
 		if first := at.inboxes[n.id].first; first >= 0 {
+			if at.number > 0 && n.inputs[first].from.op == "NextIteration" {
+				r.noteShapes(at.frame.iterations[0].inboxes[n.id].taken(), in[first].value)
+			}
 			f.outputs[0] = token{value: in[first].value, via: in[first].via | mergeOutput(n, 0)}
 			f.outputs[1] = token{value: spec.Scalar(int32(first)), via: mergeOutput(n, 1)}
 		} else {
@@ -357,7 +367,7 @@ func (r *runner) computeLive(f firing, in []token) (err error) {
 		taken := 0
 		switch selector := in[1].value; {
 		case n.op == "_SwitchN":
-			taken, err = branchOf(selector, len(f.outputs))
+			taken, err = r.branchOf(selector, len(f.outputs))
 		case !selector.IsScalar():
 			err = spec.Errorf(spec.InvalidArgument, "the predicate is not a scalar")
 		case spec.Item[bool](selector):
@@ -382,6 +392,25 @@ func (r *runner) computeLive(f firing, in []token) (err error) {
 	}
 	for port := range f.outputs {
 		f.outputs[port] = token{value: values[port], via: via}
+		r.Met.EmptyTensor = r.Met.EmptyTensor || n.op != "Const" && values[port].Size() == 0
 	}
 	return nil
+}
+
+// taken returns the value that a Merge passed on, if any.
+func (b inbox) taken() spec.Tensor {
+	if b.tokens == nil || b.first < 0 {
+		return spec.Dead
+	}
+	return b.tokens[b.first].value
+}
+
+func (r *runner) noteShapes(before, after spec.Tensor) {
+	r.Met.ShapeChangingLoop = r.Met.ShapeChangingLoop || !slices.Equal(before.Shape(), after.Shape())
+}
+
+func (r *runner) branchOf(index spec.Tensor, ways int) (int, error) {
+	way, err := branchOf(index, ways)
+	r.Met.IndexOutOfRange = r.Met.IndexOutOfRange || err == nil && way != int(spec.Item[int32](index))
+	return way, err
 }

@@ -1,0 +1,86 @@
+package oracles
+
+// What a subject is sent, given what it declares.
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/ops"
+	"github.com/tfconform/conform/spec/pb"
+)
+
+// undeclaredError says why a case was not sent.
+type undeclaredError struct{ subject, what string }
+
+func (e undeclaredError) Error() string { return e.subject + " does not declare " + e.what }
+func (undeclaredError) Unwrap() error   { return spec.ErrUnsupported }
+
+// IsUndeclared reports whether the case lies outside what the subject declares, and
+// so was never sent.
+func (o Outcome) IsUndeclared() bool { return o.Err != nil && errors.As(o.Err, &undeclaredError{}) }
+
+// admits returns an ErrUnsupported if a case has what s has not declared.
+func (s *Subject) admits(c *corpus.Case) error {
+	if err := s.takes(c.Graph); err != nil || len(s.Lacks) == 0 {
+		return err
+	}
+	lacks := func(name string) bool { return !s.Takes(name) }
+	names := slices.DeleteFunc(FeaturesOf(c).Names(), func(name string) bool { return !lacks(name) })
+	if len(names) == 0 {
+		names = detailsOf(c, lacks)
+	}
+	if len(names) > 0 {
+		return undeclaredError{s.Name, "the feature " + names[0]}
+	}
+	return nil
+}
+
+// takes is the part of admits that concerns ops and dtypes.
+func (s *Subject) takes(g *pb.GraphDef) error {
+	if len(s.Ops)+len(s.DTypes)+len(s.Lacks) == 0 {
+		return nil
+	}
+	for n := range everyNode(g) {
+		op := declaredOp(n)
+		if op != "Placeholder" && op != "Const" && !s.TakesOps(op) {
+			return undeclaredError{s.Name, "op " + op}
+		}
+		for _, attr := range n.GetAttr() {
+			// Ops that need handles imply them.
+			if dtype := attr.GetType(); dtype != 0 && dtype != spec.Resource && dtype != spec.Variant && !s.TakesOpOn(op, dtype) {
+				return undeclaredError{s.Name, op + " on " + spec.DTypeName(dtype)}
+			}
+			if attr.GetPlaceholder() != "" && slices.ContainsFunc(s.Lacks, func(name string) bool { return strings.HasPrefix(name, op+":") }) {
+				return undeclaredError{s.Name, op + " on every dtype"}
+			}
+		}
+	}
+	return nil
+}
+
+// refused judges an implementation that declines a valid case. One that lists no
+// ops has made no promise about this case.
+func (s *Subject) refused(activity string, c *corpus.Case, o Outcome) Outcome {
+	if o.Status != Unsupported || o.IsUndeclared() || !s.listsOps || c.Error != spec.OK {
+		return o
+	}
+	signature := activity + " is refused"
+	return Outcome{Status: Failed, Kind: Error, Signature: signature, Summary: signature + ", though all it needs is declared: " + o.Summary, Err: o.Err}
+}
+
+// CheckLacks returns an error for the first entry of d.Lacks that means nothing.
+func CheckLacks(d spec.Description) error {
+	for _, name := range d.Lacks {
+		op, dtype, isOp := strings.Cut(name, ":")
+		if _, err := spec.ParseDType(dtype); isOp && (err != nil || ops.Lookup(op) == nil) || !isOp && !slices.Contains(AllFeatureNames(), name) {
+			return fmt.Errorf(`%s declares that it lacks %q, which is neither like "Sub:float64" nor a feature; those are %s`,
+				d.Name, name, strings.Join(AllFeatureNames(), ", "))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,220 @@
+package oracles
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/oracles/internal/model"
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
+)
+
+// A detail is a feature that costs too much to work out for every case, so coverage
+// does not count it. docs/profiles.md says what each means.
+type detail struct {
+	name  string
+	holds func(*inspection) bool
+}
+
+var details = []detail{
+	{spec.NonFiniteFloat, func(in *inspection) bool { return slices.ContainsFunc(in.tensors(), isNonFinite) }},
+	{spec.EmptyTensor, func(in *inspection) bool {
+		return in.trace().Met.EmptyTensor || slices.ContainsFunc(in.tensors(), func(t spec.Tensor) bool { return t.Size() == 0 })
+	}},
+	{spec.NonScalarPredicate, func(in *inspection) bool { return in.trace().Met.NonScalarPredicate }},
+	{spec.ShapeChangingLoop, func(in *inspection) bool { return in.trace().Met.ShapeChangingLoop }},
+	{"zero-trip-loop", func(in *inspection) bool { return in.trace().Met.ZeroTripLoop }},
+	{"index-out-of-range", func(in *inspection) bool { return in.trace().Met.IndexOutOfRange }},
+	{spec.FreeFormSwitch, func(in *inspection) bool { return len(in.trace().Mismatched) > 0 || in.anyScope(hasFreeForm) }},
+	{"merge-index", func(in *inspection) bool {
+		return in.anyScope(func(s scope) bool {
+			return s.anyRead(func(n *pb.NodeDef, port string) bool { return n.Op == "Merge" && port != "0" && port != "output:0" })
+		})
+	}},
+	{"several-ports", func(in *inspection) bool { return in.anyScope(readsSeveralPorts) }},
+	{"frame-in-function", func(in *inspection) bool {
+		return slices.ContainsFunc(in.Graph.GetLibrary().GetFunction(), func(f *pb.FunctionDef) bool { return hasOp(f.GetNodeDef(), "Enter") })
+	}},
+	{"control-input", func(in *inspection) bool {
+		return in.anyNode(func(n *pb.NodeDef) bool { return len(dataInputs(n)) < len(n.Input) })
+	}},
+	{"repeated-operand", func(in *inspection) bool {
+		return in.anyNode(func(n *pb.NodeDef) bool { return hasRepeat(dataInputs(n)) })
+	}},
+	{"constant-loop-variable", func(in *inspection) bool {
+		return in.anyLoopResult(func(_ *pb.FunctionDef, _ int, _ string, source *pb.NodeDef) bool { return source.GetOp() == "Const" })
+	}},
+	{"moved-loop-variable", func(in *inspection) bool {
+		return in.anyLoopResult(func(body *pb.FunctionDef, i int, tensor string, source *pb.NodeDef) bool {
+			return source == nil && tensor != body.Signature.InputArg[i].GetName()
+		})
+	}},
+	{spec.Target, func(in *inspection) bool { return len(in.Targets) > 0 }},
+	{"repeated-fetch", func(in *inspection) bool { return hasRepeat(in.Fetches) }},
+	{"fed-fetch", func(in *inspection) bool {
+		return slices.ContainsFunc(in.Fetches, func(name string) bool { _, isFed := in.Feeds[name]; return isFed })
+	}},
+	{"no-feeds", func(in *inspection) bool { return len(in.Feeds) == 0 }},
+}
+
+// AllFeatureNames lists the names that a Description's Lacks may hold.
+func AllFeatureNames() []string {
+	names := slices.Clone(FeatureNames)
+	for _, d := range details {
+		names = append(names, d.name)
+	}
+	return names
+}
+
+// detailsOf returns the names of those details of a graph case that are wanted.
+func detailsOf(c *corpus.Case, wanted func(name string) bool) (names []string) {
+	in := &inspection{Case: c}
+	for _, d := range details {
+		if wanted(d.name) && d.holds(in) {
+			names = append(names, d.name)
+		}
+	}
+	return names
+}
+
+// An inspection looks at one case, and runs it on the model at most once.
+type inspection struct {
+	*corpus.Case
+	ran *model.Trace
+}
+
+// trace is what the model saw, as far as it could run the case.
+func (in *inspection) trace() *model.Trace {
+	if in.ran == nil {
+		in.ran, _ = runModel(in.Run, model.Options{MostFirings: generatedFirings})
+	}
+	return in.ran
+}
+
+// tensors returns the feeds, the constants and the answer.
+func (in *inspection) tensors() []spec.Tensor {
+	_, found := in.SortedFeeds()
+	for n := range everyNode(in.Graph) {
+		if n.GetOp() != "Const" {
+			continue
+		}
+		// An empty list of axes or sizes is no data.
+		if t, err := spec.TensorFromProto(n.Attr["value"].GetTensor()); err == nil && (t.Size() > 0 || t.DType() != spec.Int32) {
+			found = append(found, t)
+		}
+	}
+	return append(found, in.Want...)
+}
+
+func isNonFinite(t spec.Tensor) bool {
+	switch values := t.Elements().(type) {
+	case []float32:
+		return anyNonFinite(values)
+	case []float64:
+		return anyNonFinite(values)
+	}
+	return false
+}
+
+func anyNonFinite[T float32 | float64](values []T) bool {
+	return slices.ContainsFunc(values, func(v T) bool { return math.IsNaN(float64(v)) || math.IsInf(float64(v), 0) })
+}
+
+func (in *inspection) anyNode(holds func(*pb.NodeDef) bool) bool {
+	return slices.ContainsFunc(slices.Collect(everyNode(in.Graph)), holds)
+}
+
+// A scope is the graph or one function, with the tensors that it gives out.
+type scope struct {
+	nodes   []*pb.NodeDef
+	results []string
+}
+
+func (in *inspection) anyScope(holds func(scope) bool) bool {
+	return holds(scope{in.Graph.GetNode(), in.Fetches}) || slices.ContainsFunc(in.Graph.GetLibrary().GetFunction(), func(f *pb.FunctionDef) bool {
+		s := scope{nodes: f.GetNodeDef()}
+		for _, tensor := range f.GetRet() {
+			s.results = append(s.results, tensor)
+		}
+		return holds(s)
+	})
+}
+
+// anyRead tries each read of a node's output. The port is spelt as the scope does.
+func (s scope) anyRead(holds func(source *pb.NodeDef, port string) bool) bool {
+	byName, reads := map[string]*pb.NodeDef{}, slices.Clone(s.results)
+	for _, n := range s.nodes {
+		byName[n.GetName()], reads = n, append(reads, dataInputs(n)...)
+	}
+	return slices.ContainsFunc(reads, func(tensor string) bool {
+		name, port, hasPort := strings.Cut(tensor, ":")
+		if !hasPort {
+			port = "0"
+		}
+		return byName[name] != nil && holds(byName[name], port)
+	})
+}
+
+func readsSeveralPorts(s scope) bool {
+	first := map[*pb.NodeDef]string{}
+	return s.anyRead(func(n *pb.NodeDef, port string) bool {
+		if _, seen := first[n]; !seen {
+			first[n] = port
+		}
+		return first[n] != port && opFeature(n)&(hasSwitch|hasSwitchN) == 0
+	})
+}
+
+// hasFreeForm sees only the plainest departures from conditionals and loops.
+func hasFreeForm(s scope) bool {
+	twoWay, manyWay := hasOp(s.nodes, "Switch"), hasOp(s.nodes, "_SwitchN")
+	if !hasOp(s.nodes, "Merge") {
+		return twoWay || manyWay
+	}
+	return !manyWay && slices.ContainsFunc(s.nodes, func(n *pb.NodeDef) bool {
+		return n.GetOp() == "Merge" && (!twoWay || len(dataInputs(n)) != 2)
+	})
+}
+
+// anyLoopResult tries each result of each While's body. Its source is nil if it is
+// an argument. Identity nodes are looked through.
+func (in *inspection) anyLoopResult(holds func(body *pb.FunctionDef, i int, tensor string, source *pb.NodeDef) bool) bool {
+	return in.anyNode(func(loop *pb.NodeDef) bool {
+		body := findFunction(in.Graph.GetLibrary(), loop.GetAttr()["body"].GetFunc().GetName())
+		if opFeature(loop) != hasWhile || body == nil || len(body.Signature.InputArg) != len(body.Signature.OutputArg) {
+			return false
+		}
+		byName := nodesByName(&pb.GraphDef{Node: body.NodeDef})
+		sourceOf := func(tensor string) *pb.NodeDef {
+			name, _, _ := strings.Cut(tensor, ":")
+			return byName[name]
+		}
+		for i, result := range body.Signature.OutputArg {
+			tensor := body.Ret[result.GetName()]
+			for range body.NodeDef {
+				if n := sourceOf(tensor); n.GetOp() == "Identity" && len(n.Input) > 0 {
+					tensor = n.Input[0]
+				}
+			}
+			if holds(body, i, tensor, sourceOf(tensor)) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+func dataInputs(n *pb.NodeDef) []string {
+	if first := slices.IndexFunc(n.GetInput(), func(input string) bool { return strings.HasPrefix(input, "^") }); first >= 0 {
+		return n.Input[:first]
+	}
+	return n.GetInput()
+}
+
+func hasOp(nodes []*pb.NodeDef, op string) bool {
+	return slices.ContainsFunc(nodes, func(n *pb.NodeDef) bool { return n.GetOp() == op })
+}
+
+func hasRepeat(names []string) bool { return len(setOf(names)) < len(names) }

@@ -1,0 +1,164 @@
+package oracles
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tfconform/conform/spec"
+)
+
+// A Profile is a named part of the specification, to which an implementation can be
+// certified. It selects properties and steers their generators.
+type Profile struct {
+	Name  string
+	About string
+	Only  []string // globs of property ids; all if empty
+	// Ops and DTypes are all that cases use; empty means all.
+	Ops    []string
+	DTypes []spec.DType
+	// LeavesOut names the features that no case has.
+	LeavesOut []string
+}
+
+var (
+	baseOps = strings.Fields(`If StatelessIf While StatelessWhile Identity AddV2 Sub Mul Neg Abs Maximum Minimum
+		Less LessEqual Greater GreaterEqual Equal NotEqual LogicalAnd LogicalOr LogicalNot`)
+	functionalOps = slices.Concat(baseOps, []string{spec.DirectCall}, strings.Fields(`Case StatelessCase PartitionedCall
+		StatefulPartitionedCall IdentityN NoOp Assert Cast AddN Square Div Mod FloorDiv FloorMod RealDiv ZerosLike Sum Max
+		All Shape Reshape Fill Tile ConcatV2 Range MatMul`))
+	programProperties = []string{"execution.matches-model", "execution.ignores-schedule", "execution.arithmetic"}
+)
+
+// Full is the profile that leaves nothing out.
+var Full = &Profile{Name: "full", About: "Every property, op, dtype and feature."}
+
+// Profiles lists the profiles, the narrowest first.
+var Profiles = []*Profile{
+	{
+		Name: "base", About: "Running If and While over elementwise arithmetic.",
+		Only: programProperties, Ops: baseOps, DTypes: []spec.DType{spec.Float32, spec.Int32, spec.Bool},
+		LeavesOut: []string{
+			"assert", spec.NonScalarPredicate, spec.NonBoolPredicate, spec.NonFiniteFloat, spec.EmptyTensor, spec.ShapeChangingLoop,
+			spec.Failure, spec.Target, spec.PolymorphicFunction, spec.Recursion,
+		},
+	},
+	{
+		Name: "functional", About: "Running If, Case, While and calls, with any predicate, assertions and errors.",
+		Only: programProperties, Ops: functionalOps, DTypes: []spec.DType{spec.Float32, spec.Float64, spec.Int32, spec.Int64, spec.Bool},
+		LeavesOut: []string{spec.Recursion},
+	},
+	{Name: "execution", About: "Running any graph: Switch and Merge, dead tensors, recursion, state and every op.", Only: []string{"execution.*"}},
+	{Name: "definitions", About: "Function definitions: equality, hashes, keys and instantiation.", Only: []string{"function.*"}},
+	{Name: "lowering", About: "Lowering If, While, Case and calls.", Only: []string{"lowering.*"}},
+	{Name: "deadness", About: "Deadness analysis.", Only: []string{"deadness.*"}},
+	Full,
+}
+
+// ProfileNames returns the name of each profile.
+func ProfileNames() (names []string) {
+	for _, p := range Profiles {
+		names = append(names, p.Name)
+	}
+	return names
+}
+
+// LookupProfile returns the profile of this name. The empty name stands for Full.
+func LookupProfile(name string) (*Profile, error) {
+	if name == "" {
+		return Full, nil
+	}
+	if at := slices.Index(ProfileNames(), name); at >= 0 {
+		return Profiles[at], nil
+	}
+	return nil, fmt.Errorf("unknown profile %q; the profiles are %s", name, strings.Join(ProfileNames(), ", "))
+}
+
+// Select is the function Select within the profile.
+func (p *Profile) Select(patterns ...string) ([]*Property, error) {
+	own, err := Select(p.Only...)
+	if err != nil {
+		return nil, err
+	}
+	asked, err := Select(patterns...)
+	if err != nil {
+		return nil, err
+	}
+	asked = slices.DeleteFunc(slices.Clone(asked), func(property *Property) bool { return !slices.Contains(own, property) })
+	if len(asked) == 0 {
+		return nil, fmt.Errorf("no property of the profile %s matches %q; it has %q", p.Name, patterns, p.Only)
+	}
+	return asked, nil
+}
+
+// Shortfall lists what the profile has and d does not declare. Cases keep to both,
+// so a run without it does not cover the profile.
+func (p *Profile) Shortfall(d spec.Description) (missing []string) {
+	if len(p.Ops) == 0 && len(d.Ops) > 0 {
+		missing = append(missing, fmt.Sprintf("all ops but the %d declared", len(d.Ops)))
+	}
+	if len(p.DTypes) == 0 && len(d.DTypes) > 0 {
+		missing = append(missing, fmt.Sprintf("all dtypes but the %d declared", len(d.DTypes)))
+	}
+	if len(d.Lowers) > 0 && d.Has(spec.Lowering) && len(p.Ops) == 0 {
+		missing = append(missing, fmt.Sprintf("lowering all ops but the %d declared", len(d.Lowers)))
+	}
+	for _, op := range p.Ops {
+		if !d.TakesOps(op) {
+			missing = append(missing, "op "+op)
+		}
+	}
+	for _, dtype := range p.DTypes {
+		if !d.TakesDType(dtype) {
+			missing = append(missing, "dtype "+spec.DTypeName(dtype))
+		}
+	}
+	for _, name := range d.Lacks {
+		if p.reaches(name) {
+			missing = append(missing, name)
+		}
+	}
+	return missing
+}
+
+// reaches reports whether a case of the profile may have an entry of a Lacks.
+func (p *Profile) reaches(name string) bool {
+	own := spec.Description{Ops: p.Ops, DTypes: p.DTypes, Lacks: p.LeavesOut}
+	if op, dtypeName, isOp := strings.Cut(name, ":"); isOp {
+		dtype, _ := spec.ParseDType(dtypeName) // CheckLacks has seen to it
+		return own.TakesOps(op) && own.TakesDType(dtype)
+	}
+	needed := opsOfFeature[name]
+	return own.Takes(name) && (needed == nil || slices.ContainsFunc(needed, func(op string) bool { return own.TakesOps(op) }))
+}
+
+// opsOfFeature gives, for a feature that cannot occur without one of certain ops, those ops.
+var opsOfFeature = func() map[string][]string {
+	needs := map[string][]string{"direct-call": {spec.DirectCall}, "index-out-of-range": {"Case", "_SwitchN"}}
+	for op, feature := range featureOfOp {
+		name := feature.Names()[0]
+		needs[name] = append(needs[name], op)
+	}
+	wired := hasConstantEnter | wiredInFunction | severalFrames | controlFromSwitch | controlFromSwitchN | controlIntoMerge |
+		controlIntoLoopMerge | controlIntoExit | firstValueInBody | constantSelector | deadFetch | fedInside
+	for _, name := range append(wired.Names(), spec.FreeFormSwitch, "merge-index", "frame-in-function") {
+		needs[name] = flowOps
+	}
+	return needs
+}()
+
+// Within returns s with its description narrowed to what the profile also has.
+func (s *Subject) Within(p *Profile) *Subject {
+	narrowed := *s
+	// An empty list would mean all, so each keeps a member that is always allowed.
+	narrowed.Ops, narrowed.DTypes = common(s.Ops, p.Ops, "Const"), common(s.DTypes, p.DTypes, spec.Resource)
+	narrowed.Lacks = slices.Concat(s.Lacks, p.LeavesOut)
+	return &narrowed
+}
+
+func common[E comparable](a, b []E, always E) []E {
+	if len(a) == 0 || len(b) == 0 {
+		return slices.Concat(a, b)
+	}
+	return append(slices.DeleteFunc(slices.Clone(a), func(e E) bool { return !slices.Contains(b, e) }), always)
+}

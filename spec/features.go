@@ -1,0 +1,16 @@
+package spec
+
+// Some of the features that a Description may list in Lacks. docs/profiles.md has
+// them all.
+const (
+	NonBoolPredicate    = "non-bool-predicate"
+	NonScalarPredicate  = "non-scalar-predicate"
+	NonFiniteFloat      = "non-finite-float"
+	EmptyTensor         = "empty-tensor"
+	ShapeChangingLoop   = "shape-changing-loop"
+	FreeFormSwitch      = "free-form-switch" // Switch and Merge that form no conditional or loop
+	PolymorphicFunction = "polymorphic-function"
+	Recursion           = "recursion"
+	Target              = "target" // a node that is run for its effect
+	Failure             = "error"  // a run that must fail
+)
