@@ -23,6 +23,8 @@ type Options struct {
 	// Timeout is the deadline of one request. The handshake gets three times as
 	// long, and a request that is sent again twice as long.
 	Timeout time.Duration
+	// StartTimeout is the handshake's deadline, if it is to be longer than that.
+	StartTimeout time.Duration
 	// MemoryLimit caps each process's data, in bytes, on Linux and Windows.
 	MemoryLimit int64
 	// Log receives warnings. It may be nil.

@@ -36,7 +36,7 @@ func startProcess(ctx context.Context, argv []string, opts Options) (*process, e
 	}
 	p := &process{child: c, reader: protocol.NewReader(c.stdout)}
 	var hello *protocol.Hello
-	err = p.within(ctx, 3*opts.Timeout, func() (err error) {
+	err = p.within(ctx, max(3*opts.Timeout, opts.StartTimeout), func() (err error) {
 		hello, err = p.reader.ReadHello()
 		return err
 	})

@@ -1,6 +1,6 @@
 // Package bundled installs the adapters whose sources ship inside this module.
 //
-// Each is built against a conda environment of its own, in the folder that
+// Each runs in a conda environment of pinned packages, in the folder that
 // $CONFORM_CACHE names, or else in conform under the user's cache.
 package bundled
 
@@ -8,9 +8,14 @@ import (
 	"context"
 	"io/fs"
 	"slices"
+	"time"
 
 	"github.com/tfconform/conform/adapters/tensorflow"
 )
+
+// StartTimeout is how long a bundled adapter may take to load and warm up its
+// implementation, which it does before the handshake. A cold disk makes that slow.
+const StartTimeout = 2 * time.Minute
 
 // An Adapter is one that this module can install.
 type Adapter struct {
@@ -18,7 +23,7 @@ type Adapter struct {
 	Summary string
 
 	platforms []string // as GOOS/GOARCH
-	packages  []string // of conda-forge
+	env       environment
 	sources   fs.FS
 	builder   builder
 }
@@ -27,10 +32,14 @@ type Adapter struct {
 type builder interface {
 	// check fails if a tool that the environment does not provide is missing.
 	check() error
-	// build leaves the program in dir, which holds the sources, and returns its
-	// path. Both from dir and from where the program is installed, the conda
-	// environment is ../env.
-	build(ctx context.Context, dir string) (program string, err error)
+	// build leaves the program, a file or a folder, in at.build, which holds the
+	// sources, and returns its path.
+	build(ctx context.Context, at layout) (program string, err error)
+	// command returns the arguments that run at.program: on the user's own build
+	// of the implementation, or on the pinned one if ownBuild is "".
+	command(at layout, ownBuild string) ([]string, error)
+	// needsEnvWithOwnBuild is false if the user's build replaces all the packages.
+	needsEnvWithOwnBuild() bool
 	// settings is all that shapes the program besides sources and packages.
 	settings() string
 }
@@ -39,10 +48,9 @@ var table = []Adapter{{
 	Name:      "tensorflow",
 	Summary:   "TensorFlow 2.19.1 on the CPU, with Grappler off",
 	platforms: []string{"linux/amd64"},
-	// Build 55 of this version fails at random with "No attr named".
-	packages: []string{"tensorflow=2.19.1=cpu_py312*_54", "libtensorflow_cc=2.19.1=cpu_hb92d953_54"},
-	sources:  tensorflow.Sources,
-	builder:  tensorflowCXX,
+	env:       tensorflowEnv,
+	sources:   tensorflow.Sources,
+	builder:   tensorflowCXX,
 }}
 
 // All returns the bundled adapters.

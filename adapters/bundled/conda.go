@@ -6,32 +6,44 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 )
 
-func (a Adapter) pins() string { return strings.Join(a.packages, "\n") + "\n" }
-
-func (a Adapter) hasEnv(at layout) bool {
-	pins, err := os.ReadFile(at.pins)
-	return err == nil && string(pins) == a.pins()
+// An environment is a set of pinned packages, which several adapters may share.
+type environment struct {
+	owner    string   // the adapter in whose folder it is installed
+	packages []string // of conda-forge
 }
 
-// createEnv works in place, because a conda environment cannot be moved.
-func (a Adapter) createEnv(ctx context.Context, at layout, log io.Writer) error {
-	conda, ok := firstOnPath("micromamba", "mamba", "conda")
-	if !ok {
-		return errors.New("none of micromamba, mamba and conda is on PATH; install one of them (micromamba is a single file: https://mamba.readthedocs.io)")
-	}
-	// The marker goes first, in case the removal is interrupted.
-	for _, stale := range []string{at.pins, at.bin, at.env} {
-		if err := os.RemoveAll(stale); err != nil {
+func (e environment) pins() string { return strings.Join(e.packages, "\n") + "\n" }
+
+func (e environment) isAt(at layout) bool {
+	pins, err := os.ReadFile(at.pins)
+	return err == nil && string(pins) == e.pins()
+}
+
+// create works in place, because a conda environment cannot be moved.
+func (e environment) create(ctx context.Context, at layout, log io.Writer) error {
+	return whileLocked(ctx, at.env+".lock", log, func() error {
+		if e.isAt(at) {
+			return nil
+		}
+		conda, ok := firstOnPath("micromamba", "mamba", "conda")
+		if !ok {
+			return errors.New("none of micromamba, mamba and conda is on PATH; install one of them (micromamba is a single file: https://mamba.readthedocs.io)")
+		}
+		// The marker goes first, in case the removal is interrupted.
+		for _, stale := range []string{at.pins, at.bin, at.objects, at.env} {
+			if err := os.RemoveAll(stale); err != nil {
+				return err
+			}
+		}
+		fmt.Fprintf(log, "Installing %s from conda-forge in %s\n", strings.Join(e.packages, " and "), at.env)
+		create := []string{conda, "create", "--yes", "--quiet", "--prefix", at.env, "--override-channels", "--channel", "conda-forge"}
+		if err := run(ctx, filepath.Dir(at.env), create, e.packages); err != nil {
 			return err
 		}
-	}
-	fmt.Fprintf(log, "Installing %s from conda-forge in %s\n", strings.Join(a.packages, " and "), at.env)
-	create := []string{conda, "create", "--yes", "--quiet", "--prefix", at.env, "--override-channels", "--channel", "conda-forge"}
-	if err := run(ctx, at.root, create, a.packages); err != nil {
-		return err
-	}
-	return os.WriteFile(at.pins, []byte(a.pins()), 0o644)
+		return os.WriteFile(at.pins, []byte(e.pins()), 0o644)
+	})
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -33,7 +34,8 @@ func (cxxBuilder) check() error {
 	return err
 }
 
-func (b cxxBuilder) build(ctx context.Context, dir string) (string, error) {
+func (b cxxBuilder) build(ctx context.Context, at layout) (string, error) {
+	dir := at.build
 	compiler, err := findCompiler()
 	if err != nil {
 		return "", err
@@ -41,11 +43,33 @@ func (b cxxBuilder) build(ctx context.Context, dir string) (string, error) {
 	if err := b.generateMessages(ctx, dir); err != nil {
 		return "", err
 	}
-	objects, err := b.compile(ctx, dir, compiler)
+	objects, err := b.compile(ctx, at, compiler)
 	if err != nil {
 		return "", err
 	}
 	return b.link(ctx, dir, compiler, objects)
+}
+
+func (cxxBuilder) needsEnvWithOwnBuild() bool { return true }
+
+// command has the loader take the user's libraries first. They then stand for
+// the pinned ones of the same names, which the program's RPATH would find.
+func (cxxBuilder) command(at layout, ownBuild string) ([]string, error) {
+	if ownBuild == "" {
+		return []string{at.program}, nil
+	}
+	if strings.ContainsAny(ownBuild, " :") {
+		return nil, fmt.Errorf("the loader cannot use %q, which has a space or a colon; give a link to it", ownBuild)
+	}
+	var libraries []string
+	for _, name := range tensorflowLibraries {
+		library := filepath.Join(ownBuild, name)
+		if !exists(library) {
+			return nil, fmt.Errorf("%s lacks %s; name the folder that holds the libraries", ownBuild, name)
+		}
+		libraries = append(libraries, library)
+	}
+	return []string{"env", "LD_PRELOAD=" + strings.Join(libraries, ":"), at.program}, nil
 }
 
 func (b cxxBuilder) link(ctx context.Context, dir string, compiler, objects []string) (string, error) {
@@ -72,7 +96,12 @@ func (b cxxBuilder) generateMessages(ctx context.Context, dir string) error {
 	return run(ctx, dir, protoc)
 }
 
-func (b cxxBuilder) compile(ctx context.Context, dir string, compiler []string) (objects []string, err error) {
+// compile compiles the units that have no object from an earlier build.
+func (b cxxBuilder) compile(ctx context.Context, at layout, compiler []string) (objects []string, err error) {
+	dir := at.build
+	if err := os.MkdirAll(at.objects, 0o755); err != nil {
+		return nil, err
+	}
 	units, err := fs.Glob(os.DirFS(dir), "src/*.cc")
 	if err != nil {
 		return nil, err
@@ -85,10 +114,20 @@ func (b cxxBuilder) compile(ctx context.Context, dir string, compiler []string) 
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(min(runtime.GOMAXPROCS(0), maxCompilers))
 	for _, unit := range units {
-		object := unit + ".o"
+		name, err := objectName(dir, unit, slices.Concat(compiler, b.compileFlags))
+		if err != nil {
+			return nil, errors.Join(err, group.Wait())
+		}
+		object := filepath.Join(at.objects, name)
 		objects = append(objects, object)
+		if exists(object) {
+			continue
+		}
 		group.Go(func() error {
-			return run(ctx, dir, compiler, b.compileFlags, warnings, []string{"-c", unit, "-o", object})
+			if err := run(ctx, dir, compiler, b.compileFlags, warnings, []string{"-c", unit, "-o", name}); err != nil {
+				return err
+			}
+			return os.Rename(filepath.Join(dir, name), object)
 		})
 	}
 	return objects, group.Wait()

@@ -23,7 +23,11 @@ func (a Adapter) Command() ([]string, error) {
 	case err != nil:
 		return nil, err
 	case a.isInstalled(at):
-		return []string{at.program}, nil
+		argv, err := a.builder.command(at, a.ownBuild())
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", a.BuildVariable(), err)
+		}
+		return argv, nil
 	}
 	state := "is not installed"
 	if others, _ := os.ReadDir(at.bin); len(others) > 0 && !exists(at.program) {
@@ -52,11 +56,7 @@ func (a Adapter) install(ctx context.Context, log io.Writer) error {
 	}
 	// An installed adapter needs no lock, so its cache may be read-only.
 	if !a.isInstalled(at) {
-		lock, err := lockFolder(ctx, at.root, log)
-		if err != nil {
-			return err
-		}
-		if err := errors.Join(a.installMissingParts(ctx, at, log), lock.Unlock()); err != nil {
+		if err := whileLocked(ctx, at.lock, log, func() error { return a.installMissingParts(ctx, at, log) }); err != nil {
 			return err
 		}
 	}
@@ -64,19 +64,22 @@ func (a Adapter) install(ctx context.Context, log io.Writer) error {
 	return nil
 }
 
-func (a Adapter) isInstalled(at layout) bool { return a.hasEnv(at) && exists(at.program) }
+func (a Adapter) isInstalled(at layout) bool { return !a.lacksEnv(at) && exists(at.program) }
 
-func lockFolder(ctx context.Context, dir string, log io.Writer) (*flock.Flock, error) {
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return nil, err
+func whileLocked(ctx context.Context, path string, log io.Writer, work func() error) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
 	}
-	lock := flock.New(filepath.Join(dir, "lock"))
+	lock := flock.New(path)
 	locked, err := lock.TryLock()
 	if err == nil && !locked {
-		fmt.Fprintf(log, "Waiting for another installation in %s\n", dir)
+		fmt.Fprintf(log, "Waiting for another installation in %s\n", filepath.Dir(path))
 		_, err = lock.TryLockContext(ctx, 100*time.Millisecond)
 	}
-	return lock, err
+	if err != nil {
+		return err
+	}
+	return errors.Join(work(), lock.Unlock())
 }
 
 func (a Adapter) installMissingParts(ctx context.Context, at layout, log io.Writer) error {
@@ -87,10 +90,13 @@ func (a Adapter) installMissingParts(ctx context.Context, at layout, log io.Writ
 	if err := a.builder.check(); err != nil {
 		return err
 	}
-	if !a.hasEnv(at) {
-		if err := a.createEnv(ctx, at, log); err != nil {
+	if a.lacksEnv(at) {
+		if err := a.env.create(ctx, at, log); err != nil {
 			return err
 		}
+	}
+	if exists(at.program) { // built for the user's own build
+		return nil
 	}
 	fmt.Fprintf(log, "Building the %s adapter\n", a.Name)
 	return a.buildProgram(ctx, at)
@@ -99,7 +105,7 @@ func (a Adapter) installMissingParts(ctx context.Context, at layout, log io.Writ
 // buildProgram builds aside and then renames, so a program in bin is always
 // whole. Those of other sources stay, for other versions that share the cache.
 func (a Adapter) buildProgram(ctx context.Context, at layout) (err error) {
-	dir := filepath.Join(at.root, "build")
+	dir := at.build
 	if err := errors.Join(os.RemoveAll(dir), os.MkdirAll(at.bin, 0o755)); err != nil {
 		return err
 	}
@@ -107,7 +113,7 @@ func (a Adapter) buildProgram(ctx context.Context, at layout) (err error) {
 	if err := os.CopyFS(dir, a.sources); err != nil {
 		return err
 	}
-	program, err := a.builder.build(ctx, dir)
+	program, err := a.builder.build(ctx, at)
 	if err != nil {
 		return err
 	}

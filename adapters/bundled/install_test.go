@@ -75,7 +75,7 @@ func (m machine) wantSteps(want string) {
 
 func toy(source string) Adapter {
 	return Adapter{
-		Name: "toy", platforms: []string{runtime.GOOS + "/" + runtime.GOARCH}, packages: []string{"toy=1"},
+		Name: "toy", platforms: []string{runtime.GOOS + "/" + runtime.GOARCH}, env: environment{owner: "toy", packages: []string{"toy=1"}},
 		sources: fstest.MapFS{"src/main.cc": {Data: []byte(source)}}, builder: cxxBuilder{},
 	}
 }
@@ -99,13 +99,85 @@ func TestInstallDoesOnlyWhatIsMissing(t *testing.T) {
 	m.must(a.Install(t.Context(), nil))
 	m.wantSteps("strict link")
 
-	a.packages = []string{"toy=2"}
+	a.env.packages = []string{"toy=2"}
 	m.must(a.Install(t.Context(), nil))
 	m.wantSteps("conda strict link")
 	argv, err := a.Command()
 	m.must(err)
 	if program, err := os.ReadFile(argv[0]); err != nil || string(program) != "built\n" {
 		t.Errorf("the command holds %q; error %v", program, err)
+	}
+}
+
+func TestOnlyWhatAChangeReachesIsCompiled(t *testing.T) {
+	m, a := newMachine(t), toy("")
+	sources := fstest.MapFS{}
+	a.sources = sources
+	for _, step := range []struct {
+		edits map[string]string
+		want  string
+	}{
+		{map[string]string{"a.cc": `#include "a.h"`, "a.h": `#include "deep.h"`, "deep.h": `#include "a.h"`, "b.cc": `#include "theirs.h"`}, "conda compile compile link"},
+		{map[string]string{"b.cc": "int b;"}, "compile link"},
+		{map[string]string{"deep.h": "int a;"}, "compile link"},
+		{map[string]string{"unused.h": ""}, "link"},
+	} {
+		for name, text := range step.edits {
+			sources["src/"+name] = &fstest.MapFile{Data: []byte(text)}
+		}
+		m.must(a.Install(t.Context(), nil))
+		m.wantSteps(step.want)
+	}
+}
+
+func script(name string) Adapter {
+	a := toy("")
+	a.Name, a.sources, a.builder = name, fstest.MapFS{"src/adapter.py": {}}, pythonBuilder{}
+	return a
+}
+
+func TestAdaptersShareAnEnvironment(t *testing.T) {
+	m := newMachine(t)
+	var installs sync.WaitGroup
+	for _, a := range []Adapter{script("one"), script("two"), toy("")} {
+		installs.Go(func() {
+			if err := errors.Join(a.Install(t.Context(), nil), commandError(a)); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	installs.Wait()
+	m.wantSteps("conda compile link")
+}
+
+func TestOwnInterpreterNeedsNoPackages(t *testing.T) {
+	m, a := newMachine(t), script("one")
+	interpreter := filepath.Join(m.path, "c++")
+	t.Setenv("CONFORM_BUILD_ONE", interpreter)
+	m.must(a.Install(t.Context(), nil))
+	m.wantSteps("")
+	if argv, err := a.Command(); err != nil || argv[0] != interpreter {
+		t.Errorf("got the command %q, error %v", argv, err)
+	}
+	t.Setenv("CONFORM_BUILD_ONE", m.path)
+	m.wantError(commandError(a), "CONFORM_BUILD_ONE: "+m.path+" is neither")
+	t.Setenv("CONFORM_BUILD_ONE", "")
+	m.wantError(commandError(a), "is not installed")
+	m.must(a.Install(t.Context(), nil))
+	m.wantSteps("conda")
+	m.must(commandError(a))
+}
+
+func TestOwnLibrariesAreLoadedFirst(t *testing.T) {
+	m, a, folder := newMachine(t), toy(""), t.TempDir()
+	t.Setenv("CONFORM_BUILD_TOY", folder)
+	m.must(a.Install(t.Context(), nil))
+	m.wantError(commandError(a), "lacks libtensorflow_cc")
+	for _, name := range tensorflowLibraries {
+		m.must(os.WriteFile(filepath.Join(folder, name), nil, 0o644))
+	}
+	if argv, err := a.Command(); err != nil || !strings.HasPrefix(argv[1], "LD_PRELOAD="+folder) {
+		t.Errorf("got the command %q, error %v", argv, err)
 	}
 }
 

@@ -10,9 +10,11 @@ import (
 
 // A layout says where the parts of one adapter are installed.
 type layout struct {
-	root    string
-	env     string // the conda environment
+	env     string // the conda environment, which may be in another adapter's folder
 	pins    string // the packages of env; written last, so it marks env as whole
+	lock    string
+	build   string // exists only during a build
+	objects string // compiled files, kept for later builds
 	bin     string
 	program string // in bin, named after all that it is built from
 }
@@ -27,10 +29,13 @@ func (a Adapter) layout() (layout, error) {
 		return layout{}, err
 	}
 	root := filepath.Join(cache, "adapters", a.Name)
+	env := filepath.Join(cache, "adapters", a.env.owner, "env")
 	return layout{
-		root:    root,
-		env:     filepath.Join(root, "env"),
-		pins:    filepath.Join(root, "env", "conform-pins.txt"),
+		env:     env,
+		pins:    filepath.Join(env, "conform-pins.txt"),
+		lock:    filepath.Join(root, "lock"),
+		build:   filepath.Join(root, "build"),
+		objects: filepath.Join(root, "objects"),
 		bin:     filepath.Join(root, "bin"),
 		program: filepath.Join(root, "bin", a.Name+"-"+fingerprint),
 	}, nil
@@ -48,17 +53,22 @@ func cacheDir() (string, error) {
 }
 
 func (a Adapter) fingerprint() (string, error) {
+	digest, err := digestFiles(a.sources, fmt.Sprintf("%q %q", a.env.packages, a.builder.settings()))
+	return fmt.Sprintf("%x", digest[:6]), err
+}
+
+func digestFiles(files fs.FS, settings string) ([]byte, error) {
 	hash := sha256.New()
-	fmt.Fprintf(hash, "%q %q", a.packages, a.builder.settings())
-	err := fs.WalkDir(a.sources, ".", func(path string, entry fs.DirEntry, err error) error {
+	fmt.Fprint(hash, settings)
+	err := fs.WalkDir(files, ".", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
-		text, err := fs.ReadFile(a.sources, path)
+		text, err := fs.ReadFile(files, path)
 		fmt.Fprintf(hash, "%q %q", path, text)
 		return err
 	})
-	return fmt.Sprintf("%x", hash.Sum(nil)[:6]), err
+	return hash.Sum(nil), err
 }
 
 func exists(path string) bool {

@@ -8,6 +8,12 @@ import (
 	"github.com/tfconform/conform/spec/proto"
 )
 
+var tensorflowEnv = environment{
+	owner: "tensorflow",
+	// Build 55 of this version fails at random with "No attr named".
+	packages: []string{"tensorflow=2.19.1=cpu_py312*_54", "libtensorflow_cc=2.19.1=cpu_hb92d953_54"},
+}
+
 // pythonIncludes has the .proto files and the headers that the C++ package lacks.
 const pythonIncludes = "../env/lib/python3.12/site-packages/tensorflow/include"
 
@@ -34,6 +40,9 @@ func tensorflowProtocol() map[string]string {
 	}
 	return files
 }
+
+// tensorflowLibraries are those that the user's own build replaces.
+var tensorflowLibraries = []string{"libtensorflow_cc.so.2", "libtensorflow_framework.so.2"}
 
 var tensorflowCXX = cxxBuilder{
 	protocol:     tensorflowProtocol(),

@@ -1,0 +1,25 @@
+package bundled
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// BuildVariable returns the name of the environment variable that points the
+// adapter at the user's own build of its implementation, such as CONFORM_BUILD_XLA.
+func (a Adapter) BuildVariable() string { return "CONFORM_BUILD_" + strings.ToUpper(a.Name) }
+
+// ownBuild returns the absolute path in BuildVariable, or "" for the pinned packages.
+func (a Adapter) ownBuild() string {
+	path := os.Getenv(a.BuildVariable())
+	if absolute, err := filepath.Abs(path); path != "" && err == nil {
+		return absolute
+	}
+	return path
+}
+
+// lacksEnv reports whether the pinned packages are needed and not installed.
+func (a Adapter) lacksEnv(at layout) bool {
+	return (a.ownBuild() == "" || a.builder.needsEnvWithOwnBuild()) && !a.env.isAt(at)
+}

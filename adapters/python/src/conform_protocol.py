@@ -1,0 +1,131 @@
+"""The adapter's side of the protocol. It needs NumPy and protobuf, and no TensorFlow."""
+
+import json
+import struct
+import traceback
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+from google.protobuf import descriptor_pb2, message_factory
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+# Takes a call's message, and returns the response's result as {field: value}.
+Call = Callable[[Any], Mapping[str, Any]]
+# Takes a serialized GraphDef, feeds, fetches and targets. None stands for a dead tensor.
+Run = Callable[[bytes, dict[str, Array], list[str], list[str]], Sequence[Array | None]]
+
+_PROTOCOL = 1
+_HEADER = struct.Struct(">xI")
+# For each DataType, NumPy's type and the TensorProto field that lists its elements.
+_DTYPES: dict[int, tuple[np.dtype[Any], str]] = {
+    1: (np.dtype("float32"), "float_val"),
+    2: (np.dtype("float64"), "double_val"),
+    3: (np.dtype("int32"), "int_val"),
+    4: (np.dtype("uint8"), "int_val"),
+    5: (np.dtype("int16"), "int_val"),
+    6: (np.dtype("int8"), "int_val"),
+    7: (np.dtype("object"), "string_val"),
+    9: (np.dtype("int64"), "int64_val"),
+    10: (np.dtype("bool"), "bool_val"),
+    17: (np.dtype("uint16"), "int_val"),
+    22: (np.dtype("uint32"), "uint32_val"),
+    23: (np.dtype("uint64"), "uint64_val"),
+}
+_DATA_TYPES = {dtype: number for number, (dtype, _) in _DTYPES.items()}
+
+
+class UnsupportedError(Exception):
+    """The implementation does not offer what is asked, so the case is not checked."""
+
+
+class StatusError(Exception):
+    """The implementation's own error. Any other exception is a fault of the adapter."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+@dataclass(frozen=True)
+class Adapter:
+    """The handshake's fields, bar protocol and framing, and a Call for each request field."""
+
+    hello: Mapping[str, Any]
+    calls: Mapping[str, Call]
+
+
+def serve(adapter: Adapter, requests: IO[bytes], responses: IO[bytes]) -> None:
+    """Gives the handshake, and answers requests until they end."""
+    descriptors = Path(__file__).with_name("protocol.binpb").read_bytes()
+    classes = message_factory.GetMessages(
+        descriptor_pb2.FileDescriptorSet.FromString(descriptors).file
+    )
+    hello = {"protocol": _PROTOCOL, "framing": "protobuf", **adapter.hello}
+    responses.write(json.dumps(hello).encode() + b"\n")
+    responses.flush()
+    while header := requests.read(_HEADER.size):
+        (size,) = _HEADER.unpack(header)
+        request: Any = classes["conform.adapter.Request"].FromString(requests.read(size))
+        response = classes["conform.adapter.Response"](id=request.id, **_answer(adapter, request))
+        wire = response.SerializeToString()
+        responses.write(_HEADER.pack(len(wire)) + wire)
+        responses.flush()
+
+
+def _answer(adapter: Adapter, request: Any) -> Mapping[str, Any]:
+    name = request.WhichOneof("call")
+    if name is None:
+        return {}
+    if name not in adapter.calls:
+        return {"unsupported": f"the call {name}"}
+    try:
+        return adapter.calls[name](getattr(request, name))
+    except UnsupportedError as error:
+        return {"unsupported": _text(error)}
+    except StatusError as error:
+        return {"error": {"code": error.code, "message": _text(error)}}
+    except Exception:
+        return {"fault": _text(traceback.format_exc())}
+
+
+def _text(message: object) -> str:
+    return str(message).encode(errors="replace").decode()
+
+
+def execution(run: Run) -> Call:
+    """Makes the call `execute` of a function on arrays."""
+
+    def execute(call: Any) -> Mapping[str, Any]:
+        feeds = {name: _to_array(call.feeds[name]) for name in sorted(call.feeds)}
+        arrays = run(call.graph.SerializeToString(), feeds, list(call.fetches), list(call.targets))
+        values = [{"dead": True} if a is None else {"tensor": _to_tensor(a)} for a in arrays]
+        return {"outputs": {"values": values}}
+
+    return execute
+
+
+def _to_array(tensor: Any) -> Array:
+    if tensor.dtype not in _DTYPES:
+        raise UnsupportedError(f"a feed of DataType {tensor.dtype}")
+    dtype, field = _DTYPES[tensor.dtype]
+    shape = [dim.size for dim in tensor.tensor_shape.dim]
+    if tensor.tensor_content:
+        return np.frombuffer(tensor.tensor_content, dtype).reshape(shape).copy()
+    return np.array(list(getattr(tensor, field)), dtype).reshape(shape)
+
+
+def _to_tensor(array: Array) -> Mapping[str, Any]:
+    # NumPy's own strings would lose trailing zero bytes.
+    array = np.asarray(array, object if isinstance(array, bytes) else None)
+    if array.dtype not in _DATA_TYPES:
+        raise UnsupportedError(f"a result of type {array.dtype}")
+    number = _DATA_TYPES[array.dtype]
+    return {
+        "dtype": number,
+        "tensor_shape": {"dim": [{"size": size} for size in array.shape]},
+        _DTYPES[number][1]: array.ravel().tolist(),
+    }
