@@ -48,7 +48,7 @@ var conservative = &Property{
 			return Outcome{Scores: precision(c, isFlagged)}
 		}
 		o := wrong("unsound", "deadness analysis does not flag node %q, which gets a live and a dead input", missed[0])
-		o.Traits = mismatchTraits(c, missed[0])
+		o.At, o.Traits = missed[0], mismatchTraits(c, missed[0])
 		if witness := c.Witnesses[missed[0]]; witness != "" {
 			o.Summary += " when " + witness
 		}

@@ -199,7 +199,7 @@ func compare(activity string, c *corpus.Case, got []spec.Tensor, err error) Outc
 			signature = "a dead tensor for a value"
 		}
 		o := wrong(activity+" gives "+signature, "%s gives %s = %v, want %v", activity, c.Fetches[i], got[i], want)
-		o.Detail = diffOutputs(c, got)
+		o.At, o.Detail = c.Fetches[i], diffOutputs(c, got)
 		return o
 	}
 	return Outcome{}

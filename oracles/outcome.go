@@ -47,6 +47,7 @@ type Outcome struct {
 	Traits  []string
 	Summary string // one line
 	Detail  string // a diff or a stack
+	At      string // the fetch or node that is wrong, if one is
 	Err     error  // why it is unsupported or inconclusive
 	// Shown, if set, shows the failure more directly than the case that was checked.
 	Shown  *corpus.Case

@@ -58,6 +58,8 @@ func fuzz(cmd *cobra.Command, f *searchFlags, duration time.Duration) error {
 	switch seeded := cmd.Flags().Changed("seed"); {
 	case err != nil:
 		return err
+	case state == nil && !seeded && plan.Shard.Count() > 1:
+		plan.Seed = runner.DefaultSeed // shards must agree on one
 	case state == nil && !seeded:
 		plan.Seed = uint64(rand.Uint32())
 	case state == nil:
@@ -67,6 +69,8 @@ func fuzz(cmd *cobra.Command, f *searchFlags, duration time.Duration) error {
 		return fmt.Errorf("%s holds a campaign with the profile %s; give that --profile or use another --out", f.out, state.Profile)
 	case seeded && state.Seed != plan.Seed:
 		return fmt.Errorf("%s holds a campaign with seed %d; leave --seed out or use another --out", f.out, state.Seed)
+	case state.Shard != plan.Shard:
+		return fmt.Errorf("%s holds shard %v of a campaign, not %v; give that --shard or use another --out", f.out, state.Shard, plan.Shard)
 	default:
 		plan.Seed = state.Seed
 	}
@@ -77,6 +81,7 @@ func fuzz(cmd *cobra.Command, f *searchFlags, duration time.Duration) error {
 	if state != nil {
 		fmt.Fprintf(text, "resuming the campaign in %s\n", f.out)
 	}
+	plan.Origin = f.origin(cmd, plan.Seed)
 	plan.Subject, plan.Progress, plan.Deadline = subject, progress.tick, time.Now().Add(duration)
 	r, err := campaign.Fuzz(cmd.Context(), plan, folder, state, func(result *runner.Result, finding *runner.Finding) {
 		progress.clear()

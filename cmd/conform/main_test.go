@@ -104,7 +104,7 @@ func decode[T any](t *testing.T, text string) (document T) {
 }
 
 // search runs run or fuzz into a folder, and returns the report that it printed
-// and saved, less its times.
+// and saved, less its times and commands.
 func search(t *testing.T, status int, out string, args ...string) report.Report {
 	t.Helper()
 	printed := conform(t, status, append(args, "--json", "--out", out)...).stdout
@@ -112,6 +112,7 @@ func search(t *testing.T, status int, out string, args ...string) report.Report 
 		t.Errorf("report.json differs from what was printed")
 	}
 	r := decode[report.Report](t, printed)
+	r.Origin = report.Origin{}
 	for _, p := range r.Properties {
 		p.Seconds = 0
 	}

@@ -51,6 +51,7 @@ func run(cmd *cobra.Command, f *searchFlags) error {
 	text, progress := f.json.textOutput(cmd), newMeter(cmd)
 	printer := report.NewPrinter(text)
 	fmt.Fprintf(text, "%s, seed %d\n", report.Printable(subject.Name+" "+subject.Version), plan.Seed)
+	plan.Origin = f.origin(cmd, plan.Seed)
 	plan.Subject, plan.Progress = subject, progress.tick
 	// A run goes on if it cannot save, for its results are still printed.
 	var unsaved error

@@ -5,6 +5,7 @@ package main
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -15,11 +16,13 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
 	"github.com/tfconform/conform/internal/campaign"
 	"github.com/tfconform/conform/internal/report"
 	"github.com/tfconform/conform/internal/runner"
+	"github.com/tfconform/conform/internal/shell"
 	"github.com/tfconform/conform/oracles"
 )
 
@@ -30,6 +33,7 @@ type searchFlags struct {
 	only        []string
 	cases, jobs int
 	seed        uint64
+	shard       runner.Shard
 	out         string
 	precision   float64
 	features    bool
@@ -42,6 +46,7 @@ func (f *searchFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.profile, "profile", oracles.Full.Name, "`name` of the part of the specification to check: "+strings.Join(oracles.ProfileNames(), ", "))
 	cmd.Flags().StringSliceVar(&f.only, "only", nil, "check only the properties whose ids match this `glob`; may be repeated")
 	cmd.Flags().IntVar(&f.jobs, "jobs", runtime.GOMAXPROCS(0), "cases to check at once; the results do not depend on it")
+	cmd.Flags().TextVar(&f.shard, "shard", runner.Shard{}, "check only the part `I/N` of the seed's cases; conform report joins the parts")
 	cmd.Flags().Float64Var(&f.precision, "min-precision", 0, "fail if the precision of deadness analysis is below this `share`, from 0 to 1")
 	cmd.Flags().BoolVar(&f.features, "features", false, "print how often each feature of the generated graphs occurred")
 }
@@ -68,8 +73,26 @@ func (f *searchFlags) plan() (campaign.Plan, error) {
 	if err == nil && f.precision > 0 && !slices.ContainsFunc(properties, func(p *oracles.Property) bool { return p.Scored }) {
 		err = errors.New("--min-precision needs deadness.conservative among the properties")
 	}
-	options := runner.Options{Seed: f.seed, Jobs: f.jobs, MinPrecision: f.precision}
+	options := runner.Options{Seed: f.seed, Shard: f.shard, Jobs: f.jobs, MinPrecision: f.precision}
 	return campaign.Plan{Options: options, Profile: profile, Properties: properties, Cases: f.cases}, err
+}
+
+// origin gives the command with its seed and budget, less the flags that change no result.
+func (f *searchFlags) origin(cmd *cobra.Command, seed uint64) report.Origin {
+	words := []string{cmd.CommandPath()}
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+		values := []string{flag.Value.String()}
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
+			values = list.GetSlice()
+		}
+		if flag.Changed && !slices.Contains([]string{"seed", "cases", "out", "jobs", "json", "features"}, flag.Name) {
+			for _, value := range values {
+				words = append(words, "--"+flag.Name+"="+shell.Quote(value))
+			}
+		}
+	})
+	command := fmt.Sprintf("%s --seed=%d --cases=%d --out=results", strings.Join(words, " "), seed, f.cases)
+	return report.Origin{Commands: []string{command}, Replay: strings.TrimSuffix(f.subject.replayCommandFor("CASE"), " CASE")}
 }
 
 func (f *searchFlags) replayFinding(finding *runner.Finding) string {

@@ -20,11 +20,14 @@ type Plan struct {
 	Subject    *oracles.Subject
 	Profile    *oracles.Profile
 	Properties []*oracles.Property
-	Cases      int // generated per property
+	Cases      int // generated per property, by all shards together
+	Origin     report.Origin
 }
 
 func (plan Plan) newReport() *report.Report {
-	return report.New(plan.Subject.Description, plan.Profile, plan.Seed)
+	r := report.New(plan.Subject.Description, plan.Profile, plan.Seed)
+	r.Shard, r.Origin = plan.Shard, plan.Origin
+	return r
 }
 
 // Run checks the corpus and then the generated cases of each property in turn. It
@@ -34,7 +37,7 @@ func Run(ctx context.Context, plan Plan, finished func(*report.Report)) *report.
 	for _, p := range plan.Properties {
 		search := runner.NewSearch(p, plan.Subject.Within(plan.Profile), plan.Options, nil)
 		search.Replay(ctx, corpus.BuiltIn())
-		if search.Generate(ctx, plan.Cases); ctx.Err() != nil {
+		if search.Generate(ctx, plan.Shard.Share(plan.Cases)); ctx.Err() != nil {
 			search.Interrupt()
 		}
 		r.Properties = append(r.Properties, &search.Result)
@@ -53,6 +56,7 @@ const (
 // is saved.
 func Fuzz(ctx context.Context, plan Plan, folder *Folder, state *report.Report, announce func(*runner.Result, *runner.Finding)) (*report.Report, error) {
 	r, everything := plan.newReport(), plan.newReport()
+	plan.Cases = plan.Shard.Share(plan.Cases)
 	if state != nil {
 		everything.Properties = state.Properties
 	}

@@ -19,10 +19,18 @@ type Report struct {
 	Implementation Implementation `json:"implementation"`
 	Harness        string         `json:"harness"` // its version
 	Seed           uint64         `json:"seed"`
+	Shard          runner.Shard   `json:"shard,omitzero"`
 	Profile        string         `json:"profile"`
+	Origin
 	// Shortfall is what the profile has and the implementation does not declare.
 	Shortfall  []string         `json:"shortfall,omitempty"`
 	Properties []*runner.Result `json:"properties"`
+}
+
+// An Origin says how to get a report's results again.
+type Origin struct {
+	Commands []string `json:"commands,omitempty"` // one for each run that went into it
+	Replay   string   `json:"replay,omitempty"`   // the command to which a finding's folder is added
 }
 
 // An Implementation identifies what was tested.

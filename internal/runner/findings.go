@@ -129,13 +129,13 @@ func (s *Search) guessMinimum(failure trial) oracles.Draft {
 func (s *Search) add(f *Finding, savedName ...string) {
 	f.Saved = savedName
 	for _, old := range s.Findings {
-		if (old.explains(f.Group) || f.explains(old.Group)) && !f.isBetterThan(old) || old.Path != "" && old.explains(f.Group) {
+		if old.Resembles(f) && !f.isBetterThan(old) || old.Path != "" && old.explains(f.Group) {
 			old.Saved = append(old.Saved, f.Saved...)
 			return
 		}
 	}
 	s.Findings = append(slices.DeleteFunc(s.Findings, func(old *Finding) bool {
-		replaced := old.Path == "" && (old.explains(f.Group) || f.explains(old.Group))
+		replaced := old.Path == "" && old.Resembles(f)
 		if replaced {
 			f.Saved, s.reduced[f] = slices.Concat(old.Saved, f.Saved), max(s.reduced[f], s.reduced[old])
 		}

@@ -52,13 +52,18 @@ type Result struct {
 	// Discarded counts the draws that were replaced, for want of one right answer
 	// or of the property's premise.
 	Discarded int     `json:"discarded"`
-	Next      int     `json:"next"` // the position reached in the stream of cases
+	Next      int     `json:"next"` // how many positions of the stream, or of its shard, are done
 	Seconds   float64 `json:"seconds"`
 
 	Findings []*Finding `json:"findings"`
 
 	Scores   map[string]*Score `json:"scores,omitempty"`
 	Coverage *Coverage         `json:"coverage,omitempty"` // of the generated graphs
+
+	// Corpus is the saved cases' part of the counts, if they were replayed.
+	Corpus *Tally `json:"corpus,omitempty"`
+	// Streams are those that a merged result counts.
+	Streams []Stream `json:"streams,omitempty"`
 }
 
 // A Score sums a measure over the generated cases.
@@ -100,11 +105,13 @@ type Finding struct {
 	Saved []string `json:"corpus_cases,omitempty"`
 	// Checks is how many checks the reduction took.
 	Checks int `json:"checks"`
+	// At is the fetch or node that is wrong, if one is.
+	At     string `json:"at,omitempty"`
+	Detail string `json:"detail,omitempty"` // a diff or a stack
 
 	// These are not stored in a report.
-	Case   *corpus.Case `json:"-"`
-	Name   string       `json:"-"` // for its folder
-	Detail string       `json:"-"`
+	Case *corpus.Case `json:"-"`
+	Name string       `json:"-"` // for its folder
 }
 
 func newFinding(p *oracles.Property, s *oracles.Subject, source string, c *corpus.Case, o oracles.Outcome) *Finding {
@@ -116,7 +123,7 @@ func newFinding(p *oracles.Property, s *oracles.Subject, source string, c *corpu
 	saved.Property = p.SavedAs()
 	return &Finding{
 		Kind: o.Kind, Source: source, Summary: o.Summary, Nodes: c.Nodes(), Group: groupOf(p, o, c),
-		Case: &saved, Name: p.ID + "-" + c.Fingerprint(), Detail: o.Detail,
+		Case: &saved, Name: p.ID + "-" + c.Fingerprint(), At: o.At, Detail: o.Detail,
 	}
 }
 

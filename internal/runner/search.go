@@ -27,8 +27,9 @@ const (
 
 // Options apply to a whole search.
 type Options struct {
-	Seed uint64
-	Jobs int // checks at once; with 1 or less, the subject is never called concurrently
+	Seed  uint64
+	Shard Shard
+	Jobs  int // checks at once; with 1 or less, the subject is never called concurrently
 	// Deadline, if set, is when generation stops. A reduction under way is finished.
 	Deadline time.Time
 	// MinPrecision is the least that the score oracles.Precision may be.
@@ -104,18 +105,19 @@ type trial struct {
 	nothingLeft string
 }
 
-// Replay checks those of the saved cases that the property takes.
+// Replay checks those of the saved cases that the property takes. It comes before Generate.
 func (s *Search) Replay(ctx context.Context, cases []*corpus.Case) {
 	cases = slices.DeleteFunc(slices.Clone(cases), func(c *corpus.Case) bool { return !s.property.Takes(c) })
 	s.step(ctx, len(cases), func(i int) trial {
 		return trial{Outcome: s.property.Check(ctx, s.subject, cases[i]), checked: cases[i]}
 	})
+	s.Corpus = s.tally()
 }
 
 // Generate checks the next count cases of the seed's stream.
 func (s *Search) Generate(ctx context.Context, count int) {
 	first := s.Next
-	s.Next += s.step(ctx, count, func(i int) trial { return s.generate(ctx, first+i) })
+	s.Next += s.step(ctx, count, func(i int) trial { return s.generate(ctx, s.options.Shard.position(first+i)) })
 	s.judge()
 }
 
@@ -164,7 +166,7 @@ func (s *Search) generate(ctx context.Context, position int) trial {
 	switch {
 	case avoided:
 		t.nothingLeft = "stopped early, because every further case would repeat a crash or hang that is found"
-	case undeclared != "" && s.Generated+s.Unsupported == 0 && position == s.Next:
+	case undeclared != "" && s.Generated+s.Unsupported == 0 && position == s.options.Shard.position(s.Next):
 		t.Status, t.nothingLeft = oracles.Unsupported, "its cases lie outside the implementation or the profile: "+undeclared
 		return t
 	case undeclared != "":

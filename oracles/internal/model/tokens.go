@@ -58,6 +58,9 @@ type Options struct {
 	Unpruned bool
 	// Shuffle, if set, picks among the nodes that are ready. Else the first goes.
 	Shuffle *rand.Rand
+	// Dead, if not nil, is told for each "node:port" and "^node" of the graph itself
+	// whether it was dead every time.
+	Dead map[string]bool
 }
 
 type token struct {
@@ -350,6 +353,9 @@ func (r *runner) fire(n *node, at *iteration) error {
 	f.control.after = after
 	for i := range f.outputs {
 		f.outputs[i].after = after
+	}
+	if r.Dead != nil && r.depth == 0 {
+		r.noteDead(f)
 	}
 	return r.route(f, at)
 }

@@ -1,0 +1,151 @@
+package runner
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tfconform/conform/oracles"
+)
+
+// A Stream names the generated cases of one search.
+type Stream struct {
+	Seed  uint64 `json:"seed"`
+	Shard Shard  `json:"shard"`
+}
+
+func (s Stream) overlaps(other Stream) bool {
+	return s.Seed == other.Seed && s.Shard.overlaps(other.Shard)
+}
+
+// A Tally is a part of a Result's counts.
+type Tally struct {
+	Cases        int `json:"cases"`
+	Unsupported  int `json:"unsupported"`
+	Inconclusive int `json:"inconclusive"`
+	Discarded    int `json:"discarded"`
+}
+
+func (r *Result) tally() *Tally { return &Tally{r.Cases, r.Unsupported, r.Inconclusive, r.Discarded} }
+
+func (r *Result) addTally(t *Tally, times int) {
+	if t != nil {
+		r.Cases += times * t.Cases
+		r.Unsupported += times * t.Unsupported
+		r.Inconclusive += times * t.Inconclusive
+		r.Discarded += times * t.Discarded
+	}
+}
+
+// Verdicts lists the verdicts, each outranking those after it.
+var Verdicts = []Verdict{Fail, Inconclusive, "known", Pass, Unsupported}
+
+// Worse returns the one of two verdicts that sums both up.
+func Worse(a, b Verdict) Verdict {
+	if slices.Index(Verdicts, b) < slices.Index(Verdicts, a) {
+		return b
+	}
+	return a
+}
+
+// Merge joins results of one property, which must have their Streams. No case is
+// counted twice: the corpus counts once, and of results whose streams overlap only
+// the longest. The others are returned as repeats. Findings come from all of them,
+// and those that are kept lose their Path.
+func Merge(results []*Result) (merged *Result, repeats []*Result) {
+	results = slices.Clone(results)
+	slices.SortStableFunc(results, func(a, b *Result) int {
+		return cmp.Or(cmp.Compare(b.Next, a.Next), cmp.Compare(b.Cases, a.Cases))
+	})
+	merged = &Result{ID: results[0].ID, Verdict: Unsupported}
+	var findings []*Finding
+	for _, r := range results {
+		findings = append(findings, r.Findings...)
+		if r.Corpus != nil && (merged.Corpus == nil || r.Corpus.Cases > merged.Corpus.Cases) {
+			merged.Corpus, merged.Undeclared = r.Corpus, r.Undeclared
+		}
+		isRepeat := slices.ContainsFunc(r.Streams, func(s Stream) bool { return slices.ContainsFunc(merged.Streams, s.overlaps) })
+		if isRepeat {
+			repeats = append(repeats, r)
+		} else {
+			merged.addCounts(r)
+		}
+		// A search that was run again to its end makes up for one that was cut short.
+		if (!isRepeat || r.Verdict != Inconclusive) && Worse(r.Verdict, merged.Verdict) == r.Verdict {
+			if r.Verdict != merged.Verdict || merged.Reason == "" {
+				merged.Verdict, merged.Reason = r.Verdict, r.Reason
+			}
+		}
+	}
+	if merged.addTally(merged.Corpus, 1); merged.Inconclusive > 0 {
+		merged.Verdict = Worse(merged.Verdict, Inconclusive)
+	}
+	slices.SortFunc(merged.Streams, func(a, b Stream) int {
+		return cmp.Or(cmp.Compare(a.Seed, b.Seed), cmp.Compare(a.Shard.offset, b.Shard.offset))
+	})
+	merged.Findings = regroup(findings)
+	return merged, repeats
+}
+
+// addCounts adds what other has counted of its generated cases.
+func (r *Result) addCounts(other *Result) {
+	r.addTally(other.tally(), 1)
+	r.addTally(other.Corpus, -1)
+	r.Generated += other.Generated
+	r.Next += other.Next
+	r.Seconds += other.Seconds
+	r.Streams = append(r.Streams, other.Streams...)
+	for name, score := range other.Scores {
+		r.addScores([]oracles.Score{{Name: name, Hits: score.Hits, Of: score.Of}})
+	}
+	if other.Coverage != nil {
+		r.Coverage = cmp.Or(r.Coverage, &Coverage{})
+		r.Coverage.Add(other.Coverage)
+	}
+}
+
+// regroup groups findings as a search does. The best go first, so that the order
+// of the shards does not count.
+func regroup(findings []*Finding) []*Finding {
+	slices.SortStableFunc(findings, func(a, b *Finding) int {
+		switch {
+		case a.isBetterThan(b):
+			return -1
+		case b.isBetterThan(a):
+			return 1
+		}
+		return cmp.Compare(a.Path, b.Path)
+	})
+	search := &Search{Result: Result{Findings: []*Finding{}}, reduced: map[*Finding]int{}}
+	for _, f := range findings {
+		f.Path = ""
+		search.add(f, f.Saved...)
+	}
+	for _, f := range search.Findings {
+		f.Saved = slices.Compact(slices.Sorted(slices.Values(f.Saved)))
+	}
+	return search.Findings
+}
+
+// Resembles reports whether one search would take two findings for one.
+func (f *Finding) Resembles(other *Finding) bool {
+	return f.explains(other.Group) || other.explains(f.Group)
+}
+
+// MissingShards returns the shards that the streams lack, of the seeds that they
+// have a part of.
+func MissingShards(streams []Stream) (missing []Stream) {
+	type cut struct {
+		seed  uint64
+		count int
+	}
+	seen := map[cut]bool{}
+	for _, s := range streams {
+		for offset := 0; !seen[cut{s.Seed, s.Shard.Count()}] && offset < s.Shard.Count(); offset++ {
+			if sibling := (Stream{s.Seed, Shard{offset, s.Shard.others}}); !slices.ContainsFunc(streams, sibling.overlaps) {
+				missing = append(missing, sibling)
+			}
+		}
+		seen[cut{s.Seed, s.Shard.Count()}] = true
+	}
+	return missing
+}
