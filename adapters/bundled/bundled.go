@@ -10,7 +10,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tfconform/conform/adapters/grappler"
 	"github.com/tfconform/conform/adapters/tensorflow"
+	"github.com/tfconform/conform/adapters/tflite"
+	"github.com/tfconform/conform/adapters/xla"
 )
 
 // StartTimeout is how long a bundled adapter may take to load and warm up its
@@ -51,7 +54,11 @@ var table = []Adapter{{
 	env:       tensorflowEnv,
 	sources:   tensorflow.Sources,
 	builder:   tensorflowCXX,
-}}
+},
+	onTensorFlow("grappler", "TensorFlow 2.19.1 with its default graph optimizations", grappler.Sources),
+	onTensorFlow("xla", "XLA of TensorFlow 2.19.1 on the CPU, the whole graph compiled", xla.Sources),
+	onTensorFlow("tflite", "The converter and the built-in ops of TensorFlow Lite 2.19.1", tflite.Sources),
+}
 
 // All returns the bundled adapters.
 func All() []Adapter { return slices.Clone(table) }

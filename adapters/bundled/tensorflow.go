@@ -14,6 +14,11 @@ var tensorflowEnv = environment{
 	packages: []string{"tensorflow=2.19.1=cpu_py312*_54", "libtensorflow_cc=2.19.1=cpu_hb92d953_54"},
 }
 
+// onTensorFlow describes an adapter that is written in TensorFlow's Python API.
+func onTensorFlow(name, summary string, sources fs.FS) Adapter {
+	return Adapter{Name: name, Summary: summary, platforms: []string{"linux/amd64"}, env: tensorflowEnv, sources: sources, builder: pythonBuilder{}}
+}
+
 // pythonIncludes has the .proto files and the headers that the C++ package lacks.
 const pythonIncludes = "../env/lib/python3.12/site-packages/tensorflow/include"
 

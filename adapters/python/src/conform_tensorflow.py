@@ -1,0 +1,57 @@
+"""What the adapters whose drivers use TensorFlow's Python package have in common."""
+
+import gc
+import logging
+import os
+import re
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from conform_protocol import Adapter, Array, StatusError, UnsupportedError, execution
+
+
+def start(hello: Mapping[str, Any], is_refusal: Callable[[Exception], bool]) -> Adapter:
+    """Serves driver.py. An exception for which is_refusal holds is answered `unsupported`."""
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    warnings.simplefilter("ignore")
+    driver, tf = import_module("driver"), import_module("tensorflow.compat.v1")
+    tf.get_logger().setLevel(logging.ERROR)
+    codes = import_module("tensorflow.core.protobuf.error_codes_pb2").Code
+
+    def run(
+        graph: bytes, feeds: dict[str, Array], fetches: list[str], targets: list[str]
+    ) -> Sequence[Array | None]:
+        try:
+            values: Sequence[Array | None] = driver.run(graph, feeds, fetches, targets)
+        except Exception as error:
+            message = _first_lines(error)
+            if isinstance(error, NotImplementedError) or is_refusal(error):
+                raise UnsupportedError(message) from error
+            if isinstance(error, tf.errors.OpError):
+                raise StatusError(codes.Name(error.error_code), message) from error
+            # So the importer and TensorFlow Lite report a bad graph or operand.
+            if isinstance(error, ValueError | RuntimeError):
+                raise StatusError("INVALID_ARGUMENT", message) from error
+            raise
+        return values
+
+    # A first run loads compilers and kernels, which no request's deadline should pay for.
+    with tf.Graph().as_default() as graph:
+        tf.negative(tf.placeholder(tf.float32, [], "x"), "y")
+    feeds = {"x:0": np.array(1, np.float32)}
+    driver.run(graph.as_graph_def().SerializeToString(), feeds, ["y:0"], [])
+    gc.freeze()  # Collections need not walk TensorFlow's modules again.
+    hello = {"version": driver.version(), "capabilities": ["execution"], **hello}
+    return Adapter(hello, {"execute": execution(run)})
+
+
+def _first_lines(error: Exception) -> str:
+    """Returns an error's message with its cause first, and without Python's stack."""
+    message = str(getattr(error, "message", error)).removeprefix("Graph execution error:")
+    message = re.sub(r"(?s)Detected at node .*?\nNode: .*?\n", "", message)
+    message = re.sub(r"(?s)\s*(Original stack trace|Stack trace) for .*", "", message)
+    return message.strip()
