@@ -1,6 +1,6 @@
 // Package bundled installs the adapters whose sources ship inside this module.
 //
-// Each runs in a conda environment of pinned packages, in the folder that
+// Each runs on pinned packages of conda-forge or npm, in the folder that
 // $CONFORM_CACHE names, or else in conform under the user's cache.
 package bundled
 
@@ -11,7 +11,9 @@ import (
 	"time"
 
 	"github.com/tfconform/conform/adapters/grappler"
+	"github.com/tfconform/conform/adapters/openvino"
 	"github.com/tfconform/conform/adapters/tensorflow"
+	"github.com/tfconform/conform/adapters/tfjs"
 	"github.com/tfconform/conform/adapters/tflite"
 	"github.com/tfconform/conform/adapters/xla"
 )
@@ -58,6 +60,21 @@ var table = []Adapter{{
 	onTensorFlow("grappler", "TensorFlow 2.19.1 with its default graph optimizations", grappler.Sources),
 	onTensorFlow("xla", "XLA of TensorFlow 2.19.1 on the CPU, the whole graph compiled", xla.Sources),
 	onTensorFlow("tflite", "The converter and the built-in ops of TensorFlow Lite 2.19.1", tflite.Sources),
+	{
+		Name:      "tfjs",
+		Summary:   "TensorFlow.js 4.22.0 on its CPU backend",
+		platforms: []string{"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64"},
+		sources:   tfjs.Sources,
+		builder:   nodeBuilder{implementation: "@tensorflow/tfjs-converter"},
+	},
+	{
+		Name:      "openvino",
+		Summary:   "OpenVINO 2026.4.0: its TensorFlow frontend and CPU plugin",
+		platforms: []string{"linux/amd64"},
+		env:       openvinoEnv,
+		sources:   openvino.Sources,
+		builder:   openvinoBuilder{},
+	},
 }
 
 // All returns the bundled adapters.

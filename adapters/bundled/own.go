@@ -21,5 +21,5 @@ func (a Adapter) ownBuild() string {
 
 // lacksEnv reports whether the pinned packages are needed and not installed.
 func (a Adapter) lacksEnv(at layout) bool {
-	return (a.ownBuild() == "" || a.builder.needsEnvWithOwnBuild()) && !a.env.isAt(at)
+	return len(a.env.packages) > 0 && (a.ownBuild() == "" || a.builder.needsEnvWithOwnBuild()) && !a.env.isAt(at)
 }

@@ -1,0 +1,58 @@
+"""What OpenVINO takes. It openly refuses all that is left out."""
+
+import re
+
+import driver
+from conform_protocol import Adapter, Array, StatusError, UnsupportedError, execution
+
+OPS = """
+    Abs Add AddN AddV2 All Any ArgMax ArgMin Assert AssignAddVariableOp AssignSubVariableOp
+    AssignVariableOp BatchMatMul BatchMatMulV2 BiasAdd BroadcastArgs BroadcastTo Cast Ceil
+    ConcatV2 Const Cos DirectCall Div DivNoNan DynamicStitch EmptyTensorList Enter Equal Exit
+    Exp ExpandDims Fill Floor FloorDiv FloorMod GatherV2 Greater GreaterEqual Identity IdentityN
+    If InvertPermutation IsFinite IsInf IsNan Less LessEqual Log Log1p LogicalAnd LogicalNot
+    LogicalOr LoopCond MatMul Max Maximum Mean Merge Min Minimum Mod Mul MulNoNan Neg
+    NextIteration NoOp NotEqual OnesLike Pack Pad PartitionedCall Placeholder
+    PlaceholderWithDefault Pow PreventGradient Prod Range Rank ReadVariableOp RealDiv Reciprocal
+    Relu Reshape ReverseV2 Round Rsqrt Select SelectV2 Shape ShapeN Sigmoid Sign Sin Size Slice
+    Snapshot Softmax Split Sqrt Square SquaredDifference Squeeze StatefulPartitionedCall
+    StatelessIf StatelessWhile StopGradient StridedSlice Sub Sum Switch Tanh TensorArrayCloseV3
+    TensorArrayGatherV3 TensorArrayReadV3 TensorArrayScatterV3 TensorArraySizeV3 TensorArrayV3
+    TensorArrayWriteV3 TensorListFromTensor TensorListGetItem TensorListLength
+    TensorListPushBack TensorListReserve TensorListResize TensorListSetItem TensorListStack Tile
+    ToBool Transpose TruncateDiv TruncateMod Unpack UnsortedSegmentSum VarHandleOp
+    VarIsInitializedOp While ZerosLike
+"""
+LACKS = ["dead-fetch", "free-form-switch", "fed-computed-tensor", "recursion", "frame-in-function"]
+REFUSAL = re.compile(
+    "No conversion rule|[Nn]o translator|not support|[Uu]nsupported|supported only"
+)
+
+
+def run(
+    graph: bytes, feeds: dict[str, Array], fetches: list[str], targets: list[str]
+) -> list[Array | None]:
+    try:
+        return driver.run(graph, feeds, fetches, targets)
+    except driver.OpenVINOError as error:
+        message = cause_first(str(error))
+        if REFUSAL.search(message):
+            raise UnsupportedError(message) from error
+        raise StatusError("INVALID_ARGUMENT", message) from error  # OpenVINO has no such codes
+
+
+def cause_first(message: str) -> str:
+    """OpenVINO puts the cause after the places in its source that the error has passed."""
+    return " ".join(message.split())
+
+
+def start() -> Adapter:
+    hello = {
+        "name": "openvino",
+        "version": driver.version(),
+        "capabilities": ["execution"],
+        "ops": OPS.split(),
+        "dtypes": list(driver.ELEMENT_TYPES),
+        "lacks": LACKS,
+    }
+    return Adapter(hello, {"execute": execution(run)})

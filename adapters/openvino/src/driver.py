@@ -1,0 +1,198 @@
+"""Runs a TensorFlow GraphDef on OpenVINO's CPU plugin, through the C API.
+
+Set OPENVINO_LIB_DIR to the folder of libopenvino_c.so to use another build.
+"""
+
+import contextlib
+import ctypes
+import glob
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from ctypes import byref, c_char_p, c_int, c_int64, c_size_t, c_void_p
+from typing import Any
+
+import numpy as np
+
+Array = np.typing.NDArray[Any]
+
+LIB_DIR = os.environ.get("OPENVINO_LIB_DIR") or os.path.join(sys.prefix, "lib")
+LIBRARY = os.path.join(LIB_DIR, "libopenvino_c.so")
+ov = ctypes.CDLL(min(glob.glob(glob.escape(LIBRARY) + "*"), default=LIBRARY))
+ov.ov_get_last_err_msg.restype = c_char_p
+
+# ov_element_type_e
+DTYPES = {1: "bool", 4: "float32", 5: "float64", 7: "int8", 8: "int16", 9: "int32", 10: "int64"}
+DTYPES |= {16: "uint8", 17: "uint16", 18: "uint32", 19: "uint64"}
+ELEMENT_TYPES = {dtype: code for code, dtype in DTYPES.items()}
+
+# The default precision is bf16 on a CPU that has it.
+CONFIG = [
+    b"INFERENCE_PRECISION_HINT",
+    b"f32",
+    b"INFERENCE_NUM_THREADS",
+    b"1",
+    b"ENABLE_CPU_PINNING",
+    b"NO",
+]
+
+
+class OpenVINOError(Exception):
+    pass
+
+
+class Shape(ctypes.Structure):
+    _fields_ = [("rank", c_int64), ("dims", ctypes.POINTER(c_int64))]
+
+
+def check(status: int) -> None:
+    if status != 0:
+        raise OpenVINOError(
+            (ov.ov_get_last_err_msg() or b"status %d" % status).decode(errors="replace")
+        )
+
+
+def get(kind: Any, function: Any, *args: Any) -> Any:
+    """Calls a function whose last parameter receives its result."""
+    result = kind()
+    check(function(*args, byref(result)))
+    return result
+
+
+core = get(c_void_p, ov.ov_core_create)
+
+
+def version() -> str:
+    return str(get(c_char_p * 2, ov.ov_get_openvino_version)[0], "ascii")
+
+
+def run(
+    graph: bytes, feeds: dict[str, Array], fetches: list[str], targets: list[str]
+) -> list[Array | None]:
+    """Returns an array for each fetch. OpenVINO has no dead tensors."""
+    # Only nodes that nobody reads become outputs, so each fetch gets an Identity.
+    outputs = [f"fetch_{i}".encode() for i in range(len(fetches))]
+    for output, fetch in zip(outputs, fetches, strict=True):
+        graph += field(1, field(1, output) + field(2, b"Identity") + field(3, fetch.encode()))
+    graph = prune(graph, outputs + [target.encode() for target in targets])
+
+    with contextlib.ExitStack() as cleanup:
+
+        def own(handle: c_void_p, free: Any) -> c_void_p:
+            cleanup.callback(free, handle)
+            return handle
+
+        file = cleanup.enter_context(tempfile.NamedTemporaryFile(suffix=".pb", buffering=0))
+        file.write(graph)
+        model = own(
+            get(c_void_p, ov.ov_core_read_model, core, file.name.encode(), None),
+            ov.ov_model_free,
+        )
+        compiled = own(compile_for_cpu(model), ov.ov_compiled_model_free)
+        request = own(
+            get(c_void_p, ov.ov_compiled_model_create_infer_request, compiled),
+            ov.ov_infer_request_free,
+        )
+
+        unfed = get(c_size_t, ov.ov_compiled_model_inputs_size, compiled).value
+        for name, array in feeds.items():
+            port = c_void_p()
+            if ov.ov_compiled_model_input_by_name(compiled, name.encode(), byref(port)) == 0:
+                own(port, ov.ov_output_const_port_free)
+                check(
+                    ov.ov_infer_request_set_tensor_by_const_port(
+                        request, port, own(to_tensor(array), ov.ov_tensor_free)
+                    )
+                )
+                unfed -= 1
+        if unfed:
+            raise OpenVINOError(f"no feed has the name of {unfed} of the model's inputs")
+        check(ov.ov_infer_request_infer(request))
+        tensors = [
+            get(c_void_p, ov.ov_infer_request_get_tensor, request, output + b":0")
+            for output in outputs
+        ]
+        return [to_array(own(tensor, ov.ov_tensor_free)) for tensor in tensors]
+
+
+def compile_for_cpu(model: c_void_p) -> c_void_p:
+    compiled = c_void_p()
+    check(
+        ov.ov_core_compile_model(
+            core, model, b"CPU", c_size_t(len(CONFIG)), byref(compiled), *CONFIG
+        )
+    )
+    precision = get(
+        c_char_p, ov.ov_compiled_model_get_property, compiled, b"INFERENCE_PRECISION_HINT"
+    )
+    if precision.value != b"f32":
+        raise RuntimeError(f"the model was compiled for {precision.value}, not f32")
+    ov.ov_free(precision)
+    return compiled
+
+
+def to_tensor(array: Array) -> c_void_p:
+    shape = Shape(array.ndim, (c_int64 * array.ndim)(*array.shape))
+    tensor: c_void_p = get(c_void_p, ov.ov_tensor_create, ELEMENT_TYPES[array.dtype.name], shape)
+    ctypes.memmove(get(c_void_p, ov.ov_tensor_data, tensor), array.tobytes(), array.nbytes)
+    return tensor
+
+
+def to_array(tensor: c_void_p) -> Array:
+    shape = Shape()
+    ov.ov_tensor_get_shape(tensor, byref(shape))  # fails for a scalar, and leaves the rank 0
+    dims = shape.dims[: shape.rank]
+    ov.ov_shape_free(byref(shape))
+    dtype = DTYPES[get(c_int, ov.ov_tensor_get_element_type, tensor).value]
+    size = get(c_size_t, ov.ov_tensor_get_byte_size, tensor).value
+    return np.frombuffer(
+        ctypes.string_at(get(c_void_p, ov.ov_tensor_data, tensor), size), dtype
+    ).reshape(dims)
+
+
+def prune(graph: bytes, roots: list[bytes]) -> bytes:
+    """Keeps the nodes that the roots depend on, as a TensorFlow session does."""
+    parts = [
+        (number, body, dict(fields(body))[1] if number == 1 else None)
+        for number, body in fields(graph)
+    ]
+    inputs = {
+        name: [text for n, text in fields(body) if n == 3]
+        for number, body, name in parts
+        if number == 1
+    }
+    needed: set[bytes | None] = {None}  # the library and the versions
+    while roots:
+        name = roots.pop().lstrip(b"^").split(b":")[0]
+        if name not in needed:
+            needed.add(name)
+            roots += inputs.get(name, [])
+    return b"".join(field(number, body) for number, body, name in parts if name in needed)
+
+
+def fields(message: bytes) -> Iterator[tuple[int, bytes]]:
+    """Yields the length-delimited fields of a protobuf message. The C API cannot edit a graph."""
+    at = 0
+
+    def varint() -> int:
+        nonlocal at
+        value = shift = 0
+        while message[at] >= 128:
+            value, shift, at = value | (message[at] - 128) << shift, shift + 7, at + 1
+        at += 1
+        return value | message[at - 1] << shift
+
+    while at < len(message):
+        key, size = varint(), varint()
+        if key & 7 == 2:
+            at += size
+            yield key >> 3, message[at - size : at]
+
+
+def field(number: int, body: bytes) -> bytes:
+    size, header = len(body), [number << 3 | 2]
+    while size >= 128:
+        header.append(size & 127 | 128)
+        size >>= 7
+    return bytes([*header, size]) + body
