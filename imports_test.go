@@ -26,12 +26,13 @@ var mayReach = map[string][]string{
 	"adapters":         append([]string{"spec"}, leaves...),
 	"oracles":          append([]string{"spec", "generators", "corpus"}, leaves...),
 	"internal/runner":  append([]string{"spec", "generators", "corpus", "oracles", "internal/reducer"}, leaves...),
-	"suites":           append([]string{"spec", "generators", "corpus", "oracles", "internal/runner", "internal/reducer"}, leaves...),
+	"internal/known":   append([]string{"spec", "generators", "corpus", "oracles", "internal/runner", "internal/reducer"}, leaves...),
+	"suites":           append([]string{"spec", "generators", "corpus", "oracles", "internal/known", "internal/runner", "internal/reducer"}, leaves...),
 }
 
 // confined lists libraries and the only folders that may depend on them.
 var confined = map[string][]string{
-	"pgregory.net/rapid":     {"generators", "oracles", "suites", "internal/runner", "internal/report", "internal/campaign", "internal/cmd", "cmd"},
+	"pgregory.net/rapid":     {"generators", "oracles", "suites", "internal/known", "internal/runner", "internal/report", "internal/campaign", "internal/cmd", "cmd"},
 	"github.com/onsi":        {"suites/ginkgosuite"},
 	"google.golang.org/grpc": {"impl/distributed", "impl/complete", "internal/implementations", "internal/cmd", "cmd"},
 	"github.com/spf13/cobra": {"cmd"},

@@ -80,6 +80,17 @@ func Start(ctx context.Context, argv []string, opts Options) (*Host, error) {
 // Describe returns what the adapter declared in its handshake.
 func (h *Host) Describe() spec.Description { return h.description }
 
+// Fresh starts another host of the same adapter.
+func (h *Host) Fresh(ctx context.Context) (implementation any, release func(), err error) {
+	opts := h.opts
+	opts.Log = nil // it has all been said
+	fresh, err := Start(ctx, h.pool.argv, opts)
+	if err != nil {
+		return nil, nil, err
+	}
+	return fresh, fresh.pool.close, nil
+}
+
 // Close ends the adapter's processes and all that they started. Calls that are
 // under way, and later ones, fail with spec.ErrAdapter.
 func (h *Host) Close() error {

@@ -32,6 +32,10 @@ type Case struct {
 	// Messages holds what any other property checks, such as two functions.
 	Messages []proto.Message
 
+	// Earlier holds the cases that the same process must get first, if the failure
+	// hangs on what they leave behind.
+	Earlier []*Case
+
 	// Notes.
 	Tier    string
 	FailsOn map[string]string // implementation to what it does instead
@@ -113,6 +117,7 @@ type messageFile struct {
 }
 
 const (
+	earlierName     = "earlier" // holds the folders 1, 2 and so on
 	caseName        = "case.json"
 	textGraphName   = "graph.pbtxt"
 	binaryGraphName = "graph.pb"

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -70,6 +71,8 @@ func readAll(files fs.FS, shownAs string) (cases []*Case, err error) {
 		case err != nil:
 			return fmt.Errorf("%s: %w", shownAs, err)
 		case entry.IsDir() && name != "." && strings.HasPrefix(entry.Name(), "."):
+			return fs.SkipDir
+		case entry.IsDir() && entry.Name() == earlierName && (folder{files: files, dir: path.Dir(name)}).has(caseName):
 			return fs.SkipDir
 		case entry.Name() != caseName:
 			return nil
@@ -138,8 +141,22 @@ func (f folder) read() (*Case, error) {
 		}
 		c.Messages = append(c.Messages, message)
 	}
-	return c, f.readGraph(c)
+	return c, errors.Join(f.readGraph(c), f.readEarlier(c))
 }
+
+func (f folder) readEarlier(c *Case) error {
+	for path.Base(path.Dir(f.dir)) != earlierName && f.has(path.Join(earlierFolder(len(c.Earlier)), caseName)) {
+		name := earlierFolder(len(c.Earlier))
+		earlier, err := folder{f.files, path.Join(f.dir, name), filepath.Join(f.shownAs, name)}.read()
+		if err != nil {
+			return err
+		}
+		c.Earlier = append(c.Earlier, earlier)
+	}
+	return nil
+}
+
+func earlierFolder(i int) string { return path.Join(earlierName, strconv.Itoa(i+1)) }
 
 func (f folder) readGraph(c *Case) error {
 	text, binary := f.has(textGraphName), f.has(binaryGraphName)

@@ -35,6 +35,13 @@ func (c *Case) Files() (map[string][]byte, error) {
 	for i, m := range c.Messages {
 		file.Messages = append(file.Messages, messageFile{add(string(rune('a'+i)), m), string(proto.MessageName(m))})
 	}
+	for i, earlier := range c.Earlier {
+		own, err := earlier.Files()
+		for name, content := range own {
+			files[earlierFolder(i)+"/"+name] = content
+		}
+		problems = append(problems, err)
+	}
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
@@ -123,7 +130,8 @@ func Write(dir string, c *Case) error {
 	}
 	defer os.RemoveAll(draft) //nolint:errcheck // it is gone unless the write failed
 	for name, content := range files {
-		if err := os.WriteFile(filepath.Join(draft, name), content, 0o666); err != nil {
+		name = filepath.Join(draft, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(name, content, 0o666)); err != nil {
 			return err
 		}
 	}

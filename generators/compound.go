@@ -71,7 +71,17 @@ func (d *drawer) compound() Step {
 		s.Args = append(s.Args, d.operand(intScalar))
 	}
 	for range pick(d.dice, 1, 1, 1, 2, 2, 2, 3, 0) {
-		s.Args = append(s.Args, d.anyOperand())
+		// Values of one type can be mixed up without an error.
+		if last := len(s.Args) - 1; last > 0 && d.oneIn(3) {
+			s.Args = append(s.Args, d.operand(s.Args[last].Type()))
+		} else {
+			s.Args = append(s.Args, d.passedOperand())
+		}
+	}
+	if s.Op == While {
+		if first, ok := d.accumulator(); ok {
+			s.Args = append(s.Args, first)
+		}
 	}
 	d.depth++
 	if s.Op == While {
@@ -141,7 +151,7 @@ func (d *drawer) drawBranches(s *Step) {
 	// The first branch decides the types that all return.
 	first := d.block(params, d.blockLength(), func() (operands []Operand) {
 		for range results {
-			operands = append(operands, d.anyOperand())
+			operands = append(operands, d.passedOperand())
 		}
 		return operands
 	})
@@ -158,12 +168,21 @@ func (d *drawer) drawLoop(s *Step) {
 	if d.oneIn(3) {
 		cond = d.block(types, d.blockLength(), func() []Operand { return []Operand{d.predicate()} })
 	}
-	body := d.block(types, d.blockLength(), func() []Operand { return d.operands(types[1:]) })
-	for i := range body.Results {
-		if d.oneIn(4) {
-			body.Results[i] = body.Params[i+1].operand()
-		}
-	}
+	body := d.block(types, d.blockLength(), func() []Operand {
+		variables := d.values[:len(types)]
+		return mapSlice(variables[1:], func(v Value) Operand {
+			other := pick(d.dice, variables...)
+			switch {
+			case d.oneIn(4):
+				return v.operand()
+			case v.Type == listType || v.Type == anyLength:
+				return d.grown(v, variables[0])
+			case other.Type == v.Type && other != v && d.oneIn(2):
+				return other.operand()
+			}
+			return d.operand(v.Type)
+		})
+	})
 	s.Blocks, s.Outs = []Block{cond, body}, d.newValues(types...)
 }
 

@@ -1,6 +1,7 @@
 package generators
 
 import (
+	"math"
 	"slices"
 
 	"pgregory.net/rapid"
@@ -8,7 +9,7 @@ import (
 	"github.com/tfconform/conform/spec"
 )
 
-// Programs draws well-typed programs of arithmetic, assertions and nested
+// Programs draws well-typed programs of arithmetic, assertions, lists and nested
 // conditionals, loops and calls, in every form but Recursive. No value that they
 // use is dead.
 func Programs(settings Settings) *rapid.Generator[Program] {
@@ -16,7 +17,7 @@ func Programs(settings Settings) *rapid.Generator[Program] {
 }
 
 // PlainPrograms is Programs as front ends write them: every predicate is a bool
-// scalar, and every loop has a variable.
+// scalar, and every loop has a variable. All floats are finite and all shapes fixed.
 func PlainPrograms(settings Settings) *rapid.Generator[Program] {
 	return programs(settings, programForms, false)
 }
@@ -30,9 +31,13 @@ func programs(settings Settings, forms []formRow, odd bool) *rapid.Generator[Pro
 	lang := newLanguage(settings, arithmetic, forms, []spec.DType{
 		spec.Float32, spec.Float32, spec.Int32, spec.Int32, spec.Bool, spec.Int64, spec.Float64,
 	})
-	lang.shaped, lang.odd = true, odd
+	lang.shaped, lang.odd, lang.growing = true, odd, odd
+	if odd && settings.Takes(listLength.op) {
+		lang.ops = append(lang.ops, listLength)
+	}
 	return rapid.Custom(func(t *rapid.T) Program {
 		d := lang.newDrawer(t)
+		d.edgy = odd && d.oneIn(8) && d.Takes(spec.NonFiniteFloat)
 		types := make([]Type, d.between(1, 4))
 		for i := range types {
 			types[i] = d.anyType()
@@ -112,6 +117,10 @@ type language struct {
 	shaped bool // whether tensors other than scalars occur
 	odd    bool // whether any tensor may be a predicate, and a loop may lack variables
 	quirky bool // whether wired loops may have a Quirk
+	// growing lets loops fill lists and lengthen vectors.
+	growing bool
+	// algebraic makes many operands neutral constants.
+	algebraic bool
 }
 
 func newLanguage(settings Settings, ops []opRow, forms []formRow, dtypes []spec.DType) *language {
@@ -142,6 +151,7 @@ type drawer struct {
 	labels Label
 	budget int // steps left
 	depth  int
+	edgy   bool // whether floats may be NaN or infinite
 
 	// The block being drawn.
 	values []Value
@@ -159,6 +169,7 @@ func (lang *language) newDrawer(t *rapid.T) *drawer {
 
 func (d *drawer) program(params []Type) Program {
 	p := Program{Block: d.block(params, max(2, d.budget/2), func() []Operand {
+		d.stackLists()
 		results := []Operand{d.anyOperand()}
 		for len(results) < 4 && (len(d.unread) > 0 || d.oneIn(4)) {
 			results = append(results, d.anyOperand())
@@ -264,8 +275,12 @@ func (d *drawer) find(fits func(Type) bool) (Operand, bool) {
 		return Operand{}, false
 	}
 	v := candidates[max(d.below(len(candidates)), d.below(len(candidates)))]
-	d.unread = slices.DeleteFunc(d.unread, func(other Value) bool { return other.Label == v.Label })
+	d.markRead(v)
 	return v.operand(), true
+}
+
+func (d *drawer) markRead(v Value) {
+	d.unread = slices.DeleteFunc(d.unread, func(other Value) bool { return other.Label == v.Label })
 }
 
 func (v Value) operand() Operand {
@@ -273,6 +288,9 @@ func (v Value) operand() Operand {
 }
 
 func (d *drawer) operand(t Type) Operand {
+	if d.algebraic && d.oneIn(2) {
+		return d.neutral(t)
+	}
 	if !d.oneIn(8) {
 		if o, ok := d.find(func(other Type) bool { return other == t }); ok {
 			return o
@@ -281,8 +299,16 @@ func (d *drawer) operand(t Type) Operand {
 	return Operand{Literal: d.literal(t)}
 }
 
+// anyOperand returns a tensor of numbers or bools.
 func (d *drawer) anyOperand() Operand {
-	if o, ok := d.find(func(Type) bool { return true }); ok {
+	return d.anyOperandThat(func(t Type) bool { return t != listType })
+}
+
+// passedOperand is anyOperand for what goes into or out of a block, as a list may.
+func (d *drawer) passedOperand() Operand { return d.anyOperandThat(func(Type) bool { return true }) }
+
+func (d *drawer) anyOperandThat(fits func(Type) bool) Operand {
+	if o, ok := d.find(fits); ok {
 		return o
 	}
 	return Operand{Literal: d.literal(d.anyType())}
@@ -291,7 +317,7 @@ func (d *drawer) anyOperand() Operand {
 func (d *drawer) anyType() Type { return d.typeOf(pick(d.dice, d.dtypes...)) }
 
 func (d *drawer) typeOf(dtype spec.DType) Type {
-	if !d.shaped || !d.oneIn(3) {
+	if !d.shaped || !d.oneIn(3) && (!d.algebraic || !d.oneIn(2)) {
 		return newType(dtype)
 	}
 	t := newType(dtype, pick(d.dice, []int{2}, []int{2}, []int{3}, []int{1}, []int{0}, []int{2, 2}, []int{2, 2}, []int{2, 3})...)
@@ -309,6 +335,8 @@ func (d *drawer) literal(t Type) spec.Tensor {
 			return float64(d.below(2))
 		case t == intScalar && !d.oneIn(4):
 			return float64(d.below(4)) // as indices and trip counts want
+		case d.edgy && slices.Contains(floats, t.DType) && d.oneIn(3):
+			return pick(d.dice, math.NaN(), math.Inf(1), math.Inf(-1))
 		case (t.DType == spec.Float32 || t.DType == spec.Float64) && d.oneIn(4):
 			return float64(d.between(-7, 8)) / 2
 		}
@@ -318,6 +346,8 @@ func (d *drawer) literal(t Type) spec.Tensor {
 
 func filled(t Type, next func() float64) spec.Tensor {
 	switch t.DType {
+	case spec.Variant:
+		return emptyList
 	case spec.Bool:
 		return fill(t, func() bool { return next() != 0 })
 	case spec.Int32:

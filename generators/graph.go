@@ -13,7 +13,11 @@ import (
 // A Graph is a rendered run, reduced node by node. That goes further than a
 // program's own edits, which cannot take a loop apart, but may give a graph that
 // is ill-formed or does not end.
-type Graph struct{ spec.Run }
+type Graph struct {
+	spec.Run
+	// Evaluate, if set, returns what a run fetches, or false if that is in doubt.
+	Evaluate func(spec.Run) ([]spec.Tensor, bool)
+}
 
 // Smaller lists graphs with fewer nodes, control inputs, fetches or targets.
 func (g Graph) Smaller() iter.Seq[Graph] {
@@ -45,14 +49,37 @@ func (g Graph) Smaller() iter.Seq[Graph] {
 				return
 			}
 		}
-		g.eachRewired(yield)
+		if g.eachFolded(yield) {
+			g.eachRewired(yield)
+		}
 	}
 }
 
-// eachRewired has the readers of one tensor read another, from earlier in the
-// graph, where that leaves some node unread.
-func (g Graph) eachRewired(yield func(Graph) bool) {
-	var tensors []string
+// eachFolded feeds the value of a tensor in place of the nodes that compute it. It
+// reports whether it got to the end.
+func (g Graph) eachFolded(yield func(Graph) bool) bool {
+	if g.Evaluate == nil || len(g.Fetches)+len(g.Targets) == 0 {
+		return true
+	}
+	for _, tensor := range slices.Backward(g.tensorsRead()) {
+		name := "x_" + strings.ReplaceAll(tensor, ":", "_")
+		nodes := g.rewired(tensor, name)
+		if len(nodes)+1 >= len(g.Graph.Node) {
+			continue
+		}
+		values, ok := g.Evaluate(spec.Run{Graph: g.Graph, Feeds: g.Feeds, Fetches: []string{tensor}})
+		if !ok || values[0].IsDead() {
+			continue
+		}
+		folded := g.withNodes(slices.Insert(nodes, 0, placeholder(name, values[0])))
+		if folded.Feeds[name+":0"] = values[0]; !yield(folded) {
+			return false
+		}
+	}
+	return true
+}
+
+func (g Graph) tensorsRead() (tensors []string) {
 	for _, n := range g.Graph.Node {
 		for _, input := range n.Input[:dataInputs(n)] {
 			if !slices.Contains(tensors, input) {
@@ -60,23 +87,39 @@ func (g Graph) eachRewired(yield func(Graph) bool) {
 			}
 		}
 	}
+	return tensors
+}
+
+// rewired returns the nodes with standIn read in place of old, less those that are
+// thus left unread.
+func (g Graph) rewired(old, standIn string) []*pb.NodeDef {
 	wereRead := g.read(g.Graph.Node)
+	nodes := mapSlice(g.Graph.Node, func(n *pb.NodeDef) *pb.NodeDef {
+		if !slices.Contains(n.Input, old) {
+			return n
+		}
+		return withInputs(n, mapSlice(n.Input, func(input string) string {
+			if input == old {
+				return standIn
+			}
+			return input
+		}))
+	})
+	for before := 0; before != len(nodes); {
+		isRead := g.read(nodes)
+		before = len(nodes)
+		nodes = slices.DeleteFunc(nodes, func(n *pb.NodeDef) bool { return wereRead[n.Name] && !isRead[n.Name] })
+	}
+	return nodes
+}
+
+// eachRewired has the readers of one tensor read another, from earlier in the
+// graph, where that leaves some node unread.
+func (g Graph) eachRewired(yield func(Graph) bool) {
+	tensors := g.tensorsRead()
 	for i, old := range slices.Backward(tensors) {
 		for _, standIn := range tensors[:i] {
-			nodes := mapSlice(g.Graph.Node, func(n *pb.NodeDef) *pb.NodeDef {
-				return withInputs(n, mapSlice(n.Input, func(input string) string {
-					if input == old {
-						return standIn
-					}
-					return input
-				}))
-			})
-			for before := 0; before != len(nodes); {
-				isRead := g.read(nodes)
-				before = len(nodes)
-				nodes = slices.DeleteFunc(nodes, func(n *pb.NodeDef) bool { return wereRead[n.Name] && !isRead[n.Name] })
-			}
-			if len(nodes) < len(g.Graph.Node) && !yield(g.withNodes(nodes)) {
+			if nodes := g.rewired(old, standIn); len(nodes) < len(g.Graph.Node) && !yield(g.withNodes(nodes)) {
 				return
 			}
 		}
@@ -165,7 +208,9 @@ func (g Graph) withNodes(nodes []*pb.NodeDef) Graph {
 		unused := func(f *pb.FunctionDef) bool { return !called[f.Signature.Name] }
 		def.Library = &pb.FunctionDefLibrary{Function: slices.DeleteFunc(slices.Clone(g.Graph.Library.Function), unused)}
 	}
-	g.Graph, g.Feeds = def, maps.Clone(g.Feeds)
+	feeds := map[string]spec.Tensor{}
+	maps.Copy(feeds, g.Feeds)
+	g.Graph, g.Feeds = def, feeds
 	maps.DeleteFunc(g.Feeds, func(name string, _ spec.Tensor) bool {
 		return !slices.ContainsFunc(nodes, func(n *pb.NodeDef) bool { return n.Name == nodeOf(name) })
 	})

@@ -53,6 +53,7 @@ var arithmetic = []opRow{
 	{"LogicalNot", 1, bools, unary},
 	{"Identity", 3, every, unary},
 	{"IdentityN", 3, every, forwarding},
+	{"Unpack", 2, every, unpacking},
 	{"ZerosLike", 1, every, unary},
 	{"Cast", 2, every, conversion},
 	{"Sum", 1, numbers, reduction},
@@ -101,8 +102,12 @@ var effectful = []opRow{
 }
 
 func (d *drawer) primitive(row opRow) (Step, bool) {
-	first, ok := d.find(func(t Type) bool { return slices.Contains(row.dtypes, t.DType) })
-	if !ok {
+	first, ok := d.find(func(t Type) bool {
+		return slices.Contains(row.dtypes, t.DType) && (t != anyLength || slices.Contains(forAnyLength, row.op))
+	})
+	if !ok && row.op == listLength.op {
+		return Step{}, false
+	} else if !ok {
 		first = Operand{Literal: d.literal(d.typeOf(pick(d.dice, row.dtypes...)))}
 	}
 	s := Step{Op: row.op, Args: []Operand{first}}

@@ -40,9 +40,7 @@ func (p Program) render(visit func(v Value, tensor string)) spec.Run {
 	for i, param := range params {
 		if r.reads(param.name) || slices.Contains(run.Fetches, param.name+":0") {
 			run.Feeds[param.name+":0"] = p.Feeds[i]
-			run.Graph.Node = append(run.Graph.Node, &pb.NodeDef{Name: param.name, Op: "Placeholder", Attr: pb.Attrs{
-				"dtype": pb.TypeAttr(param.dtype), "shape": pb.ShapeAttr(pb.NewShape(p.Feeds[i].Shape()...)),
-			}})
+			run.Graph.Node = append(run.Graph.Node, placeholder(param.name, p.Feeds[i]))
 		}
 	}
 	run.Graph.Node = append(run.Graph.Node, r.nodes...)
@@ -50,6 +48,12 @@ func (p Program) render(visit func(v Value, tensor string)) spec.Run {
 		run.Graph.Library = r.library
 	}
 	return run
+}
+
+func placeholder(name string, feed spec.Tensor) *pb.NodeDef {
+	return &pb.NodeDef{Name: name, Op: "Placeholder", Attr: pb.Attrs{
+		"dtype": pb.TypeAttr(feed.DType()), "shape": pb.ShapeAttr(pb.NewShape(feed.Shape()...)),
+	}}
 }
 
 // A tensor is an output of a rendered node or, with no dtype, the node itself as
@@ -176,6 +180,9 @@ func (s *Step) outDTypes() []spec.DType {
 }
 
 func (r *renderer) constant(value spec.Tensor) tensor {
+	if value.IsOpaque() {
+		return r.list()
+	}
 	return r.add("Const", pb.Attrs{"value": pb.TensorAttr(value.Proto())}, nil, value.DType())[0]
 }
 

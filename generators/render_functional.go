@@ -54,6 +54,9 @@ func (r *renderer) functional(s *Step, args, after []tensor) []tensor {
 		attrs = pb.Attrs{"branches": pb.ListAttr(&pb.AttrValue_ListValue{Func: refs})}
 	case While:
 		attrs = pb.Attrs{"cond": pb.FuncAttr(refs[0]), "body": pb.FuncAttr(refs[1])}
+		if shapes := loopShapes(s); shapes != nil {
+			attrs["output_shapes"] = shapes
+		}
 	default:
 		attrs = pb.Attrs{"f": pb.FuncAttr(refs[0])}
 	}

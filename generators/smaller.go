@@ -3,6 +3,8 @@ package generators
 import (
 	"iter"
 	"slices"
+
+	"github.com/tfconform/conform/spec"
 )
 
 // Smaller lists programs that are one edit simpler than p, the boldest first.
@@ -144,6 +146,7 @@ func (s Step) eachSmaller(yield func(Step) bool) bool {
 		{s.Truth != 0, func(e *Step) { e.Truth = 0 }},
 		{s.Quirk != NoQuirk, func(e *Step) { e.Quirk = NoQuirk }},
 		{s.Form != Stateless, func(e *Step) { e.Form = Stateless }},
+		{s.plainOp() != "", func(e *Step) { e.Op = s.plainOp() }},
 		{len(s.Blocks)+len(s.Outs) == 0 && len(s.Args) > 0, func(e *Step) { e.Op, e.Args, e.Attrs = "NoOp", nil, nil }},
 	} {
 		if plainer.applies {
@@ -201,6 +204,25 @@ func (s Step) eachSmaller(yield func(Step) bool) bool {
 		}
 	}
 	return true
+}
+
+// plainOps gives the op that stands in for others of its type, so that a reduced
+// case keeps an unusual op only if it must.
+var plainOps = map[string]string{
+	"AddV2": "Sub", "Mul": "Sub", "Maximum": "Sub", "Minimum": "Sub", "SquaredDifference": "Sub",
+	"FloorDiv": "Sub", "FloorMod": "Sub", "Div": "Sub", "Mod": "Sub", "RealDiv": "Sub",
+	"Abs": "Neg", "Square": "Neg", "Relu": "Neg", "Sign": "Neg", "ZerosLike": "Neg", "OnesLike": "Neg",
+	"LessEqual": "Less", "Greater": "Less", "GreaterEqual": "Less", "Equal": "Less", "NotEqual": "Less",
+}
+
+func (s Step) plainOp() string {
+	if s.Op == "LogicalOr" {
+		return "LogicalAnd"
+	}
+	if len(s.Args) == 0 || s.Args[0].Type().DType == spec.Bool {
+		return ""
+	}
+	return plainOps[s.Op]
 }
 
 // dropResult removes an output, and the result of the last blocks that gives it.

@@ -1,7 +1,6 @@
 package oracles
 
 import (
-	"math"
 	"slices"
 	"strings"
 
@@ -19,7 +18,7 @@ type detail struct {
 }
 
 var details = []detail{
-	{spec.NonFiniteFloat, func(in *inspection) bool { return slices.ContainsFunc(in.tensors(), isNonFinite) }},
+	{spec.NonFiniteFloat, func(in *inspection) bool { return slices.ContainsFunc(in.tensors(), model.HasNonFinite) }},
 	{spec.EmptyTensor, func(in *inspection) bool {
 		return in.trace().Met.EmptyTensor || slices.ContainsFunc(in.tensors(), func(t spec.Tensor) bool { return t.Size() == 0 })
 	}},
@@ -106,20 +105,6 @@ func (in *inspection) tensors() []spec.Tensor {
 		}
 	}
 	return append(found, in.Want...)
-}
-
-func isNonFinite(t spec.Tensor) bool {
-	switch values := t.Elements().(type) {
-	case []float32:
-		return anyNonFinite(values)
-	case []float64:
-		return anyNonFinite(values)
-	}
-	return false
-}
-
-func anyNonFinite[T float32 | float64](values []T) bool {
-	return slices.ContainsFunc(values, func(v T) bool { return math.IsNaN(float64(v)) || math.IsInf(float64(v), 0) })
 }
 
 func (in *inspection) anyNode(holds func(*pb.NodeDef) bool) bool {

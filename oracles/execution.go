@@ -19,6 +19,9 @@ var executionProperties = []*Property{matchesModel, ignoresSchedule, feedsAnyTen
 var incidental = hasIf | hasCase | hasWhile | hasSwitch | hasSwitchN | hasMerge | hasFrame | hasConstantEnter |
 	nestedFunctional | wiredInFunction | severalFrames | constantSelector | passThrough | noArguments | failingCase
 
+// unremarkable are those that say nothing of a fault in execution.
+var unremarkable = hasMerge | hasConstantEnter | failingCase
+
 var (
 	flowOps     = []string{"Switch", "Merge"}
 	freeFlow    = append([]string{spec.FreeFormSwitch}, flowOps...)
@@ -26,13 +29,15 @@ var (
 )
 
 var matchesModel = &Property{
-	ID:      "execution.matches-model",
-	Claim:   "A graph gives the values, dead tensors, errors and effects that the model gives.",
-	Clauses: []string{"execution.1", "execution.2", "execution.3", "execution.4"},
-	Needs:   []spec.Capability{spec.Execution},
-	Telling: ^incidental,
+	ID:       "execution.matches-model",
+	Claim:    "A graph gives the values, dead tensors, errors and effects that the model gives.",
+	Clauses:  []string{"execution.1", "execution.2", "execution.3", "execution.4"},
+	Needs:    []spec.Capability{spec.Execution},
+	Telling:  ^unremarkable,
+	Detailed: true,
 	Drafts: anyOf(
-		draftKind{8, nil, graphDrafts(generators.Programs, functionalCase, graphCase)},
+		draftKind{10, nil, graphDrafts(generators.Programs, functionalCase, graphCase)},
+		draftKind{3, nil, graphDrafts(generators.Expressions, functionalCase, graphCase)},
 		draftKind{1, []string{"If", spec.DirectCall, spec.Recursion}, graphDrafts(generators.RecursivePrograms, functionalCase, graphCase)},
 		draftKind{4, freeFlow, graphDrafts(generators.Flows, flowCase, graphCase)},
 		draftKind{2, freeFlow, graphDrafts(generators.FlowsWithCalls, flowCase, graphCase)},
@@ -43,11 +48,12 @@ var matchesModel = &Property{
 }
 
 var ignoresSchedule = &Property{
-	ID:      "execution.ignores-schedule",
-	Claim:   "The order of nodes and of control inputs, and parallel_iterations, change no result.",
-	Clauses: []string{"execution.5"},
-	Needs:   []spec.Capability{spec.Execution},
-	Telling: ^incidental,
+	ID:       "execution.ignores-schedule",
+	Claim:    "The order of nodes and of control inputs, and parallel_iterations, change no result.",
+	Clauses:  []string{"execution.5"},
+	Needs:    []spec.Capability{spec.Execution},
+	Telling:  ^unremarkable,
+	Detailed: true,
 	Drafts: anyOf(
 		draftKind{1, nil, graphDrafts(generators.Seeded(generators.Programs), rescheduled(functionalCase), graphCase)},
 		draftKind{2, freeFlow, graphDrafts(generators.Seeded(generators.Flows), rescheduled(flowCase), graphCase)},
@@ -58,11 +64,12 @@ var ignoresSchedule = &Property{
 }
 
 var feedsAnyTensor = &Property{
-	ID:      "execution.feeds-any-tensor",
-	Claim:   "A feed takes the place of any tensor outside loops, and cuts off what computed it.",
-	Clauses: []string{"execution.1"},
-	Needs:   []spec.Capability{spec.Execution},
-	Telling: ^incidental,
+	ID:       "execution.feeds-any-tensor",
+	Claim:    "A feed takes the place of any tensor outside loops, and cuts off what computed it.",
+	Clauses:  []string{"execution.1"},
+	Needs:    []spec.Capability{spec.Execution},
+	Telling:  ^unremarkable,
+	Detailed: true,
 	Drafts: graphDrafts(generators.Seeded(generators.FlowsWithCalls), func(v generators.SeededProgram) (*corpus.Case, bool) {
 		if run, isCut := v.CutRun(); isCut {
 			return graphCase(run)
@@ -79,6 +86,8 @@ var runsLoweredGraphs = &Property{
 	Clauses:      []string{"lowering.8"},
 	Needs:        []spec.Capability{spec.Execution},
 	NeedsAgainst: []spec.Capability{spec.Lowering},
+	Telling:      ^unremarkable,
+	Detailed:     true,
 	Drafts:       drafts(generators.PlainPrograms, lowerableCase),
 	Fits:         noSavedCase,
 	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
@@ -108,7 +117,11 @@ func execute(ctx context.Context, s *Subject, c *corpus.Case) (Outcome, []spec.T
 		return failedWith("", err), nil
 	}
 	got, err := s.execute(ctx, c.Run)
-	return s.refused("the run", c, compare("the run", c, got, err)), got
+	o := s.refused("the run", c, compare("the run", c, got, err))
+	if o.Kind == Error {
+		o.Wording = wording(err)
+	}
+	return o, got
 }
 
 // programCase answers a program, counting on failures that are at least so sure.
@@ -141,6 +154,10 @@ func flowCase(p generators.Program) (*corpus.Case, bool) { return graphCase(p.Ru
 
 // graphCase answers a run by executing its graph on the model.
 func graphCase(run spec.Run) (*corpus.Case, bool) {
+	return graphCaseIf(run, (*model.Trace).IsDecided)
+}
+
+func graphCaseIf(run spec.Run, isDecided func(*model.Trace) bool) (*corpus.Case, bool) {
 	g, err := model.NewGraph(run.Graph)
 	if err != nil || len(run.Fetches)+len(run.Targets) == 0 {
 		return nil, false
@@ -148,7 +165,7 @@ func graphCase(run spec.Run) (*corpus.Case, bool) {
 	opts := model.Options{MostFirings: flowFirings}
 	trace, err := g.Run(run.Feeds, run.Fetches, run.Targets, opts)
 	switch {
-	case !trace.IsDecided():
+	case !isDecided(trace):
 		return nil, false
 	case spec.CodeOf(err) == spec.Internal: // a function returned a dead tensor
 		return &corpus.Case{Run: run, Error: spec.Internal}, true
@@ -162,6 +179,13 @@ func graphCase(run spec.Run) (*corpus.Case, bool) {
 		}
 	}
 	return &corpus.Case{Run: run, Want: trace.Values, Exact: true}, true
+}
+
+func evaluate(run spec.Run) ([]spec.Tensor, bool) {
+	if c, ok := graphCase(run); ok && c.Want != nil {
+		return c.Want, true
+	}
+	return nil, false
 }
 
 func runModel(run spec.Run, opts model.Options) (*model.Trace, error) {

@@ -99,13 +99,13 @@ func lowerableCase(p generators.Program) (*corpus.Case, bool) {
 
 func lowerableFlow(p generators.Program) (*corpus.Case, bool) { return lowerableGraph(p.Run()) }
 
-// lowerableGraph leaves out functions that return a dead tensor, which have no one
-// right outcome once lowered.
+// lowerableGraph leaves out functions that return a dead tensor or abandon an effect,
+// which have no one right outcome once lowered.
 func lowerableGraph(run spec.Run) (*corpus.Case, bool) {
 	if run.Graph.Library == nil {
 		return nil, false
 	}
-	c, ok := graphCase(run)
+	c, ok := graphCaseIf(run, func(t *model.Trace) bool { return t.IsDecided() && !t.Abandoned })
 	return c, ok && c.Want != nil
 }
 

@@ -43,6 +43,8 @@ type Outcome struct {
 	// Signature classifies a failure. It holds nothing particular to the case, so
 	// that a reducer can keep to the fault it began with.
 	Signature string
+	// Wording is the gist of the error that a run should not have given.
+	Wording string
 	// Traits tell findings apart as the case's features do, but come from the failure.
 	Traits  []string
 	Summary string // one line

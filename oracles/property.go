@@ -30,6 +30,8 @@ type Property struct {
 	// Telling holds the features by which findings are told apart: a failure whose
 	// case has all those of a finding is taken for the same.
 	Telling Features
+	// Detailed adds a case's ops and finer features to those.
+	Detailed bool
 	// Scored says that the property measures Precision.
 	Scored bool
 
@@ -75,6 +77,22 @@ func Select(patterns ...string) ([]*Property, error) {
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(All), func(p *Property) bool { return !selected[p] }), nil
+}
+
+// Lookup returns the property with this id, or nil.
+func Lookup(id string) *Property {
+	if at := slices.IndexFunc(All, func(p *Property) bool { return p.ID == id }); at >= 0 {
+		return All[at]
+	}
+	return nil
+}
+
+// IsKin reports whether a finding of one property may also be one of the other.
+func (p *Property) IsKin(other *Property) bool { return p.SavedAs() == other.SavedAs() }
+
+// Reproduces reports whether a saved case can stand for a finding of p.
+func (p *Property) Reproduces(c *corpus.Case) bool {
+	return p.Takes(c) || p.IsKin(matchesModel) && matchesModel.Takes(c)
 }
 
 // Takes reports whether a saved case is one of p's.
@@ -141,7 +159,7 @@ func (d draft[C]) Smaller() iter.Seq[Draft] {
 			return
 		}
 		if c, ok := d.Case(); ok {
-			draft[generators.Graph]{value: generators.Graph{Run: c.Run}, toCase: d.checkedGraphToCase}.Smaller()(yield)
+			draft[generators.Graph]{value: generators.Graph{Run: c.Run, Evaluate: evaluate}, toCase: d.checkedGraphToCase}.Smaller()(yield)
 		}
 	}
 }

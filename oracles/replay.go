@@ -12,6 +12,14 @@ import (
 
 // CanReplay says what keeps Replay from taking a case, or returns nil.
 func CanReplay(c *corpus.Case) error {
+	for _, earlier := range c.Earlier {
+		if earlier.Property != c.Property {
+			return fmt.Errorf("%s is of another property", earlier.Name)
+		}
+		if err := CanReplay(earlier); err != nil {
+			return fmt.Errorf("%s: %w", earlier.Name, err)
+		}
+	}
 	if c.Property == "" || c.Property == matchesModel.ID {
 		if c.Graph == nil {
 			return errors.New(`a case without a graph needs a "property"`)
@@ -21,7 +29,7 @@ func CanReplay(c *corpus.Case) error {
 		}
 		return checkNames(c)
 	}
-	switch p := propertyOf(c); {
+	switch p := Lookup(c.Property); {
 	case p == nil:
 		return fmt.Errorf("property %q is unknown", c.Property)
 	case !p.Fits(c):
@@ -53,27 +61,31 @@ func checkNames(c *corpus.Case) error {
 	return nil
 }
 
-func propertyOf(c *corpus.Case) *Property {
-	if at := slices.IndexFunc(All, func(p *Property) bool { return p.ID == c.Property }); at >= 0 {
-		return All[at]
+// Replay is Check for a saved case, which may come after earlier ones.
+func (p *Property) Replay(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+	if lacking := p.Lacks(s); len(lacking) > 0 {
+		return failedWith("", spec.Unsupportedf("%s lacks %q", s.Name, lacking))
 	}
-	return nil
+	for _, earlier := range c.Earlier {
+		p.Check(ctx, s, earlier)
+	}
+	o := p.Check(ctx, s, c)
+	// A case that was a finding is mended if its premise no longer holds.
+	if o.Status == Vacuous && o.Err == nil {
+		o.Status = Passed
+	}
+	return o
 }
 
 // Replay checks one saved case, which CanReplay must accept. A case that names
 // its property is checked by that alone. Any other is run, after lowering unless
 // lowerFirst is nil, and its outputs are returned; its mismatching nodes must be flagged.
 func Replay(ctx context.Context, s *Subject, c *corpus.Case, lowerFirst *spec.LowerOptions) (Outcome, []spec.Tensor) {
-	if p := propertyOf(c); p != nil && p != matchesModel {
-		if lacking := p.Lacks(s); len(lacking) > 0 {
-			return failedWith("", spec.Unsupportedf("%s lacks %q", s.Name, lacking)), nil
-		}
-		o := p.Check(ctx, s, c)
-		// A case that was a finding is mended if its premise no longer holds.
-		if o.Status == Vacuous && o.Err == nil {
-			o.Status = Passed
-		}
-		return o, nil
+	if p := Lookup(c.Property); p != nil && p != matchesModel {
+		return p.Replay(ctx, s, c), nil
+	}
+	for _, earlier := range c.Earlier {
+		Replay(ctx, s, earlier, lowerFirst)
 	}
 	if len(c.Fetches)+len(c.Targets) == 0 {
 		return conservative.Check(ctx, s, c), nil

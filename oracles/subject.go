@@ -36,6 +36,19 @@ func NewSubject(implementation any, timeout time.Duration) *Subject {
 	return &Subject{Description: d, implementation: implementation, timeout: timeout, listsOps: len(d.Ops) > 0}
 }
 
+// CanRestart reports whether the implementation is a spec.Restarter.
+func (s *Subject) CanRestart() bool {
+	_, ok := s.implementation.(spec.Restarter)
+	return ok
+}
+
+// Fresh returns s on a new instance of its implementation, which must be able to restart.
+func (s *Subject) Fresh(ctx context.Context) (_ *Subject, release func(), err error) {
+	fresh := *s
+	fresh.implementation, release, err = s.implementation.(spec.Restarter).Fresh(ctx)
+	return &fresh, release, err
+}
+
 // ask calls one method of the interface I, which has this capability.
 func ask[I, R any](ctx context.Context, s *Subject, capability spec.Capability, call func(context.Context, I) (R, error)) (result R, err error) {
 	if !s.Has(capability) {

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"context"
 	"fmt"
 	"slices"
 )
@@ -76,6 +77,13 @@ type Description struct {
 // A Describer is an implementation that describes itself.
 type Describer interface {
 	Describe() Description
+}
+
+// A Restarter can start afresh, so that a failure is rechecked free of whatever
+// earlier calls have left behind.
+type Restarter interface {
+	// Fresh returns a new instance with the same interfaces. release ends it.
+	Fresh(ctx context.Context) (implementation any, release func(), err error)
 }
 
 // Describe returns the description of any implementation. Its capabilities are

@@ -13,11 +13,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/known"
 	"github.com/tfconform/conform/internal/runner"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
@@ -36,6 +38,9 @@ type Options struct {
 	Against any
 	// MinPrecision fails a deadness analysis whose precision is below this share.
 	MinPrecision float64
+	// Known is a file of accepted faults, as conform run --write-known writes it. A
+	// fault in it that no longer fails is logged.
+	Known string
 	// Dir holds case folders, at any depth, that are replayed first. Failures are
 	// saved in its folder conform. It is "testdata" if empty.
 	Dir string
@@ -45,10 +50,13 @@ type Options struct {
 // ginkgosuite are built on it, and so can the glue for another framework be.
 type Check struct {
 	ID string
+	// Logf is told of accepted faults, and of those that no longer fail. It starts as log.Printf.
+	Logf func(format string, args ...any)
 
 	property *oracles.Property
 	subject  *oracles.Subject
 	saved    []*corpus.Case
+	known    []runner.KnownFault
 	opts     Options
 }
 
@@ -71,6 +79,12 @@ func Checks(implementation any, opts Options) ([]Check, error) {
 	if err != nil {
 		return nil, err
 	}
+	accepted := &known.File{}
+	if opts.Known != "" {
+		if accepted, err = known.Read(opts.Known, false); err != nil {
+			return nil, err
+		}
+	}
 	subject := oracles.NewSubject(implementation, opts.Timeout).Within(profile)
 	if err := oracles.CheckLacks(subject.Description); err != nil {
 		return nil, err
@@ -81,7 +95,7 @@ func Checks(implementation any, opts Options) ([]Check, error) {
 	var checks []Check
 	anyApplies := false
 	for _, p := range properties {
-		checks, anyApplies = append(checks, Check{p.ID, p, subject, saved, opts}), anyApplies || len(p.Lacks(subject)) == 0
+		checks, anyApplies = append(checks, Check{p.ID, log.Printf, p, subject, saved, accepted.Faults, opts}), anyApplies || len(p.Lacks(subject)) == 0
 	}
 	if !anyApplies {
 		return nil, fmt.Errorf("no selected property applies to %s, whose capabilities are %q; see the interfaces of package spec", subject.Name, subject.Capabilities)
@@ -92,23 +106,39 @@ func Checks(implementation any, opts Options) ([]Check, error) {
 // Run checks the saved cases, the corpus and the generated cases. If nothing
 // could be checked, the error is a spec.ErrUnsupported, which calls for a skip.
 func (c Check) Run(ctx context.Context) error {
-	search := c.newSearch()
+	ledger := c.newLedger(ctx)
+	for _, lapse := range ledger.Lapses {
+		if lapse.Property == c.ID {
+			c.Logf("a known fault no longer fails (%s): %s: %s", lapse.Verdict, lapse.Case, lapse.Reason)
+		}
+	}
+	search := c.newSearch(ledger)
 	search.Replay(ctx, c.saved)
 	search.Replay(ctx, corpus.BuiltIn())
 	if search.Generate(ctx, c.opts.Cases); ctx.Err() != nil {
 		search.Interrupt()
 	}
+	for _, f := range search.Findings {
+		if f.Known != "" {
+			c.Logf("known fault: %s", f.Known)
+		}
+	}
 	return c.explain(&search.Result)
 }
 
-func (c Check) newSearch() *runner.Search {
-	return runner.NewSearch(c.property, c.subject, runner.Options{Seed: c.opts.Seed, Jobs: c.opts.Jobs, MinPrecision: c.opts.MinPrecision}, nil)
+func (c Check) newLedger(ctx context.Context) *runner.Ledger {
+	return runner.NewLedger(ctx, c.subject, []*oracles.Property{c.property}, c.known, c.opts.Jobs)
+}
+
+func (c Check) newSearch(ledger *runner.Ledger) *runner.Search {
+	options := runner.Options{Seed: c.opts.Seed, Jobs: c.opts.Jobs, MinPrecision: c.opts.MinPrecision, Ledger: ledger}
+	return runner.NewSearch(c.property, c.subject, options, nil)
 }
 
 // explain saves the generated findings, and says all that there is to say.
 func (c Check) explain(r *runner.Result) error {
 	switch r.Verdict {
-	case runner.Pass:
+	case runner.Pass, runner.Known:
 		return nil
 	case runner.Unsupported:
 		return spec.Unsupportedf("%s", r.Reason)
@@ -118,6 +148,9 @@ func (c Check) explain(r *runner.Result) error {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s fails, with seed %d. %s", r.ID, c.opts.Seed, r.Reason)
 	for _, f := range r.Findings {
+		if f.Known != "" {
+			continue
+		}
 		text.WriteString("\n\n" + f.Show())
 		if len(f.Saved) > 0 {
 			fmt.Fprintf(&text, "Saved cases that fail in this way: %s\n", strings.Join(f.Saved, ", "))

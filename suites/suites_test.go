@@ -83,6 +83,7 @@ func TestAFailureIsShownSavedAndRepeatable(t *testing.T) {
 			}
 		}
 		saved, err := corpus.ReadAll(dir)
+		slices.SortFunc(saved, func(a, b *corpus.Case) int { return a.Nodes() - b.Nodes() })
 		if err != nil || len(saved) == 0 || saved[0].Nodes() > 3 {
 			t.Fatalf("%s saved %v, %v", name, saved, err)
 		}

@@ -24,7 +24,10 @@ func Test(t *testing.T, implementation any, opts Options) {
 		t.Fatal(err)
 	}
 	for _, check := range checks {
-		t.Run(check.ID, func(t *testing.T) { conclude(t, check.Run(t.Context())) })
+		t.Run(check.ID, func(t *testing.T) {
+			check.Logf = t.Logf
+			conclude(t, check.Run(t.Context()))
+		})
 	}
 }
 
@@ -60,9 +63,14 @@ func Fuzz(f *testing.F, implementation any, opts Options) {
 		}
 		f.Add(uint8(i%len(checks)), choices)
 	}
+	ledgers := make([]*runner.Ledger, len(checks))
+	for i, check := range checks {
+		ledgers[i] = check.newLedger(f.Context())
+	}
 	f.Fuzz(func(t *testing.T, which uint8, choices []byte) {
-		check := checks[int(which)%len(checks)]
-		search := check.newSearch()
+		at := int(which) % len(checks)
+		check := checks[at]
+		search := check.newSearch(ledgers[at].KnownOnly())
 		var draft oracles.Draft
 		// Drawn by way of Map, so that rapid does not log the unreduced case.
 		keep := rapid.Map(search.Drafts(), func(d oracles.Draft) bool {

@@ -49,7 +49,7 @@ func statusOf(verdicts []runner.Verdict) int {
 	switch {
 	case slices.Contains(verdicts, runner.Fail):
 		return statusViolation
-	case slices.Contains(verdicts, runner.Inconclusive), !slices.Contains(verdicts, runner.Pass):
+	case slices.Contains(verdicts, runner.Inconclusive), !slices.Contains(verdicts, runner.Pass) && !slices.Contains(verdicts, runner.Known):
 		return statusNotChecked
 	}
 	return statusHolds

@@ -57,7 +57,7 @@ func run(cmd *cobra.Command, f *searchFlags) error {
 	var unsaved error
 	r := campaign.Run(cmd.Context(), plan, func(r *report.Report) {
 		latest := r.Properties[len(r.Properties)-1]
-		if f.out == "" && len(latest.Findings) > 0 {
+		if f.out == "" && latest.Verdict == runner.Fail && len(latest.Findings) > 0 {
 			f.out = defaultOut
 			folder, unsaved = openRunFolder(f.out)
 		}

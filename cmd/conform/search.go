@@ -20,6 +20,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/tfconform/conform/internal/campaign"
+	"github.com/tfconform/conform/internal/known"
 	"github.com/tfconform/conform/internal/report"
 	"github.com/tfconform/conform/internal/runner"
 	"github.com/tfconform/conform/internal/shell"
@@ -37,6 +38,10 @@ type searchFlags struct {
 	out         string
 	precision   float64
 	features    bool
+	knownPath   string
+	writeKnown  bool
+
+	known *known.File // read by plan
 }
 
 func (f *searchFlags) addTo(cmd *cobra.Command) {
@@ -47,6 +52,8 @@ func (f *searchFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().StringSliceVar(&f.only, "only", nil, "check only the properties whose ids match this `glob`; may be repeated")
 	cmd.Flags().IntVar(&f.jobs, "jobs", runtime.GOMAXPROCS(0), "cases to check at once; the results do not depend on it")
 	cmd.Flags().TextVar(&f.shard, "shard", runner.Shard{}, "check only the part `I/N` of the seed's cases; conform report joins the parts")
+	cmd.Flags().StringVar(&f.knownPath, "known", "", "`file` of accepted faults, which then do not fail the run")
+	cmd.Flags().BoolVar(&f.writeKnown, "write-known", false, "add what is found to the --known file, and drop what is mended")
 	cmd.Flags().Float64Var(&f.precision, "min-precision", 0, "fail if the precision of deadness analysis is below this `share`, from 0 to 1")
 	cmd.Flags().BoolVar(&f.features, "features", false, "print how often each feature of the generated graphs occurred")
 }
@@ -60,6 +67,15 @@ func (f *searchFlags) plan() (campaign.Plan, error) {
 		return campaign.Plan{}, errors.New("--jobs must be at least 1")
 	case !(f.precision >= 0 && f.precision <= 1):
 		return campaign.Plan{}, errors.New("--min-precision must be from 0 to 1")
+	case f.writeKnown && f.knownPath == "":
+		return campaign.Plan{}, errors.New("--write-known needs the file to write: --known FILE")
+	}
+	f.known = &known.File{}
+	if f.knownPath != "" {
+		var err error
+		if f.known, err = known.Read(f.knownPath, f.writeKnown); err != nil {
+			return campaign.Plan{}, fmt.Errorf("--known: %w", err)
+		}
 	}
 	// A search keeps little and discards much, so by default it would collect all the time.
 	if os.Getenv("GOGC") == "" {
@@ -74,7 +90,7 @@ func (f *searchFlags) plan() (campaign.Plan, error) {
 		err = errors.New("--min-precision needs deadness.conservative among the properties")
 	}
 	options := runner.Options{Seed: f.seed, Shard: f.shard, Jobs: f.jobs, MinPrecision: f.precision}
-	return campaign.Plan{Options: options, Profile: profile, Properties: properties, Cases: f.cases}, err
+	return campaign.Plan{Options: options, Profile: profile, Properties: properties, Cases: f.cases, Known: f.known.Faults}, err
 }
 
 // origin gives the command with its seed and budget, less the flags that change no result.
@@ -85,7 +101,7 @@ func (f *searchFlags) origin(cmd *cobra.Command, seed uint64) report.Origin {
 		if list, ok := flag.Value.(pflag.SliceValue); ok {
 			values = list.GetSlice()
 		}
-		if flag.Changed && !slices.Contains([]string{"seed", "cases", "out", "jobs", "json", "features"}, flag.Name) {
+		if flag.Changed && !slices.Contains([]string{"seed", "cases", "out", "jobs", "json", "features", "write-known"}, flag.Name) {
 			for _, value := range values {
 				words = append(words, "--"+flag.Name+"="+shell.Quote(value))
 			}
@@ -105,7 +121,15 @@ func (f *searchFlags) replayFinding(finding *runner.Finding) string {
 // conclude prints the document, if one is wanted, and gives the exit status. A
 // violation outranks a failure to save it.
 func (f *searchFlags) conclude(cmd *cobra.Command, r *report.Report, err error) error {
-	report.NewPrinter(f.json.textOutput(cmd)).Coverage(r, f.features)
+	printer := report.NewPrinter(f.json.textOutput(cmd))
+	printer.Coverage(r, f.features)
+	printer.Lapses(r)
+	if f.writeKnown {
+		added, dropped, unwritten := f.known.Update(r.Properties, r.Lapsed, f.out)
+		if err = errors.Join(err, unwritten); unwritten == nil {
+			fmt.Fprintf(f.json.textOutput(cmd), "%s has %d faults more and %d fewer.\n", f.knownPath, added, dropped)
+		}
+	}
 	if f.json.on {
 		err = cmp.Or(err, report.WriteJSON(cmd.OutOrStdout(), r))
 	}

@@ -21,6 +21,7 @@ type Plan struct {
 	Profile    *oracles.Profile
 	Properties []*oracles.Property
 	Cases      int // generated per property, by all shards together
+	Known      []runner.KnownFault
 	Origin     report.Origin
 }
 
@@ -30,12 +31,21 @@ func (plan Plan) newReport() *report.Report {
 	return r
 }
 
+// begin replays the known faults, and returns a report without results.
+func (plan *Plan) begin(ctx context.Context) *report.Report {
+	r := plan.newReport()
+	plan.Subject = plan.Subject.Within(plan.Profile)
+	plan.Ledger = runner.NewLedger(ctx, plan.Subject, plan.Properties, plan.Known, plan.Jobs)
+	r.Lapsed = plan.Ledger.Lapses
+	return r
+}
+
 // Run checks the corpus and then the generated cases of each property in turn. It
 // calls finished with the report so far after each.
 func Run(ctx context.Context, plan Plan, finished func(*report.Report)) *report.Report {
-	r := plan.newReport()
+	r := plan.begin(ctx)
 	for _, p := range plan.Properties {
-		search := runner.NewSearch(p, plan.Subject.Within(plan.Profile), plan.Options, nil)
+		search := runner.NewSearch(p, plan.Subject, plan.Options, nil)
 		search.Replay(ctx, corpus.BuiltIn())
 		if search.Generate(ctx, plan.Shard.Share(plan.Cases)); ctx.Err() != nil {
 			search.Interrupt()
@@ -46,16 +56,14 @@ func Run(ctx context.Context, plan Plan, finished func(*report.Report)) *report.
 	return r
 }
 
-const (
-	casesPerTurn = 200
-	saveInterval = 2 * time.Second
-)
+const saveInterval = 2 * time.Second
 
 // Fuzz gives the properties turns until the plan's deadline, its cases or ctx end.
 // It goes on from state, if that is not nil, and announces each finding once it
 // is saved.
 func Fuzz(ctx context.Context, plan Plan, folder *Folder, state *report.Report, announce func(*runner.Result, *runner.Finding)) (*report.Report, error) {
-	r, everything := plan.newReport(), plan.newReport()
+	everything := plan.newReport()
+	r := plan.begin(ctx)
 	plan.Cases = plan.Shard.Share(plan.Cases)
 	if state != nil {
 		everything.Properties = state.Properties
@@ -67,7 +75,7 @@ func Fuzz(ctx context.Context, plan Plan, folder *Folder, state *report.Report, 
 		if at >= 0 {
 			earlier, everything.Properties = everything.Properties[at], slices.Delete(everything.Properties, at, at+1)
 		}
-		search := runner.NewSearch(p, plan.Subject.Within(plan.Profile), plan.Options, earlier)
+		search := runner.NewSearch(p, plan.Subject, plan.Options, earlier)
 		searches, r.Properties = append(searches, search), append(r.Properties, &search.Result)
 	}
 	everything.Properties = append(everything.Properties, r.Properties...)
@@ -90,8 +98,8 @@ func Fuzz(ctx context.Context, plan Plan, folder *Folder, state *report.Report, 
 		}
 		// The one with the least time goes next, so that a slow property starves no other.
 		search := slices.MinFunc(searches, func(a, b *runner.Search) int { return cmp.Compare(a.Seconds, b.Seconds) })
-		search.Generate(ctx, min(casesPerTurn, plan.Cases-search.Next))
-		fresh := slices.DeleteFunc(slices.Clone(search.Findings), func(f *runner.Finding) bool { return f.Path != "" })
+		search.Generate(ctx, min(search.Turn(), plan.Cases-search.Next))
+		fresh := slices.DeleteFunc(slices.Clone(search.Findings), func(f *runner.Finding) bool { return f.Path != "" || f.Known != "" })
 		if len(fresh) > 0 || time.Since(savedAt) > saveInterval {
 			if err := save(); err != nil {
 				return r, err

@@ -23,7 +23,9 @@ type Report struct {
 	Profile        string         `json:"profile"`
 	Origin
 	// Shortfall is what the profile has and the implementation does not declare.
-	Shortfall  []string         `json:"shortfall,omitempty"`
+	Shortfall []string `json:"shortfall,omitempty"`
+	// Lapsed lists the known faults whose reproducers did not fail.
+	Lapsed     []runner.Lapse   `json:"lapsed,omitempty"`
 	Properties []*runner.Result `json:"properties"`
 }
 

@@ -24,7 +24,7 @@ type Printer struct {
 func NewPrinter(out io.Writer) *Printer { return &Printer{out, lipgloss.NewRenderer(out)} }
 
 var colours = map[runner.Verdict]lipgloss.Color{
-	runner.Pass: "2", runner.Fail: "1", runner.Unsupported: "3", runner.Inconclusive: "3",
+	runner.Pass: "2", runner.Fail: "1", runner.Unsupported: "3", runner.Inconclusive: "3", runner.Known: "3",
 }
 
 // Line writes a verdict followed by text.
@@ -66,11 +66,27 @@ func (p *Printer) Result(r *runner.Result, replay func(*runner.Finding) string) 
 		p.Indented(fmt.Sprintf("%s: %.1f%% (%d of %d)", strings.ReplaceAll(name, "_", " "), 100*score.Value, score.Hits, score.Of))
 	}
 	for _, f := range r.Findings {
+		if f.Known != "" {
+			p.Indented(fmt.Sprintf("- known: %.300s", f.Known))
+			continue
+		}
 		facts := slices.Concat([]string{string(f.Kind), f.Source}, f.Features)
 		if f.Nodes > 0 {
 			facts = append(facts, fmt.Sprintf("%d nodes", f.Nodes))
 		}
 		p.Indented(fmt.Sprintf("- %.300s\n  (%s)\n  %s", f.Summary, strings.Join(facts, ", "), replay(f)))
+	}
+}
+
+// Lapses writes the known faults that did not show.
+func (p *Printer) Lapses(r *Report) {
+	for _, lapse := range r.Lapsed {
+		what := "no longer fails"
+		if lapse.Verdict != runner.Pass {
+			what = "could not be checked (" + string(lapse.Verdict) + ")"
+		}
+		fmt.Fprintf(p.out, "A known fault of %s %s: %s\n", lapse.Property, what, Printable(lapse.Case))
+		p.Indented(lapse.Reason)
 	}
 }
 

@@ -1,12 +1,14 @@
 package runner
 
+// How failures are grouped into findings.
+
 import (
 	"context"
+	"math/bits"
 	"slices"
 	"strings"
 
 	"github.com/tfconform/conform/corpus"
-	"github.com/tfconform/conform/internal/reducer"
 	"github.com/tfconform/conform/oracles"
 )
 
@@ -14,133 +16,177 @@ import (
 type Group struct {
 	Signature string `json:"signature"`
 	Cause     string `json:"cause,omitempty"`
-	// Features are the telling ones of the reduced case, and the failure's traits.
+	// Wording is the gist of the implementation's error, if it gave one.
+	Wording string `json:"wording,omitempty"`
+	// Features are the pattern of the reduced case, and the failure's traits.
 	Features []string `json:"features,omitempty"`
 }
 
 // String gives the signature and the cause, if there is one.
 func (g Group) String() string { return strings.TrimSuffix(g.Signature+": "+g.Cause, ": ") }
 
-func groupOf(p *oracles.Property, o oracles.Outcome, c *corpus.Case) Group {
-	g := Group{Signature: o.Signature, Cause: c.Cause}
-	if p.Telling != 0 {
-		g.Features = append((oracles.FeaturesOf(c) & p.Telling).Names(), o.Traits...)
-	}
-	return g
+// groupOf takes pattern from Property.PatternOf or GistOf.
+func groupOf(o oracles.Outcome, c *corpus.Case, pattern []string) Group {
+	return Group{o.Signature, c.Cause, o.Wording, slices.Concat(pattern, o.Traits)}
 }
 
 // explains reports whether a failure of the other group may well be g's again.
 func (g Group) explains(other Group) bool {
-	return g.Signature == other.Signature && g.Cause == other.Cause && isSubset(g.Features, other.Features)
+	return g.failsLike(other) && isSubset(g.Features, other.Features)
+}
+
+func (g Group) failsLike(other Group) bool {
+	return g.Signature == other.Signature && g.Cause == other.Cause && g.Wording == other.Wording
+}
+
+// Resembles reports whether one search would take two findings for one.
+func (f *Finding) Resembles(other *Finding) bool {
+	return f.explains(other.Group) || other.explains(f.Group)
 }
 
 func isSubset(some, all []string) bool {
 	return !slices.ContainsFunc(some, func(one string) bool { return !slices.Contains(all, one) })
 }
 
-// explanation returns a generated finding that explains g, or nil.
-func (s *Search) explanation(g Group) *Finding {
-	for _, f := range s.Findings {
-		if f.Source == FromGenerator && f.explains(g) {
-			return f
+func isSlow(kind oracles.Kind) bool { return kind == oracles.Crash || kind == oracles.Timeout }
+
+// established returns the findings that may explain a failure: the known faults
+// first, then the reduced ones of this search and of its kin.
+func (s *Search) established() []*Finding {
+	all := s.options.Ledger.known(s.property)
+	for _, search := range append([]*Search{s}, s.options.Ledger.kin(s)...) {
+		for _, f := range search.Findings {
+			if f.Source == FromGenerator {
+				all = append(all, f)
+			}
 		}
+	}
+	return all
+}
+
+// explanation returns an established finding that explains g, or nil.
+func (s *Search) explanation(g Group) *Finding {
+	all := s.established()
+	if at := slices.IndexFunc(all, func(f *Finding) bool { return f.explains(g) }); at >= 0 {
+		return all[at]
 	}
 	return nil
 }
 
-func isSlow(kind oracles.Kind) bool { return kind == oracles.Crash || kind == oracles.Timeout }
-
-// repeatsSlowFinding lets a search go around a crash or hang that it has found.
-func (s *Search) repeatsSlowFinding(c *corpus.Case) bool {
-	return slices.ContainsFunc(s.Findings, func(f *Finding) bool {
-		return isSlow(f.Kind) && f.Source == FromGenerator && (f.Cause != "" || len(f.Features) > 0) &&
-			f.explains(groupOf(s.property, oracles.Outcome{Signature: f.Signature}, c))
-	})
+// foreseen returns which kinds of established finding a case has the looks of.
+func (s *Search) foreseen(c *corpus.Case, among []*Finding) (slow, quick bool) {
+	if len(among) == 0 {
+		return false, false
+	}
+	pattern := s.property.PatternOf(c)
+	for _, f := range among {
+		if f.Cause == c.Cause && (f.Cause != "" || len(f.Features) > 0) && isSubset(f.Features, pattern) {
+			slow, quick = slow || isSlow(f.Kind), quick || !isSlow(f.Kind)
+		}
+	}
+	return slow, quick
 }
 
-const (
-	// reductionsPerGroup is how many failures that a finding explains are reduced
-	// all the same. A reduction ends in a local minimum, and another start may reach
-	// a smaller one.
-	reductionsPerGroup = 6
-	mostChecks         = 3000 // in one reduction
-)
-
 func (s *Search) recordFailure(ctx context.Context, t trial) {
-	if t.draft == nil {
-		s.add(newFinding(s.property, s.subject, FromCorpus, t.checked, t.Outcome), t.checked.Name)
-		return
-	}
-	known := s.explanation(groupOf(s.property, t.Outcome, t.checked))
+	known := s.explanation(groupOf(t.Outcome, t.checked, s.wholePattern(t.checked, t.draft == nil)))
 	if known != nil {
-		if s.reduced[known]++; isSlow(known.Kind) || s.reduced[known] > reductionsPerGroup {
+		known = s.adopt(known)
+	}
+	switch {
+	case t.draft == nil && known != nil:
+		known.Saved = append(known.Saved, t.checked.Name)
+	case t.draft == nil:
+		s.add(newFinding(s.property, s.subject, FromCorpus, t.checked, t.Outcome), t.checked.Name)
+	case known == nil:
+		s.recordReduced(ctx, t, true)
+	default:
+		known.Source = FromGenerator
+		if s.repeats[known.Name]++; deservesAnotherLook(known, s.repeats[known.Name]) {
+			s.recordReduced(ctx, t, false)
+		}
+	}
+}
+
+// deservesAnotherLook picks ever fewer of the failures that a finding explains to be
+// reduced all the same. One may end in a smaller case, or prove to be another fault.
+func deservesAnotherLook(f *Finding, repeats int) bool {
+	isSettled := f.Path != "" || f.Known != "" || f.Nodes <= 5
+	return !isSlow(f.Kind) && bits.OnesCount(uint(repeats)) == 1 && (!isSettled || repeats >= 32)
+}
+
+func (s *Search) recordReduced(ctx context.Context, failure trial, isNew bool) {
+	reduced, checks := s.reduce(ctx, failure, isNew)
+	f := newFinding(s.property, s.subject, FromGenerator, reduced.checked, reduced.Outcome)
+	f.Checks = checks
+	known := s.explanation(groupOf(reduced.Outcome, reduced.checked, s.property.PatternOf(reduced.checked)))
+	if known != nil {
+		// What the failure lacked before it was reduced, the fault does not need.
+		before := s.property.PatternOf(failure.checked)
+		known = s.adopt(known)
+		known.Source, known.Features = FromGenerator, slices.DeleteFunc(slices.Clone(known.Features), func(name string) bool {
+			return slices.Contains(s.property.Leftovers(), name) && !slices.Contains(before, name)
+		})
+		if known.Known != "" || known.Path != "" || !f.isBetterThan(known) {
 			return
 		}
 	}
-	s.add(s.reduce(ctx, t, known == nil))
+	if s.recheck(ctx, f, failure, reduced) {
+		s.add(f)
+	}
 }
 
-// reduce keeps to the failure's signature, and takes on no telling feature or trait.
-// If the failure is new, it also keeps away from the known findings, into which it
-// could otherwise slide.
-func (s *Search) reduce(ctx context.Context, failure trial, isNew bool) *Finding {
-	checks, spent := 0, cost(0)
-	wanted := func(c *corpus.Case) bool {
-		if oracles.FeaturesOf(c)&s.property.Telling&^failure.features != 0 {
-			return false
-		}
-		return !isNew || s.explanation(groupOf(s.property, failure.Outcome, c)) == nil || c.Cause != failure.checked.Cause
+// adopt returns this search's own record of a finding, which shares its folder.
+func (s *Search) adopt(f *Finding) *Finding {
+	if at := slices.IndexFunc(s.Findings, func(own *Finding) bool { return own.Name == f.Name }); at >= 0 {
+		return s.Findings[at]
 	}
-	fails := func(draft oracles.Draft) (failed, stop bool) {
-		t := s.check(ctx, draft, wanted)
-		if t.checked != nil {
-			checks++
-		}
-		// What eats memory without end may die or time out, whichever comes first.
-		failed = t.Status == oracles.Failed && (t.Signature == failure.Signature || isSlow(t.Kind) && isSlow(failure.Kind)) &&
-			isSubset(t.Traits, failure.Traits)
-		if failed && t.checked.Nodes() <= failure.checked.Nodes() {
-			failure = t
-		}
-		spent += costOf(t.Outcome)
-		return failed, checks >= mostChecks || spent >= 2*patience || ctx.Err() != nil
+	own := *f
+	own.Saved = nil
+	s.add(&own)
+	if !slices.Contains(s.Findings, &own) {
+		s.Findings = append(s.Findings, &own)
 	}
-	if isSlow(failure.Kind) && failure.Shown == nil {
-		fails(s.guessMinimum(failure))
-	}
-	reducer.Reduce(failure.draft, fails)
-	f := newFinding(s.property, s.subject, FromGenerator, failure.checked, failure.Outcome)
-	f.Checks = checks
-	return f
-}
-
-// guessMinimum reduces a case by its looks alone, keeping its cause and its telling
-// features. If the result still fails, that saves many slow checks.
-func (s *Search) guessMinimum(failure trial) oracles.Draft {
-	group := groupOf(s.property, failure.Outcome, failure.checked)
-	return reducer.Reduce(failure.draft, func(draft oracles.Draft) (looksAlike, stop bool) {
-		c, decided := draft.Case()
-		return decided && c.Nodes() <= failure.checked.Nodes() && group.explains(groupOf(s.property, failure.Outcome, c)), false
-	})
+	return &own
 }
 
 // add keeps the best of the findings that explain one another. One that has been
-// written out keeps its place.
+// written out, or is known, keeps its place.
 func (s *Search) add(f *Finding, savedName ...string) {
 	f.Saved = savedName
+	isFixed := func(f *Finding) bool { return f.Path != "" || f.Known != "" }
 	for _, old := range s.Findings {
-		if old.Resembles(f) && !f.isBetterThan(old) || old.Path != "" && old.explains(f.Group) {
+		if isFixed(old) && old.explains(f.Group) || old.Known == "" && old.Resembles(f) && !f.isBetterThan(old) {
 			old.Saved = append(old.Saved, f.Saved...)
 			return
 		}
 	}
 	s.Findings = append(slices.DeleteFunc(s.Findings, func(old *Finding) bool {
-		replaced := old.Path == "" && old.Resembles(f)
+		// A known fault does not stand in for a failure that it does not explain.
+		replaced := !isFixed(old) && (f.Known == "" && old.Resembles(f) || f.explains(s.wholeGroup(old)))
 		if replaced {
-			f.Saved, s.reduced[f] = slices.Concat(old.Saved, f.Saved), max(s.reduced[f], s.reduced[old])
+			f.Saved, s.repeats[f.Name] = slices.Concat(old.Saved, f.Saved), max(s.repeats[f.Name], s.repeats[old.Name])
 		}
 		return replaced
 	}), f)
+}
+
+// wholePattern is all that a finding may match in a case. A saved case is never
+// reduced, so it is granted what reducing might have left over.
+func (s *Search) wholePattern(c *corpus.Case, isSaved bool) []string {
+	if isSaved {
+		return slices.Concat(s.property.PatternOf(c), s.property.Leftovers())
+	}
+	return s.property.PatternOf(c)
+}
+
+// wholeGroup is a finding's group with the ops that its gist leaves out, if its case
+// is at hand.
+func (s *Search) wholeGroup(f *Finding) Group {
+	g := f.Group
+	if f.Case != nil && s.property != nil {
+		g.Features = slices.Concat(g.Features, s.wholePattern(f.Case, f.Source == FromCorpus))
+	}
+	return g
 }
 
 // isBetterThan prefers a generated finding, then fewer features, then fewer nodes.

@@ -37,7 +37,7 @@ func (r *Result) addTally(t *Tally, times int) {
 }
 
 // Verdicts lists the verdicts, each outranking those after it.
-var Verdicts = []Verdict{Fail, Inconclusive, "known", Pass, Unsupported}
+var Verdicts = []Verdict{Fail, Inconclusive, Known, Pass, Unsupported}
 
 // Worse returns the one of two verdicts that sums both up.
 func Worse(a, b Verdict) Verdict {
@@ -115,7 +115,7 @@ func regroup(findings []*Finding) []*Finding {
 		}
 		return cmp.Compare(a.Path, b.Path)
 	})
-	search := &Search{Result: Result{Findings: []*Finding{}}, reduced: map[*Finding]int{}}
+	search := &Search{Result: Result{Findings: []*Finding{}}, repeats: map[string]int{}}
 	for _, f := range findings {
 		f.Path = ""
 		search.add(f, f.Saved...)
@@ -124,11 +124,6 @@ func regroup(findings []*Finding) []*Finding {
 		f.Saved = slices.Compact(slices.Sorted(slices.Values(f.Saved)))
 	}
 	return search.Findings
-}
-
-// Resembles reports whether one search would take two findings for one.
-func (f *Finding) Resembles(other *Finding) bool {
-	return f.explains(other.Group) || other.explains(f.Group)
 }
 
 // MissingShards returns the shards that the streams lack, of the seeds that they

@@ -18,6 +18,7 @@ type Verdict string
 const (
 	Pass         Verdict = "pass"
 	Fail         Verdict = "fail"
+	Known        Verdict = "known" // it fails, but only in ways that have been accepted
 	Unsupported  Verdict = "unsupported"
 	Inconclusive Verdict = "inconclusive"
 )
@@ -101,6 +102,8 @@ type Finding struct {
 	Nodes   int          `json:"nodes"`
 	Path    string       `json:"case"` // of its folder, once it is saved
 	Group
+	// Known is the reason why the fault is accepted, if it is.
+	Known string `json:"known,omitempty"`
 	// Saved names the corpus cases that fail in this way.
 	Saved []string `json:"corpus_cases,omitempty"`
 	// Checks is how many checks the reduction took.
@@ -121,8 +124,12 @@ func newFinding(p *oracles.Property, s *oracles.Subject, source string, c *corpu
 		saved.About = p.Claim
 	}
 	saved.Property = p.SavedAs()
+	pattern := p.PatternOf
+	if source == FromGenerator {
+		pattern = p.GistOf
+	}
 	return &Finding{
-		Kind: o.Kind, Source: source, Summary: o.Summary, Nodes: c.Nodes(), Group: groupOf(p, o, c),
+		Kind: o.Kind, Source: source, Summary: o.Summary, Nodes: c.Nodes(), Group: groupOf(o, c, pattern(c)),
 		Case: &saved, Name: p.ID + "-" + c.Fingerprint(), At: o.At, Detail: o.Detail,
 	}
 }

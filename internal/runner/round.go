@@ -2,8 +2,12 @@ package runner
 
 import "sync"
 
-// roundSize is how many cases are checked before their results are taken in.
+// roundSize is the most cases that are checked before their results are taken in.
 const roundSize = 250
+
+// roundAt gives the size of the round at a position of the stream. The first are
+// short, so that a search soon goes around a fault that shows in many cases.
+func roundAt(position int) int { return min(max(position/2, 16), roundSize) }
 
 // A roundControl lets one case end its round early.
 type roundControl int

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,10 +31,12 @@ type Options struct {
 	Seed  uint64
 	Shard Shard
 	Jobs  int // checks at once; with 1 or less, the subject is never called concurrently
-	// Deadline, if set, is when generation stops. A reduction under way is finished.
+	// Deadline, if set, is when generation stops. Reducing goes on for a short while more.
 	Deadline time.Time
 	// MinPrecision is the least that the score oracles.Precision may be.
 	MinPrecision float64
+	// Ledger, if set, is shared with the run's other searches, which must not run at once.
+	Ledger *Ledger
 	// Progress, if set, is called after each case, from any goroutine.
 	Progress func()
 }
@@ -48,22 +51,25 @@ type Search struct {
 	subject  *oracles.Subject
 	options  Options
 	drafts   *rapid.Generator[oracles.Draft]
-	reduced  map[*Finding]int // failures reduced in the hope of a smaller case
-	outside  bool             // whether no case could be drawn within the subject's description
+	repeats  map[string]int // how many failures each finding has explained, by its name
+	outside  bool           // whether no case could be drawn within the subject's description
 }
 
 // NewSearch begins a search, or goes on with an earlier one if that is not nil.
 func NewSearch(p *oracles.Property, s *oracles.Subject, options Options, earlier *Result) *Search {
 	search := &Search{
 		Result:   Result{ID: p.ID, Findings: []*Finding{}},
-		property: p, subject: s, options: options, reduced: map[*Finding]int{},
+		property: p, subject: s, options: options, repeats: map[string]int{},
 		drafts: p.Drafts(generators.Settings{Subject: s.Description}),
 	}
 	if earlier != nil {
 		search.Result = *earlier
 	}
 	for _, f := range search.Findings {
-		search.reduced[f] = reductionsPerGroup
+		f.Name = path.Base(f.Path)
+	}
+	if search.Applies() {
+		options.Ledger.join(search)
 	}
 	search.judge()
 	return search
@@ -98,7 +104,9 @@ func costOf(o oracles.Outcome) cost {
 type trial struct {
 	oracles.Outcome
 	draft     oracles.Draft // nil for a saved case
-	checked   *corpus.Case
+	position  int           // in the stream
+	given     *corpus.Case
+	checked   *corpus.Case // that, or one that shows its failure more directly
 	features  oracles.Features
 	discarded int
 	// nothingLeft, if set, says why no further draw is of use.
@@ -108,8 +116,8 @@ type trial struct {
 // Replay checks those of the saved cases that the property takes. It comes before Generate.
 func (s *Search) Replay(ctx context.Context, cases []*corpus.Case) {
 	cases = slices.DeleteFunc(slices.Clone(cases), func(c *corpus.Case) bool { return !s.property.Takes(c) })
-	s.step(ctx, len(cases), func(i int) trial {
-		return trial{Outcome: s.property.Check(ctx, s.subject, cases[i]), checked: cases[i]}
+	s.step(ctx, len(cases), func(int) int { return roundSize }, func(i int) trial {
+		return trial{Outcome: s.property.Replay(ctx, s.subject, cases[i]), checked: cases[i]}
 	})
 	s.Corpus = s.tally()
 }
@@ -117,22 +125,25 @@ func (s *Search) Replay(ctx context.Context, cases []*corpus.Case) {
 // Generate checks the next count cases of the seed's stream.
 func (s *Search) Generate(ctx context.Context, count int) {
 	first := s.Next
-	s.Next += s.step(ctx, count, func(i int) trial { return s.generate(ctx, s.options.Shard.position(first+i)) })
+	s.Next += s.step(ctx, count, func(done int) int { return roundAt(first + done) }, func(i int) trial {
+		return s.generate(ctx, s.options.Shard.position(first+i))
+	})
 	s.judge()
 }
 
+// Turn returns how many cases to ask of Generate, where searches take turns.
+func (s *Search) Turn() int { return roundAt(s.Next) }
+
 // Try checks one draft from Drafts.
 func (s *Search) Try(ctx context.Context, draft oracles.Draft) {
-	s.step(ctx, 1, func(int) trial { return s.check(ctx, draft, func(*corpus.Case) bool { return true }) })
+	if c, decided := draft.Case(); decided {
+		s.step(ctx, 1, roundAt, func(int) trial { return s.check(ctx, draft, c) })
+	}
 }
 
-func (s *Search) check(ctx context.Context, draft oracles.Draft, wanted func(*corpus.Case) bool) trial {
-	c, decided := draft.Case()
-	if !decided || !wanted(c) {
-		return trial{Outcome: oracles.Outcome{Status: oracles.Vacuous}}
-	}
+func (s *Search) check(ctx context.Context, draft oracles.Draft, c *corpus.Case) trial {
 	o := s.property.Check(ctx, s.subject, c)
-	return trial{Outcome: o, draft: draft, checked: cmp.Or(o.Shown, c), features: oracles.FeaturesOf(c)}
+	return trial{Outcome: o, draft: draft, given: c, checked: cmp.Or(o.Shown, c), features: oracles.FeaturesOf(c)}
 }
 
 // draw returns one draft for a position of the stream.
@@ -142,17 +153,24 @@ func (s *Search) draw(position, attempt int) oracles.Draft {
 }
 
 func (s *Search) generate(ctx context.Context, position int) trial {
-	const attempts = 200
+	const attempts, detours = 200, 30
 	var spent cost
 	avoided, undeclared := false, ""
-	wanted := func(c *corpus.Case) bool {
-		isSlow := s.repeatsSlowFinding(c)
-		avoided = avoided || isSlow
-		return !isSlow
-	}
+	established := s.established()
+	// Half of the cases go around what has been found, so that it hides nothing else.
+	goesAround := xxh3.HashString(strconv.Itoa(position))%2 == 0
 	for attempt := range attempts {
-		t := s.check(ctx, s.draw(position, attempt), wanted)
-		t.discarded = attempt
+		draft := s.draw(position, attempt)
+		c, decided := draft.Case()
+		if !decided {
+			continue
+		}
+		if slow, quick := s.foreseen(c, established); slow || quick && goesAround && attempt < detours {
+			avoided = avoided || slow
+			continue
+		}
+		t := s.check(ctx, draft, c)
+		t.position, t.discarded = position, attempt
 		if spent += costOf(t.Outcome); t.Status == oracles.Vacuous && spent > patience/6 {
 			t.Status = oracles.Inconclusive
 		}
@@ -177,8 +195,16 @@ func (s *Search) generate(ctx context.Context, position int) trial {
 	return t
 }
 
-// step records up to count trials in order, and returns how many.
-func (s *Search) step(ctx context.Context, count int, run func(i int) trial) (done int) {
+// overtime is how long past the deadline failures are still reduced.
+const overtime = 15 * time.Second
+
+func (s *Search) isLate(by time.Duration) bool {
+	return !s.options.Deadline.IsZero() && time.Since(s.options.Deadline) > by
+}
+
+// step records up to count trials in order, and returns how many. round gives the size
+// of a round from the number done.
+func (s *Search) step(ctx context.Context, count int, round func(done int) int, run func(i int) trial) (done int) {
 	if !s.Applies() {
 		return 0
 	}
@@ -187,16 +213,14 @@ func (s *Search) step(ctx context.Context, count int, run func(i int) trial) (do
 		s.Seconds += time.Since(start).Seconds()
 		s.judge()
 	}()
-	expired := func() bool {
-		return ctx.Err() != nil || !s.options.Deadline.IsZero() && time.Now().After(s.options.Deadline)
-	}
+	expired := func() bool { return ctx.Err() != nil || s.isLate(0) }
 	for spent := cost(0); done < count && !expired(); {
 		if spent >= patience {
 			s.Reason = cmp.Or(s.Reason, "stopped early, because the implementation keeps crashing or hanging")
 			break
 		}
 		first := done
-		for _, t := range runRound(min(count-done, roundSize), s.options.Jobs, func(i int) (trial, roundControl) {
+		for _, t := range runRound(min(count-done, round(done)), s.options.Jobs, func(i int) (trial, roundControl) {
 			if expired() {
 				return trial{}, endBefore
 			}
@@ -210,12 +234,16 @@ func (s *Search) step(ctx context.Context, count int, run func(i int) trial) (do
 			case costOf(t.Outcome) > 0, t.nothingLeft != "":
 				return t, endAfter
 			case t.Status != oracles.Failed:
-				t.checked = nil // a round holds on only to what it needs
+				t.given, t.checked = nil, nil // a round holds on only to what it needs
 			}
 			return t, goOn
 		}) {
 			if s.Exhausted = t.nothingLeft != ""; s.Exhausted {
 				s.Reason, s.outside = t.nothingLeft, t.Status == oracles.Unsupported
+				return done
+			}
+			// A campaign that goes on meets this failure again, with time to reduce it.
+			if t.Status == oracles.Failed && s.hasNewFinding() && expired() {
 				return done
 			}
 			s.record(ctx, t)
@@ -262,7 +290,7 @@ func (s *Search) judge() {
 	switch {
 	case !s.Applies():
 		s.Verdict, s.Reason = Unsupported, fmt.Sprintf("the implementation lacks %q", s.property.Lacks(s.subject))
-	case len(s.Findings) > 0:
+	case s.hasNewFinding():
 		s.Verdict = Fail
 	case s.Inconclusive > 0:
 		s.Verdict = Inconclusive
@@ -270,14 +298,21 @@ func (s *Search) judge() {
 		s.Verdict, s.Reason = Unsupported, cmp.Or(s.Reason, "its saved cases lie outside the implementation or the profile")
 	case s.Unsupported > 0 && (s.Cases == 0 || s.Next > 0 && s.Generated == 0):
 		s.Verdict, s.Reason = Unsupported, cmp.Or(s.Reason, "the implementation declined every generated case")
-	case s.Cases == 0:
+	case s.Cases == 0 && len(s.Findings) == 0:
 		s.Verdict = Inconclusive
 	default:
 		s.Verdict = Pass
 		if s.property.Scored && s.options.MinPrecision > 0 {
 			s.Verdict, s.Reason = judgePrecision(s.Scores[oracles.Precision], s.options.MinPrecision)
 		}
+		if len(s.Findings) > 0 {
+			s.Verdict = Worse(s.Verdict, Known)
+		}
 	}
+}
+
+func (s *Search) hasNewFinding() bool {
+	return slices.ContainsFunc(s.Findings, func(f *Finding) bool { return f.Known == "" })
 }
 
 func judgePrecision(score *Score, floor float64) (Verdict, string) {

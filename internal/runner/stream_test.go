@@ -11,9 +11,9 @@ import (
 // A change to a generator changes its row here, and that is all that may.
 func TestTheStreamOfCasesIsPinned(t *testing.T) {
 	for id, want := range map[string]string{
-		"execution.matches-model":    "c80848f47d",
-		"lowering.preserves-results": "418994f42d",
-		"deadness.conservative":      "a392fb2615",
+		"execution.matches-model":    "a8b9b7a2f1",
+		"lowering.preserves-results": "99ccf30a93",
+		"deadness.conservative":      "b7d9cdd6fd",
 	} {
 		properties, err := oracles.Select(id)
 		if err != nil {

@@ -24,6 +24,7 @@ func Describe(text string, implementation any, opts suites.Options) bool {
 		}
 		for _, check := range checks {
 			ginkgo.It(check.ID, func(ctx ginkgo.SpecContext) {
+				check.Logf = ginkgo.GinkgoWriter.Printf
 				switch err := check.Run(ctx); {
 				case errors.Is(err, spec.ErrUnsupported):
 					ginkgo.Skip(err.Error())

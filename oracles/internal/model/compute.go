@@ -5,6 +5,7 @@ package model
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/tfconform/conform/internal/arith"
 	"github.com/tfconform/conform/spec"
@@ -20,37 +21,65 @@ const (
 	finest        = 1.0 / 16
 )
 
+// keepsNonFinite holds the ops whose answer on NaN and infinities is beyond doubt.
+var keepsNonFinite = strings.Fields(`AddV2 Sub Mul RealDiv Neg Abs Square SquaredDifference Maximum Minimum AddN Sum Max Min
+	Less LessEqual Greater GreaterEqual Equal NotEqual ToBool Cast ZerosLike OnesLike SelectV2
+	Shape Reshape Fill Tile ConcatV2 Transpose ReverseV2 Pack Unpack`)
+
 // isExact reports whether every right implementation gives exactly out.
 func isExact(op string, in []spec.Tensor, out spec.Tensor) bool {
-	if op == "MatMul" && (!within(in[0], largestFactor) || !within(in[1], largestFactor)) {
+	if op == "MatMul" && (!within(in[0], largestFactor, false) || !within(in[1], largestFactor, false)) || out.Size() > longest {
 		return false
 	}
-	return within(out, largest)
+	if !slices.ContainsFunc(in, HasNonFinite) {
+		return within(out, largest, false)
+	}
+	if op == "RealDiv" && !isPlainDivisor(in[1]) || op == "Cast" && (out.DType() == spec.Int32 || out.DType() == spec.Int64) {
+		return false
+	}
+	return slices.Contains(keepsNonFinite, op) && within(out, largest, true)
 }
 
-func within(t spec.Tensor, bound float64) bool {
+// isPlainDivisor rules out zeros, whose sign would decide that of an infinity.
+func isPlainDivisor(t spec.Tensor) bool {
+	return !anyElement(t, func(x float64) bool { return x == 0 || !isFinite(x) })
+}
+
+func isFinite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
+
+// HasNonFinite reports whether t holds a NaN or an infinity.
+func HasNonFinite(t spec.Tensor) bool {
+	return (t.DType() == spec.Float32 || t.DType() == spec.Float64) && anyElement(t, func(x float64) bool { return !isFinite(x) })
+}
+
+func within(t spec.Tensor, bound float64, orNonFinite bool) bool {
+	return !anyElement(t, func(x float64) bool {
+		if !isFinite(x) {
+			return !orNonFinite
+		}
+		return math.Abs(x) > bound || x/finest != math.Trunc(x/finest)
+	})
+}
+
+func anyElement(t spec.Tensor, holds func(float64) bool) bool {
 	switch t.DType() {
 	case spec.Float32:
-		return allWithin[float32](t, bound)
+		return anyOf[float32](t, holds)
 	case spec.Float64:
-		return allWithin[float64](t, bound)
+		return anyOf[float64](t, holds)
 	case spec.Int32:
-		return allWithin[int32](t, bound)
+		return anyOf[int32](t, holds)
 	case spec.Int64:
-		return allWithin[int64](t, bound)
+		return anyOf[int64](t, holds)
 	}
-	return true
+	return false
 }
 
-func allWithin[T spec.Number](t spec.Tensor, bound float64) bool {
-	outside := func(v T) bool {
-		x := float64(v)
-		return !(math.Abs(x) <= bound) || x/finest != math.Trunc(x/finest)
-	}
+func anyOf[T spec.Number](t spec.Tensor, holds func(float64) bool) bool {
 	if t.IsScalar() {
-		return !outside(spec.Item[T](t))
+		return holds(float64(spec.Item[T](t)))
 	}
-	return !slices.ContainsFunc(spec.Values[T](t), outside)
+	return slices.ContainsFunc(spec.Values[T](t), func(v T) bool { return holds(float64(v)) })
 }
 
 // attrs is a node's attrs together with its op's defaults.
@@ -80,15 +109,20 @@ func compute(op string, a arith.Attrs, in []spec.Tensor) (out []spec.Tensor, exa
 		}
 		return nil, true, nil
 	}
+	if rule := listRules[op]; rule != nil {
+		if value, isKnown := rule(a, in); isKnown {
+			return []spec.Tensor{value}, true, nil
+		}
+		return nil, false, spec.Unsupportedf("the model knows only short lists of float32 scalars")
+	}
 	kernel, err := arith.New(op, a)
 	if err != nil {
 		return nil, true, err
 	}
-	value, err := kernel.Apply(in)
-	if err != nil {
+	if out, err = kernel.ApplyAll(in); err != nil {
 		return nil, true, err
 	}
-	return []spec.Tensor{value}, isExact(op, in, value), nil
+	return out, !slices.ContainsFunc(out, func(value spec.Tensor) bool { return !isExact(op, in, value) }), nil
 }
 
 // branchOf returns the way that a Case or a _SwitchN takes.

@@ -151,7 +151,11 @@ func (r *runner) call(ref *pb.NameAttrList, args []spec.Tensor) ([]spec.Tensor, 
 	if r.Unpruned {
 		run.Targets = body.NodeNames()
 	}
+	starved := r.Starved
 	results, err := inner.run(run.Feeds, run.Fetches, run.Targets)
+	if err == nil && r.Starved > starved {
+		r.Abandoned = r.Abandoned || slices.ContainsFunc(run.Targets, func(name string) bool { return inner.produced[body.byName[name].id].node == nil })
+	}
 	if err == nil && slices.ContainsFunc(results, spec.Tensor.IsDead) {
 		return nil, spec.Errorf(spec.Internal, "function %q returns a dead tensor", ref.GetName())
 	}

@@ -181,11 +181,10 @@ func (e *evaluator) primitive(s *generators.Step, args, outs []value) bool {
 		in[i] = arg.tensor
 	}
 	results, exact, err := compute(s.Op, stepAttrs{s}, in)
-	if err != nil {
+	if e.undecided = e.undecided || !exact; err != nil {
 		e.code = spec.CodeOf(err)
 		return false
 	}
-	e.undecided = e.undecided || !exact
 	for i := range outs {
 		outs[i].tensor = results[i]
 	}
@@ -202,8 +201,11 @@ func (s stepAttrs) Attr(name string) *pb.AttrValue {
 			return pb.TypeAttr(s.Args[i].Literal.DType())
 		}
 	}
-	if signature.Def.OutputArg[0].TypeAttr == name {
+	switch first := signature.Def.OutputArg[0]; name {
+	case first.TypeAttr:
 		return pb.TypeAttr(s.Outs[0].Type.DType)
+	case first.NumberAttr:
+		return pb.IntAttr(len(s.Outs))
 	}
 	return signature.Value(s.Attrs, name)
 }

@@ -34,6 +34,9 @@ type Trace struct {
 	Inexact bool
 	// DeadResult says that a function returned a dead tensor where no one outcome is right.
 	DeadResult bool
+	// Abandoned says that a function ended though one of its effects never got its
+	// inputs. Inlined, it would wait for ever, since no node can see that.
+	Abandoned bool
 
 	Met Met
 

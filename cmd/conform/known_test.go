@@ -1,0 +1,45 @@
+package main
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/tfconform/conform/internal/runner"
+)
+
+func TestAKnownFileIsWrittenHonouredAndKeptCurrent(t *testing.T) {
+	const id = "execution.matches-model"
+	file := filepath.Join(t.TempDir(), "known.json")
+	run := func(status int, args ...string) (*runner.Result, []runner.Lapse) {
+		r := search(t, status, t.TempDir(), append([]string{"run", "--only", id, "--known", file}, args...)...)
+		return resultOf(t, r, id), r.Lapsed
+	}
+	mustContain(t, conform(t, statusBadInput, "run", "--known", file).stderr, file)
+
+	found, _ := run(statusViolation, "--adapter", self("lies"), "--write-known", "--cases", "3000")
+	accepted, lapsed := run(statusHolds, "--adapter", self("lies"), "--cases", "300")
+	if accepted.Verdict != runner.Known || len(accepted.Findings) != len(found.Findings) || len(lapsed) > 0 {
+		t.Errorf("got %s, lapsed %v", asJSON(t, accepted.Findings), lapsed)
+	}
+	if crashed, _ := run(statusViolation, "--adapter", self("exits"), "--cases", "300"); crashed.Verdict != runner.Fail {
+		t.Errorf("another fault gives %s", crashed.Verdict)
+	}
+	mended, lapsed := run(statusHolds, "--cases", "10", "--write-known")
+	if mended.Verdict != runner.Pass || len(lapsed) != len(found.Findings) || strings.Contains(readFile(t, file), id) {
+		t.Errorf("got %s, lapsed %v, and the file %s", mended.Verdict, lapsed, readFile(t, file))
+	}
+}
+
+func TestABadKnownFileIsRefusedByName(t *testing.T) {
+	for says, text := range map[string]string{
+		"newer":               `{"format": 2, "extra": 1}`,
+		`"reasons"`:           `{"faults": [{"reasons": "x"}]}`,
+		`"nothing"`:           `{"faults": [{"property": "nothing"}]}`,
+		`needs a "reason"`:    `{"faults": [{"property": "deadness.conservative", "case": "a"}]}`,
+		"no such case folder": `{"faults": [{"property": "deadness.conservative", "reason": "x", "case": "a"}]}`,
+	} {
+		file := filepath.Join(writeFiles(t, "known.json", text), "known.json")
+		mustContain(t, conform(t, statusBadInput, "run", "--known", file).stderr, file, says)
+	}
+}

@@ -1,0 +1,148 @@
+// Package known reads and writes files of accepted faults. docs/known-faults.md
+// describes them.
+package known
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/load"
+	"github.com/tfconform/conform/internal/runner"
+	"github.com/tfconform/conform/oracles"
+)
+
+const format = 1
+
+type document struct {
+	Format int     `json:"format"`
+	Faults []entry `json:"faults"`
+}
+
+type entry struct {
+	Property string `json:"property"`
+	Reason   string `json:"reason"`
+	Case     string `json:"case"` // a folder, from that of the file
+}
+
+// A File holds accepted faults.
+type File struct {
+	Faults []runner.KnownFault
+
+	path    string
+	entries []entry // one per fault
+}
+
+// Read reads a file and its reproducers. If mayBeMissing, one that does not exist is empty.
+func Read(path string, mayBeMissing bool) (*File, error) {
+	f := &File{path: path}
+	text, err := load.Text(os.DirFS(filepath.Dir(path)), filepath.Base(path))
+	if mayBeMissing && errors.Is(err, os.ErrNotExist) {
+		return f, nil
+	}
+	if err == nil {
+		err = f.parse(text)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return f, nil
+}
+
+func (f *File) parse(text []byte) error {
+	var d document
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.DisallowUnknownFields()
+	switch err := decoder.Decode(&d); {
+	case d.Format > format:
+		return fmt.Errorf("format %d is newer than this version of conform", d.Format)
+	case err != nil:
+		return err
+	case decoder.More():
+		return errors.New("there is text after the document")
+	}
+	for i, e := range d.Faults {
+		fault, err := f.resolve(e)
+		if err != nil {
+			return fmt.Errorf("fault %d: %w", i+1, err)
+		}
+		f.Faults, f.entries = append(f.Faults, fault), append(f.entries, e)
+	}
+	return nil
+}
+
+func (f *File) resolve(e entry) (fault runner.KnownFault, err error) {
+	fault.Property, fault.Reason = oracles.Lookup(e.Property), e.Reason
+	switch {
+	case fault.Property == nil:
+		return fault, fmt.Errorf("property %q is unknown; conform list prints them", e.Property)
+	case strings.TrimSpace(e.Reason) == "":
+		return fault, errors.New(`it needs a "reason"`)
+	case e.Case == "":
+		return fault, errors.New(`it needs a "case": the folder of a reproducer`)
+	}
+	if fault.Case, err = corpus.Read(f.folderOf(e)); err != nil {
+		return fault, err
+	}
+	if !fault.Property.Reproduces(fault.Case) {
+		return fault, fmt.Errorf("%s is no case of the property %s", fault.Case.Name, e.Property)
+	}
+	return fault, oracles.CanReplay(fault.Case)
+}
+
+func (f *File) folderOf(e entry) string {
+	if filepath.IsAbs(e.Case) {
+		return e.Case
+	}
+	return filepath.Join(filepath.Dir(f.path), filepath.FromSlash(e.Case))
+}
+
+// Update accepts the findings that are not yet known, and drops the faults that are
+// mended. A finding that holds no case is read from its folder under out.
+func (f *File) Update(results []*runner.Result, lapses []runner.Lapse, out string) (added, dropped int, err error) {
+	d := document{Format: format, Faults: []entry{}}
+	for i, fault := range f.Faults {
+		if slices.ContainsFunc(lapses, func(l runner.Lapse) bool { return l.Verdict == runner.Pass && l.Case == fault.Case.Name }) {
+			dropped++
+		} else {
+			d.Faults = append(d.Faults, f.entries[i])
+		}
+	}
+	cases := strings.TrimSuffix(filepath.Base(f.path), filepath.Ext(f.path)) + "-cases/"
+	for _, r := range results {
+		for _, finding := range r.Findings {
+			e := entry{r.ID, finding.Summary, cases + finding.Name}
+			if finding.Known != "" || slices.ContainsFunc(d.Faults, func(other entry) bool { return other.Case == e.Case }) {
+				continue
+			}
+			if err := saveReproducer(f.folderOf(e), finding, out); err != nil {
+				return 0, 0, err
+			}
+			d.Faults, added = append(d.Faults, e), added+1
+		}
+	}
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", " ")
+	if err := encoder.Encode(d); err != nil {
+		return 0, 0, err
+	}
+	return added, dropped, load.WriteFile(f.path, text.Bytes())
+}
+
+func saveReproducer(dir string, finding *runner.Finding, out string) (err error) {
+	c := finding.Case
+	if c == nil {
+		if c, err = corpus.Read(filepath.Join(out, finding.Path)); err != nil {
+			return err
+		}
+	}
+	return corpus.Write(dir, c)
+}

@@ -1,0 +1,206 @@
+package runner
+
+import (
+	"context"
+	"slices"
+	"testing"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/impl"
+	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
+)
+
+// misreading runs each op in its keys as the op that it maps to.
+type misreading map[string]string
+
+func (m misreading) Execute(ctx context.Context, run spec.Run) ([]spec.Tensor, error) {
+	run.Graph = proto.CloneOf(run.Graph)
+	nodes := slices.Clone(run.Graph.Node)
+	for _, f := range run.Graph.GetLibrary().GetFunction() {
+		nodes = append(nodes, f.NodeDef...)
+	}
+	for _, n := range nodes {
+		if other, ok := m[n.Op]; ok {
+			n.Op = other
+		}
+	}
+	return impl.Reference{}.Execute(ctx, run)
+}
+
+var (
+	matchesModel    = oracles.Lookup("execution.matches-model")
+	ignoresSchedule = oracles.Lookup("execution.ignores-schedule")
+)
+
+func searched(t *testing.T, implementation any, seed uint64, known []KnownFault, properties ...*oracles.Property) (searches []*Search, ledger *Ledger) {
+	t.Helper()
+	subject := oracles.NewSubject(implementation, 0)
+	ledger = NewLedger(t.Context(), subject, properties, known, 2)
+	for _, p := range properties {
+		search := NewSearch(p, subject, Options{Seed: seed, Jobs: 2, Ledger: ledger}, nil)
+		search.Generate(t.Context(), 1500)
+		searches = append(searches, search)
+	}
+	return searches, ledger
+}
+
+func wrongValues(s *Search) (patterns [][]string) {
+	for _, f := range s.Findings {
+		if f.Signature == "the run gives a wrong value" {
+			patterns = append(patterns, f.Features)
+		}
+	}
+	return patterns
+}
+
+func TestEachFaultIsOneSmallFindingAndHidesNoOther(t *testing.T) {
+	faults := misreading{"Mul": "AddV2", "Abs": "Neg", "Maximum": "Minimum", "LogicalOr": "LogicalAnd"}
+	for seed := range uint64(3) {
+		searches, _ := searched(t, faults, seed, nil, matchesModel, ignoresSchedule)
+		patterns := wrongValues(searches[0])
+		for op := range faults {
+			if !slices.ContainsFunc(patterns, func(pattern []string) bool { return slices.Contains(pattern, op) }) {
+				t.Errorf("seed %d: no finding has %s: %q", seed, op, patterns)
+			}
+		}
+		if len(patterns) > len(faults)+1 {
+			t.Errorf("seed %d: %d faults give %q", seed, len(faults), patterns)
+		}
+		shared := 0
+		for _, f := range searches[1].Findings {
+			if slices.ContainsFunc(searches[0].Findings, func(first *Finding) bool { return first.Name == f.Name }) {
+				shared++
+			}
+		}
+		if shared < len(searches[1].Findings)-1 || shared == 0 {
+			t.Errorf("seed %d: the second property shares %d findings of %q", seed, shared, wrongValues(searches[1]))
+		}
+	}
+}
+
+func TestAKnownFaultExcusesItselfAlone(t *testing.T) {
+	old := misreading{"Abs": "Neg"}
+	first, _ := searched(t, old, 1, nil, matchesModel)
+	var known []KnownFault
+	for _, f := range first[0].Findings {
+		known = append(known, KnownFault{matchesModel, "old", f.Case})
+	}
+
+	again, ledger := searched(t, old, 2, known, matchesModel)
+	if again[0].Verdict != Known || len(ledger.Lapses) > 0 {
+		t.Errorf("with another seed: %s, %q, lapses %v", again[0].Verdict, wrongValues(again[0]), ledger.Lapses)
+	}
+	worse, _ := searched(t, misreading{"Abs": "Neg", "Mul": "AddV2"}, 2, known, matchesModel)
+	isNew := func(f *Finding) bool { return f.Known == "" && slices.Contains(f.Features, "Mul") }
+	if worse[0].Verdict != Fail || !slices.ContainsFunc(worse[0].Findings, isNew) {
+		t.Errorf("with a new fault: %s, %q", worse[0].Verdict, wrongValues(worse[0]))
+	}
+	mended, ledger := searched(t, misreading{}, 2, known, matchesModel)
+	if mended[0].Verdict != Pass || len(ledger.Lapses) != len(known) || ledger.Lapses[0].Verdict != Pass {
+		t.Errorf("once mended: %s, lapses %v", mended[0].Verdict, ledger.Lapses)
+	}
+}
+
+// poisoned misreads Abs once it has run a Sub. A fresh instance can be poisoned
+// only if the fault repeats.
+type poisoned struct{ isPoisoned, isImmune, repeats bool }
+
+func (p *poisoned) Execute(ctx context.Context, run spec.Run) ([]spec.Tensor, error) {
+	faults := misreading{}
+	if p.isPoisoned {
+		faults["Abs"] = "Neg"
+	}
+	p.isPoisoned = p.isPoisoned || !p.isImmune && slices.ContainsFunc(run.Graph.Node, func(n *pb.NodeDef) bool { return n.Op == "Sub" })
+	return faults.Execute(ctx, run)
+}
+
+func (p *poisoned) Fresh(context.Context) (any, func(), error) {
+	return &poisoned{isImmune: !p.repeats}, func() {}, nil
+}
+
+func TestAFailureThatHangsOnEarlierRequestsKeepsThem(t *testing.T) {
+	search := NewSearch(matchesModel, oracles.NewSubject(&poisoned{repeats: true}, 0), Options{Seed: 1}, nil)
+	search.Generate(t.Context(), 500)
+	if len(search.Findings) == 0 {
+		t.Fatal("nothing is found")
+	}
+	dir := t.TempDir() + "/case"
+	if err := corpus.Write(dir, search.Findings[0].Case); err != nil {
+		t.Fatal(err)
+	}
+	saved, err := corpus.ReadAll(dir)
+	if err != nil || len(saved) != 1 || len(saved[0].Earlier) != 1 {
+		t.Fatalf("saved: %v, %v", saved, err)
+	}
+	if o, _ := oracles.Replay(t.Context(), oracles.NewSubject(&poisoned{}, 0), saved[0], nil); o.Status != oracles.Failed {
+		t.Errorf("the replay gives %+v", o)
+	}
+}
+
+func TestAFailureThatDoesNotRepeatIsInconclusive(t *testing.T) {
+	search := NewSearch(matchesModel, oracles.NewSubject(&poisoned{}, 0), Options{Seed: 1}, nil)
+	if search.Generate(t.Context(), 500); search.Verdict != Inconclusive || len(search.Findings) > 0 {
+		t.Errorf("got %s: %s", search.Verdict, search.Reason)
+	}
+}
+
+// picky declares some ops, and refuses a graph with the op that it is picky about.
+type picky struct {
+	spec.Description
+	refuses string
+	sent    []*corpus.Case
+}
+
+func (p *picky) Describe() spec.Description { return p.Description }
+
+func (p *picky) Execute(ctx context.Context, run spec.Run) ([]spec.Tensor, error) {
+	p.sent = append(p.sent, &corpus.Case{Run: run})
+	if slices.ContainsFunc(run.Graph.Node, func(n *pb.NodeDef) bool { return n.Op == p.refuses }) {
+		return nil, spec.Unsupportedf("not today")
+	}
+	return impl.Reference{}.Execute(ctx, run)
+}
+
+func TestRefusingWhatIsDeclaredFails(t *testing.T) {
+	base, _ := oracles.LookupProfile("base")
+	search := NewSearch(matchesModel, oracles.NewSubject(&picky{Description: spec.Description{Ops: base.Ops}, refuses: "Abs"}, 0), Options{Seed: 1}, nil)
+	if search.Generate(t.Context(), 200); search.Verdict != Fail || search.Findings[0].Signature != "the run is refused" || search.Findings[0].Nodes > 3 {
+		t.Errorf("got %s: %s", search.Verdict, search.Findings[0].Show())
+	}
+}
+
+func TestWhatIsLackingIsNeverSentAndAllElseIs(t *testing.T) {
+	sentFeatures := func(lacks ...string) map[string]bool {
+		subject := &picky{Description: spec.Description{Lacks: lacks}}
+		search := NewSearch(matchesModel, oracles.NewSubject(subject, 0), Options{Seed: 1}, nil)
+		if search.Generate(t.Context(), 2000); search.Verdict != Pass || search.Unsupported > 0 {
+			t.Fatalf("lacking %q: %s, %s", lacks, search.Verdict, search.Reason)
+		}
+		seen := map[string]bool{}
+		for _, c := range subject.sent {
+			for _, name := range matchesModel.PatternOf(c) {
+				seen[name] = true
+			}
+		}
+		return seen
+	}
+	lacks := []string{
+		spec.NonScalarPredicate, spec.NonFiniteFloat, spec.EmptyTensor, spec.ShapeChangingLoop, spec.FreeFormSwitch, spec.Recursion,
+		"zero-trip-loop", "merge-index", "several-ports", "moved-loop-variable", "constant-loop-variable", "index-out-of-range", "assert",
+	}
+	all, narrow := sentFeatures(), sentFeatures(lacks...)
+	for _, name := range lacks {
+		if !all[name] || narrow[name] {
+			t.Errorf("%s: sent by default %t, sent though lacking %t", name, all[name], narrow[name])
+		}
+	}
+	for _, name := range []string{"if", "while", "frame", "direct-call", "TensorListSetItem", "TensorListPushBack", "Unpack"} {
+		if !narrow[name] {
+			t.Errorf("%s is not sent, though it is not lacking", name)
+		}
+	}
+}

@@ -1,0 +1,104 @@
+package runner
+
+import (
+	"context"
+	"slices"
+
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/oracles"
+)
+
+// A KnownFault is a failure that has been accepted.
+type KnownFault struct {
+	Property *oracles.Property
+	Reason   string
+	Case     *corpus.Case // the reproducer
+}
+
+// A Lapse is a known fault that did not show.
+type Lapse struct {
+	Property string `json:"property"`
+	Reason   string `json:"reason"`
+	Case     string `json:"case"`
+	// Verdict is that of the reproducer: pass if the fault is mended.
+	Verdict Verdict `json:"verdict"`
+}
+
+// A Ledger is what the searches of one run share: the known faults and each other's
+// findings. Properties whose findings are saved alike are kin, and a fault that one
+// has found is not reduced again by another. A nil Ledger holds nothing.
+type Ledger struct {
+	Lapses []Lapse
+
+	faults   []*Finding
+	sources  map[*Finding]*oracles.Property
+	searches []*Search
+}
+
+// NewLedger replays those known faults that concern the properties. The pattern of
+// each comes from its reproducer, so one that no longer fails excuses nothing.
+func NewLedger(ctx context.Context, subject *oracles.Subject, properties []*oracles.Property, faults []KnownFault, jobs int) *Ledger {
+	l := &Ledger{sources: map[*Finding]*oracles.Property{}}
+	faults = slices.DeleteFunc(slices.Clone(faults), func(fault KnownFault) bool {
+		return !slices.ContainsFunc(properties, fault.Property.IsKin)
+	})
+	for i, o := range runRound(len(faults), jobs, func(i int) (oracles.Outcome, roundControl) { return faults[i].replay(ctx, subject), goOn }) {
+		switch fault := faults[i]; {
+		case o.Status == oracles.Failed:
+			f := newFinding(fault.Property, subject, FromCorpus, fault.Case, o)
+			f.Known, f.Features = fault.Reason, slices.Concat(fault.Property.GistOf(fault.Case), o.Traits)
+			l.faults, l.sources[f] = append(l.faults, f), fault.Property
+		case !o.IsUndeclared() && ctx.Err() == nil:
+			l.Lapses = append(l.Lapses, Lapse{fault.Property.ID, fault.Reason, fault.Case.Name, VerdictOf(o)})
+		}
+	}
+	return l
+}
+
+// replay tries several times, since a race or a read of stale memory need not show each time.
+func (fault KnownFault) replay(ctx context.Context, subject *oracles.Subject) (o oracles.Outcome) {
+	const tries = 4
+	for range tries {
+		if o = fault.Property.Replay(ctx, subject, fault.Case); o.Status != oracles.Passed {
+			break
+		}
+	}
+	return o
+}
+
+// KnownOnly returns a ledger of the same known faults, which no search has joined.
+func (l *Ledger) KnownOnly() *Ledger { return &Ledger{faults: l.faults, sources: l.sources} }
+
+func (l *Ledger) known(p *oracles.Property) []*Finding {
+	if l == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(l.faults), func(f *Finding) bool { return !p.IsKin(l.sources[f]) })
+}
+
+func (l *Ledger) kin(s *Search) []*Search {
+	if l == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(l.searches), func(other *Search) bool { return other == s || !s.property.IsKin(other.property) })
+}
+
+// join says which of a search's earlier findings are known, and gives it the known
+// faults of its own property.
+func (l *Ledger) join(s *Search) {
+	known := l.known(s.property)
+	for _, f := range s.Findings {
+		f.Known = ""
+		if at := slices.IndexFunc(known, func(fault *Finding) bool { return fault.explains(f.Group) || fault.Name == f.Name }); at >= 0 {
+			f.Known = known[at].Known
+		}
+	}
+	for _, fault := range known {
+		if l.sources[fault] == s.property {
+			s.adopt(fault)
+		}
+	}
+	if l != nil {
+		l.searches = append(l.searches, s)
+	}
+}

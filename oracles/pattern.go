@@ -1,0 +1,74 @@
+package oracles
+
+// Patterns are what findings are told apart by.
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/tfconform/conform/corpus"
+)
+
+var (
+	// plumbing are the ops that say nothing of a case, or nothing beyond its features.
+	plumbing = strings.Fields("Const Placeholder Identity NoOp Exit NextIteration LoopCond")
+	// fillers are the ops that any conditional or loop needs in order to show a fault.
+	fillers = strings.Fields("Sub Neg Less Greater LogicalAnd LogicalNot AddV2")
+	// leftovers are the features that a case often takes on by being reduced.
+	leftovers = append((passThrough | repeatedResult | noArguments | noResults | constantSelector).Names(),
+		"repeated-operand", "repeated-fetch", "fed-fetch", "no-feeds")
+)
+
+// PatternOf returns the telling features of a case and, if p is Detailed, its details
+// and ops.
+func (p *Property) PatternOf(c *corpus.Case) []string {
+	if p.Telling == 0 || c.Graph == nil {
+		return nil
+	}
+	pattern := (FeaturesOf(c) & p.Telling).Names()
+	if !p.Detailed {
+		return pattern
+	}
+	var used []string
+	for n := range everyNode(c.Graph) {
+		if opFeature(n) == 0 && !slices.Contains(plumbing, n.GetOp()) {
+			used = append(used, n.GetOp())
+		}
+	}
+	slices.Sort(used)
+	return slices.Concat(pattern, detailsOf(c, func(string) bool { return true }), slices.Compact(used))
+}
+
+// GistOf is PatternOf for a reduced case. It lacks the ops that only fill out
+// control flow.
+func (p *Property) GistOf(c *corpus.Case) []string {
+	pattern := p.PatternOf(c)
+	if FeaturesOf(c)&(functional|hasSwitch|hasSwitchN|hasMerge) == 0 {
+		return pattern
+	}
+	return slices.DeleteFunc(pattern, func(name string) bool { return slices.Contains(fillers, name) })
+}
+
+// Leftovers returns the features that a reduced case may have by mere chance.
+func (p *Property) Leftovers() []string {
+	if p.Detailed {
+		return leftovers
+	}
+	return nil
+}
+
+// wording returns the first plain words of an error. Names, numbers and shapes are
+// left out, since they vary from case to case.
+func wording(err error) string {
+	const most = 8
+	line, _, _ := strings.Cut(err.Error(), "\n")
+	var words []string
+	for _, word := range strings.Fields(line) {
+		word = strings.TrimRight(word, ".,:;")
+		if len(words) < most && word != "" && !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) }) {
+			words = append(words, word)
+		}
+	}
+	return strings.Join(words, " ")
+}
