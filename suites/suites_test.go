@@ -93,7 +93,7 @@ func TestAFailureIsShownSavedAndRepeatable(t *testing.T) {
 		}
 		again := runFailing(t, dir, repeat[1])
 		if name == "TestFailing" && (!strings.Contains(output, "SKIP: TestFailing/deadness") || strings.Contains(again, "deadness") ||
-			!strings.Contains(again, "Saved cases that fail in this way: "+saved[0].Name)) {
+			!regexp.MustCompile("Saved cases that fail in this way: .*"+regexp.QuoteMeta(saved[0].Name)).MatchString(again)) {
 			t.Errorf("first:\n%s\nthen:\n%s", output, again)
 		}
 	}

@@ -26,9 +26,10 @@ type document struct {
 }
 
 type entry struct {
-	Property string `json:"property"`
-	Reason   string `json:"reason"`
-	Case     string `json:"case"` // a folder, from that of the file
+	Property string       `json:"property"`
+	Reason   string       `json:"reason"`
+	Kind     oracles.Kind `json:"kind,omitempty"`
+	Case     string       `json:"case"` // a folder, from that of the file
 }
 
 // A File holds accepted faults.
@@ -78,12 +79,14 @@ func (f *File) parse(text []byte) error {
 }
 
 func (f *File) resolve(e entry) (fault runner.KnownFault, err error) {
-	fault.Property, fault.Reason = oracles.Lookup(e.Property), e.Reason
+	fault.Property, fault.Reason, fault.Kind = oracles.Lookup(e.Property), e.Reason, e.Kind
 	switch {
 	case fault.Property == nil:
 		return fault, fmt.Errorf("property %q is unknown; conform list prints them", e.Property)
 	case strings.TrimSpace(e.Reason) == "":
 		return fault, errors.New(`it needs a "reason"`)
+	case !slices.Contains([]oracles.Kind{"", oracles.Wrong, oracles.Error, oracles.Crash, oracles.Timeout}, e.Kind):
+		return fault, fmt.Errorf("kind %q is none of wrong, error, crash and timeout", e.Kind)
 	case e.Case == "":
 		return fault, errors.New(`it needs a "case": the folder of a reproducer`)
 	}
@@ -104,11 +107,13 @@ func (f *File) folderOf(e entry) string {
 }
 
 // Update accepts the findings that are not yet known, and drops the faults that are
-// mended. A finding that holds no case is read from its folder under out.
+// mended or have changed. A finding that holds no case is read from its folder under out.
 func (f *File) Update(results []*runner.Result, lapses []runner.Lapse, out string) (added, dropped int, err error) {
 	d := document{Format: format, Faults: []entry{}}
 	for i, fault := range f.Faults {
-		if slices.ContainsFunc(lapses, func(l runner.Lapse) bool { return l.Verdict == runner.Pass && l.Case == fault.Case.Name }) {
+		if slices.ContainsFunc(lapses, func(l runner.Lapse) bool {
+			return (l.Verdict == runner.Pass || l.Verdict == runner.Fail) && l.Case == fault.Case.Name
+		}) {
 			dropped++
 		} else {
 			d.Faults = append(d.Faults, f.entries[i])
@@ -117,7 +122,7 @@ func (f *File) Update(results []*runner.Result, lapses []runner.Lapse, out strin
 	cases := strings.TrimSuffix(filepath.Base(f.path), filepath.Ext(f.path)) + "-cases/"
 	for _, r := range results {
 		for _, finding := range r.Findings {
-			e := entry{r.ID, finding.Summary, cases + finding.Name}
+			e := entry{r.ID, finding.Summary, finding.Kind, cases + finding.Name}
 			if finding.Known != "" || slices.ContainsFunc(d.Faults, func(other entry) bool { return other.Case == e.Case }) {
 				continue
 			}

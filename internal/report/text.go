@@ -82,7 +82,9 @@ func (p *Printer) Result(r *runner.Result, replay func(*runner.Finding) string) 
 func (p *Printer) Lapses(r *Report) {
 	for _, lapse := range r.Lapsed {
 		what := "no longer fails"
-		if lapse.Verdict != runner.Pass {
+		if lapse.Verdict == runner.Fail {
+			what = "now fails in another way"
+		} else if lapse.Verdict != runner.Pass {
 			what = "could not be checked (" + string(lapse.Verdict) + ")"
 		}
 		fmt.Fprintf(p.out, "A known fault of %s %s: %s\n", lapse.Property, what, Printable(lapse.Case))

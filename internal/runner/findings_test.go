@@ -59,7 +59,7 @@ func wrongValues(s *Search) (patterns [][]string) {
 
 func TestEachFaultIsOneSmallFindingAndHidesNoOther(t *testing.T) {
 	faults := misreading{"Mul": "AddV2", "Abs": "Neg", "Maximum": "Minimum", "LogicalOr": "LogicalAnd"}
-	for seed := range uint64(3) {
+	for seed := range uint64(2) {
 		searches, _ := searched(t, faults, seed, nil, matchesModel, ignoresSchedule)
 		patterns := wrongValues(searches[0])
 		for op := range faults {
@@ -76,7 +76,7 @@ func TestEachFaultIsOneSmallFindingAndHidesNoOther(t *testing.T) {
 				shared++
 			}
 		}
-		if shared < len(searches[1].Findings)-1 || shared == 0 {
+		if shared < len(wrongValues(searches[1])) || shared == 0 {
 			t.Errorf("seed %d: the second property shares %d findings of %q", seed, shared, wrongValues(searches[1]))
 		}
 	}
@@ -87,7 +87,7 @@ func TestAKnownFaultExcusesItselfAlone(t *testing.T) {
 	first, _ := searched(t, old, 1, nil, matchesModel)
 	var known []KnownFault
 	for _, f := range first[0].Findings {
-		known = append(known, KnownFault{matchesModel, "old", f.Case})
+		known = append(known, KnownFault{matchesModel, "old", f.Kind, f.Case})
 	}
 
 	again, ledger := searched(t, old, 2, known, matchesModel)

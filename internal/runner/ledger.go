@@ -12,6 +12,7 @@ import (
 type KnownFault struct {
 	Property *oracles.Property
 	Reason   string
+	Kind     oracles.Kind // how it fails; any way if empty
 	Case     *corpus.Case // the reproducer
 }
 
@@ -20,7 +21,8 @@ type Lapse struct {
 	Property string `json:"property"`
 	Reason   string `json:"reason"`
 	Case     string `json:"case"`
-	// Verdict is that of the reproducer: pass if the fault is mended.
+	// Verdict is that of the reproducer: pass if the fault is mended, and fail if it
+	// now fails in another kind of way.
 	Verdict Verdict `json:"verdict"`
 }
 
@@ -31,6 +33,7 @@ type Ledger struct {
 	Lapses []Lapse
 
 	faults   []*Finding
+	changed  []*Finding // of the reproducers that fail otherwise than was accepted
 	sources  map[*Finding]*oracles.Property
 	searches []*Search
 }
@@ -44,6 +47,10 @@ func NewLedger(ctx context.Context, subject *oracles.Subject, properties []*orac
 	})
 	for i, o := range runRound(len(faults), jobs, func(i int) (oracles.Outcome, roundControl) { return faults[i].replay(ctx, subject), goOn }) {
 		switch fault := faults[i]; {
+		case o.Status == oracles.Failed && fault.Kind != "" && o.Kind != fault.Kind && (!isSlow(o.Kind) || !isSlow(fault.Kind)):
+			f := newFinding(fault.Property, subject, FromCorpus, fault.Case, o)
+			l.changed, l.sources[f] = append(l.changed, f), fault.Property
+			l.Lapses = append(l.Lapses, Lapse{fault.Property.ID, fault.Reason, fault.Case.Name, Fail})
 		case o.Status == oracles.Failed:
 			f := newFinding(fault.Property, subject, FromCorpus, fault.Case, o)
 			f.Known, f.Features = fault.Reason, slices.Concat(fault.Property.GistOf(fault.Case), o.Traits)
@@ -98,7 +105,13 @@ func (l *Ledger) join(s *Search) {
 			s.adopt(fault)
 		}
 	}
-	if l != nil {
-		l.searches = append(l.searches, s)
+	if l == nil {
+		return
 	}
+	for _, f := range l.changed {
+		if l.sources[f] == s.property {
+			s.add(f)
+		}
+	}
+	l.searches = append(l.searches, s)
 }
