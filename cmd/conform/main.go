@@ -77,7 +77,7 @@ inconclusive, or nothing could be checked.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(runCommand(), fuzzCommand(), replayCommand(), listCommand(), serveCommand(), workerCommand(), adapterCommand())
+	root.AddCommand(runCommand(), fuzzCommand(), reportCommand(), replayCommand(), listCommand(), serveCommand(), workerCommand(), adapterCommand())
 	root.AddCommand(lowerCommand(), deadnessCommand(), showCommand())
 	root.SetArgs(args)
 	root.SetOut(stdout)

@@ -27,7 +27,7 @@ func runCommand() *cobra.Command {
 	f.addTo(cmd)
 	cmd.Flags().IntVar(&f.cases, "cases", runner.DefaultCases, "generated cases per property")
 	cmd.Flags().Uint64Var(&f.seed, "seed", runner.DefaultSeed, "seed of the generated cases")
-	cmd.Flags().StringVar(&f.out, "out", "", "`folder` for report.json and findings (default "+defaultOut+", if anything is found)")
+	cmd.Flags().StringVar(&f.out, "out", "", "`folder` for the reports, the findings and the certificate (default "+defaultOut+", if anything is found)")
 	return cmd
 }
 
@@ -37,6 +37,12 @@ func run(cmd *cobra.Command, f *searchFlags) error {
 		return err
 	}
 	subject, release, err := f.subject.open(cmd)
+	if _, isBroken := errors.AsType[exit](err); isBroken && f.out != "" {
+		// An implementation that does not start loses its certificate too.
+		if folder, err := openRunFolder(f.out); err == nil {
+			_ = folder.Close() // only a lock
+		}
+	}
 	if err != nil {
 		return err
 	}
@@ -67,8 +73,8 @@ func run(cmd *cobra.Command, f *searchFlags) error {
 		progress.clear()
 		printer.Result(latest, f.replayFinding)
 	})
-	if folder != nil {
-		unsaved = cmp.Or(unsaved, folder.Close())
+	if r.Certify(); folder != nil {
+		unsaved = cmp.Or(folder.Finish(r), folder.Close())
 	}
 	return f.conclude(cmd, r, unsaved)
 }

@@ -107,7 +107,11 @@ func (f *searchFlags) origin(cmd *cobra.Command, seed uint64) report.Origin {
 			}
 		}
 	})
-	command := fmt.Sprintf("%s --seed=%d --cases=%d --out=results", strings.Join(words, " "), seed, f.cases)
+	out := fmt.Sprintf("%s/%s-%d", report.ResultsFolder, cmd.Name(), seed)
+	if f.shard.Count() > 1 {
+		out += "-" + strings.Replace(f.shard.String(), "/", "of", 1)
+	}
+	command := fmt.Sprintf("%s --seed=%d --cases=%d --out=%s", strings.Join(words, " "), seed, f.cases, out)
 	return report.Origin{Commands: []string{command}, Replay: strings.TrimSuffix(f.subject.replayCommandFor("CASE"), " CASE")}
 }
 
@@ -118,8 +122,7 @@ func (f *searchFlags) replayFinding(finding *runner.Finding) string {
 	return f.subject.replayCommandFor(filepath.Join(f.out, finding.Path))
 }
 
-// conclude prints the document, if one is wanted, and gives the exit status. A
-// violation outranks a failure to save it.
+// conclude prints the document, if one is wanted, and gives the exit status.
 func (f *searchFlags) conclude(cmd *cobra.Command, r *report.Report, err error) error {
 	printer := report.NewPrinter(f.json.textOutput(cmd))
 	printer.Coverage(r, f.features)
@@ -130,10 +133,16 @@ func (f *searchFlags) conclude(cmd *cobra.Command, r *report.Report, err error) 
 			fmt.Fprintf(f.json.textOutput(cmd), "%s has %d faults more and %d fewer.\n", f.knownPath, added, dropped)
 		}
 	}
+	printer.Certification(r)
 	if f.json.on {
 		err = cmp.Or(err, report.WriteJSON(cmd.OutOrStdout(), r))
 	}
-	status := statusOf(r.Verdicts())
+	return exitWith(r.Verdicts(), err)
+}
+
+// exitWith lets a violation outrank a failure to save it.
+func exitWith(verdicts []runner.Verdict, err error) error {
+	status := statusOf(verdicts)
 	if err != nil && status != statusViolation {
 		status = statusNotChecked
 	}

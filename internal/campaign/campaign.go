@@ -86,7 +86,7 @@ func Fuzz(ctx context.Context, plan Plan, folder *Folder, state *report.Report, 
 		if err := folder.Save(r); err != nil {
 			return err
 		}
-		return folder.replace(stateName, everything)
+		return folder.writeJSON(stateName, everything)
 	}
 	// A search that has checked nothing in a whole turn never will.
 	isOver := func(s *runner.Search) bool {
@@ -109,5 +109,8 @@ func Fuzz(ctx context.Context, plan Plan, folder *Folder, state *report.Report, 
 			announce(&search.Result, finding)
 		}
 	}
-	return r, save()
+	if err := save(); err != nil {
+		return r, err
+	}
+	return r, folder.Finish(r)
 }

@@ -1,8 +1,6 @@
 package campaign
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,33 +11,34 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/tfconform/conform/corpus"
-	"github.com/tfconform/conform/internal/load"
 	"github.com/tfconform/conform/internal/report"
 )
 
-const (
-	reportName = "report.json"
-	// stateName is a report on every property that a campaign has ever searched.
-	stateName = "campaign.json"
-)
+// stateName is a report on every property that a campaign has ever searched.
+const stateName = "campaign.json"
 
 // A Folder is where results are kept. One process uses it at a time.
 type Folder struct {
-	Dir  string
-	lock *flock.Flock
+	Dir   string
+	lock  *flock.Flock
+	views views
 }
 
-// OpenFolder creates dir if need be, and takes it.
+// OpenFolder creates dir if need be, and takes it. Any certificate in it is
+// withdrawn, for the results that it rests on are about to be replaced.
 func OpenFolder(dir string) (*Folder, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
 	}
-	f := &Folder{dir, flock.New(filepath.Join(dir, ".lock"))}
+	f := &Folder{Dir: dir, lock: flock.New(filepath.Join(dir, ".lock"))}
 	switch locked, err := f.lock.TryLock(); {
 	case err != nil:
 		return nil, err
 	case !locked:
 		return nil, fmt.Errorf("%s is in use by another conform; give each its own --out", dir)
+	}
+	if err := f.withdrawCertificates(); err != nil {
+		return nil, errors.Join(err, f.Close())
 	}
 	return f, nil
 }
@@ -49,6 +48,13 @@ func (f *Folder) Close() error { return f.lock.Close() }
 
 // Save writes the findings that are not yet saved, and then the report.
 func (f *Folder) Save(r *report.Report) error {
+	if err := f.saveResults(r); err != nil {
+		return err
+	}
+	return f.refreshViews(r)
+}
+
+func (f *Folder) saveResults(r *report.Report) error {
 	for _, p := range r.Properties {
 		for _, finding := range p.Findings {
 			if finding.Path != "" {
@@ -61,49 +67,14 @@ func (f *Folder) Save(r *report.Report) error {
 			finding.Path = name
 		}
 	}
-	return f.replace(reportName, r)
-}
-
-func (f *Folder) replace(name string, r *report.Report) error {
-	var content bytes.Buffer
-	if err := report.WriteJSON(&content, r); err != nil {
-		return err
-	}
-	return load.WriteFile(filepath.Join(f.Dir, name), content.Bytes())
+	return f.writeJSON(report.FileName, r)
 }
 
 // State returns the campaign that the folder holds, or nil.
 func (f *Folder) State() (*report.Report, error) {
-	text, err := load.Text(os.DirFS(f.Dir), stateName)
+	state, err := report.Read(f.Dir, stateName)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	state := &report.Report{}
-	if err == nil {
-		err = json.Unmarshal(text, state)
-	}
-	if err == nil {
-		err = validate(state)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", filepath.Join(f.Dir, stateName), err)
-	}
-	return state, nil
-}
-
-func validate(state *report.Report) error {
-	if state.Format != report.Format {
-		return fmt.Errorf("format %d is not one that this version of conform reads", state.Format)
-	}
-	for _, p := range state.Properties {
-		if p == nil {
-			return errors.New("a property is null")
-		}
-		for _, finding := range p.Findings {
-			if finding == nil || finding.Path == "" {
-				return fmt.Errorf("a finding of %s names no case", p.ID)
-			}
-		}
-	}
-	return nil
+	return state, err
 }

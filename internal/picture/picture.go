@@ -23,13 +23,16 @@ var fillByOp = map[string]string{
 
 // DOT returns g in Graphviz's language, with a box around each function. Control
 // edges are dashed. It takes g as it is, so an ill-formed one can be looked at.
-func DOT(g *pb.GraphDef) []byte {
+func DOT(g *pb.GraphDef) []byte { return Marked(g, Marks{}) }
+
+// Marked is DOT with what happens in one run.
+func Marked(g *pb.GraphDef, marks Marks) []byte {
 	d := &drawing{}
-	d.WriteString("digraph {\nnode [shape=box, style=\"rounded,filled\", fillcolor=white, fontname=Helvetica]\nedge [fontname=Helvetica, fontsize=10]\n")
-	d.scope(g.GetNode(), nil)
+	d.WriteString("digraph {\nranksep=0.3\nnode [shape=box, style=\"rounded,filled\", fillcolor=white, fontname=Helvetica, fontsize=11, height=0.3]\nedge [fontname=Helvetica, fontsize=10]\n")
+	d.scope(g.GetNode(), nil, marks)
 	for i, f := range g.GetLibrary().GetFunction() {
-		fmt.Fprintf(d, "subgraph cluster_%d {\nfontname=Helvetica; label=%s\n", i, quote(f.GetSignature().GetName()))
-		d.scope(f.GetNodeDef(), f)
+		fmt.Fprintf(d, "subgraph cluster_%d {\nfontname=Helvetica; fontsize=11; style=rounded; color=gray60; label=%s\n", i, quote(f.GetSignature().GetName()))
+		d.scope(f.GetNodeDef(), f, Marks{})
 		d.WriteString("}\n")
 	}
 	d.WriteString("}\n")
@@ -49,7 +52,7 @@ func (d *drawing) node(attrs string, lines ...string) int {
 }
 
 // scope draws the nodes of the graph itself, or of the function f.
-func (d *drawing) scope(nodes []*pb.NodeDef, f *pb.FunctionDef) {
+func (d *drawing) scope(nodes []*pb.NodeDef, f *pb.FunctionDef, marks Marks) {
 	const terminal = ", shape=ellipse, style=solid"
 	byName, numbers := map[string]int{}, make([]int, len(nodes))
 	for _, arg := range f.GetSignature().GetInputArg() {
@@ -60,7 +63,8 @@ func (d *drawing) scope(nodes []*pb.NodeDef, f *pb.FunctionDef) {
 		if fill, ok := fillByOp[n.GetOp()]; ok {
 			attrs = ", fillcolor=" + fill
 		}
-		numbers[i] = d.node(attrs, n.GetName(), strings.Join(append([]string{n.GetOp()}, callees(n)...), " "))
+		lines := []string{n.GetName(), strings.Join(append([]string{n.GetOp()}, callees(n)...), " ")}
+		numbers[i] = d.node(attrs+marks.nodeStyle(n.GetName()), append(lines, marks.values(n)...)...)
 		byName[n.GetName()] = numbers[i]
 	}
 	connect := func(input string, to int) {
@@ -73,12 +77,15 @@ func (d *drawing) scope(nodes []*pb.NodeDef, f *pb.FunctionDef) {
 		if isControl {
 			style = "dashed"
 		}
-		fmt.Fprintf(d, "%d -> %d [style=%s, label=%s]\n", byName[source], to, style, quote(port))
+		fmt.Fprintf(d, "%d -> %d [style=%s, label=%s%s]\n", byName[source], to, style, quote(port), marks.edgeStyle(input))
 	}
 	for i, n := range nodes {
 		for _, input := range n.GetInput() {
 			connect(input, numbers[i])
 		}
+	}
+	for _, fetch := range marks.Fetches {
+		connect(fetch.Tensor, d.node(marks.fetchStyle(fetch), "fetch "+fetch.Tensor, brief(fetch.Want)))
 	}
 	for _, result := range f.GetSignature().GetOutputArg() {
 		connect(f.Ret[result.GetName()], d.node(terminal, result.GetName()))

@@ -1,4 +1,5 @@
-// Package report holds the results of a run, as report.json and as text.
+// Package report holds the results of a run, merges and compares them, and writes them
+// as JSON, JUnit XML, a certificate and text.
 package report
 
 import (
@@ -27,6 +28,11 @@ type Report struct {
 	// Lapsed lists the known faults whose reproducers did not fail.
 	Lapsed     []runner.Lapse   `json:"lapsed,omitempty"`
 	Properties []*runner.Result `json:"properties"`
+
+	Certification *Certification `json:"certificate,omitempty"`
+	// These are set by a merge.
+	Notes   []string `json:"notes,omitempty"`
+	Changes *Changes `json:"baseline,omitempty"`
 }
 
 // An Origin says how to get a report's results again.

@@ -27,9 +27,13 @@ var colours = map[runner.Verdict]lipgloss.Color{
 	runner.Pass: "2", runner.Fail: "1", runner.Unsupported: "3", runner.Inconclusive: "3", runner.Known: "3",
 }
 
+func (p *Printer) tinted(text string, verdict runner.Verdict) string {
+	return p.renderer.NewStyle().Foreground(colours[verdict]).Bold(verdict != "").Render(text)
+}
+
 // Line writes a verdict followed by text.
 func (p *Printer) Line(verdict runner.Verdict, format string, args ...any) {
-	label := p.renderer.NewStyle().Foreground(colours[verdict]).Bold(true).Render(string(verdict))
+	label := p.tinted(string(verdict), verdict)
 	fmt.Fprintf(p.out, "%s%*s %s\n", label, len(runner.Inconclusive)-len(verdict), "", Printable(fmt.Sprintf(format, args...)))
 }
 
@@ -52,14 +56,7 @@ func Printable(text string) string {
 
 // Result writes one property. replay gives the command that repeats a finding.
 func (p *Printer) Result(r *runner.Result, replay func(*runner.Finding) string) {
-	counts := fmt.Sprintf("%d cases", r.Cases)
-	if r.Unsupported > 0 {
-		counts += fmt.Sprintf(", %d unsupported", r.Unsupported)
-	}
-	if r.Inconclusive > 0 {
-		counts += fmt.Sprintf(", %d inconclusive", r.Inconclusive)
-	}
-	p.Line(r.Verdict, "%-37s %s in %.1fs", r.ID, counts, r.Seconds)
+	p.Line(r.Verdict, "%-37s %s in %.1fs", r.ID, counts(r), r.Seconds)
 	p.Indented(r.Reason)
 	for _, name := range slices.Sorted(maps.Keys(r.Scores)) {
 		score := r.Scores[name]
@@ -70,11 +67,7 @@ func (p *Printer) Result(r *runner.Result, replay func(*runner.Finding) string) 
 			p.Indented(fmt.Sprintf("- known: %.300s", f.Known))
 			continue
 		}
-		facts := slices.Concat([]string{string(f.Kind), f.Source}, f.Features)
-		if f.Nodes > 0 {
-			facts = append(facts, fmt.Sprintf("%d nodes", f.Nodes))
-		}
-		p.Indented(fmt.Sprintf("- %.300s\n  (%s)\n  %s", f.Summary, strings.Join(facts, ", "), replay(f)))
+		p.Indented(fmt.Sprintf("- %.300s\n  (%s)\n  %s", f.Summary, strings.Join(Facts(f), ", "), replay(f)))
 	}
 }
 
@@ -92,14 +85,29 @@ func (p *Printer) Lapses(r *Report) {
 	}
 }
 
+func counts(r *runner.Result) string {
+	text := fmt.Sprintf("%d cases", r.Cases)
+	if r.Unsupported > 0 {
+		text += fmt.Sprintf(", %d unsupported", r.Unsupported)
+	}
+	if r.Inconclusive > 0 {
+		text += fmt.Sprintf(", %d inconclusive", r.Inconclusive)
+	}
+	return text
+}
+
+// Facts describes a finding in a few words.
+func Facts(f *runner.Finding) []string {
+	facts := slices.Concat([]string{string(f.Kind), f.Source}, f.Features)
+	if f.Nodes > 0 {
+		facts = append(facts, Count(f.Nodes, "node"))
+	}
+	return facts
+}
+
 // Coverage sums up the features of all generated graphs, and lists each if asked.
 func (p *Printer) Coverage(r *Report, listEach bool) {
-	var all runner.Coverage
-	for _, result := range r.Properties {
-		if result.Coverage != nil {
-			all.Add(result.Coverage)
-		}
-	}
+	all := r.Coverage()
 	features, pairs := all.Seen()
 	if features == 0 {
 		return

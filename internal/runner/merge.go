@@ -49,8 +49,7 @@ func Worse(a, b Verdict) Verdict {
 
 // Merge joins results of one property, which must have their Streams. No case is
 // counted twice: the corpus counts once, and of results whose streams overlap only
-// the longest. The others are returned as repeats. Findings come from all of them,
-// and those that are kept lose their Path.
+// the longest. The others are returned as repeats. Findings come from all of them.
 func Merge(results []*Result) (merged *Result, repeats []*Result) {
 	results = slices.Clone(results)
 	slices.SortStableFunc(results, func(a, b *Result) int {
@@ -103,8 +102,8 @@ func (r *Result) addCounts(other *Result) {
 	}
 }
 
-// regroup groups findings as a search does. The best go first, so that the order
-// of the shards does not count.
+// regroup groups findings as a search does. The best go first, so that none has to
+// give way to a later one, and the order of the shards does not count.
 func regroup(findings []*Finding) []*Finding {
 	slices.SortStableFunc(findings, func(a, b *Finding) int {
 		switch {
@@ -117,7 +116,6 @@ func regroup(findings []*Finding) []*Finding {
 	})
 	search := &Search{Result: Result{Findings: []*Finding{}}, repeats: map[string]int{}}
 	for _, f := range findings {
-		f.Path = ""
 		search.add(f, f.Saved...)
 	}
 	for _, f := range search.Findings {

@@ -115,6 +115,7 @@ type Finding struct {
 	// These are not stored in a report.
 	Case *corpus.Case `json:"-"`
 	Name string       `json:"-"` // for its folder
+	From string       `json:"-"` // the folder to copy, if it comes from another report
 }
 
 func newFinding(p *oracles.Property, s *oracles.Subject, source string, c *corpus.Case, o oracles.Outcome) *Finding {

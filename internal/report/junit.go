@@ -1,0 +1,95 @@
+package report
+
+import (
+	"cmp"
+	"encoding/xml"
+	"fmt"
+	"strings"
+
+	"github.com/tfconform/conform/internal/runner"
+)
+
+type junitCounts struct {
+	Name     string `xml:"name,attr"`
+	Tests    int    `xml:"tests,attr"`
+	Failures int    `xml:"failures,attr"`
+	Errors   int    `xml:"errors,attr"`
+	Skipped  int    `xml:"skipped,attr"`
+	Time     string `xml:"time,attr"`
+}
+
+type junitFile struct {
+	XMLName xml.Name `xml:"testsuites"`
+	junitCounts
+	Suites []junitSuite `xml:"testsuite"`
+}
+
+type junitSuite struct {
+	junitCounts
+	Cases []junitCase `xml:"testcase"`
+}
+
+type junitCase struct {
+	Class   string        `xml:"classname,attr"`
+	Name    string        `xml:"name,attr"`
+	Time    string        `xml:"time,attr"`
+	Failure *junitMessage `xml:"failure"`
+	Error   *junitMessage `xml:"error"`
+	Skipped *junitMessage `xml:"skipped"`
+	Output  string        `xml:"system-out"`
+}
+
+type junitMessage struct {
+	Message string `xml:"message,attr"`
+	Text    string `xml:",chardata"`
+}
+
+// JUnit returns the reports as JUnit XML: a suite per component, and a test per
+// property. Only a pass is a success.
+func JUnit(reports ...*Report) ([]byte, error) {
+	var file junitFile
+	var all []*runner.Result
+	for i, column := range NewMatrix(reports).Columns {
+		r := reports[i]
+		for _, component := range r.Components() {
+			suite := junitSuite{junitCounts: countsOf(column.Label+"."+component.Name, component.Results)}
+			for _, p := range component.Results {
+				suite.Cases = append(suite.Cases, r.junitCase(suite.Name, p))
+			}
+			file.Suites = append(file.Suites, suite)
+		}
+		all = append(all, r.Properties...)
+	}
+	file.junitCounts = countsOf("conform", all)
+	text, err := xml.MarshalIndent(file, "", "  ")
+	return fmt.Appendf(nil, "%s%s\n", xml.Header, text), err
+}
+
+func countsOf(name string, results []*runner.Result) junitCounts {
+	t := Sum(results...)
+	failures, errors := t.Verdicts[runner.Fail], t.Verdicts[runner.Inconclusive]
+	return junitCounts{name, len(results), failures, errors, len(results) - failures - errors - t.Verdicts[runner.Pass], fmt.Sprintf("%.3f", t.Seconds)}
+}
+
+func (r *Report) junitCase(class string, p *runner.Result) junitCase {
+	c := junitCase{Class: class, Name: p.ID, Time: fmt.Sprintf("%.3f", p.Seconds), Output: counts(p)}
+	var summaries, paragraphs []string
+	for _, f := range p.Findings {
+		summaries = append(summaries, f.Summary)
+		paragraphs = append(paragraphs, strings.TrimSpace(fmt.Sprintf("%s\n(%s)\n%s\n%s", f.Summary, strings.Join(Facts(f), ", "), r.ReplayCommand(f), f.Detail)))
+	}
+	message := &junitMessage{
+		Message: fmt.Sprintf("%s: %.300s", p.Verdict, oneLine(cmp.Or(strings.Join(summaries, "; "), p.Reason, "no case was checked"))),
+		Text:    strings.TrimSpace(strings.Join(append(paragraphs, p.Reason), "\n\n")),
+	}
+	switch p.Verdict {
+	case runner.Pass:
+	case runner.Fail:
+		c.Failure = message
+	case runner.Inconclusive:
+		c.Error = message
+	default:
+		c.Skipped = message
+	}
+	return c
+}

@@ -1,0 +1,84 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tfconform/conform/internal/runner"
+)
+
+// String gives the name and the version.
+func (i Implementation) String() string { return strings.TrimSpace(i.Name + " " + i.Version) }
+
+// Totals sum up results.
+type Totals struct {
+	Verdict  runner.Verdict `json:"verdict"` // the worst
+	Cases    int            `json:"cases"`
+	Refused  int            `json:"unsupported"`
+	Findings int            `json:"findings"`
+	// Verdicts counts the properties that have each.
+	Verdicts map[runner.Verdict]int `json:"-"`
+	Seconds  float64                `json:"-"`
+}
+
+// Sum returns the totals of results.
+func Sum(results ...*runner.Result) Totals {
+	t := Totals{Verdict: runner.Unsupported, Verdicts: map[runner.Verdict]int{}}
+	for _, p := range results {
+		t.Verdict = runner.Worse(t.Verdict, p.Verdict)
+		t.Verdicts[p.Verdict]++
+		t.Cases += p.Cases
+		t.Refused += p.Unsupported
+		t.Findings += len(p.Findings)
+		t.Seconds += p.Seconds
+	}
+	return t
+}
+
+// A Component holds the results whose ids begin with its name.
+type Component struct {
+	Name    string
+	Results []*runner.Result
+	Totals
+}
+
+// Components returns the results by component.
+func (r *Report) Components() (components []Component) {
+	for _, p := range r.Properties {
+		name, _, _ := strings.Cut(p.ID, ".")
+		at := slices.IndexFunc(components, func(c Component) bool { return c.Name == name })
+		if at < 0 {
+			at, components = len(components), append(components, Component{Name: name})
+		}
+		components[at].Results = append(components[at].Results, p)
+	}
+	for i := range components {
+		components[i].Totals = Sum(components[i].Results...)
+	}
+	return components
+}
+
+// Result returns the result of a property, or nil.
+func (r *Report) Result(id string) *runner.Result {
+	if at := slices.IndexFunc(r.Properties, func(p *runner.Result) bool { return p.ID == id }); at >= 0 {
+		return r.Properties[at]
+	}
+	return nil
+}
+
+// Coverage sums the features of all generated graphs.
+func (r *Report) Coverage() *runner.Coverage {
+	all := &runner.Coverage{}
+	for _, result := range r.Properties {
+		if result.Coverage != nil {
+			all.Add(result.Coverage)
+		}
+	}
+	return all
+}
+
+// ReplayCommand returns the command that replays a saved finding from the report's folder.
+func (r *Report) ReplayCommand(f *runner.Finding) string { return r.replayOf(f.Path) }
+
+func (r *Report) replayOf(dir string) string { return cmp.Or(r.Replay, "conform replay") + " " + dir }

@@ -1,0 +1,48 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+)
+
+var english = message.NewPrinter(language.English)
+
+// Number writes n with a comma between thousands.
+func Number(n int) string { return english.Sprint(n) }
+
+// Count writes so many of a regular noun, such as "1,000 properties".
+func Count(n int, noun string) string {
+	if stem, endsInY := strings.CutSuffix(noun, "y"); n != 1 && endsInY {
+		noun = stem + "ies"
+	} else if n != 1 {
+		noun += "s"
+	}
+	return Number(n) + " " + noun
+}
+
+// listSome names the first few items.
+func listSome(items []string) string {
+	const most = 3
+	if len(items) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
+	}
+	return strings.Join(items, ", ")
+}
+
+// oneLine keeps what an implementation says from breaking a table or a list.
+func oneLine(text string) string { return strings.Join(strings.Fields(Printable(text)), " ") }
+
+// markdown returns text as one line of Markdown that shows just that text.
+func markdown(text string) string {
+	var escaped strings.Builder
+	for _, r := range oneLine(text) {
+		if strings.ContainsRune("\\`*_[]<>|&~$", r) {
+			escaped.WriteByte('\\')
+		}
+		escaped.WriteRune(r)
+	}
+	return escaped.String()
+}
