@@ -11,8 +11,8 @@ import (
 
 // DeadEdges runs a case on the model. It returns the tensors ("node:port") and
 // control outputs ("^node") of the graph's own nodes that are dead in every
-// iteration, and the feeds under which they are. Those are the case's, unless
-// it takes others to give the node named mismatching a live and a dead input.
+// iteration, or when the node named mismatching gets a live and a dead input. The
+// feeds are the case's, unless it takes others to show that mismatch.
 func DeadEdges(c *corpus.Case, mismatching string) (dead map[string]bool, feeds map[string]spec.Tensor) {
 	g, err := model.NewGraph(c.Graph)
 	if err != nil {
@@ -24,8 +24,12 @@ func DeadEdges(c *corpus.Case, mismatching string) (dead map[string]bool, feeds 
 	}
 	shows := func(feeds map[string]spec.Tensor) bool {
 		dead = map[string]bool{}
-		trace, _ := g.Run(feeds, c.Fetches, targets, model.Options{MostFirings: generatedFirings, Dead: dead}) // it is valid up to any error
+		watch := &model.Watch{Dead: dead, AtMismatch: map[string][]string{}}
+		trace, _ := g.Run(feeds, c.Fetches, targets, model.Options{MostFirings: generatedFirings, Watch: watch}) // it is valid up to any error
 		maps.DeleteFunc(dead, func(_ string, isDead bool) bool { return !isDead })
+		for _, input := range watch.AtMismatch[mismatching] {
+			dead[input] = true
+		}
 		return slices.Contains(trace.Mismatched, mismatching)
 	}
 	if shows(c.Feeds) || !slices.Contains(c.Mismatching, mismatching) || len(c.Feeds) > mostFeedsTried {

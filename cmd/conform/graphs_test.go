@@ -3,7 +3,6 @@ package main
 import (
 	"encoding/xml"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/tfconform/conform/internal/graphtext"
 	"github.com/tfconform/conform/internal/load"
+	"github.com/tfconform/conform/internal/testenv"
 	"github.com/tfconform/conform/spec/pb"
 )
 
@@ -96,9 +96,7 @@ func TestShowWithoutGraphvizGivesText(t *testing.T) {
 }
 
 func TestNamesStayTextInAPicture(t *testing.T) {
-	if _, err := exec.LookPath("dot"); err != nil && os.Getenv("CI") == "" {
-		t.Skip("Graphviz's dot is not on PATH")
-	}
+	testenv.Program(t, "dot")
 	const name = `"]; a -> b [URL="<script>&lt;\N\`
 	g := graphtext.Parse(twoCalls)
 	g.Node[2].Name = name

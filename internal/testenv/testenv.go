@@ -5,6 +5,7 @@ package testenv
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"testing"
 
@@ -21,6 +22,14 @@ func Adapter(t testing.TB, name string) []string {
 	argv, err := adapter.Command()
 	require(t, err)
 	return argv
+}
+
+// Program returns the path of a program on PATH.
+func Program(t testing.TB, name string) string {
+	t.Helper()
+	path, err := exec.LookPath(name)
+	require(t, err)
+	return path
 }
 
 // Shared returns the absolute path of a file or folder under shared, the folder

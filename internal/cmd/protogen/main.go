@@ -1,10 +1,11 @@
-// Command protogen compiles spec/proto to Go without protoc. It runs in spec/,
-// through go generate.
+// Command protogen compiles spec/proto to Go without protoc. It runs through go
+// generate, there and in examples/certify.
 package main
 
 import (
 	"context"
 	"errors"
+	"flag"
 	"io/fs"
 	"log"
 	"os"
@@ -20,7 +21,17 @@ import (
 
 const sourceDir = "proto"
 
+var (
+	dir    = flag.String("dir", ".", "the folder that holds "+sourceDir+", and gets the Go files")
+	glob   = flag.String("files", "conform/*/*.proto", "the files to compile")
+	module = flag.String("module", "github.com/tfconform/conform/spec", "the import path of that folder")
+)
+
 func main() {
+	flag.Parse()
+	if err := os.Chdir(*dir); err != nil {
+		log.Fatal(err)
+	}
 	if err := generate(); err != nil {
 		log.Fatal(err)
 	}
@@ -51,7 +62,7 @@ func generate() error {
 }
 
 func compile() (*pluginpb.CodeGeneratorRequest, error) {
-	names, err := fs.Glob(os.DirFS(sourceDir), "conform/*/*.proto")
+	names, err := fs.Glob(os.DirFS(sourceDir), *glob)
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +76,7 @@ func compile() (*pluginpb.CodeGeneratorRequest, error) {
 	}
 	request := &pluginpb.CodeGeneratorRequest{
 		FileToGenerate: names,
-		Parameter:      proto.String("module=github.com/tfconform/conform/spec"),
+		Parameter:      proto.String("module=" + *module),
 	}
 	added := map[string]bool{}
 	var addAfterImports func(protoreflect.FileDescriptor)

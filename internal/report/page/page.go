@@ -6,6 +6,7 @@ import (
 	"embed"
 	"fmt"
 	"html/template"
+	"path"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -22,6 +23,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"number":   report.Number,
 		"count":    report.Count,
 		"facts":    report.Facts,
+		"base":     path.Base,
 		"verdicts": func() []runner.Verdict { return runner.Verdicts },
 		"percent":  func(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) },
 		"words":    func(name string) string { return strings.ReplaceAll(name, "_", " ") },

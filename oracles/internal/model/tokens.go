@@ -61,9 +61,7 @@ type Options struct {
 	Unpruned bool
 	// Shuffle, if set, picks among the nodes that are ready. Else the first goes.
 	Shuffle *rand.Rand
-	// Dead, if not nil, is told for each "node:port" and "^node" of the graph itself
-	// whether it was dead every time.
-	Dead map[string]bool
+	Watch   *Watch // filled in, if it is set
 }
 
 type token struct {
@@ -287,7 +285,9 @@ func (r *runner) receive(to reader, t token, at *iteration) {
 		isReady = r.mergeIsReady(n, box, to.input)
 	} else if r.depth == 0 && slices.ContainsFunc(box.tokens, func(other token) bool { return other.arrived && other.dead != t.dead }) &&
 		!slices.Contains(r.Mismatched, n.name) {
-		r.Mismatched = append(r.Mismatched, n.name)
+		if r.Mismatched = append(r.Mismatched, n.name); r.Watch != nil {
+			r.Watch.mismatch(n, box.tokens)
+		}
 	}
 	if isReady && !box.fired {
 		box.fired, r.ready = true, append(r.ready, task{n, at})
@@ -357,8 +357,8 @@ func (r *runner) fire(n *node, at *iteration) error {
 	for i := range f.outputs {
 		f.outputs[i].after = after
 	}
-	if r.Dead != nil && r.depth == 0 {
-		r.noteDead(f)
+	if r.Watch != nil && r.depth == 0 {
+		r.watchFiring(f)
 	}
 	return r.route(f, at)
 }
