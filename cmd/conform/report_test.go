@@ -21,7 +21,11 @@ func countsOf(t *testing.T, r report.Report) string {
 		result := *p
 		result.Streams, result.Findings = nil, nil
 		for _, f := range p.Findings {
-			result.Findings = append(result.Findings, &runner.Finding{Source: f.Source, Group: f.Group})
+			result.Findings = append(result.Findings, &runner.Finding{Source: f.Source, Group: runner.Group{Signature: f.Signature}})
+		}
+		// A search draws around its own findings, so its cases then differ.
+		if len(p.Findings) > 0 {
+			result.Discarded, result.Coverage = 0, nil
 		}
 		results = append(results, result)
 	}
@@ -215,5 +219,39 @@ func TestACertificateIsReproducedAndWithdrawn(t *testing.T) {
 		if conform(t, next.status, append(next.args, "--out", out)...); hasCertificate(t, out) {
 			t.Errorf("the certificate outlasts %q", next.args)
 		}
+	}
+}
+
+func TestKnownFaultsAreOnTheCertificate(t *testing.T) {
+	t.Chdir(t.TempDir())
+	args := []string{"run", "--profile=functional", "--adapter", self("lies"), "--known=known.json"}
+	conform(t, statusViolation, append(args, "--out=unaccepted", "--write-known")...)
+	conform(t, statusHolds, append(args, "--out=1", "--shard=1/2")...)
+	conform(t, statusHolds, append(args, "--out=2", "--shard=2/2")...)
+	if conform(t, statusHolds, "report", "1", "2", "--out=merged"); hasCertificate(t, "unaccepted") || hasCertificate(t, "1") || !hasCertificate(t, "merged") {
+		t.Fatal("only the merged shards should have a certificate")
+	}
+	c := decode[report.Certificate](t, readFile(t, "merged", "certificate.json"))
+	if accepted := strings.Count(readFile(t, "known.json"), `"reason"`); len(c.KnownFaults) != accepted || c.KnownFaults[0].Reason == "" || len(c.Commands) != 3 {
+		t.Errorf("%d faults are accepted, and the certificate is %s", accepted, asJSON(t, c))
+	}
+	mustContain(t, readFile(t, "merged", "badge.svg"), "known fault")
+	mustContain(t, readFile(t, "merged", "junit.xml"), `failures="0"`, `<skipped message="known`)
+	mustContain(t, conform(t, statusViolation, "report", "merged", "unaccepted", "--out=mixed").stdout, "(wrong, generated", "- known")
+
+	conform(t, statusHolds, "run", "--profile=functional", "--cases=1", "--known=known.json", "--out=mended")
+	conform(t, statusHolds, "report", "mended", "--out=merged")
+	mustContain(t, readFile(t, "merged", "index.html"), "no longer fails")
+}
+
+func TestKinShareAFindingAcrossShards(t *testing.T) {
+	one := writeReport(t, "x", failing("execution.matches-model", "findings/a", "s"))
+	other := writeReport(t, "x", failing("execution.ignores-schedule", "findings/b", "s"))
+	if err := os.Mkdir(filepath.Join(other, "findings", "b"), 0o777); err != nil {
+		t.Fatal(err)
+	}
+	r := search(t, statusViolation, t.TempDir(), "report", other, one, "--baseline", one)
+	if faults := report.Faults(r.Properties); len(faults) != 1 || len(faults[0].Properties) != 2 || len(r.Changes.New) != 0 {
+		t.Errorf("got %s", asJSON(t, r))
 	}
 }

@@ -104,7 +104,7 @@ func compare(r, old *Report) *Changes {
 	}
 	for _, now := range r.Properties {
 		for _, f := range faultsOf(now) {
-			if !slices.ContainsFunc(faultsOf(old.Result(now.ID)), f.Resembles) {
+			if !slices.ContainsFunc(faultsOf(old.kinOf(now.ID)...), f.Resembles) {
 				list(&changes.New, now.ID, f.Summary, "")
 			}
 		}
@@ -116,7 +116,7 @@ func compare(r, old *Report) *Changes {
 			list(&changes.Unchecked, before.ID, gap, "")
 		}
 		for _, f := range faultsOf(before) {
-			if slices.ContainsFunc(faultsOf(now), f.Resembles) {
+			if slices.ContainsFunc(faultsOf(r.kinOf(before.ID)...), f.Resembles) {
 				continue
 			}
 			switch why := cmp.Or(gap, r.outOfReach(f, now, old)); {
@@ -132,16 +132,15 @@ func compare(r, old *Report) *Changes {
 	return changes
 }
 
-// faultsOf returns the findings of p, which may be nil. A failure without one, such
-// as a low score, counts as one.
-func faultsOf(p *runner.Result) []*runner.Finding {
-	switch {
-	case p == nil:
-		return nil
-	case p.Verdict == runner.Fail && len(p.Findings) == 0:
-		return []*runner.Finding{{Summary: p.Reason, Group: runner.Group{Signature: "no finding"}}}
+// faultsOf returns the findings of results. A failure without one, such as a low
+// score, counts as one.
+func faultsOf(results ...*runner.Result) (findings []*runner.Finding) {
+	for _, p := range results {
+		if findings = append(findings, p.Findings...); p.Verdict == runner.Fail && len(p.Findings) == 0 {
+			findings = append(findings, &runner.Finding{Summary: p.Reason, Group: runner.Group{Signature: "no finding"}})
+		}
 	}
-	return p.Findings
+	return findings
 }
 
 // gapIn says why a property was not checked to the end, if it was not.

@@ -36,7 +36,9 @@ var obstacles = []struct {
 	applies func(*runner.Result) bool
 }{
 	{"not run", func(p *runner.Result) bool { return p == nil }},
-	{"failed", func(p *runner.Result) bool { return p.Verdict == runner.Fail }},
+	{"failed", func(p *runner.Result) bool {
+		return p.Verdict == runner.Fail || slices.ContainsFunc(p.Findings, func(f *runner.Finding) bool { return f.Known == "" })
+	}},
 	{"inconclusive", func(p *runner.Result) bool { return p.Verdict == runner.Inconclusive || p.Inconclusive > 0 }},
 	{"unsupported", func(p *runner.Result) bool { return p.Verdict == runner.Unsupported }},
 	{"not checked on the corpus", func(p *runner.Result) bool { return p.Corpus == nil }},
@@ -118,9 +120,9 @@ func (r *Report) Certificate() *Certificate {
 	}
 	for _, p := range properties {
 		c.Properties, c.Clauses = append(c.Properties, p.ID), union(c.Clauses, p.Clauses)
-		for _, f := range r.Result(p.ID).Findings {
-			c.KnownFaults = append(c.KnownFaults, KnownFault{p.ID, f.Summary, ""})
-		}
+	}
+	for _, fault := range Faults(r.Properties) {
+		c.KnownFaults = append(c.KnownFaults, KnownFault{fault.Properties[0], fault.Summary, fault.Known})
 	}
 	if len(c.Commands) > 1 {
 		c.Commands = append(c.Commands, "conform report "+ResultsFolder+"/* --out=merged")

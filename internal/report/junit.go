@@ -75,11 +75,15 @@ func (r *Report) junitCase(class string, p *runner.Result) junitCase {
 	c := junitCase{Class: class, Name: p.ID, Time: fmt.Sprintf("%.3f", p.Seconds), Output: counts(p)}
 	var summaries, paragraphs []string
 	for _, f := range p.Findings {
+		if f.Known != "" {
+			paragraphs = append(paragraphs, "Known: "+f.Known)
+			continue
+		}
 		summaries = append(summaries, f.Summary)
 		paragraphs = append(paragraphs, strings.TrimSpace(fmt.Sprintf("%s\n(%s)\n%s\n%s", f.Summary, strings.Join(Facts(f), ", "), r.ReplayCommand(f), f.Detail)))
 	}
 	message := &junitMessage{
-		Message: fmt.Sprintf("%s: %.300s", p.Verdict, oneLine(cmp.Or(strings.Join(summaries, "; "), p.Reason, "no case was checked"))),
+		Message: fmt.Sprintf("%s: %.300s", p.Verdict, oneLine(cmp.Or(strings.Join(summaries, "; "), p.Reason, counts(p)))),
 		Text:    strings.TrimSpace(strings.Join(append(paragraphs, p.Reason), "\n\n")),
 	}
 	switch p.Verdict {

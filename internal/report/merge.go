@@ -53,6 +53,7 @@ func mergeGroup(sources []source) *Report {
 	byID, dirOf := map[string][]*runner.Result{}, map[*runner.Result]string{}
 	for _, s := range sources {
 		merged.Commands, merged.Shortfall = union(merged.Commands, s.Commands), union(merged.Shortfall, s.Shortfall)
+		merged.Lapsed = union(merged.Lapsed, s.Lapsed)
 		for _, p := range s.Properties {
 			p.Streams, byID[p.ID], dirOf[p] = s.streamsOf(p), append(byID[p.ID], p), s.Dir
 			for _, f := range p.Findings {
@@ -67,6 +68,9 @@ func mergeGroup(sources []source) *Report {
 		for _, repeat := range repeats {
 			repeated[dirOf[repeat]]++
 		}
+	}
+	for _, p := range merged.Properties {
+		p.ShareFindings(merged.kinOf(p.ID))
 	}
 	for _, dir := range slices.Sorted(maps.Keys(repeated)) {
 		merged.Notes = append(merged.Notes, fmt.Sprintf("%s repeats cases of another folder in %s; its findings are kept, and its counts left out",

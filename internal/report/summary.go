@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tfconform/conform/internal/runner"
+	"github.com/tfconform/conform/oracles"
 )
 
 // String gives the name and the version.
@@ -24,16 +25,37 @@ type Totals struct {
 
 // Sum returns the totals of results.
 func Sum(results ...*runner.Result) Totals {
-	t := Totals{Verdict: runner.Unsupported, Verdicts: map[runner.Verdict]int{}}
+	t := Totals{Verdict: runner.Unsupported, Verdicts: map[runner.Verdict]int{}, Findings: len(Faults(results))}
 	for _, p := range results {
 		t.Verdict = runner.Worse(t.Verdict, p.Verdict)
 		t.Verdicts[p.Verdict]++
 		t.Cases += p.Cases
 		t.Refused += p.Unsupported
-		t.Findings += len(p.Findings)
 		t.Seconds += p.Seconds
 	}
 	return t
+}
+
+// A Fault is a finding with the properties that it fails.
+type Fault struct {
+	*runner.Finding
+	Properties []string
+}
+
+// Faults lists the findings of results, the known ones last. One that several
+// properties share is listed once.
+func Faults(results []*runner.Result) (faults []Fault) {
+	for _, p := range results {
+		for _, f := range p.Findings {
+			at := slices.IndexFunc(faults, func(old Fault) bool { return old.Path == f.Path && old.Summary == f.Summary })
+			if at < 0 {
+				at, faults = len(faults), append(faults, Fault{Finding: f})
+			}
+			faults[at].Properties = append(faults[at].Properties, p.ID)
+		}
+	}
+	slices.SortStableFunc(faults, func(a, b Fault) int { return min(len(a.Known), 1) - min(len(b.Known), 1) })
+	return faults
 }
 
 // A Component holds the results whose ids begin with its name.
@@ -65,6 +87,15 @@ func (r *Report) Result(id string) *runner.Result {
 		return r.Properties[at]
 	}
 	return nil
+}
+
+// kinOf returns the results that share their findings with a property, its own included.
+func (r *Report) kinOf(id string) []*runner.Result {
+	own := oracles.Lookup(id)
+	return slices.DeleteFunc(slices.Clone(r.Properties), func(p *runner.Result) bool {
+		other := oracles.Lookup(p.ID)
+		return p.ID != id && (own == nil || other == nil || !own.IsKin(other))
+	})
 }
 
 // Coverage sums the features of all generated graphs.

@@ -74,15 +74,20 @@ func (p *Printer) Result(r *runner.Result, replay func(*runner.Finding) string) 
 // Lapses writes the known faults that did not show.
 func (p *Printer) Lapses(r *Report) {
 	for _, lapse := range r.Lapsed {
-		what := "no longer fails"
-		if lapse.Verdict == runner.Fail {
-			what = "now fails in another way"
-		} else if lapse.Verdict != runner.Pass {
-			what = "could not be checked (" + string(lapse.Verdict) + ")"
-		}
-		fmt.Fprintf(p.out, "A known fault of %s %s: %s\n", lapse.Property, what, Printable(lapse.Case))
+		fmt.Fprintln(p.out, oneLine(DescribeLapse(lapse)))
 		p.Indented(lapse.Reason)
 	}
+}
+
+// DescribeLapse says what has become of a known fault.
+func DescribeLapse(lapse runner.Lapse) string {
+	what := "no longer fails"
+	if lapse.Verdict == runner.Fail {
+		what = "now fails in another way"
+	} else if lapse.Verdict != runner.Pass {
+		what = "could not be checked (" + string(lapse.Verdict) + ")"
+	}
+	return fmt.Sprintf("A known fault of %s %s: %s", lapse.Property, what, lapse.Case)
 }
 
 func counts(r *runner.Result) string {

@@ -20,6 +20,7 @@ func (p *Printer) Merged(reports []*Report, matrix *Matrix, dir string) {
 			p.Result(result, func(f *runner.Finding) string { return r.replayOf(shell.Quote(filepath.Join(dir, f.Path))) })
 		}
 		p.Coverage(r, false)
+		p.Lapses(r)
 		p.Certification(r)
 	} else {
 		rows := matrix.table(p.tinted)

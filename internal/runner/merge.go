@@ -102,10 +102,10 @@ func (r *Result) addCounts(other *Result) {
 	}
 }
 
-// regroup groups findings as a search does. The best go first, so that none has to
-// give way to a later one, and the order of the shards does not count.
-func regroup(findings []*Finding) []*Finding {
-	slices.SortStableFunc(findings, func(a, b *Finding) int {
+// bestFirst sorts findings so that none has to give way to a later one, and the order
+// of the shards does not count.
+func bestFirst(findings []*Finding) []*Finding {
+	return slices.SortedStableFunc(slices.Values(findings), func(a, b *Finding) int {
 		switch {
 		case a.isBetterThan(b):
 			return -1
@@ -114,14 +114,44 @@ func regroup(findings []*Finding) []*Finding {
 		}
 		return cmp.Compare(a.Path, b.Path)
 	})
-	search := &Search{Result: Result{Findings: []*Finding{}}, repeats: map[string]int{}}
-	for _, f := range findings {
-		search.add(f, f.Saved...)
+}
+
+// regroup groups findings as a search does. A known fault stays apart, so that it
+// excuses nothing that a search has taken for new.
+func regroup(findings []*Finding) []*Finding {
+	search, known := &Search{repeats: map[string]int{}}, []*Finding{}
+	for _, f := range bestFirst(findings) {
+		switch at := slices.IndexFunc(known, func(old *Finding) bool { return old.Path == f.Path }); {
+		case f.Known == "":
+			search.add(f, f.Saved...)
+		case at < 0:
+			known = append(known, f)
+		default:
+			known[at].Saved = append(known[at].Saved, f.Saved...)
+		}
 	}
-	for _, f := range search.Findings {
+	findings = append(known, search.Findings...)
+	for _, f := range findings {
 		f.Saved = slices.Compact(slices.Sorted(slices.Values(f.Saved)))
 	}
-	return search.Findings
+	return findings
+}
+
+// ShareFindings gives a merged result the best finding of its kin, itself included,
+// for each of its own, as the searches of one run share theirs.
+func (r *Result) ShareFindings(kin []*Result) {
+	var shared []*Finding
+	for _, other := range kin {
+		shared = append(shared, other.Findings...)
+	}
+	shared = bestFirst(slices.DeleteFunc(shared, func(f *Finding) bool { return f.Source != FromGenerator || f.Known != "" }))
+	for i, own := range r.Findings {
+		if at := slices.IndexFunc(shared, func(f *Finding) bool { return f.explains(own.Group) }); at >= 0 && own.Known == "" {
+			adopted := *shared[at]
+			adopted.Saved, r.Findings[i] = own.Saved, &adopted
+		}
+	}
+	r.Findings = regroup(r.Findings)
 }
 
 // MissingShards returns the shards that the streams lack, of the seeds that they

@@ -32,10 +32,8 @@ const partial runner.Verdict = "partial"
 
 // propertyOf has no claim or clauses for a property that this version does not know.
 func propertyOf(result *runner.Result) property {
-	for _, p := range oracles.All {
-		if p.ID == result.ID {
-			return property{result, p.Claim, p.Clauses}
-		}
+	if p := oracles.Lookup(result.ID); p != nil {
+		return property{result, p.Claim, p.Clauses}
 	}
 	return property{Result: result}
 }

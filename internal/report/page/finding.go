@@ -20,7 +20,6 @@ import (
 	"github.com/tfconform/conform/internal/load"
 	"github.com/tfconform/conform/internal/picture"
 	"github.com/tfconform/conform/internal/report"
-	"github.com/tfconform/conform/internal/runner"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
@@ -34,9 +33,8 @@ const (
 )
 
 type finding struct {
-	*runner.Finding
+	report.Fault
 	*exhibit
-	Property string
 	Clauses  []spec.Clause
 	Replay   string
 	HasIssue bool
@@ -53,7 +51,7 @@ type exhibit struct {
 
 type file struct{ Name, Content string }
 
-func (w *Writer) findingOf(dir string, r *report.Report, p *runner.Result, f *runner.Finding) finding {
+func (w *Writer) findingOf(dir string, r *report.Report, f report.Fault) finding {
 	if w.exhibits == nil {
 		w.exhibits = map[string]*exhibit{}
 	}
@@ -61,7 +59,7 @@ func (w *Writer) findingOf(dir string, r *report.Report, p *runner.Result, f *ru
 		w.exhibits[f.Path] = exhibitOf(dir, f.At)
 	}
 	_, noIssue := os.Stat(filepath.Join(dir, "issue.md"))
-	return finding{f, w.exhibits[f.Path], p.ID, clausesOf(propertyOf(p)), r.ReplayCommand(f), noIssue == nil}
+	return finding{f, w.exhibits[f.Path], clausesOf(propertyOf(r.Result(f.Properties[0]))), r.ReplayCommand(f.Finding), noIssue == nil}
 }
 
 // exhibitOf never fails, since the rest of the page is of use without it.

@@ -23,6 +23,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"number":   report.Number,
 		"count":    report.Count,
 		"facts":    report.Facts,
+		"lapse":    report.DescribeLapse,
 		"base":     path.Base,
 		"verdicts": func() []runner.Verdict { return runner.Verdicts },
 		"percent":  func(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) },
@@ -56,10 +57,8 @@ type reportView struct {
 // Report returns the page of r, whose findings must be saved in dir.
 func (w *Writer) Report(dir string, r *report.Report, finished bool) ([]byte, error) {
 	view := reportView{Report: r, Totals: report.Sum(r.Properties...), Finished: finished, Components: componentsOf(r), Coverage: coverageOf(r)}
-	for _, p := range r.Properties {
-		for _, f := range p.Findings {
-			view.Findings = append(view.Findings, w.findingOf(filepath.Join(dir, f.Path), r, p, f))
-		}
+	for _, fault := range report.Faults(r.Properties) {
+		view.Findings = append(view.Findings, w.findingOf(filepath.Join(dir, fault.Path), r, fault))
 	}
 	return render("report.html", view)
 }
