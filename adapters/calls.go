@@ -10,6 +10,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/limits"
 	"github.com/tfconform/conform/spec/pb"
 	"github.com/tfconform/conform/spec/protocol"
 )
@@ -66,6 +67,7 @@ func decodeOutputs(outputs []*protocol.Outputs_Output, fetches []string) ([]spec
 		return nil, faultf("got %d outputs for %d fetches", len(outputs), len(fetches))
 	}
 	tensors := make([]spec.Tensor, len(outputs))
+	var memory limits.Meter // a few bytes can stand for a huge tensor
 	for i, output := range outputs {
 		if output.Dead == (output.Tensor != nil) {
 			return nil, faultf("the output for %q must set exactly one of tensor and dead", fetches[i])
@@ -74,7 +76,10 @@ func decodeOutputs(outputs []*protocol.Outputs_Output, fetches []string) ([]spec
 			continue
 		}
 		var err error
-		if tensors[i], err = decodeTensor(output.Tensor); err != nil {
+		if tensors[i], err = decodeTensor(output.Tensor); err == nil && memory.Spend(tensors[i].Bytes()) {
+			err = memory.Check()
+		}
+		if err != nil {
 			return nil, fmt.Errorf("%w (the output for %q)", err, fetches[i])
 		}
 	}

@@ -1,7 +1,6 @@
 package corpus
 
 import (
-	"bytes"
 	"embed"
 	"encoding/json"
 	"errors"
@@ -23,7 +22,6 @@ import (
 
 	"github.com/tfconform/conform/internal/load"
 	"github.com/tfconform/conform/spec"
-	"github.com/tfconform/conform/spec/pb"
 	_ "github.com/tfconform/conform/spec/protocol" // registers message types that cases hold
 )
 
@@ -163,16 +161,22 @@ func (f folder) readGraph(c *Case) error {
 	if !text && !binary && len(c.Messages) > 0 {
 		return nil
 	}
-	c.Graph = &pb.GraphDef{}
+	name := textGraphName
 	switch {
 	case text && binary:
 		return fmt.Errorf("%s: it holds both %s and %s; remove one", f.shownAs, textGraphName, binaryGraphName)
-	case text:
-		return f.message(textGraphName, c.Graph)
 	case binary:
-		return f.message(binaryGraphName, c.Graph)
+		name = binaryGraphName
+	case !text:
+		return fmt.Errorf("%s: it holds neither %s nor %s", f.shownAs, textGraphName, binaryGraphName)
 	}
-	return fmt.Errorf("%s: it holds neither %s nor %s", f.shownAs, textGraphName, binaryGraphName)
+	content, err := load.Bytes(f.files, path.Join(f.dir, name))
+	if err != nil {
+		return f.blame(name, err)
+	}
+	file, err := load.Parse(content, load.Options{})
+	c.Graph = file.Graph
+	return f.blame(name, err)
 }
 
 func parseCaseFile(text []byte) (file *caseFile, unknownKeys []string, err error) {
@@ -181,7 +185,7 @@ func parseCaseFile(text []byte) (file *caseFile, unknownKeys []string, err error
 	if err = json.Unmarshal(text, file); err == nil {
 		err = json.Unmarshal(text, &keys)
 	}
-	line := func(offset int64) int { return 1 + bytes.Count(text[:min(int(offset), len(text))], []byte("\n")) }
+	line := func(offset int64) int { return load.LineAt(text, int(offset)) }
 	if file.Format > format {
 		return nil, nil, fmt.Errorf("format %d is newer than this version of conform reads", file.Format)
 	}

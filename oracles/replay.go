@@ -67,9 +67,9 @@ func (p *Property) Replay(ctx context.Context, s *Subject, c *corpus.Case) Outco
 		return failedWith("", spec.Unsupportedf("%s lacks %q", s.Name, lacking))
 	}
 	for _, earlier := range c.Earlier {
-		p.Check(ctx, s, earlier)
+		p.checkConfined(ctx, s, earlier)
 	}
-	o := p.Check(ctx, s, c)
+	o := p.checkConfined(ctx, s, c)
 	// A case that was a finding is mended if its premise no longer holds.
 	if o.Status == Vacuous && o.Err == nil {
 		o.Status = Passed
@@ -86,6 +86,10 @@ func Replay(ctx context.Context, s *Subject, c *corpus.Case, lowerFirst *spec.Lo
 	}
 	for _, earlier := range c.Earlier {
 		Replay(ctx, s, earlier, lowerFirst)
+	}
+	s, c, err := confine(s, c)
+	if err != nil {
+		return failedWith("", err), nil
 	}
 	if len(c.Fetches)+len(c.Targets) == 0 {
 		return conservative.Check(ctx, s, c), nil

@@ -23,7 +23,8 @@ type Subject struct {
 
 	implementation any
 	timeout        time.Duration
-	listsOps       bool // whether the implementation does, whatever a profile adds
+	listsOps       bool  // whether the implementation does, whatever a profile adds
+	harm           error // why the case at hand must not be executed, if it must not
 }
 
 // NewSubject wraps any value that satisfies interfaces of package spec. A zero
@@ -53,6 +54,9 @@ func (s *Subject) Fresh(ctx context.Context) (_ *Subject, release func(), err er
 func ask[I, R any](ctx context.Context, s *Subject, capability spec.Capability, call func(context.Context, I) (R, error)) (result R, err error) {
 	if !s.Has(capability) {
 		return result, spec.Unsupportedf("%s has no %s", s.Name, capability)
+	}
+	if s.harm != nil && executes(capability) {
+		return result, s.harm
 	}
 	component := s.implementation.(I)
 	if s.Supervised {

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/tfconform/conform/spec/limits"
 )
 
 // A Code classifies an error. The numbers are TensorFlow's and gRPC's.
@@ -57,7 +59,7 @@ var (
 	// ErrUnsupported declines a request, which then counts as not checked.
 	ErrUnsupported = errors.ErrUnsupported
 	// ErrLimit refuses input that is past a documented limit.
-	ErrLimit = errors.New("limit passed")
+	ErrLimit = limits.ErrPassed
 	// ErrCrash reports that the implementation panicked or its process died.
 	ErrCrash = errors.New("crashed")
 	// ErrTimeout reports that the implementation did not answer in time.
@@ -113,6 +115,8 @@ func CodeOf(err error) Code {
 		return coded.Code
 	}
 	switch {
+	case errors.Is(err, ErrLimit):
+		return ResourceExhausted
 	case errors.Is(err, context.Canceled):
 		return Cancelled
 	case errors.Is(err, context.DeadlineExceeded):

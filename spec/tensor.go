@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"slices"
 	"unsafe"
+
+	"github.com/tfconform/conform/spec/limits"
 )
 
-// MaxElements is the most elements that one tensor may have.
-const MaxElements = 1 << 26
+// MaxElements is the default of limits.Elements.
+const MaxElements = limits.DefaultElements
 
 // A Tensor is an immutable array. The zero Tensor is Dead.
 //
@@ -122,6 +124,24 @@ func (t Tensor) Shape() []int {
 // Size returns the number of elements.
 func (t Tensor) Size() int { return product(t.Shape()) }
 
+// HasArray reports whether t takes memory besides the Tensor itself.
+func (t Tensor) HasArray() bool { return t.array != nil }
+
+// Bytes estimates that memory.
+func (t Tensor) Bytes() int {
+	if t.array == nil {
+		return 0
+	}
+	const widest = 8
+	bytes := widest * t.Size()
+	if texts, ok := t.array.values.([]string); ok {
+		for _, text := range texts {
+			bytes += widest + len(text)
+		}
+	}
+	return bytes
+}
+
 // Equal reports whether dtype, shape and values agree. NaN equals NaN, and the
 // sign of zero does not count.
 func (t Tensor) Equal(other Tensor) bool { return t.Close(other, 0) }
@@ -156,17 +176,17 @@ func (t Tensor) String() string {
 }
 
 // CountElements returns the size of a tensor of this shape. It refuses negative
-// dimensions and sizes past MaxElements.
+// dimensions and sizes past limits.Elements.
 func CountElements(shape []int) (int, error) {
-	count := 1
+	count, most := 1, limits.Elements.Get()
 	for _, size := range shape {
 		if size < 0 {
 			return 0, Errorf(InvalidArgument, "shape %v has a negative dimension", shape)
 		}
-		count = min(count*min(size, MaxElements+1), MaxElements+1)
+		count = min(count*min(size, most+1), most+1)
 	}
-	if count > MaxElements {
-		return 0, LimitErrorf("shape %v has more than %d elements", shape, MaxElements)
+	if count > most {
+		return 0, fmt.Errorf("shape %v: %w", shape, limits.Elements.Passed())
 	}
 	return count, nil
 }

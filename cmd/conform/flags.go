@@ -12,13 +12,13 @@ import (
 	"github.com/tfconform/conform/internal/implementations"
 	"github.com/tfconform/conform/internal/shell"
 	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/spec/limits"
 )
 
 // subjectFlags choose the implementation under test.
 type subjectFlags struct {
 	name, command string
 	timeout       time.Duration
-	memoryMiB     int64
 	against       string // empty for the commands that have no use for it
 }
 
@@ -27,7 +27,6 @@ func (f *subjectFlags) addTo(cmd *cobra.Command, timeout time.Duration) {
 	flags.StringVar(&f.name, "impl", implementations.Reference, "`name` of the implementation: "+strings.Join(implementations.Names(), ", "))
 	flags.StringVar(&f.command, "adapter", "", "shell `command` of an adapter to test instead")
 	flags.DurationVar(&f.timeout, "timeout", timeout, "deadline of one request; a hang must repeat under twice this")
-	flags.Int64Var(&f.memoryMiB, "memory", adapters.DefaultMemoryLimit>>20, "memory cap of each adapter process, in `MiB`")
 	cmd.MarkFlagsMutuallyExclusive("impl", "adapter")
 }
 
@@ -39,8 +38,6 @@ func (f *subjectFlags) open(cmd *cobra.Command) (*oracles.Subject, func(), error
 	switch {
 	case f.timeout <= 0:
 		return nil, nil, errors.New("--timeout must be positive")
-	case f.memoryMiB <= 0 || f.memoryMiB > 1<<40:
-		return nil, nil, errors.New("--memory must be a positive number of MiB")
 	case cmd.Flags().Changed("adapter") && strings.TrimSpace(f.command) == "":
 		return nil, nil, errors.New("--adapter is empty; give it a command")
 	}
@@ -58,7 +55,7 @@ func (f *subjectFlags) open(cmd *cobra.Command) (*oracles.Subject, func(), error
 }
 
 func (f *subjectFlags) openOne(cmd *cobra.Command, name, command string) (*oracles.Subject, func(), error) {
-	opts := adapters.Options{Timeout: f.timeout, MemoryLimit: f.memoryMiB << 20, Log: cmd.ErrOrStderr()}
+	opts := adapters.Options{Timeout: f.timeout, MemoryLimit: int64(limits.MemoryMiB.Get()) << 20, Log: cmd.ErrOrStderr()}
 	implementation, release, err := implementations.Open(cmd.Context(), name, command, opts)
 	if errors.Is(err, implementations.ErrUnknown) {
 		return nil, nil, err

@@ -17,6 +17,7 @@ import (
 	"github.com/tfconform/conform/impl/deadness"
 	"github.com/tfconform/conform/impl/function"
 	"github.com/tfconform/conform/impl/graph"
+	"github.com/tfconform/conform/impl/lowering"
 	"github.com/tfconform/conform/internal/load"
 	"github.com/tfconform/conform/internal/picture"
 	"github.com/tfconform/conform/internal/report"
@@ -30,7 +31,7 @@ const wholeGraphTimeout = 12 * oracles.DefaultTimeout
 
 // onGraph reads a file, and asks the implementation one thing about it.
 func onGraph[R any](cmd *cobra.Command, f *subjectFlags, file string, ask func(*oracles.Subject, *pb.GraphDef) (R, error)) (g *pb.GraphDef, answer R, err error) {
-	if g, err = load.Graph(file); err != nil {
+	if g, err = firstGraph(cmd, file); err != nil {
 		return nil, answer, err
 	}
 	subject, release, err := f.open(cmd)
@@ -69,6 +70,11 @@ func lowerCommand() *cobra.Command {
 				return errors.New("lower needs a file to write: -o OUT")
 			}
 			_, lowered, err := onGraph(cmd, &subject, args[0], func(s *oracles.Subject, g *pb.GraphDef) (*pb.GraphDef, error) {
+				if s.Supervised {
+					if err := countLowered(cmd.Context(), g, opts); err != nil {
+						return nil, err
+					}
+				}
 				return s.Lower(cmd.Context(), g, opts)
 			})
 			if err != nil {
@@ -81,6 +87,19 @@ func lowerCommand() *cobra.Command {
 	cmd.Flags().StringVarP(&out, "output", "o", "", "`file` to write: text if it ends in .pbtxt, else binary")
 	addMarkedOnlyTo(cmd, &opts)
 	return cmd
+}
+
+// countLowered holds an adapter's lowering to the limits before it starts. Whether
+// the graph is valid is left for the adapter to say.
+func countLowered(ctx context.Context, def *pb.GraphDef, opts spec.LowerOptions) error {
+	g, err := graph.Import(def)
+	if err == nil {
+		_, err = lowering.Size(ctx, g, opts)
+	}
+	if errors.Is(err, spec.ErrLimit) {
+		return err
+	}
+	return nil
 }
 
 func deadnessCommand() *cobra.Command {
@@ -107,6 +126,7 @@ func deadnessCommand() *cobra.Command {
 	}
 	subject.addTo(cmd, wholeGraphTimeout)
 	json.addTo(cmd)
+	addSkipUnknownFieldsTo(cmd)
 	cmd.Flags().BoolVar(&predicates, "predicates", false, "also print when each output is live, according to the reference")
 	return cmd
 }
@@ -162,7 +182,7 @@ func showCommand() *cobra.Command {
 		Example: "  conform show graph.pb -o graph.svg",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			g, err := load.Graph(args[0])
+			g, err := firstGraph(cmd, args[0])
 			if err != nil {
 				return err
 			}
@@ -176,6 +196,7 @@ func showCommand() *cobra.Command {
 			return err
 		},
 	}
+	addSkipUnknownFieldsTo(cmd)
 	cmd.Flags().StringVarP(&out, "output", "o", "", "picture `file` to write, ending in one of ."+strings.Join(pictureFormats, " ."))
 	return cmd
 }

@@ -63,7 +63,7 @@ func TestReplayObeysMarksOnlyIfAsked(t *testing.T) {
 func TestFilesThatAreNoGraphs(t *testing.T) {
 	dir := writeFiles(t, "empty.pb", "", "graph.txt", negation, "GRAPH.PBTXT", negation)
 	mustContain(t, conform(t, statusBadInput, "deadness", filepath.Join(dir, "empty.pb")).stderr, "empty.pb: it holds no node")
-	mustContain(t, conform(t, statusBadInput, "show", filepath.Join(dir, "graph.txt")).stderr, "must end in .pbtxt")
+	conform(t, statusHolds, "show", filepath.Join(dir, "graph.txt"))
 	conform(t, statusHolds, "show", filepath.Join(dir, "GRAPH.PBTXT"))
 }
 

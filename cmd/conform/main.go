@@ -79,6 +79,7 @@ inconclusive, or nothing could be checked.`,
 	})
 	root.AddCommand(runCommand(), fuzzCommand(), reportCommand(), replayCommand(), listCommand(), serveCommand(), workerCommand(), adapterCommand())
 	root.AddCommand(lowerCommand(), deadnessCommand(), showCommand())
+	defer addLimitsTo(root)()
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

@@ -47,6 +47,11 @@ func Execute(ctx context.Context, run spec.Run) ([]spec.Tensor, error) {
 // Prepare cuts g at the feeds and compiles the ancestors of the fetches and
 // targets. An op without a kernel gives spec.ErrUnsupported.
 func Prepare(g *graph.Graph, endpoints Endpoints) (*Program, error) {
+	return PrepareWith(g, endpoints, nil)
+}
+
+// PrepareWith is Prepare with a createKernel, as PrepareFunction takes.
+func PrepareWith(g *graph.Graph, endpoints Endpoints, createKernel kernels.Factory) (*Program, error) {
 	p := &Program{feedNames: endpoints.Feeds}
 	feeds, cut, err := resolveFeeds(g, endpoints.Feeds)
 	if err != nil {
@@ -84,7 +89,10 @@ func Prepare(g *graph.Graph, endpoints Endpoints) (*Program, error) {
 			return nil, err
 		}
 	}
-	if p.main, err = compile(g, schedule, &linker{library: g.Library, noneWaits: !g.Library.HasOp(isRecv)}, feeds, fetches); err != nil {
+	if p.main, err = compile(g, schedule, &linker{library: g.Library, createKernel: createKernel, noneWaits: !g.Library.HasOp(isRecv)}, feeds, fetches); err != nil {
+		return nil, err
+	}
+	if err := checkCalls(p.main); err != nil {
 		return nil, err
 	}
 	return p, checkSenders(p.main, schedule)

@@ -10,6 +10,7 @@ import (
 	"github.com/tfconform/conform/impl/kernels"
 	"github.com/tfconform/conform/internal/arith"
 	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/limits"
 	"github.com/tfconform/conform/spec/pb"
 )
 
@@ -19,6 +20,7 @@ type linker struct {
 	createKernel kernels.Factory // may be nil
 	mutex        sync.Mutex
 	linked       map[string]callee
+	memory       limits.Meter    // of the constants
 	noneWaits    bool            // known beforehand of all functions, which saves a search
 	neverWaits   map[string]bool // by function name
 }
@@ -117,6 +119,11 @@ func (m *machine) runFunctional(r *routine, in *instruction, slots []slot) error
 	if f.misfit != nil {
 		return f.misfit
 	}
+	if m.depth >= m.used { // a new level, as in deep recursion
+		if err := m.spend(f.size * bytesPerSlot); err != nil {
+			return err
+		}
+	}
 	own := m.push(f.routine)
 	copySlots(own[firstArgument:], slots, args)
 	if err := m.call(f, own); err != nil {
@@ -161,8 +168,8 @@ func (m *machine) call(f *callee, slots []slot) error {
 	if err := m.step.Context.Err(); err != nil {
 		return err
 	}
-	if m.outer+m.depth > graph.MaxCallDepth+1 {
-		return spec.LimitErrorf("calls nest more than %d deep", graph.MaxCallDepth)
+	if m.outer+m.depth > limits.CallDepth.Get()+1 {
+		return limits.CallDepth.Passed()
 	}
 	depth := m.depth
 	if err := m.run(f.routine, f.code, slots); err != nil {

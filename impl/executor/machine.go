@@ -5,6 +5,7 @@ import (
 
 	"github.com/tfconform/conform/impl/kernels"
 	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/limits"
 )
 
 // A state is what has arrived on an edge in the current iteration. States
@@ -33,6 +34,7 @@ type machine struct {
 	outer   int // levels of calls on the machines that wait for this one
 	used    int // how many levels hold tensors
 	scratch []spec.Tensor
+	memory  limits.Meter
 	forks   *atomic.Int32 // how many goroutines the run has; nil until it needs one
 
 	// What the step of a Program's run points to.
@@ -62,7 +64,7 @@ func (m *machine) reset() {
 	}
 	clear(m.scratch[:cap(m.scratch)])
 	m.step, m.observe, m.depth, m.outer, m.used = kernels.Step{}, nil, 0, 0, 0
-	m.container, m.rendezvous = kernels.Resources{}, kernels.Rendezvous{}
+	m.container, m.rendezvous, m.memory = kernels.Resources{}, kernels.Rendezvous{}, limits.Meter{}
 }
 
 func (r *routine) inputs(in *instruction) []int32 { return r.operands[in.first:][:in.data] }
@@ -101,13 +103,19 @@ func (m *machine) interpret(r *routine, code []instruction, slots []slot) (err e
 		switch in.op {
 		case opUnary:
 			out.state = live
-			out.tensor, err = in.kernel.Unary(a.tensor)
+			if out.tensor, err = in.kernel.Unary(a.tensor); err == nil && out.tensor.HasArray() {
+				err = m.spend(out.tensor.Bytes())
+			}
 		case opBinary:
 			out.state = live
-			out.tensor, err = in.kernel.Binary(a.tensor, b.tensor)
+			if out.tensor, err = in.kernel.Binary(a.tensor, b.tensor); err == nil && out.tensor.HasArray() {
+				err = m.spend(out.tensor.Bytes())
+			}
 		case opVariadic:
 			out.state = live
-			out.tensor, err = in.kernel.Variadic(m.gather(r.inputs(in), slots))
+			if out.tensor, err = in.kernel.Variadic(m.gather(r.inputs(in), slots)); err == nil && out.tensor.HasArray() {
+				err = m.spend(out.tensor.Bytes())
+			}
 		case opConst:
 			out.tensor, out.state = r.constants[in.extra], live
 		case opIdentity:
@@ -179,11 +187,13 @@ func (m *machine) runKernel(r *routine, in *instruction, slots []slot) error {
 		return err
 	}
 	slots[in.out].state = live // the control output, if there is no other
+	bytes := bytesPerKernel
 	for i, output := range outputs {
+		bytes += output.Bytes()
 		if output.DType() != spec.BaseDType(types[i]) {
 			return spec.Errorf(spec.Internal, "the kernel gave %v for output %d, which is %s", output, i, spec.DTypeName(types[i]))
 		}
 		slots[in.out+int32(i)] = slot{tensor: output}
 	}
-	return nil
+	return m.spend(bytes)
 }

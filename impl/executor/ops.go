@@ -121,5 +121,8 @@ func (c *compiler) addConstant(in *instruction) error {
 	}
 	in.extra = int32(len(c.constants))
 	c.constants = append(c.constants, value)
+	if c.linker.memory.Spend(value.Bytes()) {
+		return c.linker.memory.Check()
+	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/limits"
 	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -106,6 +107,9 @@ func (l *Library) AddLibrary(def *pb.FunctionDefLibrary) error {
 		if err := l.stageGradient(gradients, g); err != nil {
 			return err
 		}
+	}
+	if err := limits.Functions.Check(len(l.functions) + len(functions)); err != nil {
+		return err
 	}
 	l.functions, l.gradients = merged(l.functions, functions), merged(l.gradients, gradients)
 	return nil

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfconform/conform/impl/function"
 	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/limits"
 	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -94,9 +95,10 @@ func isNodeName(name string) bool {
 // bindAttrs appends the value of each declared attr. Others are let through, as
 // TensorFlow does for the sake of graphs from newer versions.
 func (g *Graph) bindAttrs(written pb.Attrs, signature *ops.Signature) (err error) {
-	matched := 0
+	matched, mayNest := 0, false
 	for i := range signature.Attrs {
 		attr := &signature.Attrs[i]
+		mayNest = mayNest || attr.Kind == ops.Func
 		value := written[attr.Def.Name]
 		if value != nil {
 			matched++
@@ -120,7 +122,10 @@ func (g *Graph) bindAttrs(written pb.Attrs, signature *ops.Signature) (err error
 		}
 		g.values = append(g.values, value)
 	}
-	if g.bound != nil && matched < len(written) {
+	if mayNest || matched < len(written) {
+		err = limits.CheckAttrs(written)
+	}
+	if err == nil && g.bound != nil && matched < len(written) {
 		_, _, err = function.SubstituteAll(written, g.bound)
 	}
 	return err

@@ -3,6 +3,7 @@ package graph
 import (
 	"github.com/tfconform/conform/impl/function"
 	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/limits"
 	"github.com/tfconform/conform/spec/pb"
 )
 
@@ -10,6 +11,9 @@ import (
 // cycle passes from a NextIteration into a Merge. Nodes may come in any order.
 // Frames are checked by Schedule, and function bodies by Instantiate.
 func Import(def *pb.GraphDef) (*Graph, error) {
+	if err := limits.CheckSize(def); err != nil {
+		return nil, err
+	}
 	library, err := function.NewLibrary(def.GetLibrary())
 	if err != nil {
 		return nil, err

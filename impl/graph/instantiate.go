@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,16 +10,17 @@ import (
 
 	"github.com/tfconform/conform/impl/function"
 	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/limits"
 	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
 )
 
-// MaxCallDepth is how deep calls may nest, when run and when inlined.
-const MaxCallDepth = 10_000
+// MaxCallDepth is the default of limits.CallDepth.
+const MaxCallDepth = limits.DefaultCallDepth
 
 // A recursion that wraps its own attrs makes a new and larger instantiation at
-// each level, and would fill memory long before MaxCallDepth.
-const maxAttrDepth, maxAttrFunctions = 100, 10_000
+// each level, and would fill memory long before limits.CallDepth.
+const maxAttrFunctions = 10_000
 
 // A Body is a function with its attrs bound. Its first nodes are its arguments,
 // one per tensor.
@@ -50,8 +52,11 @@ func Instantiate(library *function.Library, ref *pb.NameAttrList) (*Body, error)
 }
 
 func (b *Body) build(library *function.Library, f *function.Function, attrs pb.Attrs) error {
-	if spareFunctions(attrs, maxAttrFunctions, maxAttrDepth) < 0 {
-		return spec.LimitErrorf("its attrs name more than %d functions, or nest more than %d deep", maxAttrFunctions, maxAttrDepth)
+	if spareFunctions(attrs, maxAttrFunctions) < 0 {
+		return spec.LimitErrorf("its attrs name more than %d functions", maxAttrFunctions)
+	}
+	if err := cmp.Or(limits.CheckAttrs(attrs), limits.Nodes.Check(len(f.Def.GetNodeDef()))); err != nil {
+		return err
 	}
 	bound, values, err := bindSignature(f.Signature, attrs)
 	if err != nil {
@@ -75,18 +80,14 @@ func (b *Body) build(library *function.Library, f *function.Function, attrs pb.A
 }
 
 // spareFunctions returns spare less the functions that attrs name at any depth. It
-// is negative if they are too many, or lie deeper than levels.
-func spareFunctions(attrs pb.Attrs, spare, levels int) int {
+// is negative if they are too many.
+func spareFunctions(attrs pb.Attrs, spare int) int {
 	for _, value := range attrs {
-		refs := value.GetList().GetFunc()
-		if ref := value.GetFunc(); ref != nil {
-			refs = []*pb.NameAttrList{ref}
-		}
-		for _, ref := range refs {
-			if spare <= 0 || levels == 0 {
+		for ref := range value.Funcs() {
+			if spare <= 0 {
 				return -1
 			}
-			spare = spareFunctions(ref.GetAttr(), spare-1, levels-1)
+			spare = spareFunctions(ref.GetAttr(), spare-1)
 		}
 	}
 	return spare

@@ -13,11 +13,35 @@ import (
 
 	"github.com/tfconform/conform/impl/graph"
 	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/limits"
 	"github.com/tfconform/conform/spec/pb"
 )
 
-// MaxNodes is the most nodes that inlining may bring in.
-const MaxNodes = 10_000_000
+// MaxNodes is the default of limits.InlinedNodes.
+const MaxNodes = limits.DefaultInlinedNodes
+
+// Size bounds the number of nodes that Lower would give, and writes none. It fails
+// where Lower would.
+func Size(ctx context.Context, g *graph.Graph, opts spec.LowerOptions) (int, error) {
+	_, size, err := plan(ctx, g, opts)
+	return size, err
+}
+
+func plan(ctx context.Context, g *graph.Graph, opts spec.LowerOptions) (sites []*site, size int, err error) {
+	const bytesPerNode = 250
+	p := &planner{ctx: ctx, library: g.Library, opts: opts, templates: map[string]*template{}, open: map[string]int{}}
+	sites, size = make([]*site, g.Len()), g.Len()
+	for id := range graph.ID(g.Len()) {
+		if sites[id], err = p.planSite(g.Node(id)); err != nil {
+			return nil, 0, err
+		}
+		size += sites[id].size()
+		if err := limits.InlinedNodes.Check(size); err != nil {
+			return nil, 0, spec.AtNode(g.Node(id).Name(), err)
+		}
+	}
+	return sites, size, limits.MemoryMiB.CheckBytes((size - g.Len()) * bytesPerNode)
+}
 
 // Lower returns the lowered form of def. The result shares messages with def,
 // and attrs between its own nodes: clone it before you change it.
@@ -26,15 +50,9 @@ func Lower(ctx context.Context, def *pb.GraphDef, opts spec.LowerOptions) (*pb.G
 	if err != nil {
 		return nil, err
 	}
-	p := &planner{ctx: ctx, library: g.Library, opts: opts, templates: map[string]*template{}, open: map[string]int{}}
-	sites, size := make([]*site, g.Len()), g.Len()
-	for id := range graph.ID(g.Len()) {
-		if sites[id], err = p.planSite(g.Node(id)); err != nil {
-			return nil, err
-		}
-		if size += sites[id].size(); size > MaxNodes {
-			return nil, spec.AtNode(g.Node(id).Name(), spec.LimitErrorf("lowering gives more than %d nodes", MaxNodes))
-		}
+	sites, size, err := plan(ctx, g, opts)
+	if err != nil {
+		return nil, err
 	}
 	w := &writer{nodes: make([]*pb.NodeDef, 0, size), marker: markerFor(g)}
 	for id, original := range def.GetNode() {

@@ -10,6 +10,7 @@ import (
 	"github.com/tfconform/conform/impl/function"
 	"github.com/tfconform/conform/impl/graph"
 	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/limits"
 	"github.com/tfconform/conform/spec/pb"
 )
 
@@ -136,8 +137,8 @@ func (p *planner) planFunction(ref *pb.NameAttrList) (*template, error) {
 	if err := p.ctx.Err(); err != nil {
 		return nil, err
 	}
-	if len(p.stack) == graph.MaxCallDepth {
-		return nil, spec.LimitErrorf("calls nest more than %d deep", graph.MaxCallDepth)
+	if err := limits.CallDepth.Check(len(p.stack) + 1); err != nil {
+		return nil, err
 	}
 	body, err := graph.Instantiate(p.library, ref)
 	if err != nil {
@@ -184,7 +185,7 @@ func (p *planner) planBody(t *template) (err error) {
 			return err
 		}
 		t.attrs[n.ID] = n.Attrs()
-		size = min(size+1+t.sites[n.ID].size(), MaxNodes+1)
+		size = min(size+1+t.sites[n.ID].size(), limits.InlinedNodes.Get()+1)
 	}
 	t.size = size
 	for _, id := range t.body.Effects() {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/limits"
 )
 
 // registerLayout adds the ops that move elements without computing on them.
@@ -146,8 +147,8 @@ func rangeOf[T spec.Number](in []spec.Tensor) (spec.Tensor, error) {
 		span, step := uint64(max(start, limit))-uint64(min(start, limit)), min(uint64(delta), -uint64(delta))
 		steps = float64(span/step + min(1, span%step))
 	}
-	if math.IsNaN(steps) || steps > spec.MaxElements {
-		return spec.Dead, spec.LimitErrorf("the range has more than %d elements", spec.MaxElements)
+	if math.IsNaN(steps) || steps > float64(limits.Elements.Get()) {
+		return spec.Dead, limits.Elements.Passed()
 	}
 	out := make([]T, int(steps))
 	for i := range out {

@@ -2,24 +2,19 @@
 package load
 
 import (
-	"fmt"
+	"bytes"
+	"cmp"
 	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-	"google.golang.org/protobuf/encoding/prototext"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/tfconform/conform/spec"
-	"github.com/tfconform/conform/spec/pb"
+	"github.com/tfconform/conform/spec/limits"
 )
-
-// MaxFileSize is the size of the largest file that is read.
-const MaxFileSize = 256 << 20
 
 // Bytes returns a file's content. Its errors leave it to the caller to name the file.
 func Bytes(files fs.FS, name string) ([]byte, error) {
@@ -29,15 +24,20 @@ func Bytes(files fs.FS, name string) ([]byte, error) {
 	}
 	defer file.Close() //nolint:errcheck // only read
 	info, err := file.Stat()
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, withoutPath(err)
-	case info.Size() > MaxFileSize:
-		return nil, spec.LimitErrorf("the file is larger than %d MiB", MaxFileSize>>20)
 	}
-	content := make([]byte, info.Size())
-	_, err = io.ReadFull(file, content)
-	return content, withoutPath(err)
+	return readAll(file, int(info.Size()))
+}
+
+// readAll does not trust the expected size, which is 0 for a pipe or a device.
+func readAll(r io.Reader, expected int) ([]byte, error) {
+	if err := limits.FileMiB.CheckBytes(expected); err != nil {
+		return nil, err
+	}
+	content := bytes.NewBuffer(make([]byte, 0, expected+bytes.MinRead))
+	_, err := content.ReadFrom(io.LimitReader(r, int64(limits.FileMiB.Get())<<20+1))
+	return content.Bytes(), cmp.Or(withoutPath(err), limits.FileMiB.CheckBytes(content.Len()))
 }
 
 func withoutPath(err error) error {
@@ -53,8 +53,12 @@ func Text(files fs.FS, name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
-	return content, err
+	return decodeText(content)
+}
+
+func decodeText(content []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	return text, err
 }
 
 // IsText reports whether a file of this name holds a message as text.
@@ -62,28 +66,16 @@ func IsText(name string) bool { return strings.EqualFold(filepath.Ext(name), ".p
 
 // Message reads a message as text or binary, according to the file's name.
 func Message(files fs.FS, name string, into proto.Message) error {
-	read, unmarshal := Bytes, proto.Unmarshal
 	if IsText(name) {
-		read, unmarshal = Text, prototext.Unmarshal
+		text, err := Text(files, name)
+		if err != nil {
+			return err
+		}
+		return unmarshalText(text, into, Options{})
 	}
-	content, err := read(files, name)
+	wire, err := Bytes(files, name)
 	if err != nil {
 		return err
 	}
-	if err = unmarshal(content, into); err != nil && !IsText(name) {
-		return fmt.Errorf("%w; if the file is text, its name must end in .pbtxt", err)
-	}
-	return err
-}
-
-// Graph reads the GraphDef at path.
-func Graph(path string) (*pb.GraphDef, error) {
-	g := &pb.GraphDef{}
-	if err := Message(os.DirFS(filepath.Dir(path)), filepath.Base(path), g); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	if len(g.Node)+len(g.GetLibrary().GetFunction()) == 0 {
-		return nil, fmt.Errorf("%s: it holds no node and no function, so it is empty or no GraphDef", path)
-	}
-	return g, nil
+	return limits.Unmarshal(wire, into, limits.Nodes)
 }

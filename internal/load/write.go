@@ -7,10 +7,13 @@ import (
 	"os"
 	"path/filepath"
 
+	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protopath"
 	"google.golang.org/protobuf/reflect/protorange"
 	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/tfconform/conform/spec/pb"
 )
 
 // WriteMessage writes m as text or binary, according to the file's name.
@@ -30,7 +33,8 @@ func WriteMessage(path string, m proto.Message) error {
 func formatWhole(m proto.Message) ([]byte, error) {
 	err := protorange.Range(m.ProtoReflect(), func(at protopath.Values) error {
 		if inner, ok := at.Index(-1).Value.Interface().(protoreflect.Message); ok && len(inner.GetUnknown()) > 0 {
-			return fmt.Errorf("%v has a field that is newer than this version of conform, which text cannot hold; write a binary file", at.Path)
+			number, _, _ := protowire.ConsumeTag(inner.GetUnknown())
+			return fmt.Errorf("%sfield %d of %v is newer than this version of conform, which text cannot hold; write a binary file", enclosing(at), number, at.Path)
 		}
 		return nil
 	})
@@ -38,6 +42,21 @@ func formatWhole(m proto.Message) ([]byte, error) {
 		return nil, err
 	}
 	return Format(m)
+}
+
+// enclosing names the function and the node that a path leads through.
+func enclosing(at protopath.Values) (names string) {
+	for _, value := range at.Values {
+		if m, ok := value.Interface().(protoreflect.Message); ok {
+			switch m := m.Interface().(type) {
+			case *pb.FunctionDef:
+				names += fmt.Sprintf("function %q: ", m.GetSignature().GetName())
+			case *pb.NodeDef:
+				names += fmt.Sprintf("node %q: ", m.GetName())
+			}
+		}
+	}
+	return names
 }
 
 // WriteFile replaces a file whole or not at all. What is no plain file, such as a
@@ -53,9 +72,13 @@ func WriteFile(path string, content []byte) error {
 		}
 	}
 	draft := filepath.Join(filepath.Dir(path), fmt.Sprintf(".%s-%d", filepath.Base(path), rand.Uint32()))
-	if err := os.WriteFile(draft, content, mode); err != nil {
+	err := os.WriteFile(draft, content, mode)
+	if err == nil {
+		err = os.Rename(draft, path)
+	}
+	if err != nil {
 		_ = os.Remove(draft) // it may not exist
 		return fmt.Errorf("%s: %w", path, withoutPath(err))
 	}
-	return os.Rename(draft, path)
+	return nil
 }

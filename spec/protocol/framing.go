@@ -8,6 +8,8 @@ import (
 
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
+
+	"github.com/tfconform/conform/spec/limits"
 )
 
 // A Framing says how messages are laid out in a stream.
@@ -24,7 +26,7 @@ const (
 
 // Size limits, in bytes, without the frame's header or the line's end.
 const (
-	MaxMessageSize = 256 << 20
+	MaxMessageSize = limits.DefaultFileMiB << 20 // unless limits.FileMiB is changed
 	MaxHelloSize   = 1 << 20
 )
 
@@ -54,8 +56,8 @@ func (f Framing) Append(dst []byte, m proto.Message) ([]byte, error) {
 	// JSON is hardly ever the shorter, so this spares encoding what cannot be sent.
 	size := proto.Size(m)
 	switch {
-	case size > MaxMessageSize:
-		return dst, tooLarge(MaxMessageSize)
+	case size > largestMessage():
+		return dst, tooLarge(largestMessage())
 	case f == JSON:
 		return appendLine(dst, m)
 	}
@@ -67,8 +69,8 @@ func appendLine(dst []byte, m proto.Message) ([]byte, error) {
 	if err != nil {
 		return dst, err
 	}
-	if len(out)-len(dst) > MaxMessageSize {
-		return dst, tooLarge(MaxMessageSize)
+	if len(out)-len(dst) > largestMessage() {
+		return dst, tooLarge(largestMessage())
 	}
 	return append(out, '\n'), nil
 }
@@ -87,3 +89,5 @@ func appendFrame(dst []byte, m proto.Message, size int) ([]byte, error) {
 func tooLarge(limit int) error {
 	return fmt.Errorf("%w: the limit is %d MiB", ErrTooLarge, limit>>20)
 }
+
+func largestMessage() int { return limits.FileMiB.Get() << 20 }

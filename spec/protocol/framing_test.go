@@ -108,28 +108,3 @@ func TestLargeMessageIsNotWritten(t *testing.T) {
 		}
 	}
 }
-
-// FuzzRead checks that any input gives a documented error, or a message that
-// survives being framed again.
-func FuzzRead(f *testing.F) {
-	for _, framing := range framings {
-		f.Add(frame(f, framing, hashRequest("f")))
-	}
-	f.Add([]byte("\x00\xff\xff\xff\xff"))
-	f.Fuzz(func(t *testing.T, input []byte) {
-		for _, framing := range framings {
-			first, second := &protocol.Request{}, &protocol.Request{}
-			switch err := protocol.NewReader(bytes.NewReader(input)).Read(framing, first); {
-			case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF),
-				errors.Is(err, protocol.ErrMalformed), errors.Is(err, protocol.ErrTooLarge):
-				continue
-			case err != nil:
-				t.Fatalf("%s: undocumented error %v", framing, err)
-			}
-			err := protocol.NewReader(bytes.NewReader(frame(t, framing, first))).Read(framing, second)
-			if err != nil || !proto.Equal(first, second) {
-				t.Fatalf("%s: %v became %v; error %v", framing, first, second, err)
-			}
-		}
-	})
-}

@@ -10,6 +10,8 @@ import (
 
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
+
+	"github.com/tfconform/conform/spec/limits"
 )
 
 // A Reader reads messages from a stream, and ignores fields it does not know.
@@ -36,7 +38,7 @@ func (r *Reader) ReadHello() (*Hello, error) {
 // Read reads the next message into m.
 func (r *Reader) Read(f Framing, m proto.Message) error {
 	if f == JSON {
-		return r.readLine(m, MaxMessageSize)
+		return r.readLine(m, largestMessage())
 	}
 	return r.readFrame(m)
 }
@@ -57,10 +59,14 @@ func (r *Reader) readLine(m proto.Message, limit int) error {
 		}
 	}
 	line := gathered.Bytes()
-	if err := (protojson.UnmarshalOptions{DiscardUnknown: true}).Unmarshal(line, m); err != nil {
-		return fmt.Errorf("%w: %s: %w", ErrMalformed, excerpt(line), err)
+	err := limits.CheckMessages(bytes.Count(line, []byte("{")))
+	if err == nil {
+		err = protojson.UnmarshalOptions{DiscardUnknown: true, RecursionLimit: limits.MessageDepth()}.Unmarshal(line, m)
 	}
-	return nil
+	if err == nil {
+		err = limits.CheckDecoded(m, limits.InlinedNodes)
+	}
+	return refusal(line, err)
 }
 
 func (r *Reader) readFrame(m proto.Message) error {
@@ -72,18 +78,27 @@ func (r *Reader) readFrame(m proto.Message) error {
 		return midMessage(err)
 	}
 	size := binary.BigEndian.Uint32(header[1:])
-	if size > MaxMessageSize {
-		return tooLarge(MaxMessageSize)
+	if int(size) > largestMessage() {
+		return tooLarge(largestMessage())
 	}
 	// The buffer grows with the bytes that arrive, not with the size claimed.
 	var wire bytes.Buffer
 	if _, err := io.CopyN(&wire, r.in, int64(size)); err != nil {
 		return midMessage(err)
 	}
-	if err := proto.Unmarshal(wire.Bytes(), m); err != nil {
-		return fmt.Errorf("%w: %s: %w", ErrMalformed, excerpt(wire.Bytes()), err)
+	// A message may hold a lowered graph, so it gets the larger limit on nodes.
+	return refusal(wire.Bytes(), limits.Unmarshal(wire.Bytes(), m, limits.InlinedNodes))
+}
+
+// refusal classifies what went wrong in decoding a message, if anything did.
+func refusal(message []byte, err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, limits.ErrPassed):
+		return fmt.Errorf("%w: %w", ErrTooLarge, err)
 	}
-	return nil
+	return fmt.Errorf("%w: %s: %w", ErrMalformed, excerpt(message), err)
 }
 
 // expect judges a message by its first byte, so that garbage is refused without

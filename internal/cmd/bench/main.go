@@ -20,6 +20,7 @@ import (
 	"github.com/tfconform/conform/adapters"
 	"github.com/tfconform/conform/internal/implementations"
 	"github.com/tfconform/conform/internal/load"
+	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
 )
 
@@ -72,11 +73,22 @@ func open(ctx context.Context, name, command string) (timer, func(), error) {
 	return reference{}, release, err
 }
 
+// loadFor refuses a graph that op would execute, unless it is harmless.
+func loadFor(op, file string) (*pb.GraphDef, error) {
+	g, err := load.Graph(file)
+	if err == nil && (op == "oneshot" || op == "call") {
+		if err = ops.CheckHarmless(g); err != nil {
+			return nil, fmt.Errorf("%s: %w", file, err)
+		}
+	}
+	return g, err
+}
+
 func timeOne(ctx context.Context, name, command, op, file string, budget time.Duration) error {
 	if operations[op] == nil {
 		return fmt.Errorf("there is no operation %q; there are %s", op, strings.Join(operationNames(), ", "))
 	}
-	g, err := load.Graph(file)
+	g, err := loadFor(op, file)
 	if err != nil {
 		return err
 	}

@@ -9,8 +9,6 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
-
-	"github.com/tfconform/conform/internal/load"
 )
 
 // printTable writes a Markdown table, a row per graph.
@@ -57,7 +55,7 @@ func printTable(ctx context.Context, inputs string, budget time.Duration) error 
 // timeInTurns alternates, so that a change in the machine's load falls on both.
 func timeInTurns(ctx context.Context, timers [2]timer, op, file string, budget time.Duration) (medians [2]float64, err error) {
 	const turns = 3
-	g, err := load.Graph(file)
+	g, err := loadFor(op, file)
 	if err != nil {
 		return medians, err
 	}

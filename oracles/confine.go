@@ -1,0 +1,131 @@
+package oracles
+
+// A saved case may come from anywhere, so only its harmless ops are ever executed.
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protopath"
+	"google.golang.org/protobuf/reflect/protorange"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/subgraph"
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/limits"
+	"github.com/tfconform/conform/spec/ops"
+	"github.com/tfconform/conform/spec/pb"
+)
+
+// runsNoKernel lists what may be asked about any case. A capability that is not
+// here is taken to execute ops.
+var runsNoKernel = []spec.Capability{
+	spec.Equality, spec.Hashing, spec.CanonicalKeys, spec.Instantiating, spec.Defining, spec.ArgTyping,
+	spec.DebugStrings, spec.CallFrames, spec.Libraries, spec.Lowering, spec.Deadness,
+}
+
+func executes(capabilities ...spec.Capability) bool {
+	return slices.ContainsFunc(capabilities, func(c spec.Capability) bool { return !slices.Contains(runsNoKernel, c) })
+}
+
+// CheckSaved is Check for a case that was not generated.
+func (p *Property) CheckSaved(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+	s, c, err := confine(s, c)
+	if err != nil {
+		return failedWith("", err)
+	}
+	return p.Check(ctx, s, c)
+}
+
+// confine returns a form of c that is harmless or, if there is none, a subject that
+// declines to execute. It fails if a run of c would multiply its calls past the limit.
+func confine(s *Subject, c *corpus.Case) (*Subject, *corpus.Case, error) {
+	harm := ops.CheckHarmless(c.Graph)
+	runs := len(c.Fetches)+len(c.Targets) > 0
+	if harm != nil && runs {
+		fed, _ := c.SortedFeeds()
+		needed := *c
+		if needed.Graph = subgraph.Ancestors(c.Graph, slices.Concat(fed, c.Fetches, c.Targets, c.Mismatching)...); c.Error != spec.OK {
+			needed.Graph = withUndefinedNamesSpoilt(c.Graph)
+		}
+		if harm = ops.CheckHarmless(needed.Graph); harm == nil {
+			c = &needed
+		}
+	}
+	if harm = cmp.Or(harm, ops.CheckHarmless(asGraph(c.Messages))); harm != nil {
+		s = s.declining(harm)
+	}
+	if !runs || len(c.Graph.GetLibrary().GetFunction()) == 0 {
+		return s, c, nil
+	}
+	functions := functionsByName(c.Graph.Library)
+	return s, c, limits.CheckCalls(c.Graph.Node, func(name string) *pb.FunctionDef { return functions[name] })
+}
+
+// declining returns s, and the subject that it is held against, unable to execute.
+func (s *Subject) declining(harm error) *Subject {
+	if s == nil {
+		return nil
+	}
+	confined := *s
+	confined.harm, confined.listsOps, confined.Against = harm, false, s.Against.declining(harm)
+	return &confined
+}
+
+func functionsByName(library *pb.FunctionDefLibrary) map[string]*pb.FunctionDef {
+	functions := make(map[string]*pb.FunctionDef, len(library.GetFunction()))
+	for _, f := range library.GetFunction() {
+		functions[f.GetSignature().GetName()] = f
+	}
+	return functions
+}
+
+// withUndefinedNamesSpoilt serves a case that is about an unknown op or function: it
+// gives those names that no custom op can have.
+func withUndefinedNamesSpoilt(g *pb.GraphDef) *pb.GraphDef {
+	g, functions := proto.CloneOf(g), functionsByName(g.GetLibrary())
+	spoil := func(name *string) {
+		if functions[*name] == nil && ops.MayBeCustom(*name) {
+			*name = "undefined" + *name
+		}
+	}
+	eachMessage(g, func(m proto.Message) {
+		switch m := m.(type) {
+		case *pb.NodeDef:
+			spoil(&m.Op)
+		case *pb.NameAttrList:
+			spoil(&m.Name)
+		}
+	})
+	return g
+}
+
+// asGraph gathers every node, function and reference to a function in messages.
+func asGraph(messages []proto.Message) *pb.GraphDef {
+	g := &pb.GraphDef{Library: &pb.FunctionDefLibrary{}}
+	for _, message := range messages {
+		eachMessage(message, func(m proto.Message) {
+			switch m := m.(type) {
+			case *pb.NodeDef:
+				g.Node = append(g.Node, m)
+			case *pb.FunctionDef:
+				g.Library.Function = append(g.Library.Function, m)
+			case *pb.NameAttrList:
+				g.Node = append(g.Node, &pb.NodeDef{Name: m.GetName(), Op: m.GetName()})
+			}
+		})
+	}
+	return g
+}
+
+func eachMessage(root proto.Message, visit func(proto.Message)) {
+	_ = protorange.Range(root.ProtoReflect(), func(path protopath.Values) error { // fails only if this does
+		if m, ok := path.Index(-1).Value.Interface().(protoreflect.Message); ok {
+			visit(m.Interface())
+		}
+		return nil
+	})
+}
