@@ -65,7 +65,7 @@ func TestScriptsAreConfinedToo(t *testing.T) {
 	for op, wantRun := range map[string]bool{"WriteFile": false, "NoOp": true} {
 		var s spy
 		script := &protocol.RuntimeScript{Devices: 1, Overlays: []*pb.FunctionDefLibrary{graphtext.Parse("def f -> ^w\nw = " + op).Library}}
-		runtimeProperties[0].CheckSaved(t.Context(), NewSubject(&s, 0), &corpus.Case{Messages: []proto.Message{script}})
+		runtimeProperties[0].CheckSaved(t.Context(), NewSubject(&s, 0), &corpus.Case{Messages: []proto.Message{script, &protocol.RuntimeTrace{}}})
 		if ran := s.executed != ""; ran != wantRun {
 			t.Errorf("a script with %s was played: %t", op, ran)
 		}

@@ -129,7 +129,7 @@ func TestBadCasesAreRefusedByName(t *testing.T) {
 		`property "no.such" is unknown`:            negationWith(t, `"fetches"`, `"property": "no.such", "fetches"`),
 		"format 2 is newer":                        negationWith(t, `"fetches"`, `"format": 2, "fetches"`),
 		"neither graph.pbtxt nor graph.pb":         writeFiles(t, "case.json", negationCase),
-		"graph.pbtxt: proto":                       broken,
+		"graph.pbtxt: line 2, column 2":            broken,
 	} {
 		mustContain(t, conform(t, statusBadInput, "replay", dir).stderr, dir, says)
 	}

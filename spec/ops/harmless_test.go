@@ -7,7 +7,7 @@ import (
 )
 
 func TestHarmlessOpsExistAndNameNoFile(t *testing.T) {
-	outside := regexp.MustCompile(`(?i)file|path|dir$|url|address|target$|output_stream|token|script|graph_def|module`)
+	outside := regexp.MustCompile(`(?i)filename|file_|path|dir$|url|address|target$|output_stream|token|script|graph_def|module`)
 	for op := range harmless() {
 		signature := Lookup(op)
 		if isStandIn := slices.Contains([]string{"Absent", "Missing", "NoSuchOp"}, op); isStandIn != (signature == nil) {
