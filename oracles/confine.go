@@ -31,8 +31,7 @@ func executes(capabilities ...spec.Capability) bool {
 	return slices.ContainsFunc(capabilities, func(c spec.Capability) bool { return !slices.Contains(runsNoKernel, c) })
 }
 
-// CheckSaved is Check for a case that was not generated.
-func (p *Property) CheckSaved(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+func (p *Property) checkConfined(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 	s, c, err := confine(s, c)
 	if err != nil {
 		return failedWith("", err)
@@ -114,7 +113,11 @@ func asGraph(messages []proto.Message) *pb.GraphDef {
 			case *pb.FunctionDef:
 				g.Library.Function = append(g.Library.Function, m)
 			case *pb.NameAttrList:
-				g.Node = append(g.Node, &pb.NodeDef{Name: m.GetName(), Op: m.GetName()})
+				// Outside a node, a name is only ever looked up among the functions.
+				n := &pb.NodeDef{Name: m.GetName(), Op: "NoOp", Attr: m.GetAttr()}
+				if g.Node = append(g.Node, n); ops.Lookup(n.Name) != nil {
+					n.Op = n.Name
+				}
 			}
 		})
 	}

@@ -52,7 +52,7 @@ func TestOnlyHarmlessOpsAreExecuted(t *testing.T) {
 				c := &corpus.Case{Run: spec.Run{Graph: graphtext.Parse(strings.ReplaceAll(text, "OP", op)), Targets: []string{"y"}}, Error: code}
 				o, _ := Replay(t.Context(), NewSubject(&s, 0), c, nil)
 				Replay(t.Context(), NewSubject(&s, 0), c, &spec.LowerOptions{})
-				matchesModel.CheckSaved(t.Context(), NewSubject(&s, 0), c)
+				matchesModel.Replay(t.Context(), NewSubject(&s, 0), c)
 				if strings.Contains(s.executed, `"`+op+`"`) || code == spec.OK && (o.Status != Unsupported || !strings.Contains(o.Summary, op)) {
 					t.Errorf("%s in %s: the outcome is %+v, after executing %s", op, place, o, s.executed)
 				}
@@ -65,7 +65,7 @@ func TestScriptsAreConfinedToo(t *testing.T) {
 	for op, wantRun := range map[string]bool{"WriteFile": false, "NoOp": true} {
 		var s spy
 		script := &protocol.RuntimeScript{Devices: 1, Overlays: []*pb.FunctionDefLibrary{graphtext.Parse("def f -> ^w\nw = " + op).Library}}
-		runtimeProperties[0].CheckSaved(t.Context(), NewSubject(&s, 0), &corpus.Case{Messages: []proto.Message{script, &protocol.RuntimeTrace{}}})
+		runtimeProperties[0].Replay(t.Context(), NewSubject(&s, 0), &corpus.Case{Messages: []proto.Message{script, &protocol.RuntimeTrace{}}})
 		if ran := s.executed != ""; ran != wantRun {
 			t.Errorf("a script with %s was played: %t", op, ran)
 		}
