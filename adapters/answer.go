@@ -61,6 +61,9 @@ func (s server) answer(ctx context.Context, request *protocol.Request) (*protoco
 		return drive(ctx, s, spec.CallFrames, spec.FrameDriver.DriveFrame, call.Frame)
 	case *protocol.Request_Library:
 		return drive(ctx, s, spec.Libraries, spec.LibraryDriver.DriveLibraries, call.Library)
+	case *protocol.Request_ShortCircuit, *protocol.Request_ConstantOutputs, *protocol.Request_MoveVector,
+		*protocol.Request_VerifyTypes, *protocol.Request_VerifyShapes, *protocol.Request_Iterate:
+		return response, s.answerOnDatasets(ctx, request, response)
 	case *protocol.Request_Runtime:
 		return playRuntime(ctx, s, spec.Running, call.Runtime, spec.FunctionRuntime.PlayRuntime)
 	case *protocol.Request_Distributed:

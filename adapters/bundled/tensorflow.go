@@ -31,6 +31,7 @@ import "tensorflow/core/framework/node_def.proto";`,
 	`import "conform/tf/op.proto";`, `import "tensorflow/core/framework/attr_value.proto";
 import "tensorflow/core/framework/op_def.proto";`,
 	`import "conform/tf/tensor.proto";`, `import "tensorflow/core/framework/tensor.proto";
+import "tensorflow/core/framework/tensor_shape.proto";
 import "tensorflow/core/framework/types.proto";`,
 	`import "conform/adapter/`, `import "`,
 	" tf.", " .tensorflow.",

@@ -60,7 +60,7 @@ func (f *Function) Call(step kernels.Step, observe Observer, args ...spec.Tensor
 	m := machines.Get().(*machine)
 	defer machines.Put(m)
 	defer m.reset()
-	m.step, m.observe = step, observe
+	m.step, m.observe, m.outer = step, observe, step.Depth
 	slots := m.pushWith(compiled.routine, args)
 	if err := m.call(&compiled, slots); err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"github.com/tfconform/conform/impl/dataset"
 	"github.com/tfconform/conform/impl/graph"
 	"github.com/tfconform/conform/impl/kernels"
 	"github.com/tfconform/conform/internal/arith"
@@ -48,7 +49,7 @@ var opcodeByClass = [...]opcode{
 }
 
 // builtins are the ordinary ops that compute nothing. The rest are in package
-// kernels or, if they are stateless and have one output, in arith.
+// kernels, in dataset or, if they are stateless and have one output, in arith.
 var builtins = map[string]opcode{
 	"Const":                  opConst,
 	"Identity":               opIdentity,
@@ -95,7 +96,11 @@ func (c *compiler) selectOp(in *instruction) (err error) {
 		return err
 	}
 	switch in.kernel, err = arith.New(c.node.Op(), &c.node); {
-	case err != nil:
+	case err != nil: // looked up last, so that arithmetic does not pay for it
+		if kernel, err := dataset.NewKernel(c.node, c.linker.linkForDatasets); kernel != nil || err != nil {
+			c.addKernel(in, kernel)
+			return err
+		}
 		return err
 	case in.kernel.Unary != nil:
 		in.op = opUnary

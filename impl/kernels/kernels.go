@@ -26,6 +26,10 @@ type Step struct {
 	ID         int64
 	Container  *Resources  // lives as long as the step, which may span several runs
 	Rendezvous *Rendezvous // nil if the caller of a function gave none
+
+	// Depth counts the calls that enclose the kernel. A function that is called with
+	// this step counts on from there, so that recursion through a kernel has a limit too.
+	Depth int
 }
 
 // LoadOrStore returns the resource of this name, which is fresh if there was none.

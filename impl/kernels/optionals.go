@@ -22,8 +22,13 @@ func init() {
 // least one component.
 type optional []spec.Tensor
 
+// NewOptional returns an Optional variant, which has no value if there is no component.
+func NewOptional(components ...spec.Tensor) spec.Tensor {
+	return spec.Opaque(spec.Variant, optional(slices.Clone(components)))
+}
+
 func newOptional(_ *Step, in, out []spec.Tensor) error {
-	out[0] = spec.Opaque(spec.Variant, optional(slices.Clone(in)))
+	out[0] = NewOptional(in...)
 	return nil
 }
 

@@ -154,6 +154,12 @@ type Request struct {
 	//	*Request_Lower
 	//	*Request_Deadness
 	//	*Request_Bench
+	//	*Request_ShortCircuit
+	//	*Request_ConstantOutputs
+	//	*Request_MoveVector
+	//	*Request_VerifyTypes
+	//	*Request_VerifyShapes
+	//	*Request_Iterate
 	//	*Request_Runtime
 	//	*Request_Distributed
 	Call          isRequest_Call `protobuf_oneof:"call"`
@@ -322,6 +328,60 @@ func (x *Request) GetBench() *Bench {
 	return nil
 }
 
+func (x *Request) GetShortCircuit() *Instantiate {
+	if x != nil {
+		if x, ok := x.Call.(*Request_ShortCircuit); ok {
+			return x.ShortCircuit
+		}
+	}
+	return nil
+}
+
+func (x *Request) GetConstantOutputs() *Instantiate {
+	if x != nil {
+		if x, ok := x.Call.(*Request_ConstantOutputs); ok {
+			return x.ConstantOutputs
+		}
+	}
+	return nil
+}
+
+func (x *Request) GetMoveVector() *Indices {
+	if x != nil {
+		if x, ok := x.Call.(*Request_MoveVector); ok {
+			return x.MoveVector
+		}
+	}
+	return nil
+}
+
+func (x *Request) GetVerifyTypes() *TypeLists {
+	if x != nil {
+		if x, ok := x.Call.(*Request_VerifyTypes); ok {
+			return x.VerifyTypes
+		}
+	}
+	return nil
+}
+
+func (x *Request) GetVerifyShapes() *ShapeLists {
+	if x != nil {
+		if x, ok := x.Call.(*Request_VerifyShapes); ok {
+			return x.VerifyShapes
+		}
+	}
+	return nil
+}
+
+func (x *Request) GetIterate() *ElementIteration {
+	if x != nil {
+		if x, ok := x.Call.(*Request_Iterate); ok {
+			return x.Iterate
+		}
+	}
+	return nil
+}
+
 func (x *Request) GetRuntime() *RuntimeScript {
 	if x != nil {
 		if x, ok := x.Call.(*Request_Runtime); ok {
@@ -396,6 +456,30 @@ type Request_Bench struct {
 	Bench *Bench `protobuf:"bytes,9,opt,name=bench,proto3,oneof"`
 }
 
+type Request_ShortCircuit struct {
+	ShortCircuit *Instantiate `protobuf:"bytes,60,opt,name=short_circuit,json=shortCircuit,proto3,oneof"`
+}
+
+type Request_ConstantOutputs struct {
+	ConstantOutputs *Instantiate `protobuf:"bytes,61,opt,name=constant_outputs,json=constantOutputs,proto3,oneof"`
+}
+
+type Request_MoveVector struct {
+	MoveVector *Indices `protobuf:"bytes,62,opt,name=move_vector,json=moveVector,proto3,oneof"`
+}
+
+type Request_VerifyTypes struct {
+	VerifyTypes *TypeLists `protobuf:"bytes,63,opt,name=verify_types,json=verifyTypes,proto3,oneof"`
+}
+
+type Request_VerifyShapes struct {
+	VerifyShapes *ShapeLists `protobuf:"bytes,64,opt,name=verify_shapes,json=verifyShapes,proto3,oneof"`
+}
+
+type Request_Iterate struct {
+	Iterate *ElementIteration `protobuf:"bytes,65,opt,name=iterate,proto3,oneof"`
+}
+
 type Request_Runtime struct {
 	Runtime *RuntimeScript `protobuf:"bytes,40,opt,name=runtime,proto3,oneof"`
 }
@@ -430,6 +514,18 @@ func (*Request_Deadness) isRequest_Call() {}
 
 func (*Request_Bench) isRequest_Call() {}
 
+func (*Request_ShortCircuit) isRequest_Call() {}
+
+func (*Request_ConstantOutputs) isRequest_Call() {}
+
+func (*Request_MoveVector) isRequest_Call() {}
+
+func (*Request_VerifyTypes) isRequest_Call() {}
+
+func (*Request_VerifyShapes) isRequest_Call() {}
+
+func (*Request_Iterate) isRequest_Call() {}
+
 func (*Request_Runtime) isRequest_Call() {}
 
 func (*Request_Distributed) isRequest_Call() {}
@@ -453,6 +549,11 @@ type Response struct {
 	//	*Response_Outputs
 	//	*Response_Lowered
 	//	*Response_Mismatching
+	//	*Response_Indices
+	//	*Response_Sources
+	//	*Response_Moves
+	//	*Response_Verified
+	//	*Response_Iteration
 	//	*Response_Timing
 	//	*Response_RuntimeTrace
 	Result        isResponse_Result `protobuf_oneof:"result"`
@@ -630,6 +731,51 @@ func (x *Response) GetMismatching() *NodeNames {
 	return nil
 }
 
+func (x *Response) GetIndices() *Indices {
+	if x != nil {
+		if x, ok := x.Result.(*Response_Indices); ok {
+			return x.Indices
+		}
+	}
+	return nil
+}
+
+func (x *Response) GetSources() *Sources {
+	if x != nil {
+		if x, ok := x.Result.(*Response_Sources); ok {
+			return x.Sources
+		}
+	}
+	return nil
+}
+
+func (x *Response) GetMoves() *Moves {
+	if x != nil {
+		if x, ok := x.Result.(*Response_Moves); ok {
+			return x.Moves
+		}
+	}
+	return nil
+}
+
+func (x *Response) GetVerified() bool {
+	if x != nil {
+		if x, ok := x.Result.(*Response_Verified); ok {
+			return x.Verified
+		}
+	}
+	return false
+}
+
+func (x *Response) GetIteration() *Iteration {
+	if x != nil {
+		if x, ok := x.Result.(*Response_Iteration); ok {
+			return x.Iteration
+		}
+	}
+	return nil
+}
+
 func (x *Response) GetTiming() *Timing {
 	if x != nil {
 		if x, ok := x.Result.(*Response_Timing); ok {
@@ -708,6 +854,26 @@ type Response_Mismatching struct {
 	Mismatching *NodeNames `protobuf:"bytes,11,opt,name=mismatching,proto3,oneof"`
 }
 
+type Response_Indices struct {
+	Indices *Indices `protobuf:"bytes,60,opt,name=indices,proto3,oneof"`
+}
+
+type Response_Sources struct {
+	Sources *Sources `protobuf:"bytes,61,opt,name=sources,proto3,oneof"`
+}
+
+type Response_Moves struct {
+	Moves *Moves `protobuf:"bytes,62,opt,name=moves,proto3,oneof"`
+}
+
+type Response_Verified struct {
+	Verified bool `protobuf:"varint,63,opt,name=verified,proto3,oneof"` // Always true: a mismatch is an error.
+}
+
+type Response_Iteration struct {
+	Iteration *Iteration `protobuf:"bytes,65,opt,name=iteration,proto3,oneof"`
+}
+
 type Response_Timing struct {
 	Timing *Timing `protobuf:"bytes,12,opt,name=timing,proto3,oneof"`
 }
@@ -743,6 +909,16 @@ func (*Response_Outputs) isResponse_Result() {}
 func (*Response_Lowered) isResponse_Result() {}
 
 func (*Response_Mismatching) isResponse_Result() {}
+
+func (*Response_Indices) isResponse_Result() {}
+
+func (*Response_Sources) isResponse_Result() {}
+
+func (*Response_Moves) isResponse_Result() {}
+
+func (*Response_Verified) isResponse_Result() {}
+
+func (*Response_Iteration) isResponse_Result() {}
 
 func (*Response_Timing) isResponse_Result() {}
 
@@ -1401,7 +1577,7 @@ var File_conform_adapter_adapter_proto protoreflect.FileDescriptor
 
 const file_conform_adapter_adapter_proto_rawDesc = "" +
 	"\n" +
-	"\x1dconform/adapter/adapter.proto\x12\x0fconform.adapter\x1a!conform/adapter/definitions.proto\x1a\x1dconform/adapter/runtime.proto\x1a\x16conform/tf/graph.proto\x1a\x13conform/tf/op.proto\x1a\x17conform/tf/tensor.proto\"\xe7\x01\n" +
+	"\x1dconform/adapter/adapter.proto\x12\x0fconform.adapter\x1a\x1econform/adapter/datasets.proto\x1a!conform/adapter/definitions.proto\x1a\x1dconform/adapter/runtime.proto\x1a\x16conform/tf/graph.proto\x1a\x13conform/tf/op.proto\x1a\x17conform/tf/tensor.proto\"\xe7\x01\n" +
 	"\x05Hello\x12\x1a\n" +
 	"\bprotocol\x18\x01 \x01(\rR\bprotocol\x12\x18\n" +
 	"\aframing\x18\x02 \x01(\tR\aframing\x12\x12\n" +
@@ -1411,7 +1587,7 @@ const file_conform_adapter_adapter_proto_rawDesc = "" +
 	"\x03ops\x18\x06 \x03(\tR\x03ops\x12\x16\n" +
 	"\x06dtypes\x18\a \x03(\tR\x06dtypes\x12\x16\n" +
 	"\x06lowers\x18\b \x03(\tR\x06lowers\x12\x14\n" +
-	"\x05lacks\x18\t \x03(\tR\x05lacks\"\xec\x06\n" +
+	"\x05lacks\x18\t \x03(\tR\x05lacks\"\xfd\t\n" +
 	"\aRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x125\n" +
 	"\x05equal\x18\x02 \x01(\v2\x1d.conform.adapter.FunctionPairH\x00R\x05equal\x12-\n" +
@@ -1426,10 +1602,17 @@ const file_conform_adapter_adapter_proto_rawDesc = "" +
 	"\aexecute\x18\x06 \x01(\v2\x18.conform.adapter.ExecuteH\x00R\aexecute\x12.\n" +
 	"\x05lower\x18\a \x01(\v2\x16.conform.adapter.LowerH\x00R\x05lower\x122\n" +
 	"\bdeadness\x18\b \x01(\v2\x14.conform.tf.GraphDefH\x00R\bdeadness\x12.\n" +
-	"\x05bench\x18\t \x01(\v2\x16.conform.adapter.BenchH\x00R\x05bench\x12:\n" +
+	"\x05bench\x18\t \x01(\v2\x16.conform.adapter.BenchH\x00R\x05bench\x12C\n" +
+	"\rshort_circuit\x18< \x01(\v2\x1c.conform.adapter.InstantiateH\x00R\fshortCircuit\x12I\n" +
+	"\x10constant_outputs\x18= \x01(\v2\x1c.conform.adapter.InstantiateH\x00R\x0fconstantOutputs\x12;\n" +
+	"\vmove_vector\x18> \x01(\v2\x18.conform.adapter.IndicesH\x00R\n" +
+	"moveVector\x12?\n" +
+	"\fverify_types\x18? \x01(\v2\x1a.conform.adapter.TypeListsH\x00R\vverifyTypes\x12B\n" +
+	"\rverify_shapes\x18@ \x01(\v2\x1b.conform.adapter.ShapeListsH\x00R\fverifyShapes\x12=\n" +
+	"\aiterate\x18A \x01(\v2!.conform.adapter.ElementIterationH\x00R\aiterate\x12:\n" +
 	"\aruntime\x18( \x01(\v2\x1e.conform.adapter.RuntimeScriptH\x00R\aruntime\x12B\n" +
 	"\vdistributed\x18) \x01(\v2\x1e.conform.adapter.RuntimeScriptH\x00R\vdistributedB\x06\n" +
-	"\x04call\"\xd3\x05\n" +
+	"\x04call\"\xc9\a\n" +
 	"\bResponse\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x12.\n" +
 	"\x05error\x18\x02 \x01(\v2\x16.conform.adapter.ErrorH\x00R\x05error\x12\"\n" +
@@ -1446,7 +1629,12 @@ const file_conform_adapter_adapter_proto_rawDesc = "" +
 	"\aoutputs\x18\t \x01(\v2\x18.conform.adapter.OutputsH\x00R\aoutputs\x120\n" +
 	"\alowered\x18\n" +
 	" \x01(\v2\x14.conform.tf.GraphDefH\x00R\alowered\x12>\n" +
-	"\vmismatching\x18\v \x01(\v2\x1a.conform.adapter.NodeNamesH\x00R\vmismatching\x121\n" +
+	"\vmismatching\x18\v \x01(\v2\x1a.conform.adapter.NodeNamesH\x00R\vmismatching\x124\n" +
+	"\aindices\x18< \x01(\v2\x18.conform.adapter.IndicesH\x00R\aindices\x124\n" +
+	"\asources\x18= \x01(\v2\x18.conform.adapter.SourcesH\x00R\asources\x12.\n" +
+	"\x05moves\x18> \x01(\v2\x16.conform.adapter.MovesH\x00R\x05moves\x12\x1c\n" +
+	"\bverified\x18? \x01(\bH\x00R\bverified\x12:\n" +
+	"\titeration\x18A \x01(\v2\x1a.conform.adapter.IterationH\x00R\titeration\x121\n" +
 	"\x06timing\x18\f \x01(\v2\x17.conform.adapter.TimingH\x00R\x06timing\x12D\n" +
 	"\rruntime_trace\x18( \x01(\v2\x1d.conform.adapter.RuntimeTraceH\x00R\fruntimeTraceB\b\n" +
 	"\x06result\"5\n" +
@@ -1532,15 +1720,22 @@ var file_conform_adapter_adapter_proto_goTypes = []any{
 	(*FrameScript)(nil),           // 20: conform.adapter.FrameScript
 	(*LibraryScript)(nil),         // 21: conform.adapter.LibraryScript
 	(*pb.GraphDef)(nil),           // 22: conform.tf.GraphDef
-	(*RuntimeScript)(nil),         // 23: conform.adapter.RuntimeScript
-	(*ArgTypes)(nil),              // 24: conform.adapter.ArgTypes
-	(*CallLog)(nil),               // 25: conform.adapter.CallLog
-	(*RuntimeTrace)(nil),          // 26: conform.adapter.RuntimeTrace
-	(*pb.NameAttrList)(nil),       // 27: conform.tf.NameAttrList
-	(*pb.FunctionDefLibrary)(nil), // 28: conform.tf.FunctionDefLibrary
-	(pb.DataType)(0),              // 29: conform.tf.DataType
-	(*pb.NodeDef)(nil),            // 30: conform.tf.NodeDef
-	(*pb.TensorProto)(nil),        // 31: conform.tf.TensorProto
+	(*Indices)(nil),               // 23: conform.adapter.Indices
+	(*TypeLists)(nil),             // 24: conform.adapter.TypeLists
+	(*ShapeLists)(nil),            // 25: conform.adapter.ShapeLists
+	(*ElementIteration)(nil),      // 26: conform.adapter.ElementIteration
+	(*RuntimeScript)(nil),         // 27: conform.adapter.RuntimeScript
+	(*ArgTypes)(nil),              // 28: conform.adapter.ArgTypes
+	(*CallLog)(nil),               // 29: conform.adapter.CallLog
+	(*Sources)(nil),               // 30: conform.adapter.Sources
+	(*Moves)(nil),                 // 31: conform.adapter.Moves
+	(*Iteration)(nil),             // 32: conform.adapter.Iteration
+	(*RuntimeTrace)(nil),          // 33: conform.adapter.RuntimeTrace
+	(*pb.NameAttrList)(nil),       // 34: conform.tf.NameAttrList
+	(*pb.FunctionDefLibrary)(nil), // 35: conform.tf.FunctionDefLibrary
+	(pb.DataType)(0),              // 36: conform.tf.DataType
+	(*pb.NodeDef)(nil),            // 37: conform.tf.NodeDef
+	(*pb.TensorProto)(nil),        // 38: conform.tf.TensorProto
 }
 var file_conform_adapter_adapter_proto_depIdxs = []int32{
 	4,  // 0: conform.adapter.Request.equal:type_name -> conform.adapter.FunctionPair
@@ -1556,38 +1751,48 @@ var file_conform_adapter_adapter_proto_depIdxs = []int32{
 	10, // 10: conform.adapter.Request.lower:type_name -> conform.adapter.Lower
 	22, // 11: conform.adapter.Request.deadness:type_name -> conform.tf.GraphDef
 	12, // 12: conform.adapter.Request.bench:type_name -> conform.adapter.Bench
-	23, // 13: conform.adapter.Request.runtime:type_name -> conform.adapter.RuntimeScript
-	23, // 14: conform.adapter.Request.distributed:type_name -> conform.adapter.RuntimeScript
-	3,  // 15: conform.adapter.Response.error:type_name -> conform.adapter.Error
-	7,  // 16: conform.adapter.Response.body:type_name -> conform.adapter.Body
-	16, // 17: conform.adapter.Response.defined:type_name -> conform.tf.FunctionDef
-	24, // 18: conform.adapter.Response.arg_types:type_name -> conform.adapter.ArgTypes
-	25, // 19: conform.adapter.Response.log:type_name -> conform.adapter.CallLog
-	9,  // 20: conform.adapter.Response.outputs:type_name -> conform.adapter.Outputs
-	22, // 21: conform.adapter.Response.lowered:type_name -> conform.tf.GraphDef
-	11, // 22: conform.adapter.Response.mismatching:type_name -> conform.adapter.NodeNames
-	13, // 23: conform.adapter.Response.timing:type_name -> conform.adapter.Timing
-	26, // 24: conform.adapter.Response.runtime_trace:type_name -> conform.adapter.RuntimeTrace
-	16, // 25: conform.adapter.FunctionPair.a:type_name -> conform.tf.FunctionDef
-	16, // 26: conform.adapter.FunctionPair.b:type_name -> conform.tf.FunctionDef
-	27, // 27: conform.adapter.Instantiation.function:type_name -> conform.tf.NameAttrList
-	28, // 28: conform.adapter.Instantiate.library:type_name -> conform.tf.FunctionDefLibrary
-	27, // 29: conform.adapter.Instantiate.function:type_name -> conform.tf.NameAttrList
-	29, // 30: conform.adapter.Body.arg_types:type_name -> conform.tf.DataType
-	29, // 31: conform.adapter.Body.ret_types:type_name -> conform.tf.DataType
-	30, // 32: conform.adapter.Body.nodes:type_name -> conform.tf.NodeDef
-	22, // 33: conform.adapter.Execute.graph:type_name -> conform.tf.GraphDef
-	14, // 34: conform.adapter.Execute.feeds:type_name -> conform.adapter.Execute.FeedsEntry
-	15, // 35: conform.adapter.Outputs.values:type_name -> conform.adapter.Outputs.Output
-	22, // 36: conform.adapter.Lower.graph:type_name -> conform.tf.GraphDef
-	22, // 37: conform.adapter.Bench.graph:type_name -> conform.tf.GraphDef
-	31, // 38: conform.adapter.Execute.FeedsEntry.value:type_name -> conform.tf.TensorProto
-	31, // 39: conform.adapter.Outputs.Output.tensor:type_name -> conform.tf.TensorProto
-	40, // [40:40] is the sub-list for method output_type
-	40, // [40:40] is the sub-list for method input_type
-	40, // [40:40] is the sub-list for extension type_name
-	40, // [40:40] is the sub-list for extension extendee
-	0,  // [0:40] is the sub-list for field type_name
+	6,  // 13: conform.adapter.Request.short_circuit:type_name -> conform.adapter.Instantiate
+	6,  // 14: conform.adapter.Request.constant_outputs:type_name -> conform.adapter.Instantiate
+	23, // 15: conform.adapter.Request.move_vector:type_name -> conform.adapter.Indices
+	24, // 16: conform.adapter.Request.verify_types:type_name -> conform.adapter.TypeLists
+	25, // 17: conform.adapter.Request.verify_shapes:type_name -> conform.adapter.ShapeLists
+	26, // 18: conform.adapter.Request.iterate:type_name -> conform.adapter.ElementIteration
+	27, // 19: conform.adapter.Request.runtime:type_name -> conform.adapter.RuntimeScript
+	27, // 20: conform.adapter.Request.distributed:type_name -> conform.adapter.RuntimeScript
+	3,  // 21: conform.adapter.Response.error:type_name -> conform.adapter.Error
+	7,  // 22: conform.adapter.Response.body:type_name -> conform.adapter.Body
+	16, // 23: conform.adapter.Response.defined:type_name -> conform.tf.FunctionDef
+	28, // 24: conform.adapter.Response.arg_types:type_name -> conform.adapter.ArgTypes
+	29, // 25: conform.adapter.Response.log:type_name -> conform.adapter.CallLog
+	9,  // 26: conform.adapter.Response.outputs:type_name -> conform.adapter.Outputs
+	22, // 27: conform.adapter.Response.lowered:type_name -> conform.tf.GraphDef
+	11, // 28: conform.adapter.Response.mismatching:type_name -> conform.adapter.NodeNames
+	23, // 29: conform.adapter.Response.indices:type_name -> conform.adapter.Indices
+	30, // 30: conform.adapter.Response.sources:type_name -> conform.adapter.Sources
+	31, // 31: conform.adapter.Response.moves:type_name -> conform.adapter.Moves
+	32, // 32: conform.adapter.Response.iteration:type_name -> conform.adapter.Iteration
+	13, // 33: conform.adapter.Response.timing:type_name -> conform.adapter.Timing
+	33, // 34: conform.adapter.Response.runtime_trace:type_name -> conform.adapter.RuntimeTrace
+	16, // 35: conform.adapter.FunctionPair.a:type_name -> conform.tf.FunctionDef
+	16, // 36: conform.adapter.FunctionPair.b:type_name -> conform.tf.FunctionDef
+	34, // 37: conform.adapter.Instantiation.function:type_name -> conform.tf.NameAttrList
+	35, // 38: conform.adapter.Instantiate.library:type_name -> conform.tf.FunctionDefLibrary
+	34, // 39: conform.adapter.Instantiate.function:type_name -> conform.tf.NameAttrList
+	36, // 40: conform.adapter.Body.arg_types:type_name -> conform.tf.DataType
+	36, // 41: conform.adapter.Body.ret_types:type_name -> conform.tf.DataType
+	37, // 42: conform.adapter.Body.nodes:type_name -> conform.tf.NodeDef
+	22, // 43: conform.adapter.Execute.graph:type_name -> conform.tf.GraphDef
+	14, // 44: conform.adapter.Execute.feeds:type_name -> conform.adapter.Execute.FeedsEntry
+	15, // 45: conform.adapter.Outputs.values:type_name -> conform.adapter.Outputs.Output
+	22, // 46: conform.adapter.Lower.graph:type_name -> conform.tf.GraphDef
+	22, // 47: conform.adapter.Bench.graph:type_name -> conform.tf.GraphDef
+	38, // 48: conform.adapter.Execute.FeedsEntry.value:type_name -> conform.tf.TensorProto
+	38, // 49: conform.adapter.Outputs.Output.tensor:type_name -> conform.tf.TensorProto
+	50, // [50:50] is the sub-list for method output_type
+	50, // [50:50] is the sub-list for method input_type
+	50, // [50:50] is the sub-list for extension type_name
+	50, // [50:50] is the sub-list for extension extendee
+	0,  // [0:50] is the sub-list for field type_name
 }
 
 func init() { file_conform_adapter_adapter_proto_init() }
@@ -1595,6 +1800,7 @@ func file_conform_adapter_adapter_proto_init() {
 	if File_conform_adapter_adapter_proto != nil {
 		return
 	}
+	file_conform_adapter_datasets_proto_init()
 	file_conform_adapter_definitions_proto_init()
 	file_conform_adapter_runtime_proto_init()
 	file_conform_adapter_adapter_proto_msgTypes[1].OneofWrappers = []any{
@@ -1611,6 +1817,12 @@ func file_conform_adapter_adapter_proto_init() {
 		(*Request_Lower)(nil),
 		(*Request_Deadness)(nil),
 		(*Request_Bench)(nil),
+		(*Request_ShortCircuit)(nil),
+		(*Request_ConstantOutputs)(nil),
+		(*Request_MoveVector)(nil),
+		(*Request_VerifyTypes)(nil),
+		(*Request_VerifyShapes)(nil),
+		(*Request_Iterate)(nil),
 		(*Request_Runtime)(nil),
 		(*Request_Distributed)(nil),
 	}
@@ -1629,6 +1841,11 @@ func file_conform_adapter_adapter_proto_init() {
 		(*Response_Outputs)(nil),
 		(*Response_Lowered)(nil),
 		(*Response_Mismatching)(nil),
+		(*Response_Indices)(nil),
+		(*Response_Sources)(nil),
+		(*Response_Moves)(nil),
+		(*Response_Verified)(nil),
+		(*Response_Iteration)(nil),
 		(*Response_Timing)(nil),
 		(*Response_RuntimeTrace)(nil),
 	}

@@ -25,6 +25,13 @@ tf::OpList RegisteredOps();
 void DriveFrame(const FrameScript& script, Response* response);
 void DriveLibraries(const LibraryScript& script, Response* response);
 
+// datasets.cc
+absl::Status FindShortCircuit(const Instantiate& call, Response* response);
+absl::Status FindMoves(const Indices& call, Response* response);
+absl::Status VerifyTypes(const TypeLists& call, Response* response);
+absl::Status VerifyShapes(const ShapeLists& call, Response* response);
+absl::Status IterateElement(const ElementIteration& call, Response* response);
+
 // execute.cc
 absl::Status ExecuteGraph(Execute* call, Response* response);
 

@@ -25,6 +25,9 @@ Hello Introduce() {
        {"equality", "hash", "canonical-key", "instantiation", "runtime", "execution", "lowering", "deadness"}) {
     hello.add_capabilities(capability);
   }
+  for (const char* capability : {"short-circuit", "element-checks", "element-iterator"}) {
+    hello.add_capabilities(capability);
+  }
   for (const char* capability : {"definition", "arg-types", "debug-string", "call-frame", "library"}) {
     hello.add_capabilities(capability);
   }
@@ -57,6 +60,19 @@ absl::Status Dispatch(Request* request, Response* response) {
     case Request::kLibrary:
       DriveLibraries(request->library(), response);
       break;
+    case Request::kShortCircuit:
+      return FindShortCircuit(request->short_circuit(), response);
+    case Request::kConstantOutputs:
+      response->set_unsupported("short circuits to constants");
+      break;
+    case Request::kMoveVector:
+      return FindMoves(request->move_vector(), response);
+    case Request::kVerifyTypes:
+      return VerifyTypes(request->verify_types(), response);
+    case Request::kVerifyShapes:
+      return VerifyShapes(request->verify_shapes(), response);
+    case Request::kIterate:
+      return IterateElement(request->iterate(), response);
     case Request::kExecute:
       return ExecuteGraph(request->mutable_execute(), response);
     case Request::kLower: {
