@@ -45,6 +45,9 @@ func MalformedFunctions(Settings) *rapid.Generator[Malformed] {
 	})
 }
 
+// MayBeFatal reports whether the defect is one that an implementation may well die of.
+func (m Malformed) MayBeFatal() bool { return m.defect == &negativeLength }
+
 // Refusal returns false if the function has no place for the defect.
 func (m Malformed) Refusal() (Refusal, bool) {
 	inst := m.sound.Instantiation()

@@ -41,6 +41,9 @@ type Property struct {
 	Fits func(*corpus.Case) bool
 	// Check draws nothing, so a case checks alike when generated and when replayed.
 	Check func(context.Context, *Subject, *corpus.Case) Outcome
+
+	// alsoLacks, if set, names what the property needs that is no capability.
+	alsoLacks func(*Subject) []spec.Capability
 }
 
 // All lists every property, in the order of reports.
@@ -54,6 +57,7 @@ var All = slices.Concat(
 	opProperties,
 	loweringProperties,
 	deadnessProperties,
+	datasetProperties,
 )
 
 // Select returns the properties whose ids match any of the glob patterns, and
@@ -113,6 +117,9 @@ func (p *Property) SavedAs() string {
 // is held against, does not have.
 func (p *Property) Lacks(s *Subject) []spec.Capability {
 	lacking := slices.DeleteFunc(slices.Clone(p.Needs), s.Has)
+	if p.alsoLacks != nil {
+		lacking = append(lacking, p.alsoLacks(s)...)
+	}
 	for _, needed := range p.NeedsAgainst {
 		if s.Against == nil || !s.Against.Has(needed) {
 			lacking = append(lacking, needed+" in a second implementation")

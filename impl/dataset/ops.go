@@ -70,7 +70,9 @@ func NewKernel(n graph.Node, link Linker) (kernels.Kernel, error) {
 		return nil, invalid("there are %d output_shapes for %d dtypes", len(s.shapes), len(s.types))
 	}
 	if consumer != nil {
-		return func(step *kernels.Step, in, out []spec.Tensor) error { return consumer(step, &operands{site: s, rest: in}, out) }, nil
+		return func(step *kernels.Step, in, out []spec.Tensor) error {
+			return consumer(step, &operands{site: s, rest: in}, out)
+		}, nil
 	}
 	name, _, _ := strings.Cut("::"+n.Op(), "Dataset")
 	return func(_ *kernels.Step, in, out []spec.Tensor) error {

@@ -1,0 +1,290 @@
+package generators
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"pgregory.net/rapid"
+
+	"github.com/tfconform/conform/spec"
+)
+
+var (
+	sourceOps = strings.Fields("RangeDataset RangeDataset TensorSliceDataset TensorSliceDataset TensorDataset")
+	stageOps  = strings.Fields(`MapDataset MapDataset FilterDataset FlatMapDataset InterleaveDataset InterleaveDataset ScanDataset
+		TakeWhileDataset TakeDataset SkipDataset RepeatDataset BatchDatasetV2 ConcatenateDataset ZipDataset`)
+	forwardingStageOps = strings.Fields("MapDataset MapDataset MapDataset ScanDataset")
+	sinkOps            = strings.Fields("ReduceDataset ReduceDataset IteratorGetNext IteratorGetNext IteratorGetNextSync IteratorGetNextAsOptional")
+	iteratorOps        = []string{"AnonymousIteratorV3", "MakeIterator"}
+	counterVariableOps = []string{"VarHandleOp", "AssignVariableOp", "ReadVariableOp", "ResourceCountUpTo"}
+)
+
+// A pipelineDrawer draws the parts of a pipeline.
+type pipelineDrawer struct {
+	dice
+	*pipelineFocus
+}
+
+type pipelineFocus struct {
+	settings                      Settings
+	sources, stages, sinks, links []string
+	mistakes                      bool // errors are sought, not only met
+}
+
+func newPipelineFocus(settings Settings, stages, links []string, mistakes bool) *pipelineFocus {
+	// With nothing declared the case is drawn all the same, and is then not sent.
+	declared := func(ops []string, needs func(op string) []string) []string {
+		kept := slices.DeleteFunc(slices.Clone(ops), func(op string) bool { return !settings.Takes(append(needs(op), op)...) })
+		if len(kept) == 0 {
+			return ops
+		}
+		return kept
+	}
+	alone := func(string) []string { return nil }
+	return &pipelineFocus{
+		settings: settings, mistakes: mistakes, sources: declared(sourceOps, alone), stages: declared(stages, alone), links: declared(links, alone),
+		sinks: declared(sinkOps, func(op string) []string {
+			if op == "ReduceDataset" {
+				return nil
+			}
+			return slices.Clone(iteratorOps)
+		}),
+	}
+}
+
+func drawing[V any](focus *pipelineFocus, draw func(pipelineDrawer) V) *rapid.Generator[V] {
+	return rapid.Custom(func(t *rapid.T) V { return draw(pipelineDrawer{dice{t}, focus}) })
+}
+
+var (
+	soundLinks   = strings.Fields("Identity AddV2 AddV2 Sub Mul FloorMod Maximum")
+	failingLinks = slices.Concat(soundLinks, []string{"FloorDiv", "FloorDiv"})
+)
+
+// Pipelines draws pipelines of every stage, nested two deep.
+func Pipelines(settings Settings) *rapid.Generator[Consumption] {
+	return drawing(newPipelineFocus(settings, stageOps, soundLinks, false), pipelineDrawer.consumption)
+}
+
+// FailingPipelines draws pipelines with bad operands, functions that fail on some
+// elements, and iterators that declare other elements than they get.
+func FailingPipelines(settings Settings) *rapid.Generator[Consumption] {
+	return drawing(newPipelineFocus(settings, stageOps, failingLinks, true), pipelineDrawer.consumption)
+}
+
+// ForwardingPipelines draws maps, scans and reductions whose functions mostly
+// forward their arguments, with and without an effect.
+func ForwardingPipelines(settings Settings) *rapid.Generator[Consumption] {
+	links := strings.Fields("Identity Identity Identity Identity Identity Identity Snapshot AddV2")
+	return drawing(newPipelineFocus(settings, forwardingStageOps, links, false), func(d pipelineDrawer) Consumption {
+		c := d.consuming(d.pipeline(false, d.between(1, 2), 0))
+		if d.oneIn(2) {
+			d.addCounter(&c)
+		} else if d.oneIn(4) && settings.Takes("Assert", "NotEqual") {
+			c.Pipeline[1].Asserts = []Term{d.term()}
+		}
+		return c
+	})
+}
+
+// Sources draws lone sources, among them ranges of every dtype and at the edges of int64.
+func Sources(settings Settings) *rapid.Generator[Consumption] {
+	return drawing(newPipelineFocus(settings, stageOps, soundLinks, true), func(d pipelineDrawer) Consumption {
+		c := d.consuming(d.pipeline(false, 0, 0))
+		// A reduction would not return from a range that misses its end.
+		if c.Rewritable = false; c.Pipeline[0].Op != "RangeDataset" || c.Sink.Op == "ReduceDataset" {
+			return c
+		}
+		if d.oneIn(2) {
+			c.DType = pick(d.dice, spec.Int32, spec.Int16, spec.Int8, spec.Float32, spec.Float64)
+			return c
+		}
+		c.Pipeline[0].Args = times(3, func() Quantity {
+			return Quantity{Literal: spec.Scalar(pick[int64](d.dice, 0, math.MaxInt64-2, math.MinInt64+2, 1<<62, -1<<62) + int64(d.between(-2, 2)))}
+		})
+		return c
+	})
+}
+
+// ElementCalls draws functions from an element to a dataset, and some that give none.
+func ElementCalls(settings Settings) *rapid.Generator[ElementCall] {
+	return drawing(newPipelineFocus(settings, stageOps, failingLinks, true), func(d pipelineDrawer) ElementCall {
+		c := ElementCall{
+			Function:    d.stage("FlatMapDataset", nil, false, 1),
+			Element:     times(d.between(1, 3), func() spec.Tensor { return d.number(0, 5).Literal }),
+			ThreadIndex: pick[int64](d.dice, 0, 1, 2, 10, -1, 1<<40), Prefix: pick(d.dice, "Iterator", "Iterator::FlatMap[3]::Interleave", "p", ""),
+			Reads: d.below(8),
+		}
+		if d.oneIn(4) {
+			c.Returns = pick(d.dice, TwoDatasets, NoResult, PlainTensor, OtherVariant)
+		}
+		return c
+	})
+}
+
+func (d pipelineDrawer) errs(times int) bool { return d.mistakes && d.oneIn(times) }
+
+func (d pipelineDrawer) consumption() Consumption {
+	c := d.consuming(d.pipeline(false, d.between(1, 3), 2))
+	if d.oneIn(4) {
+		d.addCounter(&c)
+	}
+	return c
+}
+
+func (d pipelineDrawer) consuming(p Pipeline) Consumption {
+	c := Consumption{Pipeline: p, Sink: Stage{Op: pick(d.dice, d.sinks...)}, DType: spec.Int64}
+	// Rewriting takes TensorFlow far longer than running.
+	c.Rewritable = d.oneIn(16) || !d.settings.Takes("OptionsDataset")
+	if c.Sink.Op != "ReduceDataset" {
+		c.Reads = pick(d.dice, 1, 3, 8, 16)
+		c.Overruns = d.oneIn(8) || !d.settings.Takes("IteratorGetNextAsOptional", "OptionalHasValue")
+		if d.errs(4) {
+			c.Claims = pick(d.dice, Scalars, Scalars, AnotherDType, AnotherWidth)
+		}
+		return c
+	}
+	c.Sink = d.stage(c.Sink.Op, p, false, 0)
+	if slices.Contains(d.links, "Mul") { // a state that tells the order of the elements
+		c.Sink.State[0] = Term{Links: []Link{{"Mul", &Quantity{Literal: spec.Scalar[int64](7)}}, {"AddV2", &Quantity{Arg: len(c.Sink.State) + d.below(p.Width())}}}}
+	}
+	return c
+}
+
+// addCounter gives the effect to one function, whose calls thus have one order.
+func (d pipelineDrawer) addCounter(c *Consumption) {
+	var lambdas []*Lambda
+	for i := range c.Pipeline {
+		if s := &c.Pipeline[i]; len(s.Results) > 0 || s.Op == "FlatMapDataset" || s.Op == "InterleaveDataset" {
+			lambdas = append(lambdas, &s.Lambda)
+		}
+	}
+	if c.Sink.Op == "ReduceDataset" {
+		lambdas = append(lambdas, &c.Sink.Lambda)
+	}
+	if len(lambdas) > 0 && d.settings.Takes(counterVariableOps...) {
+		l := pick(d.dice, lambdas...)
+		if l.Counts, c.Rewritable = true, !d.settings.Takes("OptionsDataset"); d.mistakes {
+			l.Limit = d.below(4)
+		}
+	}
+}
+
+func (d pipelineDrawer) number(low, high int) Quantity {
+	return Quantity{Literal: spec.Scalar(int64(d.between(low, high)))}
+}
+
+// quantity may be an argument only inside a function.
+func (d pipelineDrawer) quantity(inside bool, low, high int) Quantity {
+	if inside && d.oneIn(2) {
+		return Quantity{Arg: d.below(8)}
+	}
+	return d.number(low, high)
+}
+
+func (d pipelineDrawer) array(shape ...int) Quantity {
+	count, _ := spec.CountElements(shape) // it is small
+	return Quantity{Literal: spec.NewTensor(shape, times(count, func() int64 { return int64(d.below(8)) }))}
+}
+
+// positive is an operand that must be a scalar above 0.
+func (d pipelineDrawer) positive(high int) Quantity {
+	if d.errs(16) {
+		return pick(d.dice, d.number(0, 0), d.number(-2, -2), d.array(1))
+	}
+	return d.number(1, high)
+}
+
+func (d pipelineDrawer) term() Term {
+	t := Term{Quantity: Quantity{Arg: d.below(8)}}
+	if d.oneIn(8) {
+		t.Quantity = d.number(0, 7)
+	}
+	t.Links = times(pick(d.dice, 0, 1, 1, 2), func() Link {
+		switch op := pick(d.dice, d.links...); op {
+		case "Identity", "Snapshot":
+			return Link{Op: op}
+		case "FloorMod":
+			return Link{op, new(d.number(2, 3))}
+		default:
+			return Link{op, new(d.quantity(true, 1, 4))}
+		}
+	})
+	return t
+}
+
+func (d pipelineDrawer) pipeline(inside bool, stages, nesting int) Pipeline {
+	p := Pipeline{d.source(inside)}
+	for len(p) <= stages {
+		op := pick(d.dice, d.stages...)
+		if nesting == 0 && slices.Contains([]string{"FlatMapDataset", "InterleaveDataset", "ZipDataset", "ConcatenateDataset"}, op) {
+			op = "MapDataset"
+		}
+		p = append(p, d.stage(op, p, inside, nesting))
+	}
+	return p
+}
+
+func (d pipelineDrawer) source(inside bool) Stage {
+	s := Stage{Op: pick(d.dice, d.sources...)}
+	switch s.Op {
+	case "RangeDataset":
+		s.Args = []Quantity{d.number(-1, 2), d.quantity(inside, 1, 8), d.positive(2)}
+		if d.oneIn(4) {
+			s.Args = []Quantity{s.Args[1], s.Args[0], d.number(-2, -1)}
+		}
+	case "TensorDataset":
+		s.Args = times(d.between(1, 2), func() Quantity { return d.quantity(inside, 0, 7) })
+	default:
+		rows := d.below(6)
+		s.Args = times(d.between(1, 3), func() Quantity {
+			switch {
+			case d.errs(16):
+				return pick(d.dice, d.quantity(inside, 0, 0), d.array(rows+1))
+			case d.oneIn(16):
+				return d.array(rows, d.below(3))
+			}
+			return d.array(rows)
+		})
+	}
+	return s
+}
+
+func (d pipelineDrawer) stage(op string, input Pipeline, inside bool, nesting int) Stage {
+	s := Stage{Op: op, Flag: d.oneIn(2)}
+	switch op {
+	case "TakeDataset", "SkipDataset", "RepeatDataset":
+		s.Args = []Quantity{d.quantity(inside, -1, 3)}
+		return s
+	case "BatchDatasetV2":
+		s.Args = []Quantity{d.positive(3)}
+		return s
+	case "ZipDataset", "ConcatenateDataset":
+		s.Inner = d.pipeline(inside, d.below(2), nesting-1)
+		if op == "ConcatenateDataset" && s.Inner.Width() != input.Width() && !d.errs(4) {
+			s.Inner = append(s.Inner, Stage{Op: "MapDataset", Lambda: Lambda{Results: times(input.Width(), d.term)}})
+		}
+		return s
+	case "MapDataset":
+		s.Results = times(d.between(1, 4), d.term)
+	case "FilterDataset", "TakeWhileDataset":
+		s.Results = []Term{d.term()}
+	case "InterleaveDataset":
+		s.Args = []Quantity{d.positive(4), d.positive(3)}
+		fallthrough
+	case "FlatMapDataset":
+		s.Inner = d.pipeline(true, d.below(2), nesting-1)
+	case "ScanDataset":
+		s.Results = times(d.between(1, 2), d.term)
+		fallthrough
+	default:
+		s.Args = times(d.between(1, 2), func() Quantity { return d.quantity(inside, 0, 7) })
+		s.State = times(len(s.Args), d.term)
+	}
+	s.Captured = times(pick(d.dice, 0, 0, 1, 2), func() Quantity { return d.quantity(inside, 1, 8) })
+	if d.errs(4) && d.settings.Takes("Assert", "NotEqual") {
+		s.Asserts = []Term{d.term()}
+	}
+	return s
+}

@@ -1,0 +1,202 @@
+package oracles
+
+// The properties of the dataset utilities. Those of iterators are in dataset_pipelines.go.
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tfconform/conform/corpus"
+	gen "github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/oracles/internal/datasetmodel"
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
+	"github.com/tfconform/conform/spec/protocol"
+)
+
+var datasetProperties = append([]*Property{
+	shortCircuitProperty("dataset.short-circuit-is-sound", spec.ShortCircuits, gen.ForwarderFocus{Constants: true, Obstacles: true},
+		"A short circuit names the arguments that the results are, and never passes an effect.", "dataset.1", "dataset.2"),
+	shortCircuitProperty("dataset.forwarding-is-recognised", spec.ShortCircuits, gen.ForwarderFocus{},
+		"A function that only forwards its arguments has a short circuit.", "dataset.3"),
+	shortCircuitProperty("dataset.constants-are-sound", spec.ConstantOutputs, gen.ForwarderFocus{Constants: true, Obstacles: true},
+		"A short circuit with constants gives the results' values, and never passes an effect.", "dataset.5"),
+	shortCircuitProperty("dataset.constants-are-recognised", spec.ConstantOutputs, gen.ForwarderFocus{Constants: true},
+		"A function that only forwards arguments and constants has a short circuit.", "dataset.5"),
+	refusesBrokenFunctions, movesAreLastUses, typesMustMatch, shapesMustBeCompatible,
+}, pipelineProperties...)
+
+// shortCircuitProperty declares a property whose case is a function and its only
+// right short circuit. Among obstacles, finding none is right too.
+func shortCircuitProperty(id string, capability spec.Capability, focus gen.ForwarderFocus, claim string, clauses ...string) *Property {
+	return &Property{
+		ID: id, Claim: claim, Clauses: clauses, Needs: []spec.Capability{capability},
+		Drafts: drafts(focus.Forwarders, func(f gen.Forwarder) (*corpus.Case, bool) {
+			right, decided := datasetmodel.Sources(f, capability == spec.ConstantOutputs)
+			c := &corpus.Case{Messages: []proto.Message{f.Instantiation(), right}}
+			if f.Effect != gen.NoEffect {
+				c.Cause = "the function has an effect"
+			}
+			return c, decided
+		}),
+		Fits: func(c *corpus.Case) bool { return holds[*protocol.Instantiate](1)(c) && holds[*protocol.Sources](1)(c) },
+		Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+			found, err := s.shortCircuit(ctx, capability, corpus.MessagesOf[*protocol.Instantiate](c)[0])
+			if err != nil {
+				return failedWith("the analysis", err)
+			}
+			switch got, want := describeSources(found), describeSources(corpus.MessagesOf[*protocol.Sources](c)[0]); {
+			case got == want, got == "" && focus.Obstacles:
+				return Outcome{}
+			case got == "":
+				return wrong("a missed short circuit", "no short circuit is found, want [%s]", want)
+			case want == "":
+				return wrong("a short circuit of a function that must run", "the short circuit is [%s], but the function must run", got)
+			default:
+				return wrong("a wrong short circuit", "the short circuit is [%s], want [%s]", got, want)
+			}
+		},
+	}
+}
+
+func (s *Subject) shortCircuit(ctx context.Context, capability spec.Capability, function *protocol.Instantiate) (*protocol.Sources, error) {
+	if capability == spec.ConstantOutputs {
+		return ask(ctx, s, capability, func(ctx context.Context, f spec.ConstantFinder) (*protocol.Sources, error) {
+			return f.ShortCircuitSources(ctx, function)
+		})
+	}
+	indices, err := ask(ctx, s, capability, func(ctx context.Context, c spec.ShortCircuiter) (*protocol.Indices, error) {
+		return c.ShortCircuitIndices(ctx, function)
+	})
+	sources := &protocol.Sources{}
+	for _, index := range indices.GetIndices() {
+		sources.Sources = append(sources.Sources, &protocol.Sources_Source{Index: index})
+	}
+	return sources, err
+}
+
+func describeSources(sources *protocol.Sources) string {
+	var parts []string
+	for _, source := range sources.GetSources() {
+		if source.GetConstant() == nil {
+			parts = append(parts, fmt.Sprint("argument ", source.GetIndex()))
+		} else {
+			parts = append(parts, describeTensor(source.GetConstant()))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// describeTensor leaves no value out, as Tensor.String does.
+func describeTensor(p *pb.TensorProto) string {
+	t, err := spec.TensorFromProto(p)
+	if err != nil {
+		return err.Error()
+	}
+	return fmt.Sprintf("%s%v %v", spec.DTypeName(t.DType()), t.Shape(), t.Elements())
+}
+
+var refusesBrokenFunctions = &Property{
+	ID:      "dataset.analysis-refuses-broken-functions",
+	Claim:   "Seeking a short circuit in a function that cannot be instantiated gives an error.",
+	Clauses: []string{"dataset.4"},
+	Needs:   []spec.Capability{spec.ShortCircuits},
+	Drafts: drafts(gen.MalformedFunctions, func(m gen.Malformed) (*corpus.Case, bool) {
+		r, hasPlace := m.Refusal()
+		return &corpus.Case{Messages: []proto.Message{r.Instantiation}, Cause: r.Defect}, hasPlace && r.Call.Graph == nil && !m.MayBeFatal()
+	}),
+	Fits: holds[*protocol.Instantiate](1),
+	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+		_, err := s.shortCircuit(ctx, spec.ShortCircuits, corpus.MessagesOf[*protocol.Instantiate](c)[0])
+		if err != nil && isAnswer(err) {
+			return Outcome{}
+		}
+		o := wrong("the analysis misses an error", "the analysis of a function that cannot be instantiated succeeds")
+		if err != nil {
+			o = failedWith("the analysis", err)
+		}
+		// What instantiation itself lets through is a finding of that component.
+		if _, err := s.instantiate(ctx, c); s.Has(spec.Instantiating) && (err == nil || !isAnswer(err)) {
+			return aside(o)
+		}
+		return o
+	},
+}
+
+var movesAreLastUses = &Property{
+	ID:      "dataset.moves-are-last-uses",
+	Claim:   "No argument is read after it is moved, and every last use is a move.",
+	Clauses: []string{"dataset.6"},
+	Needs:   []spec.Capability{spec.ShortCircuits},
+	Drafts: drafts(gen.IndexLists, func(l gen.Loose) (*corpus.Case, bool) {
+		return &corpus.Case{Messages: []proto.Message{l.Message}}, true
+	}),
+	Fits: holds[*protocol.Indices](1),
+	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+		call := corpus.MessagesOf[*protocol.Indices](c)[0]
+		moves, err := ask(ctx, s, spec.ShortCircuits, func(ctx context.Context, c spec.ShortCircuiter) (*protocol.Moves, error) {
+			return c.MoveVector(ctx, call)
+		})
+		if err != nil {
+			return failedWith("the move vector", err)
+		}
+		indices, canMove := call.Indices, moves.GetCanMove()
+		if len(canMove) != len(indices) {
+			return wrong("the move vector miscounts", "the moves of %v are %v", indices, canMove)
+		}
+		for i, index := range indices {
+			if isUsedLater := slices.Contains(indices[i+1:], index); canMove[i] && isUsedLater {
+				return wrong("a use after a move", "the moves of %v are %v: argument %d is used after it is moved", indices, canMove, index)
+			} else if !canMove[i] && !isUsedLater {
+				return wrong("a last use that is no move", "the moves of %v are %v: argument %d is never moved", indices, canMove, index)
+			}
+		}
+		return Outcome{}
+	},
+}
+
+var typesMustMatch = &Property{
+	ID:      "dataset.types-must-match",
+	Claim:   "Lists of dtypes are accepted if they are identical, and else refused.",
+	Clauses: []string{"dataset.7"},
+	Needs:   []spec.Capability{spec.ElementChecks},
+	Drafts: drafts(gen.TypeLists, func(e gen.Expectation[spec.DType]) (*corpus.Case, bool) {
+		return &corpus.Case{Messages: []proto.Message{&protocol.TypeLists{Expected: e.Expected, Received: e.Received}}}, true
+	}),
+	Fits: holds[*protocol.TypeLists](1),
+	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+		lists := corpus.MessagesOf[*protocol.TypeLists](c)[0]
+		return s.verifies(ctx, slices.Equal(lists.Expected, lists.Received), func(ctx context.Context, v spec.ElementVerifier) error {
+			return v.VerifyTypesMatch(ctx, lists.Expected, lists.Received)
+		})
+	},
+}
+
+var shapesMustBeCompatible = &Property{
+	ID:      "dataset.shapes-must-be-compatible",
+	Claim:   "Lists of shapes are accepted if some tensors fit both, and else refused.",
+	Clauses: []string{"dataset.8"},
+	Needs:   []spec.Capability{spec.ElementChecks},
+	Drafts: drafts(gen.ShapeLists, func(e gen.Expectation[*pb.TensorShapeProto]) (*corpus.Case, bool) {
+		return &corpus.Case{Messages: []proto.Message{&protocol.ShapeLists{Expected: e.Expected, Received: e.Received}}}, true
+	}),
+	Fits: holds[*protocol.ShapeLists](1),
+	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+		lists := corpus.MessagesOf[*protocol.ShapeLists](c)[0]
+		return s.verifies(ctx, slices.EqualFunc(lists.Expected, lists.Received, datasetmodel.SomeTensorFits), func(ctx context.Context, v spec.ElementVerifier) error {
+			return v.VerifyShapesCompatible(ctx, lists.Expected, lists.Received)
+		})
+	},
+}
+
+func (s *Subject) verifies(ctx context.Context, agree bool, verify func(context.Context, spec.ElementVerifier) error) Outcome {
+	_, err := ask(ctx, s, spec.ElementChecks, func(ctx context.Context, v spec.ElementVerifier) (struct{}, error) { return struct{}{}, verify(ctx, v) })
+	if agree {
+		return compareCodes("the check", spec.OK, err)
+	}
+	return compareCodes("the check", spec.InvalidArgument, err)
+}

@@ -1,0 +1,135 @@
+package oracles
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/google/go-cmp/cmp"
+	"google.golang.org/protobuf/proto"
+	"pgregory.net/rapid"
+
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/oracles/internal/datasetmodel"
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/protocol"
+)
+
+var pipelineProperties = []*Property{
+	iteratesElement,
+	pipelineProperty("dataset.sources-match-lists", "dataset.10", generators.Sources,
+		"A range, a tensor and its slices give their elements, and then end."),
+	pipelineProperty("dataset.pipelines-match-lists", "dataset.11", generators.Pipelines,
+		"A pipeline gives the elements and effects of the same functions on lists, and then ends."),
+	pipelineProperty("dataset.short-circuit-equals-call", "dataset.12", generators.ForwardingPipelines,
+		"A function that only forwards gives the results and effects of its full call."),
+	pipelineProperty("dataset.errors-match-lists", "dataset.13", generators.FailingPipelines,
+		"A pipeline fails at the read, and with the code, that the same functions on lists do."),
+}
+
+func pipelineProperty(id, clause string, consumptions func(generators.Settings) *rapid.Generator[generators.Consumption], claim string) *Property {
+	return &Property{
+		ID: id, Claim: claim, Clauses: []string{clause},
+		Needs: []spec.Capability{spec.Execution}, alsoLacks: lacksDatasetOps,
+		Drafts: drafts(consumptions, consumptionCase),
+		Fits:   func(c *corpus.Case) bool { return c.Property == id && c.Graph != nil && c.HasAnswer() },
+		Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+			o := checkRun(ctx, s, c)
+			if c.Cause == passesInt64 && o.Status == Failed && (o.Kind == Wrong || o.Kind == Error) {
+				o.Signature = "the range goes wrong"
+			}
+			return o
+		},
+	}
+}
+
+// lacksDatasetOps does not take an executor that lists no ops to promise these,
+// unless it has iterators to show for it.
+func lacksDatasetOps(s *Subject) []spec.Capability {
+	if s.TakesOps("RangeDataset", "MapDataset") && (s.listsOps || s.Has(spec.ElementIterators)) {
+		return nil
+	}
+	return []spec.Capability{"the dataset ops"}
+}
+
+const passesInt64 = "the step after its last number passes the limit of int64"
+
+func consumptionCase(consumption generators.Consumption) (*corpus.Case, bool) {
+	answer, decided := datasetmodel.Consume(consumption)
+	if !decided {
+		return nil, false
+	}
+	c := &corpus.Case{Run: consumption.Run(answer.Reading), Want: answer.Values, Error: answer.Code, Exact: true}
+	if answer.PassesInt64 {
+		c.Cause = passesInt64
+	}
+	return c, true
+}
+
+var iteratesElement = &Property{
+	ID:      "dataset.element-makes-iterator",
+	Claim:   "The iterator made from an element is over the function's dataset, and under the given prefix.",
+	Clauses: []string{"dataset.9"},
+	Needs:   []spec.Capability{spec.ElementIterators},
+	Drafts: drafts(generators.ElementCalls, func(call generators.ElementCall) (*corpus.Case, bool) {
+		want, refusal, decided := datasetmodel.Iterate(call)
+		c := &corpus.Case{Messages: []proto.Message{call.Iteration()}, Error: refusal}
+		if want != nil {
+			c.Messages = append(c.Messages, want)
+		}
+		return c, decided
+	}),
+	Fits: func(c *corpus.Case) bool {
+		return holds[*protocol.ElementIteration](1)(c) && (c.Error != spec.OK || holds[*protocol.Iteration](1)(c))
+	},
+	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+		call := corpus.MessagesOf[*protocol.ElementIteration](c)[0]
+		got, err := ask(ctx, s, spec.ElementIterators, func(ctx context.Context, i spec.ElementIterator) (*protocol.Iteration, error) {
+			return i.IterateElement(ctx, call)
+		})
+		if err != nil || c.Error != spec.OK {
+			return compareCodes("making the iterator", c.Error, err)
+		}
+		if prefix := fmt.Sprintf("%s[%d]", call.Prefix, call.ThreadIndex); !strings.HasPrefix(got.GetPrefix(), prefix) {
+			return wrong("a wrong prefix", "the iterator's prefix is %q, which does not start with %q", got.GetPrefix(), prefix)
+		}
+		gotReads, wantReads := describeReads(got), describeReads(corpus.MessagesOf[*protocol.Iteration](c)[0])
+		if slices.Equal(gotReads, wantReads) {
+			return Outcome{}
+		}
+		o := wrong("wrong reads", "the iterator gives %v, want %v", gotReads, wantReads)
+		o.Detail = "(-want +got)\n" + cmp.Diff(wantReads, gotReads)
+		return o
+	},
+}
+
+// compareCodes holds an error against the code that it must have, which may be spec.OK.
+func compareCodes(activity string, want spec.Code, err error) Outcome {
+	switch {
+	case err == nil && want != spec.OK:
+		return wrong(activity+" misses an error", "%s succeeds, want the error %v", activity, want)
+	case err == nil:
+		return Outcome{}
+	}
+	return compare(activity, &corpus.Case{Error: want}, nil, err)
+}
+
+// describeReads spells out every value, in whatever encoding it came.
+func describeReads(iteration *protocol.Iteration) (reads []string) {
+	for _, element := range iteration.GetElements() {
+		var components []string
+		for _, component := range element.GetComponents() {
+			components = append(components, describeTensor(component))
+		}
+		reads = append(reads, "("+strings.Join(components, ", ")+")")
+	}
+	if iteration.GetEnded() {
+		reads = append(reads, "the end")
+	}
+	if code := iteration.GetCode(); code != "" {
+		reads = append(reads, code)
+	}
+	return reads
+}

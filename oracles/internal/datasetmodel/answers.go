@@ -1,0 +1,150 @@
+package datasetmodel
+
+import (
+	"slices"
+
+	gen "github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
+	"github.com/tfconform/conform/spec/protocol"
+)
+
+// An Answer is how far to run a consumption, and what that run must give.
+type Answer struct {
+	gen.Reading
+	Values []spec.Tensor
+	Code   spec.Code
+	// PassesInt64 says that a range would leave int64 with the step after its last.
+	PassesInt64 bool
+}
+
+// Consume returns false if there is not just one answer.
+func Consume(c gen.Consumption) (a Answer, decided bool) {
+	if !isWellFormed(c.Pipeline, nil) {
+		return Answer{Reading: gen.Reading{Reads: 1}, Code: spec.InvalidArgument}, true
+	}
+	m := &model{}
+	l := m.list(c.Pipeline, nil)
+	readsAll := true
+	if c.Sink.Op == "ReduceDataset" {
+		a.Values, a.Code = m.reduce(l, closure{c.Sink, values(c.Sink.Captured, nil)})
+	} else {
+		a, readsAll = m.iterate(c, l), c.Reads > len(l.elements)
+	}
+	// Lists are made whole, so the model calls functions that lazy iterators need not.
+	if a.CountsToo = a.Code == spec.OK && c.Counts() && (c.Sink.Counts || readsAll && !m.gaveUp && !leavesElementsUnread(c.Pipeline)); a.CountsToo {
+		a.Values = append(a.Values, spec.Scalar(m.calls))
+	}
+	if a.PassesInt64 = m.passedInt64; a.Code != spec.OK {
+		a.Values = nil
+	}
+	return a, a.Code != unknown && !(c.Rewritable && (m.gaveUp || c.Counts()))
+}
+
+func leavesElementsUnread(p gen.Pipeline) bool {
+	return slices.ContainsFunc(p[slices.IndexFunc(p, func(s gen.Stage) bool { return s.Counts })+1:], func(s gen.Stage) bool {
+		return slices.Contains([]string{"TakeDataset", "TakeWhileDataset", "ZipDataset"}, s.Op) || s.Op == "SkipDataset" && number(s.Args[0].Literal) < 0
+	})
+}
+
+func (m *model) reduce(l list, f closure) (state element, code spec.Code) {
+	state = values(f.Args, nil)
+	for _, e := range l.elements {
+		if state, code = m.call(f, slices.Concat(state, e)); code != spec.OK {
+			return nil, code
+		}
+	}
+	return state, l.then
+}
+
+func (m *model) iterate(c gen.Consumption, l list) (a Answer) {
+	if c.Claims == gen.AnotherDType || c.Claims == gen.AnotherWidth {
+		return Answer{Reading: gen.Reading{Reads: 1}, Code: spec.InvalidArgument}
+	}
+	// Whether a wrong claim shows without an element depends on what is inferred.
+	if c.Claims == gen.Scalars && len(l.elements) == 0 {
+		return Answer{Code: unknown}
+	}
+	for _, e := range l.elements[:min(c.Reads, len(l.elements))] {
+		a.Reads++
+		for _, component := range e {
+			if c.Claims == gen.Scalars && !component.IsScalar() {
+				return Answer{Reading: a.Reading, Code: spec.InvalidArgument}
+			}
+			a.Values = append(a.Values, converted(component, c.DType))
+		}
+	}
+	switch {
+	case a.Reads == c.Reads:
+	case l.then != spec.OK:
+		a.Reads, a.Code = a.Reads+1, l.then
+	case c.Overruns && c.Sink.Op != "IteratorGetNextAsOptional":
+		a.Reads, a.Code = a.Reads+1, spec.OutOfRange
+	default:
+		// An end that a function has called for need not last.
+		if a.Probes = 2; m.stoppedByFunction {
+			a.Probes = 1
+		}
+		a.Values = append(a.Values, slices.Repeat(element{spec.Scalar(false)}, a.Probes)...)
+	}
+	return a
+}
+
+func converted(t spec.Tensor, dtype spec.DType) spec.Tensor {
+	if dtype != spec.Int64 {
+		t, _ = apply("Cast", attrs{"SrcT": pb.TypeAttr(spec.Int64), "DstT": pb.TypeAttr(dtype)}, t) // every number fits
+	}
+	return t
+}
+
+// Iterate returns what the iterator must give, or the code with which making it must fail.
+func Iterate(c gen.ElementCall) (_ *protocol.Iteration, refusal spec.Code, decided bool) {
+	m, f := &model{}, closure{c.Function, values(c.Function.Captured, nil)}
+	if _, code := m.call(f, c.Element); code != spec.OK || c.Returns != gen.OneDataset {
+		return nil, spec.InvalidArgument, true
+	}
+	l := take(m.list(f.Inner, f.scope(c.Element)), int64(c.Reads))
+	iteration := &protocol.Iteration{Ended: len(l.elements) < c.Reads && l.then == spec.OK}
+	for _, e := range l.elements {
+		iteration.Elements = append(iteration.Elements, &protocol.Iteration_Element{Components: spec.TensorProtos(e)})
+	}
+	if l.then != spec.OK {
+		iteration.Code = l.then.String()
+	}
+	return iteration, spec.OK, l.then != unknown
+}
+
+// Sources returns the only short circuit that is right for a function, which is
+// empty if it must run. Without constants, a result that is one makes it run.
+func Sources(f gen.Forwarder, constants bool) (_ *protocol.Sources, decided bool) {
+	right, mustRun := &protocol.Sources{}, f.Effect != gen.NoEffect
+	for _, r := range f.Results {
+		position, isArgument := r.In(f.Arity())
+		isChanged := slices.Contains(r.Through, "ZerosLike")
+		if isChanged && !isArgument && constants { // an implementation may fold it
+			return nil, false
+		}
+		mustRun = mustRun || isChanged || !isArgument && !constants
+		right.Sources = append(right.Sources, &protocol.Sources_Source{Index: int32(position), Constant: r.Literal.Proto()})
+	}
+	if mustRun {
+		right.Sources = nil
+	}
+	return right, true
+}
+
+// SomeTensorFits reports whether two shapes are compatible. If any tensor fits both,
+// so does the one that has the larger of their sizes on each axis.
+func SomeTensorFits(a, b *pb.TensorShapeProto) bool {
+	if a.GetUnknownRank() || b.GetUnknownRank() {
+		return true
+	}
+	var witness []int64
+	for axis := range min(len(a.GetDim()), len(b.GetDim())) {
+		witness = append(witness, max(0, a.Dim[axis].GetSize(), b.Dim[axis].GetSize()))
+	}
+	fits := func(dim *pb.TensorShapeProto_Dim, size int64) bool {
+		return dim.GetSize() == -1 || dim.GetSize() == size
+	}
+	return slices.EqualFunc(a.GetDim(), witness, fits) && slices.EqualFunc(b.GetDim(), witness, fits)
+}
