@@ -34,6 +34,7 @@ var All = slices.Concat(
 	opFaults,
 	loweringFaults,
 	deadnessFaults,
+	datasetFaults,
 )
 
 // Apply returns the edited content of the mutant's file.
