@@ -120,7 +120,6 @@ func (c Consumption) Smaller() iter.Seq[Consumption] {
 			smaller = append(smaller, changed(c, change))
 		}
 	}
-	add(c.Rewritable, func(c *Consumption) { c.Rewritable = false })
 	for _, reads := range []int{1, 2, 4, c.Reads - 1} {
 		add(c.Sink.Op == "ReduceDataset" || 0 < reads && reads < c.Reads, func(c *Consumption) {
 			c.Sink, c.Reads = Stage{Op: "IteratorGetNext"}, max(1, reads)
@@ -136,6 +135,7 @@ func (c Consumption) Smaller() iter.Seq[Consumption] {
 	add(!c.Overruns, func(c *Consumption) { c.Overruns = true })
 	add(c.Claims != AnyShape, func(c *Consumption) { c.Claims = AnyShape })
 	add(c.DType != spec.Int64, func(c *Consumption) { c.DType = spec.Int64 })
+	add(!c.Rewritable, func(c *Consumption) { c.Rewritable = true })
 	return slices.Values(smaller)
 }
 

@@ -22,7 +22,7 @@ type nodeWriter struct {
 
 // add returns the first output of the new node, or else what stands for it in controlOf.
 func (w *nodeWriter) add(op string, attrs pb.Attrs, inputs ...string) string {
-	n, signature := &pb.NodeDef{Name: strings.TrimSuffix(op, "Dataset") + strconv.Itoa(len(w.nodes)), Op: op, Attr: attrs, Input: inputs}, ops.Lookup(op)
+	n, signature := &pb.NodeDef{Name: strings.TrimSuffix(op, "Dataset") + "_" + strconv.Itoa(len(w.nodes)), Op: op, Attr: attrs, Input: inputs}, ops.Lookup(op)
 	w.nodes = append(w.nodes, n)
 	if w.def == nil {
 		return n.Name + ":0"

@@ -29,6 +29,6 @@ var datasetClauses = []Clause{
 	{"dataset.12", Observed,
 		"A function that only forwards its arguments gives a dataset the results, errors and effects of its full call."},
 	{"dataset.13", Observed,
-		"A bad operand, and an iterator that declares other elements than it gets, give INVALID_ARGUMENT. A function's error comes at the read that needs its result, with its code. " +
+		"A bad operand, a predicate that gives more or less than one bool, and an iterator that declares other elements than it gets, give INVALID_ARGUMENT. A function's error comes at the read that needs its result, with its code. " +
 			"But OUT_OF_RANGE ends a map or a scan, or is INVALID_ARGUMENT with preserve_cardinality, and is INTERNAL in any other stage. Left open: reads after an error, or after an end of that kind."},
 }

@@ -85,16 +85,16 @@ func (f Function) fits(element []spec.Tensor) bool {
 		slices.EqualFunc(element, types[:len(element)], isOf) && slices.EqualFunc(f.captured, types[len(element):], isOf)
 }
 
-// holds applies a predicate.
+// holds applies a predicate. As in TensorFlow, its one bool may have any rank.
 func (f Function) holds(step *kernels.Step, element []spec.Tensor) (bool, error) {
 	results, err := f.Borrow(step, element)
 	if err != nil {
 		return false, err
 	}
-	if len(results) != 1 || results[0].DType() != spec.Bool || !results[0].IsScalar() {
-		return false, invalid("predicate %q must return one bool scalar, not %v", f.body.Name, results)
+	if len(results) != 1 || results[0].DType() != spec.Bool || results[0].Size() != 1 {
+		return false, invalid("predicate %q must return a single bool, not %v", f.body.Name, results)
 	}
-	return spec.Item[bool](results[0]), nil
+	return spec.Values[bool](results[0])[0], nil
 }
 
 // MakeIteratorFromInputElement iterates the dataset that f makes of an element, which

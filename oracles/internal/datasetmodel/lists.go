@@ -173,9 +173,9 @@ func (m *model) filter(input list, f closure) (l list) {
 		switch {
 		case code != spec.OK:
 			return list{l.elements, inIterator(code)}
-		case !results[0].IsScalar():
+		case results[0].Size() != 1:
 			return list{l.elements, spec.InvalidArgument}
-		case number(results[0]) != 0:
+		case spec.Values[int64](results[0])[0] != 0:
 			l.elements = append(l.elements, e)
 		case f.Op == "TakeWhileDataset":
 			return l
