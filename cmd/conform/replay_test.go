@@ -27,14 +27,14 @@ func replayAll(t *testing.T, want runner.Verdict, dirs []string, flags ...string
 	}
 }
 
-// tracedCases returns the folders of the core and state tiers.
+// tracedCases returns the folders of the core, state and data tiers.
 func tracedCases(t *testing.T) (dirs []string) {
 	cases, err := corpus.ReadAll(testenv.Shared(t, "traced"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, c := range cases {
-		if c.Tier == "core" || c.Tier == "state" {
+		if c.Tier == "core" || c.Tier == "state" || c.Tier == "data" {
 			dirs = append(dirs, c.Name)
 		}
 	}

@@ -1,6 +1,8 @@
 package executor
 
 import (
+	"cmp"
+
 	"github.com/tfconform/conform/impl/dataset"
 	"github.com/tfconform/conform/impl/graph"
 	"github.com/tfconform/conform/impl/kernels"
@@ -96,12 +98,12 @@ func (c *compiler) selectOp(in *instruction) (err error) {
 		return err
 	}
 	switch in.kernel, err = arith.New(c.node.Op(), &c.node); {
-	case err != nil: // looked up last, so that arithmetic does not pay for it
-		if kernel, err := dataset.NewKernel(c.node, c.linker.linkForDatasets); kernel != nil || err != nil {
-			c.addKernel(in, kernel)
-			return err
+	case err != nil: // datasets come last, so that arithmetic does not pay for the look-up
+		kernel, refusal := dataset.NewKernel(c.node, c.linker.linkForDatasets)
+		if kernel == nil {
+			return cmp.Or(refusal, err)
 		}
-		return err
+		c.addKernel(in, kernel)
 	case in.kernel.Unary != nil:
 		in.op = opUnary
 	case in.kernel.Binary != nil:
