@@ -130,14 +130,14 @@ func newLanguage(settings Settings, ops []opRow, forms []formRow, dtypes []spec.
 	if len(lang.dtypes) == 0 {
 		lang.dtypes = []spec.DType{spec.Float32}
 	}
-	for _, row := range ops {
+	for i, row := range ops {
 		row.dtypes = slices.DeleteFunc(slices.Clone(row.dtypes), func(dtype spec.DType) bool { return !subject.TakesOpOn(row.op, dtype) })
-		if subject.TakesOps(row.op) && len(row.dtypes) > 0 {
+		if subject.TakesOps(row.op) && len(row.dtypes) > 0 && settings.mixes(0, i) {
 			lang.ops = append(lang.ops, slices.Repeat([]opRow{row}, row.weight)...)
 		}
 	}
-	for _, row := range forms {
-		if subject.TakesOps(row.needs...) {
+	for i, row := range forms {
+		if subject.TakesOps(row.needs...) && settings.mixes(1, i) {
 			lang.forms = append(lang.forms, row)
 		}
 	}
@@ -163,7 +163,7 @@ const deepestNesting = 3
 
 func (lang *language) newDrawer(t *rapid.T) *drawer {
 	d := &drawer{dice: dice{t}, language: lang}
-	d.budget = pick(d.dice, 4, 8, 12, 16, 16, 24, 24, 40)
+	d.budget = pick(d.dice, 4, 8, 12, 16, 16, 24, 24, 40) << lang.Doublings
 	return d
 }
 

@@ -7,6 +7,7 @@ package generators
 
 import (
 	"math/bits"
+	"math/rand/v2"
 	"slices"
 	"strings"
 
@@ -19,6 +20,10 @@ import (
 type Settings struct {
 	// Subject restricts cases to the ops, dtypes and features that it declares.
 	Subject spec.Description
+	// Mix, if not zero, picks half of the ops and forms of programs, which thus meet more often.
+	Mix uint64
+	// Doublings is how many times the size of programs is doubled.
+	Doublings int
 }
 
 // Takes reports whether the subject declares all these ops and features. Only the
@@ -30,6 +35,11 @@ func (s Settings) Takes(needs ...string) bool {
 		}
 		return !s.Subject.TakesOps(need)
 	})
+}
+
+// mixes reports whether the Mix has a row of a table.
+func (s Settings) mixes(table, row int) bool {
+	return s.Mix == 0 || rand.NewPCG(s.Mix, uint64(table<<16+row)).Uint64()%2 == 0
 }
 
 // dice makes uniform choices from rapid's stream. rapid's own integers lean

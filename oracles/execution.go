@@ -43,8 +43,9 @@ var matchesModel = &Property{
 		draftKind{2, freeFlow, graphDrafts(generators.FlowsWithCalls, flowCase, graphCase)},
 		draftKind{1, variableOps, graphDrafts(generators.EffectfulPrograms, flowCase, graphCase)},
 	),
-	Fits:  func(c *corpus.Case) bool { return c.Graph != nil && c.HasAnswer() },
-	Check: checkRun,
+	FromRun: graphCase,
+	Fits:    func(c *corpus.Case) bool { return c.Graph != nil && c.HasAnswer() },
+	Check:   checkRun,
 }
 
 var ignoresSchedule = &Property{

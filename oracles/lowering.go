@@ -25,6 +25,7 @@ var preservesResults = &Property{
 	Needs:   []spec.Capability{spec.Lowering},
 	Telling: ^incidental,
 	Drafts:  graphDrafts(generators.Programs, lowerableCase, lowerableGraph),
+	FromRun: lowerableGraph,
 	// An error may hang on what lowering is free to drop, so it counts only in a
 	// case that was made for this property.
 	Fits: fitsLowering(func(c *corpus.Case, f Features) bool {

@@ -37,6 +37,8 @@ type Property struct {
 
 	// Drafts generates cases.
 	Drafts func(generators.Settings) *rapid.Generator[Draft]
+	// FromRun, if set, makes a case of any run that the model can answer.
+	FromRun func(spec.Run) (*corpus.Case, bool)
 	// Fits reports whether Check can take a saved case.
 	Fits func(*corpus.Case) bool
 	// Check draws nothing, so a case checks alike when generated and when replayed.
@@ -92,11 +94,11 @@ func Lookup(id string) *Property {
 }
 
 // IsKin reports whether a finding of one property may also be one of the other.
-func (p *Property) IsKin(other *Property) bool { return p.SavedAs() == other.SavedAs() }
+func (p *Property) IsKin(other *Property) bool { return p == other || p.Detailed && other.Detailed }
 
 // Reproduces reports whether a saved case can stand for a finding of p.
 func (p *Property) Reproduces(c *corpus.Case) bool {
-	return p.Takes(c) || p.IsKin(matchesModel) && matchesModel.Takes(c)
+	return p.Takes(c) || p.SavedAs() == "" && matchesModel.Takes(c)
 }
 
 // Takes reports whether a saved case is one of p's.
@@ -176,6 +178,29 @@ func (d draft[C]) checkedGraphToCase(g generators.Graph) (*corpus.Case, bool) {
 		return nil, false
 	}
 	return d.graphToCase(g.Run)
+}
+
+// Mutations draws variations of runs. It is nil if p can make nothing of them.
+func (p *Property) Mutations(sources []spec.Run) *rapid.Generator[Draft] {
+	if p.FromRun == nil || len(sources) == 0 {
+		return nil
+	}
+	toCase := draft[generators.Graph]{graphToCase: p.FromRun}.checkedGraphToCase
+	return rapid.Map(generators.Mutations(sources), func(g generators.Graph) Draft {
+		g.Evaluate = evaluate
+		return draft[generators.Graph]{value: g, toCase: toCase}
+	})
+}
+
+// CanMutate reports whether the model can answer some variations of a run.
+func CanMutate(run spec.Run) bool {
+	mutations := matchesModel.Mutations([]spec.Run{run})
+	for seed := range 20 {
+		if _, decided := mutations.Example(seed).Case(); decided {
+			return true
+		}
+	}
+	return false
 }
 
 // anyOf draws from one of several kinds of draft, of those whose needs are declared.

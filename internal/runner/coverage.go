@@ -27,6 +27,18 @@ func (r *Result) count(features oracles.Features) {
 	}
 }
 
+// hasRarePair reports whether two of the features have met in few of so many cases.
+func (c *Coverage) hasRarePair(features oracles.Features, cases int) bool {
+	for i := range features.Bits() {
+		for j := range (features >> i << i).Bits() {
+			if c.counts[i][j] <= cases/1000 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // Add adds other's counts to c's.
 func (c *Coverage) Add(other *Coverage) {
 	for i := range c.counts {

@@ -4,6 +4,7 @@ package runner
 
 import (
 	"context"
+	"fmt"
 	"math/bits"
 	"slices"
 	"strings"
@@ -56,7 +57,7 @@ func (s *Search) established() []*Finding {
 	all := s.options.Ledger.known(s.property)
 	for _, search := range append([]*Search{s}, s.options.Ledger.kin(s)...) {
 		for _, f := range search.Findings {
-			if f.Source == FromGenerator {
+			if f.isReduced() {
 				all = append(all, f)
 			}
 		}
@@ -87,6 +88,18 @@ func (s *Search) foreseen(c *corpus.Case, among []*Finding) (slow, quick bool) {
 	return slow, quick
 }
 
+// mostFindings bounds the memory and the disk that one property takes.
+const mostFindings = 200
+
+// credit notes that generation has reached a finding, if it has done so unaided.
+func (f *Finding) credit(t trial) {
+	if !t.isMutation {
+		f.Source = FromGenerator
+	}
+}
+
+func (f *Finding) isReduced() bool { return f.Source == FromGenerator || f.Checks > 0 }
+
 func (s *Search) recordFailure(ctx context.Context, t trial) {
 	known := s.explanation(groupOf(t.Outcome, t.checked, s.wholePattern(t.checked, t.draft == nil)))
 	if known != nil {
@@ -97,11 +110,13 @@ func (s *Search) recordFailure(ctx context.Context, t trial) {
 		known.Saved = append(known.Saved, t.checked.Name)
 	case t.draft == nil:
 		s.add(newFinding(s.property, s.subject, FromCorpus, t.checked, t.Outcome), t.checked.Name)
+	case known == nil && len(s.Findings) >= mostFindings:
+		s.Reason = fmt.Sprintf("failures are no longer reduced, since there are %d findings", mostFindings)
 	case known == nil:
 		s.recordReduced(ctx, t, true)
 	default:
-		known.Source = FromGenerator
-		if s.repeats[known.Name]++; deservesAnotherLook(known, s.repeats[known.Name]) {
+		known.credit(t)
+		if known.Repeats++; deservesAnotherLook(known) {
 			s.recordReduced(ctx, t, false)
 		}
 	}
@@ -109,28 +124,31 @@ func (s *Search) recordFailure(ctx context.Context, t trial) {
 
 // deservesAnotherLook picks ever fewer of the failures that a finding explains to be
 // reduced all the same. One may end in a smaller case, or prove to be another fault.
-func deservesAnotherLook(f *Finding, repeats int) bool {
+func deservesAnotherLook(f *Finding) bool {
 	isSettled := f.Path != "" || f.Known != "" || f.Nodes <= 5
-	return !isSlow(f.Kind) && bits.OnesCount(uint(repeats)) == 1 && (!isSettled || repeats >= 32)
+	return !isSlow(f.Kind) && bits.OnesCount(uint(f.Repeats)) == 1 && (!isSettled || f.Repeats >= 32)
 }
 
 func (s *Search) recordReduced(ctx context.Context, failure trial, isNew bool) {
 	reduced, checks := s.reduce(ctx, failure, isNew)
 	f := newFinding(s.property, s.subject, FromGenerator, reduced.checked, reduced.Outcome)
-	f.Checks = checks
+	if f.Checks = checks; failure.isMutation {
+		f.Source = FromCorpus
+	}
 	known := s.explanation(groupOf(reduced.Outcome, reduced.checked, s.property.PatternOf(reduced.checked)))
 	if known != nil {
 		// What the failure lacked before it was reduced, the fault does not need.
 		before := s.property.PatternOf(failure.checked)
 		known = s.adopt(known)
-		known.Source, known.Features = FromGenerator, slices.DeleteFunc(slices.Clone(known.Features), func(name string) bool {
+		known.credit(failure)
+		known.Features = slices.DeleteFunc(slices.Clone(known.Features), func(name string) bool {
 			return slices.Contains(s.property.Leftovers(), name) && !slices.Contains(before, name)
 		})
 		if known.Known != "" || known.Path != "" || !f.isBetterThan(known) {
 			return
 		}
 	}
-	if s.recheck(ctx, f, failure, reduced) {
+	if len(s.Findings) < mostFindings && s.recheck(ctx, f, failure, reduced) {
 		s.add(f)
 	}
 }
@@ -141,7 +159,7 @@ func (s *Search) adopt(f *Finding) *Finding {
 		return s.Findings[at]
 	}
 	own := *f
-	own.Saved = nil
+	own.Saved, own.Repeats = nil, 0
 	s.add(&own)
 	if !slices.Contains(s.Findings, &own) {
 		s.Findings = append(s.Findings, &own)
@@ -164,7 +182,7 @@ func (s *Search) add(f *Finding, savedName ...string) {
 		// A known fault does not stand in for a failure that it does not explain.
 		replaced := !isFixed(old) && (f.Known == "" && old.Resembles(f) || f.explains(s.wholeGroup(old)))
 		if replaced {
-			f.Saved, s.repeats[f.Name] = slices.Concat(old.Saved, f.Saved), max(s.repeats[f.Name], s.repeats[old.Name])
+			f.Saved, f.Repeats = slices.Concat(old.Saved, f.Saved), f.Repeats+old.Repeats
 		}
 		return replaced
 	}), f)
@@ -184,7 +202,7 @@ func (s *Search) wholePattern(c *corpus.Case, isSaved bool) []string {
 func (s *Search) wholeGroup(f *Finding) Group {
 	g := f.Group
 	if f.Case != nil && s.property != nil {
-		g.Features = slices.Concat(g.Features, s.wholePattern(f.Case, f.Source == FromCorpus))
+		g.Features = slices.Concat(g.Features, s.wholePattern(f.Case, !f.isReduced()))
 	}
 	return g
 }

@@ -27,8 +27,8 @@ type Lapse struct {
 }
 
 // A Ledger is what the searches of one run share: the known faults and each other's
-// findings. Properties whose findings are saved alike are kin, and a fault that one
-// has found is not reduced again by another. A nil Ledger holds nothing.
+// findings. A fault that one property has found is not reduced again by its kin.
+// A nil Ledger holds nothing.
 type Ledger struct {
 	Lapses []Lapse
 

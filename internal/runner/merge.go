@@ -119,7 +119,7 @@ func bestFirst(findings []*Finding) []*Finding {
 // regroup groups findings as a search does. A known fault stays apart, so that it
 // excuses nothing that a search has taken for new.
 func regroup(findings []*Finding) []*Finding {
-	search, known := &Search{repeats: map[string]int{}}, []*Finding{}
+	search, known := &Search{}, []*Finding{}
 	for _, f := range bestFirst(findings) {
 		switch at := slices.IndexFunc(known, func(old *Finding) bool { return old.Path == f.Path }); {
 		case f.Known == "":

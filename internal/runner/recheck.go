@@ -64,7 +64,8 @@ func (s *Search) recheck(ctx context.Context, f *Finding, original, reduced tria
 // casesBefore returns cases like those that the subject got before a position.
 func (s *Search) casesBefore(position int) (cases []*corpus.Case) {
 	for before := max(0, position-remembered); before < position; before++ {
-		if c, decided := s.draw(before, 0).Case(); decided {
+		draft, _ := s.draw(before, 0)
+		if c, decided := draft.Case(); decided {
 			cases = append(cases, c)
 		}
 	}

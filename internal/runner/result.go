@@ -106,6 +106,8 @@ type Finding struct {
 	Known string `json:"known,omitempty"`
 	// Saved names the corpus cases that fail in this way.
 	Saved []string `json:"corpus_cases,omitempty"`
+	// Repeats is how many more generated cases have failed in this way.
+	Repeats int `json:"repeats"`
 	// Checks is how many checks the reduction took.
 	Checks int `json:"checks"`
 	// At is the fetch or node that is wrong, if one is.

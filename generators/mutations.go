@@ -1,0 +1,103 @@
+package generators
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+
+	"google.golang.org/protobuf/proto"
+	"pgregory.net/rapid"
+
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
+)
+
+// Mutations draws variations of runs that were not generated. No change alters a
+// dtype or a static shape, so a graph that was well formed stays so.
+func Mutations(sources []spec.Run) *rapid.Generator[Graph] {
+	return rapid.Custom(func(t *rapid.T) Graph {
+		d := dice{t}
+		g := Graph{Run: pick(d, sources...)}
+		g.Graph, g.Feeds = proto.CloneOf(g.Graph), maps.Clone(g.Feeds)
+		for _, name := range slices.Sorted(maps.Keys(g.Feeds)) {
+			if feed := g.Feeds[name]; d.oneIn(2) {
+				g.Feeds[name] = smallValues(d, feed)
+			}
+		}
+		if read := g.tensorsRead(); len(read) > 0 && d.oneIn(2) {
+			g.Fetches, g.Targets = []string{pick(d, read...)}, nil
+		}
+		g = g.pruned()
+		for range d.below(4) {
+			scope := &g.Graph.Node
+			if functions := g.Graph.GetLibrary().GetFunction(); len(functions) > 0 && !d.oneIn(3) {
+				scope = &pick(d, functions...).NodeDef
+			}
+			if len(*scope) > 0 {
+				mutate(d, scope, pick(d, *scope...), scope != &g.Graph.Node)
+			}
+		}
+		return g
+	})
+}
+
+func smallValues(d dice, like spec.Tensor) spec.Tensor {
+	if !slices.Contains(every, like.DType()) || len(like.Shape()) > 2 {
+		return like
+	}
+	t := newType(like.DType(), like.Shape()...)
+	return filled(t, func() float64 {
+		if t.DType == spec.Bool {
+			return float64(d.below(2))
+		}
+		return float64(d.between(-1, 4))
+	})
+}
+
+// pruned returns g without the nodes that no fetch or target needs.
+func (g Graph) pruned() Graph {
+	byName, needed := map[string]*pb.NodeDef{}, map[string]bool{}
+	for _, n := range g.Graph.Node {
+		byName[n.Name] = n
+	}
+	for wanted := slices.Concat(g.Fetches, g.Targets); len(wanted) > 0; wanted = wanted[1:] {
+		if name := nodeOf(wanted[0]); !needed[name] {
+			needed[name], wanted = true, append(wanted, byName[name].GetInput()...)
+		}
+	}
+	return g.withNodes(slices.DeleteFunc(g.Graph.Node, func(n *pb.NodeDef) bool { return !needed[n.Name] }))
+}
+
+// interchangeable holds sets of ops that agree in their signatures and shapes.
+var interchangeable = [][]string{
+	{"AddV2", "Sub", "Mul", "Maximum", "Minimum"},
+	{"Less", "LessEqual", "Greater", "GreaterEqual"},
+	{"Neg", "Abs", "Square"},
+	{"LogicalAnd", "LogicalOr"},
+}
+
+func mutate(d dice, scope *[]*pb.NodeDef, n *pb.NodeDef, inFunction bool) {
+	class := slices.IndexFunc(interchangeable, func(ops []string) bool { return slices.Contains(ops, n.Op) })
+	// An integer may be a size, which shape inference would then contradict.
+	dtype := n.Attr["T"].GetType()
+	isFree := class >= 0 && dataInputs(n) > 0 && (dtype == 0 && n.Attr["T"] == nil || slices.Contains(floats, dtype))
+	source := pick(d, *scope...)
+	hasLoop := slices.ContainsFunc(*scope, func(n *pb.NodeDef) bool { return n.Op == "Enter" })
+	switch {
+	case n.Attr["then_branch"] != nil && n.Attr["else_branch"] != nil && d.oneIn(2):
+		n.Attr["then_branch"], n.Attr["else_branch"] = n.Attr["else_branch"], n.Attr["then_branch"]
+	case n.Op == "StatelessIf" || n.Op == "StatelessWhile" || n.Op == "StatelessCase":
+		n.Op = n.Op[len("Stateless"):]
+	case isFree && d.oneIn(2):
+		n.Op = pick(d, interchangeable[class]...)
+	case isFree && d.oneIn(2):
+		slices.Reverse(n.Input[:dataInputs(n)])
+	case class >= 0 && dtype != 0 && dataInputs(n) > 0:
+		relay := &pb.NodeDef{Name: n.Name + "_relay" + strconv.Itoa(len(*scope)), Op: "Identity", Input: []string{n.Input[0]}, Attr: pb.Attrs{"T": n.Attr["T"]}}
+		if *scope, n.Input[0] = append(*scope, relay), relay.Name; inFunction {
+			n.Input[0] += ":output:0"
+		}
+	case !hasLoop && len(source.Input) == 0 && len(n.Input) > 0 && n.Op != "Merge" && !slices.Contains(n.Input, "^"+source.Name):
+		n.Input = append(n.Input, "^"+source.Name)
+	}
+}

@@ -1,0 +1,129 @@
+package runner
+
+// Which case stands at each position of a seed's stream.
+
+import (
+	"context"
+	"fmt"
+	"math/bits"
+	"strconv"
+	"sync"
+
+	"github.com/zeebo/xxh3"
+	"pgregory.net/rapid"
+
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/oracles"
+)
+
+// hash is the stream's one source of chance.
+func (s *Search) hash(purpose string, numbers ...int) uint64 {
+	name := s.ID + purpose
+	for _, number := range numbers {
+		name += "/" + strconv.Itoa(number)
+	}
+	return xxh3.HashStringSeed(name, s.options.Seed)
+}
+
+// batchSize is how many positions of an adaptive stream share their settings.
+const batchSize = 64
+
+// settingsOf varies an adaptive stream: every other batch keeps to a random half of
+// the ops and forms, and the largest size doubles each time the stream grows eightfold.
+func (s *Search) settingsOf(batch int) generators.Settings {
+	const mostDoublings = 3
+	settings := generators.Settings{Subject: s.subject.Description}
+	if batch%2 == 1 {
+		settings.Mix = s.hash("/mix", batch) | 1
+	}
+	doublings := min(mostDoublings, bits.Len(uint(batch/8))/3)
+	settings.Doublings = int(s.hash("/size", batch) % uint64(doublings+1))
+	return settings
+}
+
+// batchGenerators keeps the generators of the batches that a round is in.
+type batchGenerators struct {
+	sync.Mutex
+	byBatch map[int]*rapid.Generator[oracles.Draft]
+}
+
+func (s *Search) generatorAt(position int) *rapid.Generator[oracles.Draft] {
+	if !s.options.Adaptive {
+		return s.drafts
+	}
+	s.batches.Lock()
+	defer s.batches.Unlock()
+	batch := position / batchSize
+	if s.batches.byBatch[batch] == nil {
+		if len(s.batches.byBatch) > roundSize || s.batches.byBatch == nil {
+			s.batches.byBatch = map[int]*rapid.Generator[oracles.Draft]{}
+		}
+		s.batches.byBatch[batch] = s.property.Drafts(s.settingsOf(batch))
+	}
+	return s.batches.byBatch[batch]
+}
+
+// draw returns one draft for a position, and whether it is a mutation of a saved case.
+// Where a batch's settings keep giving nothing of use, the plain ones take over.
+func (s *Search) draw(position, attempt int) (draft oracles.Draft, isMutation bool) {
+	const mutationsTried, variedTried = 10, 50
+	seed := int(s.hash("", position, attempt))
+	switch {
+	case s.mutations != nil && attempt < mutationsTried && s.hash("/mutate", position)%16 == 0:
+		return s.mutations.Example(seed), true
+	case attempt < variedTried:
+		return s.generatorAt(position).Example(seed), false
+	}
+	return s.drafts.Example(seed), false
+}
+
+// seeksNovelty reports whether a position holds out for a rare pair of features.
+func (s *Search) seeksNovelty(position int) bool {
+	return s.options.Adaptive && s.Coverage != nil && s.hash("/novel", position)%8 == 0
+}
+
+func (s *Search) generate(ctx context.Context, position int) trial {
+	const attempts, detours, looksForNovelty = 200, 30, 8
+	var spent cost
+	avoided, undeclared := false, ""
+	established := s.established()
+	// Half of the cases go around what has been found, so that it hides nothing else.
+	goesAround, seeksNovelty := s.hash("/around", position)%2 == 0, s.seeksNovelty(position)
+	isWanted := func(c *corpus.Case, attempt int) bool {
+		slow, quick := s.foreseen(c, established)
+		avoided = avoided || slow
+		return !slow && (!quick || !goesAround || attempt >= detours) &&
+			(!seeksNovelty || attempt >= looksForNovelty || s.Coverage.hasRarePair(oracles.FeaturesOf(c), s.Generated))
+	}
+	for attempt := range attempts {
+		draft, isMutation := s.draw(position, attempt)
+		c, decided := draft.Case()
+		if !decided || !isWanted(c, attempt) {
+			continue
+		}
+		t := s.check(ctx, draft, c)
+		t.position, t.discarded, t.isMutation = position, attempt, isMutation
+		if spent += costOf(t.Outcome); t.Status == oracles.Vacuous && spent > patience/6 {
+			t.Status = oracles.Inconclusive
+		}
+		if t.IsUndeclared() {
+			undeclared = t.Summary
+		} else if t.Status != oracles.Vacuous {
+			return t
+		}
+	}
+	t := trial{discarded: attempts}
+	switch {
+	case avoided:
+		t.nothingLeft = "stopped early, because every further case would repeat a crash or hang that is found"
+	case undeclared != "" && s.Generated+s.Unsupported == 0 && position == s.options.Shard.position(s.Next):
+		t.Status, t.nothingLeft = oracles.Unsupported, "its cases lie outside the implementation or the profile: "+undeclared
+		return t
+	case undeclared != "":
+		t.Status = oracles.Vacuous
+		return t
+	}
+	t.Status, t.Summary = oracles.Inconclusive, fmt.Sprintf("%d cases in a row did not meet the property's premise", attempts)
+	return t
+}
