@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfconform/conform/internal/subgraph"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -187,30 +188,9 @@ func (g Graph) bypass(i int, standIn string) (_ Graph, ok bool) {
 
 // withNodes also drops the functions and feeds that have lost their use.
 func (g Graph) withNodes(nodes []*pb.NodeDef) Graph {
-	def := &pb.GraphDef{Node: nodes, Versions: g.Graph.Versions}
-	called := map[string]bool{}
-	var visit func(nodes []*pb.NodeDef)
-	visit = func(nodes []*pb.NodeDef) {
-		for _, n := range nodes {
-			names := []string{n.Op}
-			for _, value := range n.Attr {
-				names = slices.Concat(names, []string{value.GetFunc().GetName()}, mapSlice(value.GetList().GetFunc(), (*pb.NameAttrList).GetName))
-			}
-			for _, f := range g.Graph.GetLibrary().GetFunction() {
-				if name := f.Signature.Name; !called[name] && slices.Contains(names, name) {
-					called[name] = true
-					visit(f.NodeDef)
-				}
-			}
-		}
-	}
-	if visit(nodes); len(called) > 0 {
-		unused := func(f *pb.FunctionDef) bool { return !called[f.Signature.Name] }
-		def.Library = &pb.FunctionDefLibrary{Function: slices.DeleteFunc(slices.Clone(g.Graph.Library.Function), unused)}
-	}
 	feeds := map[string]spec.Tensor{}
 	maps.Copy(feeds, g.Feeds)
-	g.Graph, g.Feeds = def, feeds
+	g.Graph, g.Feeds = subgraph.WithNodes(g.Graph, nodes), feeds
 	maps.DeleteFunc(g.Feeds, func(name string, _ spec.Tensor) bool {
 		return !slices.ContainsFunc(nodes, func(n *pb.NodeDef) bool { return n.Name == nodeOf(name) })
 	})

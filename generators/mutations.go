@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"pgregory.net/rapid"
 
+	"github.com/tfconform/conform/internal/subgraph"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -18,16 +19,16 @@ func Mutations(sources []spec.Run) *rapid.Generator[Graph] {
 	return rapid.Custom(func(t *rapid.T) Graph {
 		d := dice{t}
 		g := Graph{Run: pick(d, sources...)}
-		g.Graph, g.Feeds = proto.CloneOf(g.Graph), maps.Clone(g.Feeds)
+		if nodes := g.Graph.GetNode(); len(nodes) > 0 && (len(g.Fetches) == 0 || d.oneIn(2)) {
+			g.Fetches, g.Targets = []string{pick(d, nodes...).GetName() + ":0"}, nil
+		}
+		g = g.withNodes(subgraph.Ancestors(g.Graph, slices.Concat(g.Fetches, g.Targets)...).Node)
+		g.Graph = proto.CloneOf(g.Graph)
 		for _, name := range slices.Sorted(maps.Keys(g.Feeds)) {
 			if feed := g.Feeds[name]; d.oneIn(2) {
 				g.Feeds[name] = smallValues(d, feed)
 			}
 		}
-		if read := g.tensorsRead(); len(read) > 0 && d.oneIn(2) {
-			g.Fetches, g.Targets = []string{pick(d, read...)}, nil
-		}
-		g = g.pruned()
 		for range d.below(4) {
 			scope := &g.Graph.Node
 			if functions := g.Graph.GetLibrary().GetFunction(); len(functions) > 0 && !d.oneIn(3) {
@@ -41,6 +42,23 @@ func Mutations(sources []spec.Run) *rapid.Generator[Graph] {
 	})
 }
 
+// WithFeeds returns a run that feeds ones to each small Placeholder of a plain dtype.
+func WithFeeds(g *pb.GraphDef) spec.Run {
+	run := spec.Run{Graph: g, Feeds: map[string]spec.Tensor{}}
+	for _, n := range g.GetNode() {
+		shape := mapSlice(n.GetAttr()["shape"].GetShape().GetDim(), func(dim *pb.TensorShapeProto_Dim) int {
+			if dim.GetSize() < 0 {
+				return 2
+			}
+			return int(min(dim.GetSize(), mostElements+1))
+		})
+		if dtype := n.GetAttr()["dtype"].GetType(); n.GetOp() == "Placeholder" && slices.Contains(every, dtype) && len(shape) <= 2 && elementCount(shape) <= mostElements {
+			run.Feeds[n.GetName()+":0"] = Value{Type: newType(dtype, shape...)}.operand().Literal
+		}
+	}
+	return run
+}
+
 func smallValues(d dice, like spec.Tensor) spec.Tensor {
 	if !slices.Contains(every, like.DType()) || len(like.Shape()) > 2 {
 		return like
@@ -52,20 +70,6 @@ func smallValues(d dice, like spec.Tensor) spec.Tensor {
 		}
 		return float64(d.between(-1, 4))
 	})
-}
-
-// pruned returns g without the nodes that no fetch or target needs.
-func (g Graph) pruned() Graph {
-	byName, needed := map[string]*pb.NodeDef{}, map[string]bool{}
-	for _, n := range g.Graph.Node {
-		byName[n.Name] = n
-	}
-	for wanted := slices.Concat(g.Fetches, g.Targets); len(wanted) > 0; wanted = wanted[1:] {
-		if name := nodeOf(wanted[0]); !needed[name] {
-			needed[name], wanted = true, append(wanted, byName[name].GetInput()...)
-		}
-	}
-	return g.withNodes(slices.DeleteFunc(g.Graph.Node, func(n *pb.NodeDef) bool { return !needed[n.Name] }))
 }
 
 // interchangeable holds sets of ops that agree in their signatures and shapes.

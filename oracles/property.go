@@ -16,6 +16,7 @@ import (
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
 	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/ops"
 )
 
 // A Property is one claim about implementations. This one declaration serves the
@@ -185,7 +186,13 @@ func (p *Property) Mutations(sources []spec.Run) *rapid.Generator[Draft] {
 	if p.FromRun == nil || len(sources) == 0 {
 		return nil
 	}
-	toCase := draft[generators.Graph]{graphToCase: p.FromRun}.checkedGraphToCase
+	toCase := func(g generators.Graph) (*corpus.Case, bool) {
+		const largest = 1 << 18 // bytes
+		if proto.Size(g.Graph) > largest || ops.CheckHarmless(g.Graph) != nil {
+			return nil, false
+		}
+		return draft[generators.Graph]{graphToCase: p.FromRun}.checkedGraphToCase(g)
+	}
 	return rapid.Map(generators.Mutations(sources), func(g generators.Graph) Draft {
 		g.Evaluate = evaluate
 		return draft[generators.Graph]{value: g, toCase: toCase}
@@ -195,7 +202,7 @@ func (p *Property) Mutations(sources []spec.Run) *rapid.Generator[Draft] {
 // CanMutate reports whether the model can answer some variations of a run.
 func CanMutate(run spec.Run) bool {
 	mutations := matchesModel.Mutations([]spec.Run{run})
-	for seed := range 20 {
+	for seed := range 100 {
 		if _, decided := mutations.Example(seed).Case(); decided {
 			return true
 		}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -43,13 +44,21 @@ func self(role string, args ...string) string {
 	return fmt.Sprintf("%s=%s exec %s %s", roleVariable, role, shell.Quote(os.Args[0]), strings.Join(args, " "))
 }
 
-// faulty goes wrong, in the way that its role names, on graphs with a MatMul.
+var misreadings = map[string]map[string]string{
+	"misreads":        {"Mul": "AddV2", "Abs": "Neg", "Maximum": "Minimum", "LogicalOr": "LogicalAnd", "Less": "Greater", "Mod": "FloorMod", "Max": "Min"},
+	"drops-snapshots": {"Snapshot": "Neg"},
+}
+
+// faulty misreads the ops that its role is given. Or else it goes wrong, in the way that its role names, on graphs with a MatMul.
 type faulty struct {
 	impl.Reference
 	role string
 }
 
 func (f faulty) Execute(ctx context.Context, run spec.Run) ([]spec.Tensor, error) {
+	for _, n := range run.Graph.Node {
+		n.Op = cmp.Or(misreadings[f.role][n.Op], n.Op)
+	}
 	got, err := f.Reference.Execute(ctx, run)
 	if len(got) == 0 || !slices.ContainsFunc(run.Graph.Node, func(n *pb.NodeDef) bool { return n.Op == "MatMul" }) {
 		return got, err

@@ -107,25 +107,6 @@ func TestAFloorOnPrecision(t *testing.T) {
 	conform(t, statusBadInput, "run", "--only=lowering.*", "--min-precision=0.5")
 }
 
-func TestFuzzResumes(t *testing.T) {
-	args := []string{"fuzz", "--for=1h", "--only=execution.matches-model", "--adapter", self("lies")}
-	out := t.TempDir()
-	first := search(t, statusViolation, out, append(args, "--cases=400")...)
-	second := search(t, statusViolation, out, append(args, "--cases=600")...)
-	before, after := first.Properties[0], second.Properties[0]
-	if second.Seed != first.Seed || before.Cases != 400 || after.Cases != 600 || asJSON(t, after.Findings[0]) != asJSON(t, before.Findings[0]) {
-		t.Errorf("first %s\nthen %s", asJSON(t, before.Findings), asJSON(t, after.Findings))
-	}
-	mustContain(t, conform(t, statusBadInput, append(args, "--out", out, "--seed=4294967296")...).stderr, "holds a campaign with seed")
-	mustContain(t, conform(t, statusBadInput, "run", "--out", out).stderr, "holds a campaign")
-}
-
-func TestFuzzStopsWhenTheTimeIsUp(t *testing.T) {
-	if r := search(t, statusHolds, t.TempDir(), "fuzz", "--for=300ms", "--only=execution.matches-model"); r.Properties[0].Cases == 0 {
-		t.Error("nothing was checked")
-	}
-}
-
 func TestTensorFlowsHashAndKeyFaultsAreFoundAtAnySeed(t *testing.T) {
 	testenv.Adapter(t, "tensorflow")
 	for _, seed := range []string{"1", "2", "31337", "18446744073709551615"} {

@@ -12,12 +12,9 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	"golang.org/x/term"
 
 	"github.com/tfconform/conform/internal/campaign"
 	"github.com/tfconform/conform/internal/known"
@@ -117,7 +114,7 @@ func (f *searchFlags) origin(cmd *cobra.Command, seed uint64) report.Origin {
 
 func (f *searchFlags) replayFinding(finding *runner.Finding) string {
 	if finding.Path == "" {
-		return "not saved"
+		return "not saved, so here it is:\n" + finding.Show()
 	}
 	return f.subject.replayCommandFor(filepath.Join(f.out, finding.Path))
 }
@@ -147,33 +144,4 @@ func exitWith(verdicts []runner.Verdict, err error) error {
 		status = statusNotChecked
 	}
 	return exit{status, err}
-}
-
-// A meter counts cases on standard error, if that is a terminal.
-type meter struct{ bar *progressbar.ProgressBar }
-
-func newMeter(cmd *cobra.Command) meter {
-	file, ok := cmd.ErrOrStderr().(*os.File)
-	if !ok || !term.IsTerminal(int(file.Fd())) {
-		return meter{}
-	}
-	return meter{progressbar.NewOptions(-1,
-		progressbar.OptionSetWriter(file), progressbar.OptionSetDescription("checking"),
-		progressbar.OptionShowCount(), progressbar.OptionShowIts(), progressbar.OptionSetItsString("cases"),
-		progressbar.OptionSpinnerType(14), progressbar.OptionSetSpinnerChangeInterval(0),
-		progressbar.OptionThrottle(100*time.Millisecond))}
-}
-
-// A meter that cannot be drawn is no reason to stop, so its errors are dropped.
-
-func (m meter) tick() {
-	if m.bar != nil {
-		_ = m.bar.Add(1)
-	}
-}
-
-func (m meter) clear() {
-	if m.bar != nil {
-		_ = m.bar.Clear()
-	}
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 
 	"github.com/gofrs/flock"
@@ -37,7 +36,7 @@ func OpenFolder(dir string) (*Folder, error) {
 	case !locked:
 		return nil, fmt.Errorf("%s is in use by another conform; give each its own --out", dir)
 	}
-	if err := f.withdrawCertificates(); err != nil {
+	if err := errors.Join(f.withdrawCertificates(), f.removeDrafts()); err != nil {
 		return nil, errors.Join(err, f.Close())
 	}
 	return f, nil
@@ -55,19 +54,37 @@ func (f *Folder) Save(r *report.Report) error {
 }
 
 func (f *Folder) saveResults(r *report.Report) error {
+	if err := f.saveFindings(r); err != nil {
+		return err
+	}
+	return f.writeJSON(report.FileName, r)
+}
+
+func (f *Folder) saveFindings(r *report.Report) error {
 	for _, p := range r.Properties {
 		for _, finding := range p.Findings {
 			if finding.Path != "" {
 				continue
 			}
-			name := path.Join("findings", finding.Name)
+			name := finding.Folder()
 			if err := corpus.Write(filepath.Join(f.Dir, name), finding.Case); err != nil {
 				return err
 			}
 			finding.Path = name
 		}
 	}
-	return f.writeJSON(report.FileName, r)
+	return nil
+}
+
+// removeDrafts clears away what a killed process was writing.
+func (f *Folder) removeDrafts() (err error) {
+	for _, pattern := range []string{"findings/.*-*", "." + stateName + "-*", "." + statusName + "-*", "." + report.FileName + "-*", "." + pageName + "-*", "." + junitName + "-*"} {
+		drafts, _ := fs.Glob(os.DirFS(f.Dir), pattern) // the patterns are well formed
+		for _, draft := range drafts {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(f.Dir, draft)))
+		}
+	}
+	return err
 }
 
 // State returns the campaign that the folder holds, or nil.

@@ -18,7 +18,8 @@ const Format = 1
 type Report struct {
 	Format         int            `json:"format"`
 	Implementation Implementation `json:"implementation"`
-	Harness        string         `json:"harness"` // its version
+	Harness        string         `json:"harness"`         // its version
+	Build          string         `json:"build,omitempty"` // of the harness that ran a campaign
 	Seed           uint64         `json:"seed"`
 	Shard          runner.Shard   `json:"shard,omitzero"`
 	Profile        string         `json:"profile"`

@@ -45,7 +45,9 @@ func NewLedger(ctx context.Context, subject *oracles.Subject, properties []*orac
 	faults = slices.DeleteFunc(slices.Clone(faults), func(fault KnownFault) bool {
 		return !slices.ContainsFunc(properties, fault.Property.IsKin)
 	})
-	for i, o := range runRound(len(faults), jobs, func(i int) (oracles.Outcome, roundControl) { return faults[i].replay(ctx, subject), goOn }) {
+	for i, o := range runRound(len(faults), jobs, func(i int) (oracles.Outcome, roundControl) {
+		return insist(ctx, faults[i].Property, subject, faults[i].Case), goOn
+	}) {
 		switch fault := faults[i]; {
 		case o.Status == oracles.Failed && fault.Kind != "" && o.Kind != fault.Kind && (!isSlow(o.Kind) || !isSlow(fault.Kind)):
 			f := newFinding(fault.Property, subject, FromCorpus, fault.Case, o)
@@ -62,11 +64,16 @@ func NewLedger(ctx context.Context, subject *oracles.Subject, properties []*orac
 	return l
 }
 
-// replay tries several times, since a race or a read of stale memory need not show each time.
-func (fault KnownFault) replay(ctx context.Context, subject *oracles.Subject) (o oracles.Outcome) {
+// IsMended reports whether a case that used to fail now passes.
+func IsMended(ctx context.Context, p *oracles.Property, subject *oracles.Subject, c *corpus.Case) bool {
+	return p.Reproduces(c) && oracles.CanReplay(c) == nil && insist(ctx, p, subject, c).Status == oracles.Passed
+}
+
+// insist replays several times, since a race or a read of stale memory need not show each time.
+func insist(ctx context.Context, p *oracles.Property, subject *oracles.Subject, c *corpus.Case) (o oracles.Outcome) {
 	const tries = 4
 	for range tries {
-		if o = fault.Property.Replay(ctx, subject, fault.Case); o.Status != oracles.Passed {
+		if o = p.Replay(ctx, subject, c); o.Status != oracles.Passed {
 			break
 		}
 	}

@@ -57,6 +57,8 @@ type Result struct {
 	Seconds   float64 `json:"seconds"`
 
 	Findings []*Finding `json:"findings"`
+	// Mended are the findings of a campaign that no longer failed when it went on.
+	Mended []*Finding `json:"mended,omitempty"`
 
 	Scores   map[string]*Score `json:"scores,omitempty"`
 	Coverage *Coverage         `json:"coverage,omitempty"` // of the generated graphs
@@ -136,6 +138,12 @@ func newFinding(p *oracles.Property, s *oracles.Subject, source string, c *corpu
 		Case: &saved, Name: p.ID + "-" + c.Fingerprint(), At: o.At, Detail: o.Detail,
 	}
 }
+
+// Folder returns where the finding is or will be, under a folder of results.
+func (f *Finding) Folder() string { return cmp.Or(f.Path, "findings/"+f.Name) }
+
+// IsSlow reports whether the finding is a crash or a hang.
+func (f *Finding) IsSlow() bool { return isSlow(f.Kind) }
 
 // Show returns the finding for a person: its summary, its case and its detail.
 func (f *Finding) Show() string {
