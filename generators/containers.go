@@ -46,7 +46,7 @@ func Containers(settings Settings) *rapid.Generator[OpScript] {
 		d.itemShape = d.list(d.below(3), d.size)
 		usual := d.dtypeAmong(pick(d.dice, wideDTypes, elementDTypes)...)
 		kind := pick(d.dice, kinds...)
-		s := OpScript{About: kind.name, MayFail: d.oneIn(3), fed: d.oneIn(2)}
+		s := OpScript{About: kind.name, MayFail: d.oneIn(3), feeding: pick(d.dice, feedNone, feedAll, feedData)}
 		for i, count := 0, d.between(3, 14); i < count; i++ {
 			rows := kind.others
 			if i == 0 || d.oneIn(12) {

@@ -114,7 +114,8 @@ func Operations(settings Settings) *rapid.Generator[OpScript] {
 			if d.oneIn(5) {
 				c = d.spoiled(c)
 			}
-			if s = (OpScript{Calls: []OpCall{c}, About: c.Op, MayFail: true, fed: !d.oneIn(4)}); c.suits(d.subject) {
+			feeding := pick(d.dice, feedNone, feedAll, feedAll, feedData, feedData, feedData, feedFirst, feedOthers)
+			if s = (OpScript{Calls: []OpCall{c}, About: c.Op, MayFail: true, feeding: feeding}); c.suits(d.subject) {
 				break
 			}
 		}

@@ -75,7 +75,22 @@ type OpScript struct {
 	About string
 	// MayFail says that the last call is kept even if it fails.
 	MayFail bool
-	fed     bool // the literals are feeds, not constants
+	feeding feeding
+}
+
+// A feeding says which literals of a script are feeds. The others are constants.
+type feeding uint8
+
+const (
+	feedNone feeding = iota
+	feedAll
+	feedData  // as in most models, where sizes, axes and positions are constants
+	feedFirst // leaves an optimizer one constant operand to work with
+	feedOthers
+)
+
+func (f feeding) feeds(position int, in Input) bool {
+	return f == feedAll || f == feedData && !in.isIndex || f == feedFirst && position == 0 || f == feedOthers && position > 0
 }
 
 // Without returns the script that lacks call i.
@@ -117,7 +132,7 @@ func (s OpScript) Run() spec.Run {
 			source, isHandle := handles.Find(in)
 			if !isHandle {
 				source = n.Name + "_in" + strconv.Itoa(j)
-				s.addLiteral(&run, source, in)
+				addLiteral(&run, source, in, s.feeding.feeds(j, in))
 			}
 			n.Input = append(n.Input, source)
 		}
@@ -135,9 +150,9 @@ func (s OpScript) Run() spec.Run {
 	return run
 }
 
-func (s OpScript) addLiteral(run *spec.Run, name string, in Input) {
+func addLiteral(run *spec.Run, name string, in Input, isFed bool) {
 	n := &pb.NodeDef{Name: name, Op: "Const", Attr: pb.Attrs{"dtype": pb.TypeAttr(in.DType)}}
-	if s.fed {
+	if isFed {
 		n.Op, n.Attr["shape"], run.Feeds[name+":0"] = "Placeholder", pb.ShapeAttr(pb.NewShape(in.shape...)), in.Tensor()
 	} else {
 		n.Attr["value"] = pb.TensorAttr(in.Tensor().Proto())

@@ -17,7 +17,7 @@ type detail struct {
 	holds func(*inspection) bool
 }
 
-var details = []detail{
+var details = append([]detail{
 	{spec.NonFiniteFloat, func(in *inspection) bool { return slices.ContainsFunc(in.tensors(), model.HasNonFinite) }},
 	{spec.EmptyTensor, func(in *inspection) bool {
 		return in.trace().Met.EmptyTensor || slices.ContainsFunc(in.tensors(), func(t spec.Tensor) bool { return t.Size() == 0 })
@@ -56,7 +56,7 @@ var details = []detail{
 		return slices.ContainsFunc(in.Fetches, func(name string) bool { _, isFed := in.Feeds[name]; return isFed })
 	}},
 	{"no-feeds", func(in *inspection) bool { return len(in.Feeds) == 0 }},
-}
+}, operandDetails...)
 
 // AllFeatureNames lists the names that a Description's Lacks may hold.
 func AllFeatureNames() []string {

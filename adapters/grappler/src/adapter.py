@@ -1,8 +1,9 @@
-"""Grappler takes every graph that TensorFlow takes, so it declares no limit."""
+"""Grappler takes every graph that TensorFlow takes, once the importer has inferred its shapes."""
 
 import conform_tensorflow
 from conform_protocol import Adapter
 
 
 def start() -> Adapter:
-    return conform_tensorflow.start({"name": "grappler"}, is_refusal=lambda _: False)
+    hello = {"name": "grappler", "lacks": ["irregular-operand"]}
+    return conform_tensorflow.start(hello)

@@ -1,5 +1,6 @@
 """Runs a GraphDef in a session with TensorFlow's default optimizations, Grappler among them."""
 
+import contextlib
 import os
 from typing import Any
 
@@ -20,6 +21,7 @@ def run(
     graph: bytes, feeds: dict[str, Array], fetches: list[str], targets: list[str]
 ) -> list[Array | None]:
     """Returns an array for each fetch, or None if it is dead."""
+    fetches = [name if ":" in name else name + ":0" for name in fetches]
     try:
         return step(graph, feeds, fetches, targets)
     except tf.errors.InvalidArgumentError as error:
@@ -38,7 +40,9 @@ def step(
     config = tf.ConfigProto(inter_op_parallelism_threads=-1, intra_op_parallelism_threads=1)
     options, metadata = tf.RunOptions(output_partition_graphs=True), tf.RunMetadata()
     with tf.Graph().as_default(), tf.Session(config=config) as session:
-        tf.import_graph_def(tf.GraphDef.FromString(graph), name="")
+        # Once the graph is imported, Python fails to wrap a function that has a type attr.
+        with contextlib.suppress(TypeError):
+            tf.import_graph_def(tf.GraphDef.FromString(graph), name="")
         # If Grappler fails, the session silently runs the graph as it is. Only Grappler
         # turns this Mul into a Square.
         x = tf.placeholder(tf.float32, [], name="witness_input")

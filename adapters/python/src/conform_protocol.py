@@ -119,8 +119,8 @@ def _to_array(tensor: Any) -> Array:
 
 
 def _to_tensor(array: Array) -> Mapping[str, Any]:
-    # NumPy's own strings would lose trailing zero bytes.
-    array = np.asarray(array, object if isinstance(array, bytes) else None)
+    is_text = isinstance(array, bytes) or array.dtype.kind == "S"
+    array = np.asarray(array, object if is_text else None)
     if array.dtype not in _DATA_TYPES:
         raise UnsupportedError(f"a result of type {array.dtype}")
     number = _DATA_TYPES[array.dtype]

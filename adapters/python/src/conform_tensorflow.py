@@ -5,7 +5,7 @@ import logging
 import os
 import re
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from importlib import import_module
 from typing import Any
 
@@ -14,8 +14,8 @@ import numpy as np
 from conform_protocol import Adapter, Array, StatusError, UnsupportedError, execution
 
 
-def start(hello: Mapping[str, Any], is_refusal: Callable[[Exception], bool]) -> Adapter:
-    """Serves driver.py. An exception for which is_refusal holds is answered `unsupported`."""
+def start(hello: Mapping[str, Any], refusal: re.Pattern[str] | None = None) -> Adapter:
+    """Serves driver.py. An error whose message matches refusal is answered `unsupported`."""
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     warnings.simplefilter("ignore")
     driver, tf = import_module("driver"), import_module("tensorflow.compat.v1")
@@ -29,12 +29,12 @@ def start(hello: Mapping[str, Any], is_refusal: Callable[[Exception], bool]) -> 
             values: Sequence[Array | None] = driver.run(graph, feeds, fetches, targets)
         except Exception as error:
             message = _first_lines(error)
-            if isinstance(error, NotImplementedError) or is_refusal(error):
+            if isinstance(error, NotImplementedError) or (refusal and refusal.search(message)):
                 raise UnsupportedError(message) from error
             if isinstance(error, tf.errors.OpError):
                 raise StatusError(codes.Name(error.error_code), message) from error
             # So the importer and TensorFlow Lite report a bad graph or operand.
-            if isinstance(error, ValueError | RuntimeError):
+            if isinstance(error, ValueError | RuntimeError) or _is_converter_error(error):
                 raise StatusError("INVALID_ARGUMENT", message) from error
             raise
         return values
@@ -49,9 +49,14 @@ def start(hello: Mapping[str, Any], is_refusal: Callable[[Exception], bool]) -> 
     return Adapter(hello, {"execute": execution(run)})
 
 
+def _is_converter_error(error: Exception) -> bool:
+    return type(error).__name__ == "ConverterError"  # The class is not exported.
+
+
 def _first_lines(error: Exception) -> str:
     """Returns an error's message with its cause first, and without Python's stack."""
     message = str(getattr(error, "message", error)).removeprefix("Graph execution error:")
     message = re.sub(r"(?s)Detected at node .*?\nNode: .*?\n", "", message)
     message = re.sub(r"(?s)\s*(Original stack trace|Stack trace) for .*", "", message)
-    return message.strip()
+    message = re.sub(r"(Could not translate MLIR to FlatBuffer.)?<unknown>:0: error: ", "", message)
+    return re.sub(r"loc\(.*?\): ", "", message).strip()

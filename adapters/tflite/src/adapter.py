@@ -1,12 +1,61 @@
-"""What TensorFlow Lite takes."""
+"""What TensorFlow Lite takes with its built-in ops. It openly refuses all that is left out."""
+
+import re
 
 import conform_tensorflow
 from conform_protocol import Adapter
 
-
-def is_refusal(error: Exception) -> bool:
-    return type(error).__name__ == "ConverterError"
+DTYPES = "bool float32 float64 int8 int16 int32 int64 uint8 uint16 uint32 uint64 string"
+WIDE = "float32 int32 int64"
+# The dtypes on which ops convert. Those of their axes and sizes count too.
+OPS = {
+    DTYPES: """DirectCall If PartitionedCall StatefulPartitionedCall StatelessIf StatelessWhile
+        While Enter Exit LoopCond Merge NextIteration Switch Assert Identity IdentityN NoOp
+        All Any BroadcastArgs ExpandDims InvertPermutation LogicalAnd LogicalNot LogicalOr Rank
+        Reshape Shape ShapeN Size Squeeze""",
+    "float32": """BatchMatMul BatchMatMulV2 BiasAdd Ceil Cos DivNoNan Exp Floor IsFinite IsInf IsNan
+        Log Log1p MatMul MulNoNan RealDiv Reciprocal Round Rsqrt RsqrtGrad Sigmoid Sin Softmax Sqrt
+        Tanh TanhGrad""",
+    "float32 float64": "SigmoidGrad",
+    "float32 int32": "Div Pow TruncateDiv UnsortedSegmentSum",
+    "float32 float64 int32": "Sign",
+    "float32 int16 int32": "Abs",
+    "float32 int8 int16 int32": "FloorDiv",
+    "bool float32 int8 int16 int32 uint8": "Split Unpack",
+    "bool float32 int8 int32 uint8": "ArgMax ArgMin",
+    WIDE: """Greater LessEqual Max Maximum Mean Min Minimum Neg Pad Prod Range Relu
+        SquaredDifference Sub Sum BiasAddGrad""",
+    f"{WIDE} int16": "Add AddN GreaterEqual Less",
+    f"{WIDE} int16 uint32": "AddV2 Mul Square",
+    f"{WIDE} int8 int16": "FloorMod",
+    f"{WIDE} bool string": "NotEqual",
+    f"{WIDE} bool string uint8": "Tile",
+    f"{WIDE} bool string int16 uint8": "Equal",
+    f"{WIDE} bool int16 uint8": "ReverseV2",
+    f"{WIDE} bool int8 uint8": "Transpose",
+    f"{WIDE} bool int8 int16 uint32": "Select SelectV2",
+    f"{WIDE} bool int8 int16 uint8 uint32": "BroadcastTo ConcatV2 Pack",
+    f"{WIDE} bool int8 uint8 uint32 string": "Fill Slice",
+    f"{WIDE} bool int8 int16 uint8 string": "GatherV2",
+    f"{WIDE} bool int8 int16 uint8 uint32 string": "StridedSlice",
+    f"{WIDE} bool float64 int16 uint8 uint16 uint32 uint64 string": "ToBool",
+    f"{WIDE} bool float64 int8 int16 uint8 uint16 uint32": "Cast",
+    f"{WIDE} bool int8 int16 uint8 uint16 uint32 uint64": "OnesLike ZerosLike",
+}
+LACKS = """
+    dead-fetch free-form-switch merge-index non-bool-predicate polymorphic-function recursion
+    noinline computed-axis irregular-operand target
+"""
+REFUSAL = re.compile("neither a custom op nor a flex op|failed to legalize|not supported")
 
 
 def start() -> Adapter:
-    return conform_tensorflow.start({"name": "tflite"}, is_refusal)
+    taken = {op: dtypes.split() for dtypes, ops in OPS.items() for op in ops.split()}
+    refused = [f"{op}:{t}" for op in taken for t in DTYPES.split() if t not in taken[op]]
+    hello = {
+        "name": "tflite",
+        "ops": list(taken),
+        "dtypes": DTYPES.split(),
+        "lacks": LACKS.split() + refused,
+    }
+    return conform_tensorflow.start(hello, REFUSAL)

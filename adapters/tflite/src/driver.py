@@ -20,20 +20,25 @@ def run(
     graph: bytes, feeds: dict[str, Array], fetches: list[str], targets: list[str]
 ) -> list[Array | None]:
     """Returns an array for each fetch."""
+    if targets:
+        raise NotImplementedError("a model has outputs, but no targets")
+    fetches = [name if ":" in name else name + ":0" for name in fetches]
     with tf.Graph().as_default() as model:
-        found = tf.import_graph_def(tf.GraphDef.FromString(graph), None, fetches + targets, "")
+        found = tf.import_graph_def(tf.GraphDef.FromString(graph), None, fetches, "")
         inputs = [model.get_tensor_by_name(name) for name in feeds]
         for tensor, array in zip(inputs, feeds.values(), strict=True):
             tensor.set_shape(array.shape)
-        with tf.control_dependencies(found[len(fetches) :]):
-            outputs = [tf.identity(tensor, "output") for tensor in found[: len(fetches)]]
+        outputs = [tf.identity(tensor, "output") for tensor in found]
     converter = tf.lite.TFLiteConverter(model.as_graph_def(), inputs, outputs)
     converter.exclude_conversion_metadata = True
     interpreter = tf.lite.Interpreter(model_content=converter.convert(), num_threads=1)
     interpreter.allocate_tensors()
     for details, array in zip(interpreter.get_input_details(), feeds.values(), strict=True):
+        if array.dtype == object and array.ndim == 0:  # set_tensor would take its address.
+            array = np.ndarray((), f"S{len(array.item())}", array.item())
         interpreter.set_tensor(details["index"], array)
     interpreter.invoke()
-    return [
-        interpreter.get_tensor(details["index"]) for details in interpreter.get_output_details()
+    return [  # get_tensor refuses an empty tensor.
+        interpreter.get_tensor(d["index"]) if all(d["shape"]) else np.empty(d["shape"], d["dtype"])
+        for d in interpreter.get_output_details()
     ]

@@ -9,7 +9,6 @@ os.environ["TF_ENABLE_ONEDNN_OPTS"] = "0"  # Its default depends on the processo
 import numpy as np
 import tensorflow.compat.v1 as tf
 from tensorflow.compiler.tf2xla.python import xla
-from tensorflow.python.eager import context
 
 Array = np.typing.NDArray[Any]
 
@@ -22,24 +21,29 @@ def run(
     graph: bytes, feeds: dict[str, Array], fetches: list[str], targets: list[str]
 ) -> list[Array | None]:
     """Returns an array for each fetch."""
-    graph_def = tf.GraphDef.FromString(graph)
-    # wrap_function registers the library for good, where an earlier graph's names would clash.
-    for function in graph_def.library.function:
-        while context.context().has_function(function.signature.name):
-            context.remove_function(function.signature.name)
+    fetches = [name if ":" in name else name + ":0" for name in fetches]
+    wanted = [name.split(":")[0] for name in [*fetches, *targets, *feeds]]
+    graph_def = tf.graph_util.extract_sub_graph(tf.GraphDef.FromString(graph), wanted)
+    for node in graph_def.node:
+        # A Placeholder does not compile, even once input_map has left it unread.
+        if node.op == "Placeholder" and (node.name + ":0" in feeds or node.name in feeds):
+            node.op = "Const"
+            node.attr["value"].tensor.dtype = node.attr["dtype"].type
+            node.attr.pop("shape", None)
+
+    @tf.function(jit_compile=True, autograph=False)  # type: ignore[untyped-decorator]
+    def compiled(*args: Any) -> Any:
+        found = tf.import_graph_def(
+            graph_def, dict(zip(feeds, args, strict=True)), fetches + targets
+        )
+        with tf.control_dependencies(found[len(fetches) :]):
+            # The barrier has no kernel but XLA's, so this cannot run uncompiled.
+            return found[: len(fetches)], xla.optimization_barrier(tf.constant(0))
+
     config = tf.ConfigProto(inter_op_parallelism_threads=-1, intra_op_parallelism_threads=1)
     config.graph_options.rewrite_options.disable_meta_optimizer = True
     with tf.Graph().as_default(), tf.Session(config=config) as session:
         tf.import_graph_def(tf.GraphDef(library=graph_def.library))
-        whole = tf.wrap_function(lambda: tf.import_graph_def(graph_def, name=""), [])
-        pruned = whole.prune(list(feeds), [fetches, targets])
-
-        def body(*args: Any) -> Any:
-            # The barrier has no kernel but XLA's, so this cannot run uncompiled.
-            return pruned(*args)[0], xla.optimization_barrier(tf.constant(0))
-
-        compiled = tf.function(body, jit_compile=True, autograph=False)
-        arrays = list(feeds.values())
-        args = [tf.placeholder(array.dtype, array.shape) for array in arrays]
-        values, _ = session.run(compiled(*args), dict(zip(args, arrays, strict=True)))
+        args = [tf.placeholder(array.dtype, array.shape) for array in feeds.values()]
+        values, _ = session.run(compiled(*args), dict(zip(args, feeds.values(), strict=True)))
     return list(values)
