@@ -6,26 +6,39 @@ import driver
 from conform_protocol import Adapter, Array, StatusError, UnsupportedError, execution
 
 OPS = """
-    Abs Add AddN AddV2 All Any ArgMax ArgMin Assert AssignAddVariableOp AssignSubVariableOp
-    AssignVariableOp BatchMatMul BatchMatMulV2 BiasAdd BroadcastArgs BroadcastTo Cast Ceil
-    ConcatV2 Const Cos DirectCall Div DivNoNan DynamicStitch EmptyTensorList Enter Equal Exit
-    Exp ExpandDims Fill Floor FloorDiv FloorMod GatherV2 Greater GreaterEqual Identity IdentityN
-    If InvertPermutation IsFinite IsInf IsNan Less LessEqual Log Log1p LogicalAnd LogicalNot
-    LogicalOr LoopCond MatMul Max Maximum Mean Merge Min Minimum Mod Mul MulNoNan Neg
-    NextIteration NoOp NotEqual OnesLike Pack Pad PartitionedCall Placeholder
-    PlaceholderWithDefault Pow PreventGradient Prod Range Rank ReadVariableOp RealDiv Reciprocal
-    Relu Reshape ReverseV2 Round Rsqrt Select SelectV2 Shape ShapeN Sigmoid Sign Sin Size Slice
-    Snapshot Softmax Split Sqrt Square SquaredDifference Squeeze StatefulPartitionedCall
-    StatelessIf StatelessWhile StopGradient StridedSlice Sub Sum Switch Tanh TensorArrayCloseV3
-    TensorArrayGatherV3 TensorArrayReadV3 TensorArrayScatterV3 TensorArraySizeV3 TensorArrayV3
-    TensorArrayWriteV3 TensorListFromTensor TensorListGetItem TensorListLength
-    TensorListPushBack TensorListReserve TensorListResize TensorListSetItem TensorListStack Tile
-    ToBool Transpose TruncateDiv TruncateMod Unpack UnsortedSegmentSum VarHandleOp
-    VarIsInitializedOp While ZerosLike
+    Abs Add AddN AddV2 All Any ArgMax ArgMin Assert BatchMatMul BatchMatMulV2 BiasAdd
+    BroadcastArgs BroadcastTo Cast Ceil ConcatV2 Const Cos DirectCall Div DivNoNan DynamicStitch
+    EmptyTensorList Enter Equal Exit Exp ExpandDims Fill Floor FloorDiv FloorMod GatherV2
+    Greater GreaterEqual Identity IdentityN If InvertPermutation IsFinite IsInf IsNan Less
+    LessEqual Log Log1p LogicalAnd LogicalNot LogicalOr LoopCond MatMul Max Maximum Mean Merge
+    Min Minimum Mod Mul MulNoNan Neg NextIteration NoOp NotEqual OnesLike Pack Pad
+    PartitionedCall Placeholder PlaceholderWithDefault Pow PreventGradient Prod Range Rank
+    RealDiv Reciprocal Relu Reshape ReverseV2 Round Rsqrt Select SelectV2 Shape ShapeN Sigmoid
+    Sign Sin Size Slice Snapshot Softmax Split Sqrt Square SquaredDifference Squeeze
+    StatefulPartitionedCall StatelessIf StatelessWhile StopGradient StridedSlice Sub Sum Switch
+    Tanh TensorArrayCloseV3 TensorArrayGatherV3 TensorArrayReadV3 TensorArrayScatterV3
+    TensorArraySizeV3 TensorArrayV3 TensorArrayWriteV3 TensorListFromTensor TensorListGetItem
+    TensorListLength TensorListPushBack TensorListReserve TensorListResize TensorListSetItem
+    TensorListStack Tile ToBool Transpose TruncateDiv TruncateMod Unpack UnsortedSegmentSum
+    While ZerosLike
 """
-LACKS = ["dead-fetch", "free-form-switch", "fed-computed-tensor", "recursion", "frame-in-function"]
+LACKS = [
+    "dead-fetch",
+    "free-form-switch",
+    "fed-computed-tensor",
+    "recursion",
+    "polymorphic-function",
+    "target",
+    "frame-in-function",
+]
 REFUSAL = re.compile(
     "No conversion rule|[Nn]o translator|not support|[Uu]nsupported|supported only"
+)
+PREAMBLE = re.compile(
+    r"Exception from \S+|Check '.*' failed at \S+|FrontEnd API failed with \w+:|While validating .*"
+    r"|Model wasn't fully converted\.|Failed operations detailed log:|-- \w+ with a message:"
+    r"|(?s:\[\w+\] END: node: .*?CALLBACK HAS THROWN:)|Summary:(?: *\n)?|-- Conversion is failed for.*"
+    r"|To facilitate the conversion .*"
 )
 
 
@@ -43,7 +56,7 @@ def run(
 
 def cause_first(message: str) -> str:
     """OpenVINO puts the cause after the places in its source that the error has passed."""
-    return " ".join(message.split())
+    return " ".join(PREAMBLE.sub("", message).split()) + "\n" + message
 
 
 def start() -> Adapter:

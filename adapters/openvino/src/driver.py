@@ -71,24 +71,22 @@ def run(
     graph: bytes, feeds: dict[str, Array], fetches: list[str], targets: list[str]
 ) -> list[Array | None]:
     """Returns an array for each fetch. OpenVINO has no dead tensors."""
-    # Only nodes that nobody reads become outputs, so each fetch gets an Identity.
-    outputs = [f"fetch_{i}".encode() for i in range(len(fetches))]
-    for output, fetch in zip(outputs, fetches, strict=True):
-        graph += field(1, field(1, output) + field(2, b"Identity") + field(3, fetch.encode()))
-    graph = prune(graph, outputs + [target.encode() for target in targets])
-
+    if targets:
+        raise OpenVINOError("running a node for its effect is not supported")
     with contextlib.ExitStack() as cleanup:
 
         def own(handle: c_void_p, free: Any) -> c_void_p:
             cleanup.callback(free, handle)
             return handle
 
-        file = cleanup.enter_context(tempfile.NamedTemporaryFile(suffix=".pb", buffering=0))
-        file.write(graph)
-        model = own(
-            get(c_void_p, ov.ov_core_read_model, core, file.name.encode(), None),
-            ov.ov_model_free,
-        )
+        model = own(read(graph, fetches), ov.ov_model_free)
+        if get(c_size_t, ov.ov_model_outputs_size, model).value < len(fetches):
+            # The frontend drops, on purpose, an output that is a mere constant or input.
+            copies = [f"copy_{i}" for i in range(len(fetches))]
+            for copy, fetch in zip(copies, fetches, strict=True):
+                graph += node(f"{copy}_shape", "Shape", fetch)
+                graph += node(copy, "Reshape", fetch, f"{copy}_shape")
+            model = own(read(graph, copies), ov.ov_model_free)
         compiled = own(compile_for_cpu(model), ov.ov_compiled_model_free)
         request = own(
             get(c_void_p, ov.ov_compiled_model_create_infer_request, compiled),
@@ -109,11 +107,24 @@ def run(
         if unfed:
             raise OpenVINOError(f"no feed has the name of {unfed} of the model's inputs")
         check(ov.ov_infer_request_infer(request))
-        tensors = [
-            get(c_void_p, ov.ov_infer_request_get_tensor, request, output + b":0")
-            for output in outputs
-        ]
+        count = get(c_size_t, ov.ov_compiled_model_outputs_size, compiled).value
+        if count != len(fetches):
+            raise OpenVINOError(f"the model has lost outputs: it has {count} of {len(fetches)}")
+        output = ov.ov_infer_request_get_output_tensor_by_index
+        tensors = [get(c_void_p, output, request, c_size_t(i)) for i in range(count)]
         return [to_array(own(tensor, ov.ov_tensor_free)) for tensor in tensors]
+
+
+def read(graph: bytes, fetches: list[str]) -> c_void_p:
+    # The nodes that nobody reads become the outputs, in the order of their names. Only the
+    # order can be relied on, since an output may lose its name.
+    outputs = [f"fetch_{i:04}" for i in range(len(fetches))]
+    for output, fetch in zip(outputs, fetches, strict=True):
+        graph += node(output, "Identity", fetch)
+    with tempfile.NamedTemporaryFile(suffix=".pb", buffering=0) as file:
+        file.write(prune(graph, outputs))
+        model: c_void_p = get(c_void_p, ov.ov_core_read_model, core, file.name.encode(), None)
+    return model
 
 
 def compile_for_cpu(model: c_void_p) -> c_void_p:
@@ -151,7 +162,13 @@ def to_array(tensor: c_void_p) -> Array:
     ).reshape(dims)
 
 
-def prune(graph: bytes, roots: list[bytes]) -> bytes:
+def node(name: str, op: str, *inputs: str) -> bytes:
+    """Returns a GraphDef of one node. Appending it to another adds the node."""
+    reads = b"".join(field(3, tensor.encode()) for tensor in inputs)
+    return field(1, field(1, name.encode()) + field(2, op.encode()) + reads)
+
+
+def prune(graph: bytes, roots: list[str]) -> bytes:
     """Keeps the nodes that the roots depend on, as a TensorFlow session does."""
     parts = [
         (number, body, dict(fields(body))[1] if number == 1 else None)
@@ -163,11 +180,12 @@ def prune(graph: bytes, roots: list[bytes]) -> bytes:
         if number == 1
     }
     needed: set[bytes | None] = {None}  # the library and the versions
-    while roots:
-        name = roots.pop().lstrip(b"^").split(b":")[0]
+    pending = [root.encode() for root in roots]
+    while pending:
+        name = pending.pop().lstrip(b"^").split(b":")[0]
         if name not in needed:
             needed.add(name)
-            roots += inputs.get(name, [])
+            pending += inputs.get(name, [])
     return b"".join(field(number, body) for number, body, name in parts if name in needed)
 
 
