@@ -34,12 +34,23 @@ func (f *subjectFlags) addAgainstTo(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.against, "against", implementations.Reference, "`name` of the second implementation in properties across two")
 }
 
-func (f *subjectFlags) open(cmd *cobra.Command) (*oracles.Subject, func(), error) {
+func (f *subjectFlags) check(cmd *cobra.Command) error {
 	switch {
 	case f.timeout <= 0:
-		return nil, nil, errors.New("--timeout must be positive")
+		return errors.New("--timeout must be positive")
 	case cmd.Flags().Changed("adapter") && strings.TrimSpace(f.command) == "":
-		return nil, nil, errors.New("--adapter is empty; give it a command")
+		return errors.New("--adapter is empty; give it a command")
+	}
+	return nil
+}
+
+func (f *subjectFlags) options(log io.Writer) adapters.Options {
+	return adapters.Options{Timeout: f.timeout, MemoryLimit: int64(limits.MemoryMiB.Get()) << 20, Log: log}
+}
+
+func (f *subjectFlags) open(cmd *cobra.Command) (*oracles.Subject, func(), error) {
+	if err := f.check(cmd); err != nil {
+		return nil, nil, err
 	}
 	subject, release, err := f.openOne(cmd, f.name, f.command)
 	if err != nil || f.against == "" {
@@ -55,8 +66,7 @@ func (f *subjectFlags) open(cmd *cobra.Command) (*oracles.Subject, func(), error
 }
 
 func (f *subjectFlags) openOne(cmd *cobra.Command, name, command string) (*oracles.Subject, func(), error) {
-	opts := adapters.Options{Timeout: f.timeout, MemoryLimit: int64(limits.MemoryMiB.Get()) << 20, Log: cmd.ErrOrStderr()}
-	implementation, release, err := implementations.Open(cmd.Context(), name, command, opts)
+	implementation, release, err := implementations.Open(cmd.Context(), name, command, f.options(cmd.ErrOrStderr()))
 	if errors.Is(err, implementations.ErrUnknown) {
 		return nil, nil, err
 	}

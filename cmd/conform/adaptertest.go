@@ -1,0 +1,73 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfconform/conform/internal/implementations"
+	"github.com/tfconform/conform/internal/report"
+	"github.com/tfconform/conform/internal/runner"
+	"github.com/tfconform/conform/internal/selftest"
+	"github.com/tfconform/conform/oracles"
+)
+
+func adapterTestCommand() *cobra.Command {
+	var subject subjectFlags
+	var json jsonFlag
+	cmd := &cobra.Command{
+		Use:   "test [NAME]",
+		Short: "Find mistakes in an adapter, before any is blamed on its implementation",
+		Args:  cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 && (cmd.Flags().Changed("impl") || cmd.Flags().Changed("adapter")) {
+				return errors.New("give only one of NAME, --impl and --adapter")
+			} else if len(args) > 0 {
+				subject.name = args[0]
+			}
+			if err := subject.check(cmd); err != nil {
+				return err
+			}
+			return testAdapter(cmd, subject, json)
+		},
+	}
+	subject.addTo(cmd, oracles.DefaultTimeout)
+	json.addTo(cmd)
+	return cmd
+}
+
+func testAdapter(cmd *cobra.Command, subject subjectFlags, json jsonFlag) error {
+	var unknownName error
+	open := func(log io.Writer) (any, func(), error) {
+		implementation, release, err := implementations.Open(cmd.Context(), subject.name, subject.command, subject.options(log))
+		if errors.Is(err, implementations.ErrUnknown) {
+			unknownName = err
+		}
+		return implementation, release, err
+	}
+	printer, results := report.NewPrinter(json.textOutput(cmd)), []selftest.Result{}
+	selftest.Run(cmd.Context(), open, func(r selftest.Result) {
+		if unknownName != nil {
+			return
+		}
+		results = append(results, r)
+		if printer.Line(r.Verdict, "%s", r.Check); r.Verdict == runner.Fail {
+			printer.Indented(r.Problem + "\nhint: " + r.Hint)
+		}
+	})
+	if err := errors.Join(unknownName, machineFault(cmd.Context().Err())); err != nil {
+		return err
+	}
+	verdict, end := runner.Pass, error(nil)
+	if slices.ContainsFunc(results, func(r selftest.Result) bool { return r.Verdict == runner.Fail }) {
+		verdict, end = runner.Fail, exit{status: statusNotChecked}
+	}
+	if json.on {
+		if err := report.WriteJSON(cmd.OutOrStdout(), map[string]any{"verdict": verdict, "checks": results}); err != nil {
+			return machineFault(err)
+		}
+	}
+	return end
+}
