@@ -32,6 +32,8 @@ var details = append([]detail{
 			return s.anyRead(func(n *pb.NodeDef, port string) bool { return n.Op == "Merge" && port != "0" && port != "output:0" })
 		})
 	}},
+	{"control-gated-merge", func(in *inspection) bool { return in.anyScope(hasControlGatedMerge) }},
+	{"other-error-code", func(in *inspection) bool { return in.Error != spec.OK && in.Error != spec.InvalidArgument }},
 	{"several-ports", func(in *inspection) bool { return in.anyScope(readsSeveralPorts) }},
 	{"frame-in-function", func(in *inspection) bool {
 		return slices.ContainsFunc(in.Graph.GetLibrary().GetFunction(), func(f *pb.FunctionDef) bool { return hasOp(f.GetNodeDef(), "Enter") })

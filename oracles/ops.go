@@ -2,6 +2,8 @@ package oracles
 
 import (
 	"context"
+	"math"
+	"slices"
 
 	"pgregory.net/rapid"
 
@@ -40,5 +42,24 @@ func scriptCase(script generators.OpScript) (*corpus.Case, bool) {
 	if !decided {
 		return nil, false
 	}
-	return &corpus.Case{Run: answer.Script.Run(), Want: answer.Values, Error: answer.Code, Exact: answer.Exact, Cause: answer.Cause}, true
+	c := &corpus.Case{Run: answer.Script.Run(), Want: answer.Values, Error: answer.Code, Exact: answer.Exact, Cause: answer.Cause}
+	// An implementation that computes in 32 bits has one fault, not one in every op.
+	if c.Error == spec.OK && c.Cause == script.About && slices.ContainsFunc((&inspection{Case: c}).tensors(), isWide) {
+		c.Cause = "a value at or past the edge of 32 bits"
+	}
+	return c, true
+}
+
+func isWide(t spec.Tensor) bool {
+	switch values := t.Elements().(type) {
+	case []float64:
+		return slices.ContainsFunc(values, func(v float64) bool { return math.IsInf(v, 0) || !math.IsNaN(v) && float64(float32(v)) != v })
+	case []int64:
+		return slices.ContainsFunc(values, func(v int64) bool { return int64(int32(v)) != v })
+	case []uint64:
+		return slices.ContainsFunc(values, func(v uint64) bool { return v > math.MaxInt32 })
+	case []uint32:
+		return slices.ContainsFunc(values, func(v uint32) bool { return v > math.MaxInt32 })
+	}
+	return false
 }

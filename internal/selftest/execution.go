@@ -165,7 +165,7 @@ func (s *session) failures(ctx context.Context) error {
 		case errors.Is(err, spec.ErrUnsupported):
 			declined = append(declined, err)
 		case spec.CodeOf(err) != spec.InvalidArgument:
-			return fmt.Errorf("want INVALID_ARGUMENT for %w", err)
+			return fmt.Errorf("want INVALID_ARGUMENT, not %v, for %w", spec.CodeOf(err), err)
 		}
 	}
 	if len(declined) == len(requests) {

@@ -56,7 +56,7 @@ type mistaken struct {
 }
 
 func (m *mistaken) Describe() spec.Description {
-	d := spec.Description{Name: "mistaken", Version: "1", Capabilities: []spec.Capability{spec.Execution, spec.Hashing}}
+	d := spec.Description{Name: "mistaken", Version: "1", Capabilities: []spec.Capability{spec.Execution, spec.Equality, spec.Hashing}}
 	switch m.mistake {
 	case "no version":
 		d.Version = ""

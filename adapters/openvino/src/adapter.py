@@ -22,22 +22,17 @@ OPS = """
     TensorListStack Tile ToBool Transpose TruncateDiv TruncateMod Unpack UnsortedSegmentSum
     While ZerosLike
 """
-LACKS = [
-    "dead-fetch",
-    "free-form-switch",
-    "fed-computed-tensor",
-    "recursion",
-    "polymorphic-function",
-    "target",
-    "frame-in-function",
-]
+LACKS = """
+    control-gated-merge dead-fetch fed-computed-tensor frame-in-function free-form-switch
+    other-error-code polymorphic-function recursion target
+"""
 REFUSAL = re.compile(
     "No conversion rule|[Nn]o translator|not support|[Uu]nsupported|supported only"
 )
 PREAMBLE = re.compile(
     r"Exception from \S+|Check '.*' failed at \S+|FrontEnd API failed with \w+:|While validating .*"
     r"|Model wasn't fully converted\.|Failed operations detailed log:|-- \w+ with a message:"
-    r"|(?s:\[\w+\] END: node: .*?CALLBACK HAS THROWN:)|Summary:(?: *\n)?|-- Conversion is failed for.*"
+    r"|(?s:\[\w+\] END: node: .*?CALLBACK HAS THROWN:)|Summary:|-- Conversion is failed for.*"
     r"|To facilitate the conversion .*"
 )
 
@@ -66,6 +61,6 @@ def start() -> Adapter:
         "capabilities": ["execution"],
         "ops": OPS.split(),
         "dtypes": list(driver.ELEMENT_TYPES),
-        "lacks": LACKS,
+        "lacks": LACKS.split(),
     }
     return Adapter(hello, {"execute": execution(run)})

@@ -18,7 +18,7 @@ const ownProject = process.argv[2];
 if (ownProject) register('./own-build.mjs', import.meta.url, { data: pathToFileURL(`${ownProject}/`).href });
 const { fromProto, run, version } = await import('./driver.mjs');
 
-const REFUSAL = /Unknown op '|is not implemented|Unsupported tensor of|not yet (implemented|supported)/;
+const REFUSAL = /Unknown op '|is not implemented|Unsupported tensor of|but got string tensor|not yet (implemented|supported)/;
 
 /** The fields whose keys are data, not field names. */
 const MAPS = new Set(['attr', 'ret', 'control_ret', 'arg_attr', 'feeds']);

@@ -12,5 +12,8 @@ export const declared = {
     TensorArrayV3 TensorArrayWriteV3 TensorListFromTensor TensorListGather TensorListGetItem TensorListLength
     TensorListPopBack TensorListPushBack TensorListReserve TensorListResize TensorListScatter
     TensorListScatterV2 TensorListSetItem TensorListStack Tile Transpose Unpack While ZerosLike`.split(/\s+/),
-  lacks: [],
+  lacks: [
+    'other-error-code', // its errors have no code
+    ...'Add BroadcastTo GatherV2 Pad ReverseV2 Select SelectV2 Split Transpose ZerosLike'.split(' ').map((op) => `${op}:string`),
+  ],
 };
