@@ -12,7 +12,6 @@ import (
 	"slices"
 
 	"github.com/zeebo/xxh3"
-	"google.golang.org/protobuf/encoding/prototext"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tfconform/conform/internal/load"
@@ -77,19 +76,12 @@ func (c *Case) describe() *caseFile {
 
 var deterministic = proto.MarshalOptions{Deterministic: true}
 
-// encode prefers text, but text cannot hold unknown fields or the bits of a NaN.
 func encode(stem string, m proto.Message) (name string, content []byte, err error) {
+	if text, isWhole := load.FormatExactly(m); isWhole {
+		return stem + ".pbtxt", text, nil
+	}
 	binary, err := deterministic.Marshal(m)
-	if err != nil {
-		return stem, nil, err
-	}
-	reread := m.ProtoReflect().New().Interface()
-	if text, err := load.Format(m); err == nil && prototext.Unmarshal(text, reread) == nil {
-		if again, err := deterministic.Marshal(reread); err == nil && bytes.Equal(binary, again) {
-			return stem + ".pbtxt", text, nil
-		}
-	}
-	return stem + ".pb", binary, nil
+	return stem + ".pb", binary, err
 }
 
 // Fingerprint is a short text that identifies what the case checks, notes aside.
@@ -113,7 +105,10 @@ func (c *Case) Fingerprint() string {
 
 // Write saves c as the folder dir, which appears whole or not at all. A case that
 // is already there is left as it is.
-func Write(dir string, c *Case) error {
+func Write(dir string, c *Case) error { return WriteWith(dir, c, nil) }
+
+// WriteWith is Write with more files, by name, beside those of the case.
+func WriteWith(dir string, c *Case, more map[string][]byte) error {
 	if _, err := os.Stat(filepath.Join(dir, caseName)); err == nil {
 		return nil
 	}
@@ -121,6 +116,7 @@ func Write(dir string, c *Case) error {
 	if err != nil {
 		return err
 	}
+	maps.Copy(files, more)
 	if err := os.MkdirAll(filepath.Dir(dir), 0o777); err != nil {
 		return err
 	}

@@ -119,33 +119,43 @@ func annotated(attrs pb.Attrs) pb.Attrs {
 	return more
 }
 
-func checkDebugTexts(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
-	type request struct {
-		what  string
-		query *protocol.DebugQuery
-		parts []string
-	}
+// A DebugText is one that an implementation is asked for.
+type DebugText struct {
+	What  string
+	Query *protocol.DebugQuery
+	// Parts holds words that must be in the text, at least as often.
+	Parts []string
+}
+
+// DebugTexts returns those of a case of function.debug-text-names-parts. The first
+// two must be the same.
+func DebugTexts(c *corpus.Case) []DebugText {
 	g := corpus.MessagesOf[*pb.GraphDef](c)[0]
 	instantiated := nodeParts(g.Node, true)
-	requests := []request{
+	requests := []DebugText{
 		{"a GraphDef", &protocol.DebugQuery{Subject: &protocol.DebugQuery_Graph{Graph: g}}, instantiated},
 		{"nodes", &protocol.DebugQuery{Subject: &protocol.DebugQuery_Nodes{Nodes: g}}, instantiated},
 		{"a whole graph", &protocol.DebugQuery{Subject: &protocol.DebugQuery_Whole{Whole: g}}, nodeParts(g.Node, false)},
 	}
 	for _, f := range g.GetLibrary().GetFunction() {
 		parts := functionParts(f)
-		requests[2].parts = append(requests[2].parts, parts...)
-		requests = append(requests, request{"a definition", &protocol.DebugQuery{Subject: &protocol.DebugQuery_Function{Function: f}}, parts})
+		requests[2].Parts = append(requests[2].Parts, parts...)
+		requests = append(requests, DebugText{"a definition", &protocol.DebugQuery{Subject: &protocol.DebugQuery_Function{Function: f}}, parts})
 	}
+	return requests
+}
+
+func checkDebugTexts(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+	requests := DebugTexts(c)
 	texts := make([]string, len(requests))
 	for i, r := range requests {
 		var err error
-		texts[i], err = ask(ctx, s, spec.DebugStrings, func(ctx context.Context, p spec.DebugPrinter) (string, error) { return p.DebugString(ctx, r.query) })
+		texts[i], err = ask(ctx, s, spec.DebugStrings, func(ctx context.Context, p spec.DebugPrinter) (string, error) { return p.DebugString(ctx, r.Query) })
 		if err != nil {
-			return failedWith("showing "+r.what, err)
+			return failedWith("showing "+r.What, err)
 		}
-		if word := missingWord(texts[i], r.parts); word != "" {
-			o := wrong("a debug text lacks a name", "the text of %s has %q less often than it should", r.what, word)
+		if word := missingWord(texts[i], r.Parts); word != "" {
+			o := wrong("a debug text lacks a name", "the text of %s has %q less often than it should", r.What, word)
 			o.Detail = texts[i]
 			return o
 		}

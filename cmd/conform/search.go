@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tfconform/conform/internal/campaign"
+	"github.com/tfconform/conform/internal/implementations"
 	"github.com/tfconform/conform/internal/known"
 	"github.com/tfconform/conform/internal/report"
 	"github.com/tfconform/conform/internal/runner"
@@ -109,7 +110,11 @@ func (f *searchFlags) origin(cmd *cobra.Command, seed uint64) report.Origin {
 		out += "-" + strings.Replace(f.shard.String(), "/", "of", 1)
 	}
 	command := fmt.Sprintf("%s --seed=%d --cases=%d --out=%s", strings.Join(words, " "), seed, f.cases, out)
-	return report.Origin{Commands: []string{command}, Replay: strings.TrimSuffix(f.subject.replayCommandFor("CASE"), " CASE")}
+	origin := report.Origin{Commands: []string{command}, Replay: strings.TrimSuffix(f.subject.replayCommandFor("CASE"), " CASE")}
+	if f.subject.command == "" && f.subject.name != implementations.Reference {
+		origin.Bundled = f.subject.name
+	}
+	return origin
 }
 
 func (f *searchFlags) replayFinding(finding *runner.Finding) string {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/internal/report"
+	"github.com/tfconform/conform/internal/reproducer"
 )
 
 // stateName is a report on every property that a campaign has ever searched.
@@ -67,7 +68,7 @@ func (f *Folder) saveFindings(r *report.Report) error {
 				continue
 			}
 			name := finding.Folder()
-			if err := corpus.Write(filepath.Join(f.Dir, name), finding.Case); err != nil {
+			if err := f.writeFinding(name, reproducer.FaultOf(r, p, finding)); err != nil {
 				return err
 			}
 			finding.Path = name
@@ -85,6 +86,14 @@ func (f *Folder) removeDrafts() (err error) {
 		}
 	}
 	return err
+}
+
+func (f *Folder) writeFinding(name string, fault *reproducer.Fault) error {
+	files, err := fault.Files()
+	if err != nil {
+		return err
+	}
+	return corpus.WriteWith(filepath.Join(f.Dir, name), fault.Case, files)
 }
 
 // State returns the campaign that the folder holds, or nil.

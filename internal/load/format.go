@@ -17,6 +17,19 @@ func Format(m proto.Message) ([]byte, error) {
 	return text.Bytes(), err
 }
 
+// FormatExactly is Format, and reports whether the text says all that m does. It
+// cannot hold unknown fields or the bits of a NaN.
+func FormatExactly(m proto.Message) (text []byte, isWhole bool) {
+	marshal, reread := proto.MarshalOptions{Deterministic: true}.Marshal, m.ProtoReflect().New().Interface()
+	text, err := Format(m)
+	if err != nil || prototext.Unmarshal(text, reread) != nil {
+		return text, false
+	}
+	before, errBefore := marshal(m)
+	after, errAfter := marshal(reread)
+	return text, errBefore == nil && errAfter == nil && bytes.Equal(before, after)
+}
+
 // holdsNodes lists the messages that get a line per field.
 var holdsNodes = map[protoreflect.Name]bool{"FunctionDefLibrary": true, "FunctionDef": true}
 

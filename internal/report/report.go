@@ -40,6 +40,7 @@ type Report struct {
 type Origin struct {
 	Commands []string `json:"commands,omitempty"` // one for each run that went into it
 	Replay   string   `json:"replay,omitempty"`   // the command to which a finding's folder is added
+	Bundled  string   `json:"bundled,omitempty"`  // the bundled adapter, if one was used
 }
 
 // An Implementation identifies what was tested.

@@ -1,0 +1,106 @@
+package reproducer
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"text/template"
+
+	"github.com/tfconform/conform/adapters/bundled"
+	"github.com/tfconform/conform/internal/report"
+	"github.com/tfconform/conform/spec"
+)
+
+// An issue is what the template of issue.md reads.
+type issue struct {
+	*Fault
+	Script   *Script
+	NoScript error  // why there is none
+	Setup    string // installs the implementation in $PREFIX
+	Harness  string
+	Clauses  []spec.Clause
+	// Inputs holds the text of the case's graph and messages, by the stem of its file.
+	Inputs map[string]string
+}
+
+func (f *Fault) issue(script *Script, noScript error) (string, error) {
+	page := issue{Fault: f, Harness: spec.Version, NoScript: noScript, Inputs: map[string]string{}}
+	if adapter, ok := bundled.Lookup(f.Bundled); ok && noScript == nil {
+		page.Script, page.Setup = script, adapter.Setup()
+	}
+	page.Clauses = slices.DeleteFunc(slices.Clone(spec.Clauses), func(c spec.Clause) bool { return !slices.Contains(f.Found.Clauses, c.ID) })
+	if f.Graph != nil {
+		page.Inputs["graph"], _ = textOf(f.Graph) // as much as can be shown
+	}
+	for i, m := range f.Messages {
+		page.Inputs[letter(i)], _ = textOf(m)
+	}
+	return render("issue.md", page)
+}
+
+// Commands install the implementation, and build and run the script.
+func (i issue) Commands() string {
+	commands := []string{`PREFIX="$PWD/env"`, i.Setup, i.Script.Build, i.Script.Run}
+	return strings.Join(slices.DeleteFunc(commands, func(command string) bool { return command == "" }), "\n")
+}
+
+// Wanted lists the right value of each fetch.
+func (i issue) Wanted() (lines string) {
+	for k, want := range i.Want {
+		lines += fmt.Sprintf("%s = %v\n", i.Fetches[k], want)
+	}
+	return lines
+}
+
+// Step lists the feeds, fetches and targets.
+func (i issue) Step() (lines string) {
+	names, values := i.SortedFeeds()
+	for k, name := range names {
+		lines += fmt.Sprintf("feed   %s = %v\n", name, values[k])
+	}
+	for _, name := range i.Fetches {
+		lines += "fetch  " + name + "\n"
+	}
+	for _, name := range i.Targets {
+		lines += "target " + name + "\n"
+	}
+	return lines
+}
+
+var markdownFuncs = template.FuncMap{
+	"inline":     inline,
+	"fenced":     fenced,
+	"title":      title,
+	"isObserved": func(c spec.Clause) bool { return c.Basis == spec.Observed },
+}
+
+var (
+	// Besides Markdown's own, these start mentions, references and links on GitHub.
+	markup    = regexp.MustCompile("[\\\\`*<>\\[\\]&~|$#@!]|\\b_|_\\b|:/|www\\.")
+	backticks = regexp.MustCompile("`+")
+)
+
+// inline makes text one line of plain text.
+func inline(text string) string {
+	return markup.ReplaceAllStringFunc(strings.Join(strings.Fields(report.Printable(text)), " "), func(mark string) string {
+		return mark[:len(mark)-1] + `\` + mark[len(mark)-1:]
+	})
+}
+
+// fenced makes a block of code that nothing in text can end.
+func fenced(language, text string) string {
+	fence := "```"
+	for _, run := range backticks.FindAllString(text, -1) {
+		fence = max(fence, run+"`")
+	}
+	return fence + language + "\n" + strings.TrimRight(report.Printable(text), "\n") + "\n" + fence
+}
+
+func title(summary string) string {
+	const longest = 140
+	if letters := []rune(summary); len(letters) > longest {
+		summary = string(letters[:longest]) + "…"
+	}
+	return inline(summary)
+}

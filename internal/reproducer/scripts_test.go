@@ -1,0 +1,127 @@
+package reproducer
+
+// Runs scripts on the real implementations.
+
+import (
+	"flag"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tfconform/conform/adapters"
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/testenv"
+	"github.com/tfconform/conform/oracles"
+)
+
+func script(t *testing.T, f *Fault) *Script {
+	t.Helper()
+	script, err := f.Script()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return script
+}
+
+func expectVerdict(t *testing.T, bundled string, script *Script, want Verdict) {
+	t.Helper()
+	testenv.Adapter(t, bundled)
+	got, output, err := (&Runner{Scratch: t.TempDir()}).Run(t.Context(), bundled, script)
+	if err != nil || got != want {
+		t.Errorf("the script %s (%v), but should be %q. It printed:\n%s\nIt is:\n%s", got, err, want, output, script.Text)
+	}
+}
+
+func TestScriptsTellAFaultFromARightAnswer(t *testing.T) {
+	const run = "execution.matches-model"
+	for _, test := range []struct {
+		bundled, property, file string
+		c                       *corpus.Case
+		want                    Verdict
+	}{
+		{tensorFlow, "lowering.keeps-deadness", "repro.py", saved(t, "dead-call-input-revived"), Shows},
+		{tensorFlow, "lowering.keeps-effects", "repro.py", saved(t, "control-return-not-awaited"), Shows},
+		{tensorFlow, "lowering.keeps-effects", "repro.py", saved(t, "../traced/variable_in_cond"), Passes},
+		{tensorFlow, run, "repro.py", hostileCase(), Passes},
+		{tensorFlow, "function.hash-follows-equality", "repro.cc", saved(t, "input-spelling"), Shows},
+		{"tflite", run, "repro.py", saved(t, "while-carry-order"), Shows},
+		{"grappler", run, "repro.py", hostileCase(), Passes},
+		{"openvino", run, "repro.py", saved(t, "zero-trip-constant-body"), Shows},
+		{"openvino", run, "repro.py", saved(t, "times-zero-loses-nan"), Passes},
+		{"tfjs", run, "repro.mjs", saved(t, "two-ports-returned"), Shows},
+		{"tfjs", run, "repro.mjs", hostileCase(), Passes},
+	} {
+		t.Run(fmt.Sprint(test.bundled, " ", test.file, " ", test.want), func(t *testing.T) {
+			t.Parallel()
+			script := script(t, faultOf(t, test.bundled, test.property, test.c))
+			if script.File != test.file {
+				t.Errorf("the script is %s", script.File)
+			}
+			expectVerdict(t, test.bundled, script, test.want)
+		})
+	}
+}
+
+func TestABrokenScriptShowsNoFault(t *testing.T) {
+	for bundled, edit := range map[string][2]string{"openvino": {"import numpy", "import nothing"}, "tfjs": {"tfjs-core", "nothing"}} {
+		broken := script(t, faultOf(t, bundled, "execution.matches-model", saved(t, "while-carry-order")))
+		broken.Text = strings.ReplaceAll(broken.Text, edit[0], edit[1])
+		// The status itself must say so.
+		broken.language = &language{File: broken.File, Build: broken.Build, Run: "sh -c '" + broken.Run + `; [ $? = 2 ] && printf "2\nOK"'`}
+		expectVerdict(t, bundled, broken, Passes)
+	}
+}
+
+var sweep = flag.Int("sweep", 0, "check the programs of so many generated `cases` of every property, not one of each kind")
+
+// One program holds them all, since each would take as long to compile as that does.
+func TestProgramsAgreeWithTheProperties(t *testing.T) {
+	t.Parallel()
+	host, err := adapters.Start(t.Context(), testenv.Adapter(t, tensorFlow), adapters.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer host.Close() //nolint:errcheck // the answers are in
+	subject := oracles.NewSubject(host, 0)
+
+	generic := hostileCase()
+	generic.Graph.Library = saved(t, "partitioned-call-with-attrs").Graph.Library
+	faults := []*Fault{
+		faultOf(t, tensorFlow, "execution.matches-model", generic),
+		faultOf(t, tensorFlow, "deadness.conservative", saved(t, "switchn-control-output")),
+		faultOf(t, tensorFlow, "library.add-is-atomic", saved(t, "addlibrary-empty-gradient")),
+		faultOf(t, tensorFlow, "function.canonical-key-distinguishes", saved(t, "state-handle-joins-attr")),
+		faultOf(t, tensorFlow, "lowering.preserves-results", saved(t, "partitioned-call-with-attrs")),
+	}
+	for _, p := range oracles.All {
+		for _, c := range generated(p, max(1, *sweep)) {
+			faults = append(faults, faultOf(t, tensorFlow, p.ID, c))
+		}
+	}
+	var programs, checks, kinds []string
+	for _, f := range faults {
+		s, err := f.Script()
+		if err != nil || s.language != cxx || len(f.Found.Lacks(subject)) > 0 {
+			continue
+		}
+		status := f.Found.Check(t.Context(), subject, f.Case)
+		kind := fmt.Sprint(slices.IndexFunc(emitters, func(row emitterRow) bool { return row.takes(f) }), status.Status)
+		if status.Status > oracles.Failed || status.Kind == oracles.Crash || status.Kind == oracles.Timeout || *sweep == 0 && slices.Contains(kinds, kind) {
+			continue
+		}
+		n := len(programs)
+		text := strings.ReplaceAll(includeLine.ReplaceAllString(s.Text, ""), `"Note"`, fmt.Sprintf(`"Note%d"`, n))
+		programs, kinds = append(programs, fmt.Sprintf("namespace p%d {\n%s}\n", n, text)), append(kinds, kind)
+		checks = append(checks, fmt.Sprintf(`./repro %d >out 2>&1; [ $? = %d ] || { echo "== p%[1]d, %[3]s should give %[2]d"; cat out; wrong=1; }`, n, status.Status, f.Found.ID))
+	}
+	all := everyInclude() + strings.Join(programs, "") + "int main(int, char** argv) {\n"
+	for n := range programs {
+		all += fmt.Sprintf("  if (std::atoi(argv[1]) == %d) p%[1]d::main();\n", n)
+	}
+	build := cxx.Build + " && cat >run <<'END'\n" + strings.Join(checks, "\n") + "\n[ $wrong ] || printf 'all\\nOK'\nEND"
+	verdict, output, err := (&Runner{Scratch: t.TempDir()}).Run(t.Context(), tensorFlow, &Script{all + "}\n", &language{File: cxx.File, Build: build, Run: "sh run"}})
+	if t.Logf("%d programs", len(programs)); verdict != Passes || len(programs) < len(emitters) {
+		t.Errorf("of %d programs, not all do as they should (%v):\n%s", len(programs), err, output)
+	}
+}

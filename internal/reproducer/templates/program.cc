@@ -1,0 +1,42 @@
+// <%.Fault.Found.Claim%>
+//
+// Exits with 1 if TensorFlow gets this wrong, with 0 if it is right, and with 2 if this program is broken.
+<%- if .Fault.IsFatal%>
+// The fault ends the process. A run that hangs is ended by SIGALRM.
+<%- end%>
+
+#include <cstdlib>
+#include <iostream>
+#include <string>
+#include <vector>
+#include "tensorflow/core/framework/function.h"
+<%- if .Fault.IsFatal%>
+#include <sys/resource.h>
+#include <unistd.h>
+#include "absl/debugging/failure_signal_handler.h"
+#include "absl/debugging/symbolize.h"
+<%- end%>
+<%- if .Fault.MayReadGarbage%>
+#include <malloc.h>
+<%- end%>
+namespace tf = tensorflow;
+
+bool is_faulty = false;
+
+<%.Code%>
+
+int main(<%if .Fault.IsFatal%>int, char** argv<%end%>) {
+<%- if .Fault.IsFatal%>
+  absl::InitializeSymbolizer(argv[0]);
+  absl::InstallFailureSignalHandler({});  // prints the stack
+  const rlimit memory = {4ull << 30, 4ull << 30};
+  setrlimit(RLIMIT_DATA, &memory);
+  alarm(60);
+<%- end%>
+<%- if .Fault.MayReadGarbage%>
+  mallopt(M_PERTURB, 0xA5);  // Memory that nothing has written is never zero.
+<%- end%>
+  Check();
+  std::cout << (is_faulty ? "FAULT" : "OK") << std::endl;
+  std::_Exit(is_faulty);
+}
