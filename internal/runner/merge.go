@@ -119,22 +119,22 @@ func bestFirst(findings []*Finding) []*Finding {
 // regroup groups findings as a search does. A known fault stays apart, so that it
 // excuses nothing that a search has taken for new.
 func regroup(findings []*Finding) []*Finding {
-	search, known := &Search{}, []*Finding{}
+	search, kept := &Search{}, []*Finding{}
 	for _, f := range bestFirst(findings) {
-		switch at := slices.IndexFunc(known, func(old *Finding) bool { return old.Path == f.Path }); {
+		switch at := slices.IndexFunc(kept, func(old *Finding) bool { return old.Path == f.Path }); {
 		case f.Known == "":
 			search.add(f, f.Saved...)
 		case at < 0:
-			known = append(known, f)
+			kept = append(kept, f)
 		default:
-			known[at].Saved = append(known[at].Saved, f.Saved...)
+			kept[at].Saved = append(kept[at].Saved, f.Saved...)
 		}
 	}
-	findings = append(known, search.Findings...)
-	for _, f := range findings {
+	kept = append(kept, search.Findings...)
+	for _, f := range kept {
 		f.Saved = slices.Compact(slices.Sorted(slices.Values(f.Saved)))
 	}
-	return findings
+	return kept
 }
 
 // ShareFindings gives a merged result the best finding of its kin, itself included,
