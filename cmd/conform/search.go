@@ -135,7 +135,9 @@ func (f *searchFlags) conclude(cmd *cobra.Command, r *report.Report, err error) 
 			fmt.Fprintf(f.json.textOutput(cmd), "%s has %d faults more and %d fewer.\n", f.knownPath, added, dropped)
 		}
 	}
-	printer.Certification(r)
+	if printer.Certification(r); f.out == "" && r.Certificate() != nil {
+		printer.Indented("--out DIR writes the certificate and its badge")
+	}
 	if f.json.on {
 		err = cmp.Or(err, report.WriteJSON(cmd.OutOrStdout(), r))
 	}
