@@ -68,6 +68,14 @@ func (s server) answer(ctx context.Context, request *protocol.Request) (*protoco
 		return playRuntime(ctx, s, spec.Running, call.Runtime, spec.FunctionRuntime.PlayRuntime)
 	case *protocol.Request_Distributed:
 		return playRuntime(ctx, s, spec.Distributing, call.Distributed, spec.DistributedRuntime.PlayDistributed)
+	case *protocol.Request_Registry:
+		return s.queryRegistry(ctx, call.Registry)
+	case *protocol.Request_Exclusions:
+		return s.exclusions(ctx, call.Exclusions)
+	case *protocol.Request_Forward:
+		return s.runTape(ctx, call.Forward, false)
+	case *protocol.Request_Backward:
+		return s.runTape(ctx, call.Backward, true)
 	case *protocol.Request_Execute:
 		return response, using(s, spec.Execution, func(e spec.Executor) error {
 			outputs, err := execute(ctx, e, call.Execute)

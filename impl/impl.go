@@ -8,6 +8,7 @@ import (
 	"github.com/tfconform/conform/impl/deadness"
 	"github.com/tfconform/conform/impl/executor"
 	"github.com/tfconform/conform/impl/function"
+	"github.com/tfconform/conform/impl/gradient"
 	"github.com/tfconform/conform/impl/graph"
 	"github.com/tfconform/conform/impl/lowering"
 	"github.com/tfconform/conform/spec"
@@ -20,7 +21,7 @@ type Reference struct{}
 
 // Describe implements spec.Describer.
 func (Reference) Describe() spec.Description {
-	return spec.Description{Name: "reference", Version: spec.Version}
+	return spec.Description{Name: "reference", Version: spec.Version, Differentiates: differentiableOps(), TapeOps: gradient.Ops()}
 }
 
 // FunctionsEqual implements spec.FunctionComparer.

@@ -22,6 +22,9 @@ const (
 	Libraries     Capability = "library"       // LibraryDriver
 	Running       Capability = "runtime"       // FunctionRuntime
 	Distributing  Capability = "distributed"   // DistributedRuntime
+	Gradients     Capability = "gradient"      // GradientRegistry
+	Excluding     Capability = "exclusions"    // ExclusionTable
+	Taping        Capability = "tape"          // Tape
 	Execution     Capability = "execution"     // Executor
 	Lowering      Capability = "lowering"      // Lowerer
 	Deadness      Capability = "deadness"      // DeadnessAnalyzer
@@ -46,6 +49,9 @@ var capabilityTests = []struct {
 	{ConstantOutputs, is[ConstantFinder]},
 	{ElementChecks, is[ElementVerifier]},
 	{ElementIterators, is[ElementIterator]},
+	{Gradients, is[GradientRegistry]},
+	{Excluding, is[ExclusionTable]},
+	{Taping, is[Tape]},
 	{Execution, is[Executor]},
 	{Lowering, is[Lowerer]},
 	{Deadness, is[DeadnessAnalyzer]},
@@ -73,6 +79,11 @@ type Description struct {
 	// Lowers lists the ops that a Lowerer rewrites, such as "If" and "StatelessIf".
 	// It may leave the others. Empty means all.
 	Lowers []string
+	// Differentiates lists the ops that a GradientRegistry has, with a gradient or
+	// without, and SymbolicGradient if it takes second derivatives. Empty means all.
+	Differentiates []string
+	// TapeOps lists the ops that a Tape runs. Empty means all.
+	TapeOps []string
 	// Supervised says that the implementation enforces its own deadlines and
 	// reports ErrTimeout and ErrCrash itself, as the adapter host does.
 	Supervised bool

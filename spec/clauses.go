@@ -14,7 +14,7 @@ type Clause struct {
 const Observed = "observed in TensorFlow 2.19.1"
 
 // Clauses lists every clause, in order.
-var Clauses = slices.Concat(functionClauses, runtimeClauses, graphClauses, datasetClauses)
+var Clauses = slices.Concat(functionClauses, runtimeClauses, gradientClauses, graphClauses, datasetClauses)
 
 var graphClauses = []Clause{
 	{"execution.1", Observed,

@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/tfconform/conform/impl/function"
+	"github.com/tfconform/conform/impl/gradient"
 	"github.com/tfconform/conform/impl/graph"
 	"github.com/tfconform/conform/impl/kernels"
 	"github.com/tfconform/conform/spec"
@@ -22,7 +23,7 @@ type Function struct {
 // made at the first call, by createKernel unless that is nil or gives nil, nil.
 // Switch, Merge and the other ops that steer tokens have no kernel to replace.
 func PrepareFunction(library *function.Library, ref *pb.NameAttrList, createKernel kernels.Factory) (*Function, error) {
-	body, err := graph.Instantiate(library, ref)
+	body, err := gradient.Instantiate(library, ref)
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/tfconform/conform/impl/function"
+	"github.com/tfconform/conform/impl/gradient"
 	"github.com/tfconform/conform/impl/graph"
 	"github.com/tfconform/conform/impl/kernels"
 	"github.com/tfconform/conform/internal/arith"
@@ -40,7 +41,7 @@ func (l *linker) link(ref *pb.NameAttrList) (callee, error) {
 	if f, ok := l.linked[key]; ok {
 		return f, nil
 	}
-	body, err := graph.Instantiate(l.library, ref)
+	body, err := gradient.Instantiate(l.library, ref)
 	if err != nil {
 		return callee{}, err
 	}

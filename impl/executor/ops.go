@@ -47,7 +47,7 @@ var opcodeByClass = [...]opcode{
 	graph.Enter: opEnter, graph.Exit: opExit, graph.NextIteration: opNextIteration,
 	graph.LoopCond: opIdentity, graph.ControlTrigger: opControlTrigger,
 	graph.If: opIf, graph.Case: opCase, graph.While: opWhile,
-	graph.PartitionedCall: opCall, graph.DirectCall: opCall,
+	graph.PartitionedCall: opCall, graph.DirectCall: opCall, graph.Gradient: opCall,
 }
 
 // builtins are the ordinary ops that compute nothing. The rest are in package

@@ -77,6 +77,9 @@ func (l *linker) mayWait(refs []*pb.NameAttrList) bool {
 			continue
 		}
 		l.neverWaits[ref.GetName()], seen = true, append(seen, ref.GetName())
+		if name := l.library.FindGradient(ref.GetName()); name != "" {
+			pending = append(pending, &pb.NameAttrList{Name: name})
+		}
 		for _, attr := range f.Def.GetSignature().GetAttr() {
 			pending = appendFunctions(pending, pb.Attrs{"": attr.GetDefaultValue()})
 		}

@@ -28,6 +28,7 @@ const (
 	While
 	PartitionedCall
 	DirectCall
+	Gradient
 )
 
 // IsFunctional reports whether nodes of this class run functions.
@@ -61,12 +62,15 @@ func classOf(op string) Class {
 		return While
 	case "PartitionedCall", "StatefulPartitionedCall":
 		return PartitionedCall
+	case spec.GradientOp:
+		return Gradient
 	}
 	return Ordinary
 }
 
 // Callees returns the functions that a functional node runs: the then and else
-// branches, the cases, the condition and body, or the one called.
+// branches, the cases, the condition and body, or the one called. For a Gradient
+// that is SymbolicGradient itself, which package gradient instantiates.
 func (n Node) Callees() []*pb.NameAttrList {
 	switch n.Class() {
 	case If:
@@ -77,7 +81,7 @@ func (n Node) Callees() []*pb.NameAttrList {
 		return []*pb.NameAttrList{n.Attr("cond").GetFunc(), n.Attr("body").GetFunc()}
 	case PartitionedCall:
 		return []*pb.NameAttrList{n.Attr("f").GetFunc()}
-	case DirectCall:
+	case DirectCall, Gradient:
 		return []*pb.NameAttrList{{Name: n.Op(), Attr: n.Attrs()}}
 	}
 	return nil

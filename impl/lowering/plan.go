@@ -105,7 +105,7 @@ func isCall(n graph.Node) bool {
 
 func (p *planner) selects(n graph.Node) bool {
 	switch {
-	case !n.Class().IsFunctional():
+	case !n.Class().IsFunctional(), n.Class() == graph.Gradient:
 		return false
 	case len(n.Attr("_tpu_replicate").GetS()) > 0, len(n.Attr("_xla_compile_id").GetS()) > 0, n.Attr("_XlaMustCompile").GetB():
 		return false

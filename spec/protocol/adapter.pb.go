@@ -26,18 +26,20 @@ const (
 
 // The adapter's first output, always one line of JSON.
 type Hello struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Protocol      uint32                 `protobuf:"varint,1,opt,name=protocol,proto3" json:"protocol,omitempty"`
-	Framing       string                 `protobuf:"bytes,2,opt,name=framing,proto3" json:"framing,omitempty"` // "json" or "protobuf", for everything that follows.
-	Name          string                 `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
-	Version       string                 `protobuf:"bytes,4,opt,name=version,proto3" json:"version,omitempty"` // Of the implementation really loaded.
-	Capabilities  []string               `protobuf:"bytes,5,rep,name=capabilities,proto3" json:"capabilities,omitempty"`
-	Ops           []string               `protobuf:"bytes,6,rep,name=ops,proto3" json:"ops,omitempty"`       // Empty means all.
-	Dtypes        []string               `protobuf:"bytes,7,rep,name=dtypes,proto3" json:"dtypes,omitempty"` // NumPy names. Empty means all.
-	Lowers        []string               `protobuf:"bytes,8,rep,name=lowers,proto3" json:"lowers,omitempty"` // The ops that lowering rewrites. Empty means all.
-	Lacks         []string               `protobuf:"bytes,9,rep,name=lacks,proto3" json:"lacks,omitempty"`   // Features such as "recursion", and ops on a dtype such as "Sub:float64".
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	Protocol       uint32                 `protobuf:"varint,1,opt,name=protocol,proto3" json:"protocol,omitempty"`
+	Framing        string                 `protobuf:"bytes,2,opt,name=framing,proto3" json:"framing,omitempty"` // "json" or "protobuf", for everything that follows.
+	Name           string                 `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
+	Version        string                 `protobuf:"bytes,4,opt,name=version,proto3" json:"version,omitempty"` // Of the implementation really loaded.
+	Capabilities   []string               `protobuf:"bytes,5,rep,name=capabilities,proto3" json:"capabilities,omitempty"`
+	Ops            []string               `protobuf:"bytes,6,rep,name=ops,proto3" json:"ops,omitempty"`                         // Empty means all.
+	Dtypes         []string               `protobuf:"bytes,7,rep,name=dtypes,proto3" json:"dtypes,omitempty"`                   // NumPy names. Empty means all.
+	Lowers         []string               `protobuf:"bytes,8,rep,name=lowers,proto3" json:"lowers,omitempty"`                   // The ops that lowering rewrites. Empty means all.
+	Differentiates []string               `protobuf:"bytes,50,rep,name=differentiates,proto3" json:"differentiates,omitempty"`  // The ops in the gradient registry. Empty means all.
+	TapeOps        []string               `protobuf:"bytes,51,rep,name=tape_ops,json=tapeOps,proto3" json:"tape_ops,omitempty"` // The ops that the tape runs. Empty means all.
+	Lacks          []string               `protobuf:"bytes,9,rep,name=lacks,proto3" json:"lacks,omitempty"`                     // Features such as "recursion", and ops on a dtype such as "Sub:float64".
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Hello) Reset() {
@@ -126,6 +128,20 @@ func (x *Hello) GetLowers() []string {
 	return nil
 }
 
+func (x *Hello) GetDifferentiates() []string {
+	if x != nil {
+		return x.Differentiates
+	}
+	return nil
+}
+
+func (x *Hello) GetTapeOps() []string {
+	if x != nil {
+		return x.TapeOps
+	}
+	return nil
+}
+
 func (x *Hello) GetLacks() []string {
 	if x != nil {
 		return x.Lacks
@@ -162,6 +178,10 @@ type Request struct {
 	//	*Request_Iterate
 	//	*Request_Runtime
 	//	*Request_Distributed
+	//	*Request_Registry
+	//	*Request_Exclusions
+	//	*Request_Forward
+	//	*Request_Backward
 	Call          isRequest_Call `protobuf_oneof:"call"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -400,6 +420,42 @@ func (x *Request) GetDistributed() *RuntimeScript {
 	return nil
 }
 
+func (x *Request) GetRegistry() *RegistryQuery {
+	if x != nil {
+		if x, ok := x.Call.(*Request_Registry); ok {
+			return x.Registry
+		}
+	}
+	return nil
+}
+
+func (x *Request) GetExclusions() string {
+	if x != nil {
+		if x, ok := x.Call.(*Request_Exclusions); ok {
+			return x.Exclusions
+		}
+	}
+	return ""
+}
+
+func (x *Request) GetForward() *TapeCall {
+	if x != nil {
+		if x, ok := x.Call.(*Request_Forward); ok {
+			return x.Forward
+		}
+	}
+	return nil
+}
+
+func (x *Request) GetBackward() *TapeCall {
+	if x != nil {
+		if x, ok := x.Call.(*Request_Backward); ok {
+			return x.Backward
+		}
+	}
+	return nil
+}
+
 type isRequest_Call interface {
 	isRequest_Call()
 }
@@ -488,6 +544,22 @@ type Request_Distributed struct {
 	Distributed *RuntimeScript `protobuf:"bytes,41,opt,name=distributed,proto3,oneof"`
 }
 
+type Request_Registry struct {
+	Registry *RegistryQuery `protobuf:"bytes,50,opt,name=registry,proto3,oneof"`
+}
+
+type Request_Exclusions struct {
+	Exclusions string `protobuf:"bytes,51,opt,name=exclusions,proto3,oneof"` // An op's name.
+}
+
+type Request_Forward struct {
+	Forward *TapeCall `protobuf:"bytes,52,opt,name=forward,proto3,oneof"`
+}
+
+type Request_Backward struct {
+	Backward *TapeCall `protobuf:"bytes,53,opt,name=backward,proto3,oneof"`
+}
+
 func (*Request_Equal) isRequest_Call() {}
 
 func (*Request_Hash) isRequest_Call() {}
@@ -530,6 +602,14 @@ func (*Request_Runtime) isRequest_Call() {}
 
 func (*Request_Distributed) isRequest_Call() {}
 
+func (*Request_Registry) isRequest_Call() {}
+
+func (*Request_Exclusions) isRequest_Call() {}
+
+func (*Request_Forward) isRequest_Call() {}
+
+func (*Request_Backward) isRequest_Call() {}
+
 type Response struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Id    uint32                 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"` // The request's.
@@ -556,6 +636,9 @@ type Response struct {
 	//	*Response_Iteration
 	//	*Response_Timing
 	//	*Response_RuntimeTrace
+	//	*Response_Registered
+	//	*Response_Exclusions
+	//	*Response_Tape
 	Result        isResponse_Result `protobuf_oneof:"result"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -794,6 +877,33 @@ func (x *Response) GetRuntimeTrace() *RuntimeTrace {
 	return nil
 }
 
+func (x *Response) GetRegistered() *RegistryAnswer {
+	if x != nil {
+		if x, ok := x.Result.(*Response_Registered); ok {
+			return x.Registered
+		}
+	}
+	return nil
+}
+
+func (x *Response) GetExclusions() *Exclusions {
+	if x != nil {
+		if x, ok := x.Result.(*Response_Exclusions); ok {
+			return x.Exclusions
+		}
+	}
+	return nil
+}
+
+func (x *Response) GetTape() *TapeTensors {
+	if x != nil {
+		if x, ok := x.Result.(*Response_Tape); ok {
+			return x.Tape
+		}
+	}
+	return nil
+}
+
 type isResponse_Result interface {
 	isResponse_Result()
 }
@@ -882,6 +992,18 @@ type Response_RuntimeTrace struct {
 	RuntimeTrace *RuntimeTrace `protobuf:"bytes,40,opt,name=runtime_trace,json=runtimeTrace,proto3,oneof"`
 }
 
+type Response_Registered struct {
+	Registered *RegistryAnswer `protobuf:"bytes,50,opt,name=registered,proto3,oneof"`
+}
+
+type Response_Exclusions struct {
+	Exclusions *Exclusions `protobuf:"bytes,51,opt,name=exclusions,proto3,oneof"`
+}
+
+type Response_Tape struct {
+	Tape *TapeTensors `protobuf:"bytes,52,opt,name=tape,proto3,oneof"`
+}
+
 func (*Response_Error) isResponse_Result() {}
 
 func (*Response_Unsupported) isResponse_Result() {}
@@ -923,6 +1045,12 @@ func (*Response_Iteration) isResponse_Result() {}
 func (*Response_Timing) isResponse_Result() {}
 
 func (*Response_RuntimeTrace) isResponse_Result() {}
+
+func (*Response_Registered) isResponse_Result() {}
+
+func (*Response_Exclusions) isResponse_Result() {}
+
+func (*Response_Tape) isResponse_Result() {}
 
 type Error struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1577,7 +1705,7 @@ var File_conform_adapter_adapter_proto protoreflect.FileDescriptor
 
 const file_conform_adapter_adapter_proto_rawDesc = "" +
 	"\n" +
-	"\x1dconform/adapter/adapter.proto\x12\x0fconform.adapter\x1a\x1econform/adapter/datasets.proto\x1a!conform/adapter/definitions.proto\x1a\x1dconform/adapter/runtime.proto\x1a\x16conform/tf/graph.proto\x1a\x13conform/tf/op.proto\x1a\x17conform/tf/tensor.proto\"\xe7\x01\n" +
+	"\x1dconform/adapter/adapter.proto\x12\x0fconform.adapter\x1a\x1econform/adapter/datasets.proto\x1a!conform/adapter/definitions.proto\x1a\x1fconform/adapter/gradients.proto\x1a\x1dconform/adapter/runtime.proto\x1a\x16conform/tf/graph.proto\x1a\x13conform/tf/op.proto\x1a\x17conform/tf/tensor.proto\"\xaa\x02\n" +
 	"\x05Hello\x12\x1a\n" +
 	"\bprotocol\x18\x01 \x01(\rR\bprotocol\x12\x18\n" +
 	"\aframing\x18\x02 \x01(\tR\aframing\x12\x12\n" +
@@ -1586,8 +1714,10 @@ const file_conform_adapter_adapter_proto_rawDesc = "" +
 	"\fcapabilities\x18\x05 \x03(\tR\fcapabilities\x12\x10\n" +
 	"\x03ops\x18\x06 \x03(\tR\x03ops\x12\x16\n" +
 	"\x06dtypes\x18\a \x03(\tR\x06dtypes\x12\x16\n" +
-	"\x06lowers\x18\b \x03(\tR\x06lowers\x12\x14\n" +
-	"\x05lacks\x18\t \x03(\tR\x05lacks\"\xfd\t\n" +
+	"\x06lowers\x18\b \x03(\tR\x06lowers\x12&\n" +
+	"\x0edifferentiates\x182 \x03(\tR\x0edifferentiates\x12\x19\n" +
+	"\btape_ops\x183 \x03(\tR\atapeOps\x12\x14\n" +
+	"\x05lacks\x18\t \x03(\tR\x05lacks\"\xcd\v\n" +
 	"\aRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x125\n" +
 	"\x05equal\x18\x02 \x01(\v2\x1d.conform.adapter.FunctionPairH\x00R\x05equal\x12-\n" +
@@ -1611,8 +1741,14 @@ const file_conform_adapter_adapter_proto_rawDesc = "" +
 	"\rverify_shapes\x18@ \x01(\v2\x1b.conform.adapter.ShapeListsH\x00R\fverifyShapes\x12=\n" +
 	"\aiterate\x18A \x01(\v2!.conform.adapter.ElementIterationH\x00R\aiterate\x12:\n" +
 	"\aruntime\x18( \x01(\v2\x1e.conform.adapter.RuntimeScriptH\x00R\aruntime\x12B\n" +
-	"\vdistributed\x18) \x01(\v2\x1e.conform.adapter.RuntimeScriptH\x00R\vdistributedB\x06\n" +
-	"\x04call\"\xc9\a\n" +
+	"\vdistributed\x18) \x01(\v2\x1e.conform.adapter.RuntimeScriptH\x00R\vdistributed\x12<\n" +
+	"\bregistry\x182 \x01(\v2\x1e.conform.adapter.RegistryQueryH\x00R\bregistry\x12 \n" +
+	"\n" +
+	"exclusions\x183 \x01(\tH\x00R\n" +
+	"exclusions\x125\n" +
+	"\aforward\x184 \x01(\v2\x19.conform.adapter.TapeCallH\x00R\aforward\x127\n" +
+	"\bbackward\x185 \x01(\v2\x19.conform.adapter.TapeCallH\x00R\bbackwardB\x06\n" +
+	"\x04call\"\xff\b\n" +
 	"\bResponse\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x12.\n" +
 	"\x05error\x18\x02 \x01(\v2\x16.conform.adapter.ErrorH\x00R\x05error\x12\"\n" +
@@ -1636,7 +1772,14 @@ const file_conform_adapter_adapter_proto_rawDesc = "" +
 	"\bverified\x18? \x01(\bH\x00R\bverified\x12:\n" +
 	"\titeration\x18A \x01(\v2\x1a.conform.adapter.IterationH\x00R\titeration\x121\n" +
 	"\x06timing\x18\f \x01(\v2\x17.conform.adapter.TimingH\x00R\x06timing\x12D\n" +
-	"\rruntime_trace\x18( \x01(\v2\x1d.conform.adapter.RuntimeTraceH\x00R\fruntimeTraceB\b\n" +
+	"\rruntime_trace\x18( \x01(\v2\x1d.conform.adapter.RuntimeTraceH\x00R\fruntimeTrace\x12A\n" +
+	"\n" +
+	"registered\x182 \x01(\v2\x1f.conform.adapter.RegistryAnswerH\x00R\n" +
+	"registered\x12=\n" +
+	"\n" +
+	"exclusions\x183 \x01(\v2\x1b.conform.adapter.ExclusionsH\x00R\n" +
+	"exclusions\x122\n" +
+	"\x04tape\x184 \x01(\v2\x1c.conform.adapter.TapeTensorsH\x00R\x04tapeB\b\n" +
 	"\x06result\"5\n" +
 	"\x05Error\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\tR\x04code\x12\x18\n" +
@@ -1725,17 +1868,22 @@ var file_conform_adapter_adapter_proto_goTypes = []any{
 	(*ShapeLists)(nil),            // 25: conform.adapter.ShapeLists
 	(*ElementIteration)(nil),      // 26: conform.adapter.ElementIteration
 	(*RuntimeScript)(nil),         // 27: conform.adapter.RuntimeScript
-	(*ArgTypes)(nil),              // 28: conform.adapter.ArgTypes
-	(*CallLog)(nil),               // 29: conform.adapter.CallLog
-	(*Sources)(nil),               // 30: conform.adapter.Sources
-	(*Moves)(nil),                 // 31: conform.adapter.Moves
-	(*Iteration)(nil),             // 32: conform.adapter.Iteration
-	(*RuntimeTrace)(nil),          // 33: conform.adapter.RuntimeTrace
-	(*pb.NameAttrList)(nil),       // 34: conform.tf.NameAttrList
-	(*pb.FunctionDefLibrary)(nil), // 35: conform.tf.FunctionDefLibrary
-	(pb.DataType)(0),              // 36: conform.tf.DataType
-	(*pb.NodeDef)(nil),            // 37: conform.tf.NodeDef
-	(*pb.TensorProto)(nil),        // 38: conform.tf.TensorProto
+	(*RegistryQuery)(nil),         // 28: conform.adapter.RegistryQuery
+	(*TapeCall)(nil),              // 29: conform.adapter.TapeCall
+	(*ArgTypes)(nil),              // 30: conform.adapter.ArgTypes
+	(*CallLog)(nil),               // 31: conform.adapter.CallLog
+	(*Sources)(nil),               // 32: conform.adapter.Sources
+	(*Moves)(nil),                 // 33: conform.adapter.Moves
+	(*Iteration)(nil),             // 34: conform.adapter.Iteration
+	(*RuntimeTrace)(nil),          // 35: conform.adapter.RuntimeTrace
+	(*RegistryAnswer)(nil),        // 36: conform.adapter.RegistryAnswer
+	(*Exclusions)(nil),            // 37: conform.adapter.Exclusions
+	(*TapeTensors)(nil),           // 38: conform.adapter.TapeTensors
+	(*pb.NameAttrList)(nil),       // 39: conform.tf.NameAttrList
+	(*pb.FunctionDefLibrary)(nil), // 40: conform.tf.FunctionDefLibrary
+	(pb.DataType)(0),              // 41: conform.tf.DataType
+	(*pb.NodeDef)(nil),            // 42: conform.tf.NodeDef
+	(*pb.TensorProto)(nil),        // 43: conform.tf.TensorProto
 }
 var file_conform_adapter_adapter_proto_depIdxs = []int32{
 	4,  // 0: conform.adapter.Request.equal:type_name -> conform.adapter.FunctionPair
@@ -1759,40 +1907,46 @@ var file_conform_adapter_adapter_proto_depIdxs = []int32{
 	26, // 18: conform.adapter.Request.iterate:type_name -> conform.adapter.ElementIteration
 	27, // 19: conform.adapter.Request.runtime:type_name -> conform.adapter.RuntimeScript
 	27, // 20: conform.adapter.Request.distributed:type_name -> conform.adapter.RuntimeScript
-	3,  // 21: conform.adapter.Response.error:type_name -> conform.adapter.Error
-	7,  // 22: conform.adapter.Response.body:type_name -> conform.adapter.Body
-	16, // 23: conform.adapter.Response.defined:type_name -> conform.tf.FunctionDef
-	28, // 24: conform.adapter.Response.arg_types:type_name -> conform.adapter.ArgTypes
-	29, // 25: conform.adapter.Response.log:type_name -> conform.adapter.CallLog
-	9,  // 26: conform.adapter.Response.outputs:type_name -> conform.adapter.Outputs
-	22, // 27: conform.adapter.Response.lowered:type_name -> conform.tf.GraphDef
-	11, // 28: conform.adapter.Response.mismatching:type_name -> conform.adapter.NodeNames
-	23, // 29: conform.adapter.Response.indices:type_name -> conform.adapter.Indices
-	30, // 30: conform.adapter.Response.sources:type_name -> conform.adapter.Sources
-	31, // 31: conform.adapter.Response.moves:type_name -> conform.adapter.Moves
-	32, // 32: conform.adapter.Response.iteration:type_name -> conform.adapter.Iteration
-	13, // 33: conform.adapter.Response.timing:type_name -> conform.adapter.Timing
-	33, // 34: conform.adapter.Response.runtime_trace:type_name -> conform.adapter.RuntimeTrace
-	16, // 35: conform.adapter.FunctionPair.a:type_name -> conform.tf.FunctionDef
-	16, // 36: conform.adapter.FunctionPair.b:type_name -> conform.tf.FunctionDef
-	34, // 37: conform.adapter.Instantiation.function:type_name -> conform.tf.NameAttrList
-	35, // 38: conform.adapter.Instantiate.library:type_name -> conform.tf.FunctionDefLibrary
-	34, // 39: conform.adapter.Instantiate.function:type_name -> conform.tf.NameAttrList
-	36, // 40: conform.adapter.Body.arg_types:type_name -> conform.tf.DataType
-	36, // 41: conform.adapter.Body.ret_types:type_name -> conform.tf.DataType
-	37, // 42: conform.adapter.Body.nodes:type_name -> conform.tf.NodeDef
-	22, // 43: conform.adapter.Execute.graph:type_name -> conform.tf.GraphDef
-	14, // 44: conform.adapter.Execute.feeds:type_name -> conform.adapter.Execute.FeedsEntry
-	15, // 45: conform.adapter.Outputs.values:type_name -> conform.adapter.Outputs.Output
-	22, // 46: conform.adapter.Lower.graph:type_name -> conform.tf.GraphDef
-	22, // 47: conform.adapter.Bench.graph:type_name -> conform.tf.GraphDef
-	38, // 48: conform.adapter.Execute.FeedsEntry.value:type_name -> conform.tf.TensorProto
-	38, // 49: conform.adapter.Outputs.Output.tensor:type_name -> conform.tf.TensorProto
-	50, // [50:50] is the sub-list for method output_type
-	50, // [50:50] is the sub-list for method input_type
-	50, // [50:50] is the sub-list for extension type_name
-	50, // [50:50] is the sub-list for extension extendee
-	0,  // [0:50] is the sub-list for field type_name
+	28, // 21: conform.adapter.Request.registry:type_name -> conform.adapter.RegistryQuery
+	29, // 22: conform.adapter.Request.forward:type_name -> conform.adapter.TapeCall
+	29, // 23: conform.adapter.Request.backward:type_name -> conform.adapter.TapeCall
+	3,  // 24: conform.adapter.Response.error:type_name -> conform.adapter.Error
+	7,  // 25: conform.adapter.Response.body:type_name -> conform.adapter.Body
+	16, // 26: conform.adapter.Response.defined:type_name -> conform.tf.FunctionDef
+	30, // 27: conform.adapter.Response.arg_types:type_name -> conform.adapter.ArgTypes
+	31, // 28: conform.adapter.Response.log:type_name -> conform.adapter.CallLog
+	9,  // 29: conform.adapter.Response.outputs:type_name -> conform.adapter.Outputs
+	22, // 30: conform.adapter.Response.lowered:type_name -> conform.tf.GraphDef
+	11, // 31: conform.adapter.Response.mismatching:type_name -> conform.adapter.NodeNames
+	23, // 32: conform.adapter.Response.indices:type_name -> conform.adapter.Indices
+	32, // 33: conform.adapter.Response.sources:type_name -> conform.adapter.Sources
+	33, // 34: conform.adapter.Response.moves:type_name -> conform.adapter.Moves
+	34, // 35: conform.adapter.Response.iteration:type_name -> conform.adapter.Iteration
+	13, // 36: conform.adapter.Response.timing:type_name -> conform.adapter.Timing
+	35, // 37: conform.adapter.Response.runtime_trace:type_name -> conform.adapter.RuntimeTrace
+	36, // 38: conform.adapter.Response.registered:type_name -> conform.adapter.RegistryAnswer
+	37, // 39: conform.adapter.Response.exclusions:type_name -> conform.adapter.Exclusions
+	38, // 40: conform.adapter.Response.tape:type_name -> conform.adapter.TapeTensors
+	16, // 41: conform.adapter.FunctionPair.a:type_name -> conform.tf.FunctionDef
+	16, // 42: conform.adapter.FunctionPair.b:type_name -> conform.tf.FunctionDef
+	39, // 43: conform.adapter.Instantiation.function:type_name -> conform.tf.NameAttrList
+	40, // 44: conform.adapter.Instantiate.library:type_name -> conform.tf.FunctionDefLibrary
+	39, // 45: conform.adapter.Instantiate.function:type_name -> conform.tf.NameAttrList
+	41, // 46: conform.adapter.Body.arg_types:type_name -> conform.tf.DataType
+	41, // 47: conform.adapter.Body.ret_types:type_name -> conform.tf.DataType
+	42, // 48: conform.adapter.Body.nodes:type_name -> conform.tf.NodeDef
+	22, // 49: conform.adapter.Execute.graph:type_name -> conform.tf.GraphDef
+	14, // 50: conform.adapter.Execute.feeds:type_name -> conform.adapter.Execute.FeedsEntry
+	15, // 51: conform.adapter.Outputs.values:type_name -> conform.adapter.Outputs.Output
+	22, // 52: conform.adapter.Lower.graph:type_name -> conform.tf.GraphDef
+	22, // 53: conform.adapter.Bench.graph:type_name -> conform.tf.GraphDef
+	43, // 54: conform.adapter.Execute.FeedsEntry.value:type_name -> conform.tf.TensorProto
+	43, // 55: conform.adapter.Outputs.Output.tensor:type_name -> conform.tf.TensorProto
+	56, // [56:56] is the sub-list for method output_type
+	56, // [56:56] is the sub-list for method input_type
+	56, // [56:56] is the sub-list for extension type_name
+	56, // [56:56] is the sub-list for extension extendee
+	0,  // [0:56] is the sub-list for field type_name
 }
 
 func init() { file_conform_adapter_adapter_proto_init() }
@@ -1802,6 +1956,7 @@ func file_conform_adapter_adapter_proto_init() {
 	}
 	file_conform_adapter_datasets_proto_init()
 	file_conform_adapter_definitions_proto_init()
+	file_conform_adapter_gradients_proto_init()
 	file_conform_adapter_runtime_proto_init()
 	file_conform_adapter_adapter_proto_msgTypes[1].OneofWrappers = []any{
 		(*Request_Equal)(nil),
@@ -1825,6 +1980,10 @@ func file_conform_adapter_adapter_proto_init() {
 		(*Request_Iterate)(nil),
 		(*Request_Runtime)(nil),
 		(*Request_Distributed)(nil),
+		(*Request_Registry)(nil),
+		(*Request_Exclusions)(nil),
+		(*Request_Forward)(nil),
+		(*Request_Backward)(nil),
 	}
 	file_conform_adapter_adapter_proto_msgTypes[2].OneofWrappers = []any{
 		(*Response_Error)(nil),
@@ -1848,6 +2007,9 @@ func file_conform_adapter_adapter_proto_init() {
 		(*Response_Iteration)(nil),
 		(*Response_Timing)(nil),
 		(*Response_RuntimeTrace)(nil),
+		(*Response_Registered)(nil),
+		(*Response_Exclusions)(nil),
+		(*Response_Tape)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

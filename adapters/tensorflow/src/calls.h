@@ -42,6 +42,10 @@ absl::Status FindMismatches(const tf::GraphDef& graph, NodeNames* mismatching);
 // runtime.cc
 absl::Status PlayRuntime(const RuntimeScript& script, Response* response);
 
+// gradients.cc
+void ListRegisteredGradients(Hello* hello);
+absl::Status QueryRegistry(const RegistryQuery& query, RegistryAnswer* answer);
+
 // bench.cc
 absl::Status Benchmark(Bench* call, Response* response);
 

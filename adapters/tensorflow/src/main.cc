@@ -31,6 +31,8 @@ Hello Introduce() {
   for (const char* capability : {"definition", "arg-types", "debug-string", "call-frame", "library"}) {
     hello.add_capabilities(capability);
   }
+  hello.add_capabilities("gradient");
+  ListRegisteredGradients(&hello);
   return hello;
 }
 
@@ -86,6 +88,13 @@ absl::Status Dispatch(Request* request, Response* response) {
       return PlayRuntime(request->runtime(), response);
     case Request::kDistributed:
       response->set_unsupported("workers, as TensorFlow's server would listen on every interface");
+      break;
+    case Request::kRegistry:
+      return QueryRegistry(request->registry(), response->mutable_registered());
+    case Request::kExclusions:
+    case Request::kForward:
+    case Request::kBackward:
+      response->set_unsupported("the gradient tape, which TensorFlow has only in Python");
       break;
     case Request::kBench:
       return Benchmark(request->mutable_bench(), response);

@@ -1,0 +1,86 @@
+package gradient
+
+import (
+	"slices"
+
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
+)
+
+func (b *builder) reduceKeeping(op string, x, axes tensor) tensor {
+	return b.node(op, pb.Attrs{"keep_dims": pb.BoolAttr(true)}, x, axes)[0]
+}
+
+// reduction is the rule of an op that reduces x along axes. It gets dy with those
+// axes kept, at size one.
+func reduction(dx func(b *builder, n forward, x, axes, dy tensor) tensor) rule {
+	return func(b *builder, n forward) []tensor {
+		x, axes, dy := n.in[0], n.in[1], n.dy[0]
+		if !n.attrs["keep_dims"].GetB() {
+			rank := b.op("Rank", x)
+			fromFront := b.op("FloorMod", b.cast(axes, spec.Int32), rank)
+			dy = b.op("Reshape", dy, b.op("DynamicStitch", b.upTo(rank), fromFront, b.shape(x), b.op("OnesLike", fromFront)))
+		}
+		return []tensor{dx(b, n, x, axes, dy)}
+	}
+}
+
+// product divides by no zero. The zeros among the other factors are still
+// multiplied in, so that the second derivative is right too.
+func product(b *builder, _ forward, x, axes, dy tensor) tensor {
+	zero, one := b.number(0, x), b.number(1, x)
+	isZero := b.op("Equal", x, zero)
+	ofOthers := func(terms tensor) tensor { return b.op("Sub", b.reduceKeeping("Sum", terms, axes), terms) }
+	otherZeros, nonZero := ofOthers(b.cast(isZero, x.dtype)), b.op("SelectV2", isZero, one, x)
+	loneZero := b.op("SelectV2", b.op("Equal", otherZeros, one), ofOthers(b.op("SelectV2", isZero, x, zero)), zero)
+	return b.mul(dy, b.op("Div", b.reduceKeeping("Prod", nonZero, axes), nonZero), b.op("SelectV2", b.op("Equal", otherZeros, zero), one, loneZero))
+}
+
+// matrixProduct is the rule of an op whose attrs say which operands are transposed.
+func matrixProduct(attrX, attrY string) rule {
+	return func(b *builder, n forward) []tensor {
+		x, y, dz := n.in[0], n.in[1], n.dy[0]
+		flipX, flipY := n.attrs[attrX].GetB(), n.attrs[attrY].GetB()
+		// multiply gives the product of left and right or, if flipped, its transpose.
+		multiply := func(flipped bool, left tensor, flipLeft bool, right tensor, flipRight bool) tensor {
+			if flipped {
+				left, flipLeft, right, flipRight = right, !flipRight, left, !flipLeft
+			}
+			return b.node(n.op, pb.Attrs{attrX: pb.BoolAttr(flipLeft), attrY: pb.BoolAttr(flipRight)}, left, right)[0]
+		}
+		dx, dy := multiply(flipX, dz, false, y, !flipY), multiply(flipY, x, !flipX, dz, false)
+		if n.op == "BatchMatMulV2" {
+			return []tensor{b.sumTo(dx, x), b.sumTo(dy, y)}
+		}
+		return []tensor{dx, dy}
+	}
+}
+
+var reductionRules = map[string]rule{
+	"AddN": func(_ *builder, n forward) []tensor { return slices.Repeat(n.dy, len(n.in)) },
+	"Sum":  reduction(func(b *builder, _ forward, x, _, dy tensor) tensor { return b.op("BroadcastTo", dy, b.shape(x)) }),
+	"Mean": reduction(func(b *builder, _ forward, x, _, dy tensor) tensor {
+		terms := b.op("FloorDiv", b.op("Size", x), b.op("Maximum", b.op("Size", dy), b.integer(1)))
+		return b.op("Div", b.op("BroadcastTo", dy, b.shape(x)), b.cast(terms, x.dtype))
+	}),
+	"Prod": reduction(product),
+	// Elements that tie share the gradient.
+	"Max Min": reduction(func(b *builder, n forward, x, axes, dy tensor) tensor {
+		wins := b.cast(b.op("Equal", x, b.shapedLike(n.out[0], dy)), x.dtype)
+		return b.mul(wins, b.op("Div", dy, b.reduceKeeping("Sum", wins, axes)))
+	}),
+	// A row of zeros in front serves the ids that are negative.
+	"UnsortedSegmentSum": func(b *builder, n forward) []tensor {
+		ids, dy, firstAxis := n.in[1], n.dy[0], b.integer(0)
+		rows := b.op("ConcatV2", b.reduceKeeping("Sum", b.op("ZerosLike", dy), firstAxis), dy, firstAxis)
+		return []tensor{b.op("GatherV2", rows, b.op("AddV2", b.op("Maximum", ids, b.number(-1, ids)), b.number(1, ids)), firstAxis)}
+	},
+	"BiasAdd": func(b *builder, n forward) []tensor {
+		return []tensor{n.dy[0], b.node("BiasAddGrad", n.only("data_format"), n.dy[0])[0]}
+	},
+	"BiasAddGrad": func(b *builder, n forward) []tensor {
+		return b.node("BiasAdd", n.only("data_format"), b.op("ZerosLike", n.in[0]), n.dy[0])
+	},
+	"MatMul":                    matrixProduct("transpose_a", "transpose_b"),
+	"BatchMatMul BatchMatMulV2": matrixProduct("adj_x", "adj_y"),
+}
