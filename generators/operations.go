@@ -2,7 +2,6 @@ package generators
 
 import (
 	"slices"
-	"strings"
 
 	"pgregory.net/rapid"
 
@@ -93,14 +92,10 @@ var operationRows = []operationRow{
 
 // Operations generates scripts of one stateless call, which may be invalid.
 func Operations(settings Settings) *rapid.Generator[OpScript] {
-	var all, declared []operationRow // with one op each
-	for _, row := range operationRows {
-		for _, row.ops = range strings.Fields(row.ops) {
-			if all = append(all, row); settings.Subject.TakesOps(row.ops) && slices.ContainsFunc(row.dtypes, settings.Subject.TakesDType) {
-				declared = append(declared, row)
-			}
-		}
-	}
+	all := oneOpEach(operationRows)
+	declared := slices.DeleteFunc(slices.Clone(all), func(row operationRow) bool {
+		return !settings.Subject.TakesOps(row.ops) || !slices.ContainsFunc(row.dtypes, settings.Subject.TakesDType)
+	})
 	if len(declared) == 0 {
 		declared = all // which the subject then declines
 	}

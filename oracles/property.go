@@ -56,6 +56,8 @@ var All = slices.Concat(
 	libraryProperties,
 	runtimeProperties,
 	distributedProperties,
+	gradientProperties,
+	exclusionProperties,
 	executionProperties,
 	opProperties,
 	loweringProperties,

@@ -4,6 +4,8 @@ package ops
 
 import (
 	_ "embed"
+	"maps"
+	"slices"
 	"sync"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -55,3 +57,6 @@ func Lookup(name string) *Signature {
 	}
 	return lookupRegistered(name)
 }
+
+// Names returns the names of TensorFlow's ops, sorted.
+func Names() []string { return slices.Sorted(maps.Keys(index())) }

@@ -1,0 +1,158 @@
+package generators
+
+import (
+	"slices"
+
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
+)
+
+// A window is the geometry of a convolution or pooling, of size 2 on each axis
+// of space. Its shapes have one or two channels, last.
+type window struct{ image, filter, result []int }
+
+// window sets the attrs that convolutions and poolings share.
+func (d *opDrawer) window(axes int) window {
+	stride, channels, size := d.between(1, 2), d.between(1, 2), d.between(2, 3)
+	around := func(first, middle, last int) []int {
+		return slices.Concat([]int{first}, slices.Repeat([]int{middle}, axes), []int{last})
+	}
+	padding, resultSize := "VALID", (size-2)/stride+1
+	if d.oneIn(2) {
+		padding, resultSize = "SAME", (size+stride-1)/stride
+	}
+	d.setText("padding", padding)
+	d.setInts("strides", around(1, stride, 1)...)
+	return window{around(1, size, channels), append(around(1, 2, channels)[1:], 1), around(1, resultSize, channels)}
+}
+
+func (d *opDrawer) pooling(axes int) window {
+	d.setInts("ksize", slices.Concat([]int{1}, slices.Repeat([]int{2}, axes), []int{1})...)
+	return d.window(axes)
+}
+
+// convolution draws the operands that one of the three ops of a convolution takes:
+// image, filter and result, or in upper case their shapes.
+func convolution(axes int, isDepthwise bool, operands string) func(*opDrawer) []Input {
+	return func(d *opDrawer) []Input {
+		w := d.window(axes)
+		if !isDepthwise {
+			w.result[axes+1] = 1
+		}
+		return w.operands(d, operands)
+	}
+}
+
+func pooling(axes int, operands string) func(*opDrawer) []Input {
+	return func(d *opDrawer) []Input { return d.pooling(axes).operands(d, operands) }
+}
+
+func (w window) operands(d *opDrawer, letters string) []Input {
+	return mapSlice([]rune(letters), func(letter rune) Input {
+		shape := map[rune][]int{'i': w.image, 'f': w.filter, 'r': w.result}[letter|' ']
+		if letter < 'a' {
+			return int32s(shape...)
+		}
+		return d.data(shape...)
+	})
+}
+
+func (d *opDrawer) image() Input { return d.data(1, d.between(2, 3), d.between(2, 3), d.between(1, 2)) }
+
+// normalizing draws so many images, and then vectors with an element per channel.
+func normalizing(images, vectors int) func(*opDrawer) []Input {
+	return func(d *opDrawer) []Input {
+		d.flag("is_training")
+		inputs := d.alike(images, d.image().shape)
+		for range vectors {
+			inputs = append(inputs, d.fraction(inputs[0].shape[3]))
+		}
+		return inputs
+	}
+}
+
+var tapedImages = []tapedRow{
+	{"Conv2D", convolution(2, false, "if")},
+	{"Conv2DBackpropInput", convolution(2, false, "Ifr")},
+	{"Conv2DBackpropFilter", convolution(2, false, "iFr")},
+	{"Conv3D", convolution(3, false, "if")},
+	{"Conv3DBackpropInputV2", convolution(3, false, "Ifr")},
+	{"Conv3DBackpropFilterV2", convolution(3, false, "iFr")},
+	{"DepthwiseConv2dNative", convolution(2, true, "if")},
+	{"DepthwiseConv2dNativeBackpropInput", convolution(2, true, "Ifr")},
+	{"DepthwiseConv2dNativeBackpropFilter", convolution(2, true, "iFr")},
+	{"Dilation2D", func(d *opDrawer) []Input {
+		d.setInts("rates", 1, 1, 1, 1)
+		w := d.window(2)
+		return []Input{d.data(w.image...), d.data(w.filter[:3]...)}
+	}},
+	{"AvgPool MaxPool MaxPoolWithArgmax", pooling(2, "i")},
+	{"AvgPool3D MaxPool3D", pooling(3, "i")},
+	{"AvgPoolGrad", pooling(2, "Ir")},
+	{"AvgPool3DGrad", pooling(3, "Ir")},
+	{"MaxPoolGrad", pooling(2, "irr")},
+	{"MaxPool3DGrad", pooling(3, "irr")},
+	{"MaxPoolGradGrad", pooling(2, "iri")},
+	{"MaxPool3DGradGrad", pooling(3, "iri")},
+	{"LRN", func(d *opDrawer) []Input { return []Input{d.image()} }},
+	{"ResizeBilinear ResizeBicubic ResizeNearestNeighbor", func(d *opDrawer) []Input {
+		d.flag("half_pixel_centers")
+		return []Input{d.image(), int32s(d.box(2)...)}
+	}},
+	{"ScaleAndTranslate", func(d *opDrawer) []Input {
+		return []Input{d.image(), int32s(d.box(2)...), d.fraction(2), d.fraction(2)}
+	}},
+	{"CropAndResize", func(d *opDrawer) []Input {
+		d.setText("method", "bilinear", "nearest")
+		return []Input{d.image(), d.fraction(1, 4), int32s(0), int32s(d.box(2)...)}
+	}},
+	{"FusedBatchNorm FusedBatchNormV2 FusedBatchNormV3", normalizing(1, 4)},
+	{"FusedBatchNormGrad", normalizing(2, 3)},
+}
+
+// sparse draws the indices, values and shape of a matrix that is not all zeros.
+func (d *opDrawer) sparse(rows, columns int) []Input {
+	var places []int
+	for i := range rows * columns {
+		if d.oneIn(2) || len(places) == 0 && i == rows*columns-1 {
+			places = append(places, i/columns, i%columns)
+		}
+	}
+	return []Input{indexInput(spec.Int64, []int{len(places) / 2, 2}, places), d.data(len(places) / 2), int64s(rows, columns)}
+}
+
+func (d *opDrawer) anySparse() []Input { return d.sparse(d.side(), d.side()) }
+
+func (d *opDrawer) sparseSegments() []Input {
+	x, count := d.solid(), d.side()
+	return []Input{x, d.positions(d.index, []int{count}, 0, x.shape[0]), d.ascending(count)}
+}
+
+var tapedSparse = []tapedRow{
+	{"SparseReorder SparseSoftmax", (*opDrawer).anySparse},
+	{"SparseFillEmptyRows", func(d *opDrawer) []Input { return append(d.anySparse(), d.data()) }},
+	{"SparseReduceSum", func(d *opDrawer) []Input { d.flag("keep_dims"); return append(d.anySparse(), int32s(d.below(2))) }},
+	{"SparseSlice", func(d *opDrawer) []Input { return append(d.sparse(3, 3), int64s(d.below(2), 0), int64s(2, d.side())) }},
+	{"SparseAdd", func(d *opDrawer) []Input {
+		return slices.Concat(d.sparse(2, 3), d.sparse(2, 3), []Input{d.quarters(0)})
+	}},
+	{"SparseTensorDenseAdd SparseDenseCwiseMul SparseDenseCwiseDiv", nonZero(func(d *opDrawer) []Input {
+		shape := d.box(2)
+		return append(d.sparse(shape[0], shape[1]), d.data(shape...))
+	})},
+	{"SparseTensorDenseMatMul", func(d *opDrawer) []Input {
+		d.flag("adjoint_a")
+		d.flag("adjoint_b")
+		size := d.side()
+		return append(d.sparse(size, size), d.data(size, size))
+	}},
+	{"SparseToDense", func(d *opDrawer) []Input { in := d.anySparse(); return []Input{in[0], in[2], in[1], d.data()} }},
+	{"SparseSegmentSum SparseSegmentMean SparseSegmentSqrtN", (*opDrawer).sparseSegments},
+	{"SparseSegmentSumWithNumSegments SparseSegmentMeanWithNumSegments SparseSegmentSqrtNWithNumSegments", func(d *opDrawer) []Input {
+		return append(d.sparseSegments(), int32Input(4))
+	}},
+	{"CTCLoss", func(d *opDrawer) []Input {
+		d.set("ctc_merge_repeated", pb.BoolAttr(!d.oneIn(2)))
+		return []Input{d.data(3, 1, 3), indexInput(spec.Int64, []int{1, 2}, []int{0, 0}), int32s(d.below(2)), int32s(d.side())}
+	}},
+}

@@ -1,0 +1,236 @@
+package oracles
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+	"pgregory.net/rapid"
+
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/ops"
+	"github.com/tfconform/conform/spec/pb"
+	"github.com/tfconform/conform/spec/protocol"
+)
+
+// Thrift scores an exclusion table: of the tensors that a gradient did without,
+// the share that the table lists.
+const Thrift = "thrift"
+
+var exclusionProperties = []*Property{
+	tapeProperty("exclusions.withholding-changes-nothing",
+		"A gradient is the same without the tensors that are listed as unused.", checkWithholding),
+	tapeProperty("exclusions.poison-changes-nothing",
+		"A gradient is the same whatever the tensors that are listed as unused hold.", checkPoison),
+	tableProperty("exclusions.indices-fit-signature", "exclusions.2",
+		"The indices that are listed as unused are those of tensors that the op has.", generators.OpNames, checkIndices),
+	tableProperty("exclusions.unknown-op-uses-everything", "exclusions.3",
+		"An op that does not exist has no unused tensor.", generators.UnknownOpNames, checkUnknown),
+}
+
+func (s *Subject) exclusions(ctx context.Context, op string) (spec.Exclusions, error) {
+	return ask(ctx, s, spec.Excluding, func(ctx context.Context, t spec.ExclusionTable) (spec.Exclusions, error) {
+		return t.GradientExclusions(ctx, op)
+	})
+}
+
+func tableProperty(id, clause, claim string, names func(generators.Settings) *rapid.Generator[generators.Names], check func(string, spec.Exclusions) Outcome) *Property {
+	return &Property{
+		ID: id, Claim: claim, Clauses: []string{clause}, Needs: []spec.Capability{spec.Excluding},
+		Drafts: drafts(names, func(names generators.Names) (*corpus.Case, bool) {
+			c := &corpus.Case{}
+			for _, name := range names {
+				c.Messages = append(c.Messages, &pb.NameAttrList{Name: name})
+			}
+			return c, true
+		}),
+		Fits: func(c *corpus.Case) bool { return c.Property == id && len(corpus.MessagesOf[*pb.NameAttrList](c)) > 0 },
+		Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+			for _, op := range corpus.MessagesOf[*pb.NameAttrList](c) {
+				e, err := s.exclusions(ctx, op.Name)
+				if err != nil {
+					return failedWith("the look-up", err)
+				}
+				if o := check(op.Name, e); o.Status != Passed {
+					return o
+				}
+			}
+			return Outcome{}
+		},
+	}
+}
+
+func checkIndices(op string, e spec.Exclusions) Outcome {
+	signature := ops.Lookup(op)
+	if signature == nil {
+		return unmet("there is no op %q", op)
+	}
+	for _, side := range []struct {
+		name   string
+		args   []ops.Arg
+		unused spec.Unused
+	}{{"input", signature.Inputs, e.Inputs}, {"output", signature.Outputs, e.Outputs}} {
+		hasList := slices.ContainsFunc(side.args, func(a ops.Arg) bool { return a.NumberAttr != ops.None || a.TypeListAttr != ops.None })
+		for _, index := range side.unused.Indices() {
+			if index < 0 || index >= len(side.args) && !hasList {
+				return wrong("lists an "+side.name+" that the op lacks", "%s %d of %s is listed as unused, but the op has %d", side.name, index, op, len(side.args))
+			}
+		}
+	}
+	return Outcome{}
+}
+
+func checkUnknown(op string, e spec.Exclusions) Outcome {
+	switch {
+	case ops.Lookup(op) != nil:
+		return unmet("there is an op %q", op)
+	case !e.Inputs.None() || !e.Outputs.None():
+		return wrong("excludes tensors of an unknown op", "the unknown op %q has its inputs %v and its outputs %v", op, e.Inputs, e.Outputs)
+	}
+	return Outcome{}
+}
+
+// A recording is one execution of an op with nothing withheld, and its gradients.
+type recording struct {
+	spec.TapeEntry
+	subject             *Subject
+	unused              spec.Exclusions
+	upstream, gradients []spec.Tensor
+}
+
+func tapeProperty(id, claim string, check func(context.Context, recording) Outcome) *Property {
+	return &Property{
+		ID: id, Claim: claim, Clauses: []string{"exclusions.1"}, Needs: []spec.Capability{spec.Excluding, spec.Taping},
+		Drafts: drafts(generators.TapedOps, func(call generators.OpPoint) (*corpus.Case, bool) {
+			p, inputs := call.Point(), &protocol.TapeTensors{}
+			for _, arg := range p.Args {
+				inputs.Tensors = append(inputs.Tensors, arg.Proto())
+			}
+			return &corpus.Case{Messages: []proto.Message{&protocol.TapeCall{Op: p.F, Inputs: inputs}}, Cause: call.Op}, true
+		}),
+		Fits: holds[*protocol.TapeCall](1),
+		Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+			r, o := record(ctx, s, corpus.MessagesOf[*protocol.TapeCall](c)[0])
+			if o.Status != Passed {
+				return o
+			}
+			return check(ctx, r)
+		},
+	}
+}
+
+// record takes it as a premise that the op and its gradient run.
+func record(ctx context.Context, s *Subject, call *protocol.TapeCall) (r recording, o Outcome) {
+	r.subject, r.Op, r.Inputs = s, call.GetOp(), []spec.Tensor{}
+	if len(s.TapeOps) > 0 && !slices.Contains(s.TapeOps, r.Op.GetName()) {
+		return r, failedWith("", undeclaredError{s.Name, "op " + r.Op.GetName() + " for its tape"})
+	}
+	for i, input := range call.GetInputs().GetTensors() {
+		t, err := spec.TensorFromProto(input)
+		if err != nil {
+			return r, unmet("input %d: %w", i, err)
+		}
+		r.Inputs = append(r.Inputs, t)
+	}
+	var err error
+	if r.unused, err = s.exclusions(ctx, r.Op.GetName()); err != nil {
+		return r, failedWith("the look-up", err)
+	}
+	r.Outputs, err = ask(ctx, s, spec.Taping, func(ctx context.Context, t spec.Tape) ([]spec.Tensor, error) { return t.Forward(ctx, r.Op, r.Inputs) })
+	if err != nil || slices.ContainsFunc(r.Outputs, spec.Tensor.IsDead) {
+		return r, aside(failedWith("the op", cmp.Or(err, errDeadOutput)))
+	}
+	r.upstream = generators.Weights(r.Outputs)
+	for i, output := range r.Outputs {
+		if !generators.IsFloat(output) {
+			r.upstream[i] = spec.Dead
+		}
+	}
+	if r.gradients, err = r.backward(ctx, r.TapeEntry); err != nil {
+		return r, aside(failedWith("the gradient", err))
+	}
+	return r, Outcome{}
+}
+
+var errDeadOutput = errors.New("gives a dead output")
+
+func (r recording) backward(ctx context.Context, entry spec.TapeEntry) ([]spec.Tensor, error) {
+	return ask(ctx, r.subject, spec.Taping, func(ctx context.Context, t spec.Tape) ([]spec.Tensor, error) {
+		return t.Backward(ctx, entry, r.upstream)
+	})
+}
+
+// changed returns the entry with some tensors replaced.
+func (r recording) changed(which spec.Exclusions, replace func(spec.Tensor) spec.Tensor) spec.TapeEntry {
+	side := func(tensors []spec.Tensor, chosen spec.Unused) []spec.Tensor {
+		tensors = slices.Clone(tensors)
+		for i := range tensors {
+			if chosen.Has(i) {
+				tensors[i] = replace(tensors[i])
+			}
+		}
+		return tensors
+	}
+	return spec.TapeEntry{Op: r.Op, Inputs: side(r.Inputs, which.Inputs), Outputs: side(r.Outputs, which.Outputs)}
+}
+
+func (r recording) without(which spec.Exclusions) spec.TapeEntry {
+	entry := r.changed(which, func(spec.Tensor) spec.Tensor { return spec.Dead })
+	if which.Inputs.All() {
+		entry.Inputs = nil
+	}
+	if which.Outputs.All() {
+		entry.Outputs = nil
+	}
+	return entry
+}
+
+// gradientTolerance allows for kernels whose order of summation varies.
+const gradientTolerance = 1e-5
+
+// agrees passes if an entry gives the recorded gradients.
+func (r recording) agrees(ctx context.Context, treatment string, entry spec.TapeEntry) Outcome {
+	got, err := r.backward(ctx, entry)
+	var o Outcome
+	switch {
+	case err != nil:
+		o = failedWith("the gradient", err)
+	case !slices.EqualFunc(r.gradients, got, func(want, got spec.Tensor) bool { return want.Close(got, gradientTolerance) }):
+		o = wrong("the gradient changes", "the gradient is %v, want %v", got, r.gradients)
+	}
+	if o.Status == Failed {
+		o.Summary = fmt.Sprintf("%s has its inputs %v and its outputs %v, but when those are %s %s", r.Op.Name, r.unused.Inputs, r.unused.Outputs, treatment, o.Summary)
+	}
+	return o
+}
+
+func checkWithholding(ctx context.Context, r recording) Outcome {
+	if o := r.agrees(ctx, "withheld", r.without(r.unused)); o.Status != Passed {
+		return o
+	}
+	score := Score{Name: Thrift}
+	count := func(isListed bool, alone spec.Exclusions) {
+		if isListed {
+			score.Hits++
+		}
+		if isListed || r.agrees(ctx, "withheld", r.without(alone)).Status == Passed {
+			score.Of++
+		}
+	}
+	for i := range r.Inputs {
+		count(r.unused.Inputs.Has(i), spec.Exclusions{Inputs: spec.UnusedAt(i)})
+	}
+	for i := range r.Outputs {
+		count(r.unused.Outputs.Has(i), spec.Exclusions{Outputs: spec.UnusedAt(i)})
+	}
+	return Outcome{Scores: []Score{score}}
+}
+
+func checkPoison(ctx context.Context, r recording) Outcome {
+	return r.agrees(ctx, "poisoned", r.changed(r.unused, generators.Poisoned))
+}

@@ -1,0 +1,227 @@
+package oracles
+
+import (
+	"context"
+	"slices"
+
+	"pgregory.net/rapid"
+
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/internal/arith"
+	"github.com/tfconform/conform/oracles/internal/dual"
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
+	"github.com/tfconform/conform/spec/protocol"
+)
+
+var gradientProperties = []*Property{
+	keepsRegistrations,
+	gradientProperty("gradient.op-matches-dual-numbers", "gradient.2",
+		"The gradient of an op is the derivative that dual numbers give.",
+		drafts(generators.SmoothOps, opCase(firstOrder)), checkGradient),
+	gradientProperty("gradient.follows-registry", "gradient.3",
+		"SymbolicGradient of an op runs the registry's function, or fails as the registry's answer implies.",
+		anyOf(draftKind{15, nil, drafts(generators.AnyOps, registryCase)}, draftKind{1, nil, drafts(generators.SmoothOps, gradientOfGradientCase)}),
+		checkFollowsRegistry),
+	gradientProperty("gradient.function-matches-dual-numbers", "gradient.4",
+		"The gradient of a function, through its calls, is the derivative that dual numbers give.",
+		drafts(generators.Formulas, formulaCase(firstOrder)), checkGradient),
+	gradientProperty("gradient.library-gradient-wins", "gradient.5",
+		"A gradient that the library names takes the place of the derived or the registered one.",
+		drafts(generators.OverriddenFormulas, formulaCase(func(p generators.Point, a dual.Answer) *corpus.Case {
+			if !a.Overridden {
+				return nil
+			}
+			return firstOrder(p, a)
+		})), checkGradient),
+	gradientProperty("gradient.second-order", "gradient.6",
+		"The gradient of a function that holds a SymbolicGradient is the second derivative.",
+		anyOf(draftKind{1, nil, drafts(generators.SmoothOps, opCase(secondOrder))}, draftKind{1, nil, drafts(generators.Formulas, formulaCase(secondOrder))}),
+		func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+			if !s.differentiates(spec.GradientOp) {
+				return failedWith("", spec.Unsupportedf("%s has no gradient of %s", s.Name, spec.GradientOp))
+			}
+			return checkGradient(ctx, s, c)
+		}),
+	gradientProperty("gradient.registered-function-differentiates", "gradient.6",
+		"The gradient of the registry's function for an op is the op's second derivative.",
+		drafts(generators.SmoothOps, opCase(secondOrder)), checkRegisteredSecondOrder),
+	gradientProperty("gradient.survives-lowering", "lowering.7",
+		"Lowering leaves SymbolicGradient in place, and its result unchanged.",
+		anyOf(draftKind{1, nil, drafts(generators.OverriddenFormulas, formulaCase(firstOrder))},
+			draftKind{1, nil, drafts(generators.OverriddenFormulas, formulaCase(insideCall))}),
+		checkLoweredGradient, spec.Lowering),
+	gradientProperty("gradient.runtime-instantiates", "gradient.7",
+		"A function runtime instantiates SymbolicGradient, and runs it to the gradient.",
+		anyOf(draftKind{1, nil, drafts(generators.Formulas, formulaCase(firstOrder))}, draftKind{1, nil, drafts(generators.OverriddenFormulas, formulaCase(firstOrder))}),
+		checkInstantiatedGradient, spec.Running),
+}
+
+// gradientProperty is one whose case is a graph that ends in generators.GradientNode.
+func gradientProperty(id, clause, claim string, drafts draftsFunc, check func(context.Context, *Subject, *corpus.Case) Outcome, needs ...spec.Capability) *Property {
+	return &Property{
+		ID: id, Claim: claim, Clauses: []string{clause}, Needs: append(needs, spec.Gradients, spec.Execution), Drafts: drafts, Check: check,
+		Fits: func(c *corpus.Case) bool { return c.Property == id && gradientNode(c.Graph.GetNode()) != nil },
+	}
+}
+
+type draftsFunc = func(generators.Settings) *rapid.Generator[Draft]
+
+func gradientNode(nodes []*pb.NodeDef) *pb.NodeDef {
+	if at := slices.IndexFunc(nodes, func(n *pb.NodeDef) bool { return n.GetName() == generators.GradientNode }); at >= 0 {
+		return nodes[at]
+	}
+	return nil
+}
+
+// differentiated returns the f of a SymbolicGradient.
+func differentiated(n *pb.NodeDef) *pb.NameAttrList { return n.GetAttr()[spec.FuncAttr].GetFunc() }
+
+func (s *Subject) differentiates(ops ...string) bool {
+	return generators.Settings{Subject: s.Description}.Differentiates(ops...)
+}
+
+// A question makes a case of the derivatives at a point, or gives nil.
+type question func(generators.Point, dual.Answer) *corpus.Case
+
+func firstOrder(p generators.Point, a dual.Answer) *corpus.Case {
+	return &corpus.Case{Run: p.Gradient(a.Upstream), Want: a.Gradients}
+}
+
+func insideCall(p generators.Point, a dual.Answer) *corpus.Case {
+	return &corpus.Case{Run: p.Derivative(a.Upstream).Call(len(p.Args)), Want: a.Gradients}
+}
+
+func secondOrder(p generators.Point, a dual.Answer) *corpus.Case {
+	return &corpus.Case{Run: p.Derivative(a.Upstream).Gradient(a.Direction), Want: a.Second}
+}
+
+func opCase(ask question) func(generators.OpPoint) (*corpus.Case, bool) {
+	return func(call generators.OpPoint) (*corpus.Case, bool) {
+		p := call.Point()
+		answer, decided := dual.Differentiate(p)
+		if !decided {
+			return nil, false
+		}
+		c := ask(p, answer)
+		c.Cause = opCause(p, answer.Upstream)
+		return c, true
+	}
+}
+
+// opCause names the op, and the first unusual thing about its operands.
+func opCause(p generators.Point, upstream []spec.Tensor) string {
+	has := func(holds func(spec.Tensor) bool) bool {
+		return slices.ContainsFunc(slices.Concat(p.Args, upstream), holds)
+	}
+	switch {
+	case has(func(t spec.Tensor) bool { return t.DType() == spec.Int64 || t.DType() == spec.Int16 }):
+		return "an index that is not int32"
+	case has(func(t spec.Tensor) bool { return generators.IsFloat(t) && t.Size() == 0 }):
+		return p.F.Name + " with an empty tensor"
+	case has(func(t spec.Tensor) bool {
+		return t.DType() == spec.Int32 && slices.ContainsFunc(arith.Indices(t), func(index int) bool { return index < 0 })
+	}):
+		return p.F.Name + " with a negative index"
+	}
+	return p.F.Name
+}
+
+func formulaCase(ask question) func(generators.Formula) (*corpus.Case, bool) {
+	return func(f generators.Formula) (*corpus.Case, bool) {
+		p := f.Point()
+		answer, decided := dual.Differentiate(p)
+		if !decided {
+			return nil, false
+		}
+		c := ask(p, answer)
+		if c != nil && len(answer.Upstream) == 0 {
+			c.Cause = "a function without results"
+		}
+		return c, c != nil
+	}
+}
+
+// runGradient takes Unimplemented for a creator's refusal.
+func runGradient(ctx context.Context, s *Subject, c *corpus.Case) (Outcome, []spec.Tensor) {
+	if err := s.admits(c); err != nil {
+		return failedWith("", err), nil
+	}
+	got, err := s.execute(ctx, c.Run)
+	return compare("the gradient", c, got, declined(err)), got
+}
+
+func declined(err error) error {
+	if spec.CodeOf(err) == spec.Unimplemented {
+		return spec.Unsupportedf("%v", err)
+	}
+	return err
+}
+
+func checkGradient(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+	o, _ := runGradient(ctx, s, c)
+	return o
+}
+
+// gradientIsRight is the premise of the properties that reach a gradient another way.
+// A case with a cause of its own is left to the property that reports it.
+func gradientIsRight(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+	if c.Cause != "" {
+		return unmet("the case has %s", c.Cause)
+	}
+	return aside(checkGradient(ctx, s, c))
+}
+
+func checkLoweredGradient(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+	if o := gradientIsRight(ctx, s, c); o.Status != Passed {
+		return o
+	}
+	lowered := *c
+	var err error
+	if lowered.Graph, err = s.Lower(ctx, c.Graph, spec.LowerOptions{}); err != nil {
+		return failedWith("lowering", err)
+	}
+	nodes := lowered.Graph.GetNode()
+	if slices.ContainsFunc(nodes, isFunctional) {
+		nodes = slices.Collect(everyNode(lowered.Graph))
+	}
+	if !slices.ContainsFunc(nodes, func(n *pb.NodeDef) bool { return n.GetOp() == spec.GradientOp }) {
+		return wrong("lowers too much", "the lowered graph has no %s", spec.GradientOp)
+	}
+	got, err := s.execute(ctx, lowered.Run)
+	return compare("the lowered graph", c, got, err)
+}
+
+func checkInstantiatedGradient(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+	if o := gradientIsRight(ctx, s, c); o.Status != Passed {
+		return o
+	}
+	n, run := gradientNode(c.Graph.Node), &protocol.RuntimeCall_Run{Label: 1}
+	for _, input := range n.Input {
+		feed, isFed := c.Feeds[input+":0"]
+		if !isFed {
+			return unmet("input %q is not fed", input)
+		}
+		run.Args = append(run.Args, feed.Proto())
+	}
+	ref := &pb.NameAttrList{Name: spec.GradientOp, Attr: pb.Attrs{spec.FuncAttr: pb.FuncAttr(differentiated(n))}}
+	trace, err := s.playRuntime(ctx, &protocol.RuntimeScript{
+		Library: c.Graph.Library, Devices: 1, GraphDefVersion: c.Graph.GetVersions().GetProducer(),
+		Calls: []*protocol.RuntimeCall{
+			{Call: &protocol.RuntimeCall_Instantiate_{Instantiate: &protocol.RuntimeCall_Instantiate{Label: 1, Function: ref}}},
+			{Call: &protocol.RuntimeCall_Run_{Run: run}},
+		},
+	})
+	var got []spec.Tensor
+	for _, result := range trace.GetResults() {
+		if code, _ := spec.ParseCode(result.Code); result.Code != "" && err == nil {
+			err = spec.Errorf(code, "%s", result.Message)
+		}
+		for _, value := range result.Values {
+			t, _ := spec.TensorFromProto(value) // what does not decode shows as dead
+			got = append(got, t)
+		}
+	}
+	return compare("the instantiated gradient", c, got, err)
+}

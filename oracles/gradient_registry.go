@@ -1,0 +1,162 @@
+package oracles
+
+import (
+	"context"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/internal/arith"
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
+	"github.com/tfconform/conform/spec/protocol"
+)
+
+func (s *Subject) queryRegistry(ctx context.Context, query *protocol.RegistryQuery) (*protocol.RegistryAnswer, error) {
+	return ask(ctx, s, spec.Gradients, func(ctx context.Context, r spec.GradientRegistry) (*protocol.RegistryAnswer, error) {
+		return r.QueryRegistry(ctx, query)
+	})
+}
+
+var keepsRegistrations = &Property{
+	ID:      "gradient.registry-keeps-answers",
+	Claim:   "The registry gives back a creator, \"no gradient\" or \"not registered\", as it was told.",
+	Clauses: []string{"gradient.1"},
+	Needs:   []spec.Capability{spec.Gradients},
+	Drafts: drafts(generators.Registrations, func(r generators.Registration) (*corpus.Case, bool) {
+		return &corpus.Case{Messages: []proto.Message{r.RegistryQuery}}, true
+	}),
+	Fits: holds[*protocol.RegistryQuery](1),
+	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+		query, want := corpus.MessagesOf[*protocol.RegistryQuery](c)[0], &protocol.RegistryAnswer{}
+		seen := map[string]bool{}
+		for _, entry := range query.Entries {
+			if seen[entry.Op] {
+				return unmet("op %s is registered twice", entry.Op)
+			}
+			if seen[entry.Op] = true; entry.Op != query.Op.GetName() {
+				continue
+			}
+			if want.Registration, want.Function = protocol.RegistryAnswer_CREATOR, entry.Gradient; entry.Gradient == nil {
+				want.Registration = protocol.RegistryAnswer_NO_GRADIENT
+			}
+		}
+		switch got, err := s.queryRegistry(ctx, query); {
+		case err != nil:
+			return failedWith("the look-up", err)
+		case got.GetRegistration() != want.Registration:
+			return wrong("confuses the answers", "the registry answers %v for op %s, want %v", got.GetRegistration(), query.Op.GetName(), want.Registration)
+		case !proto.Equal(got.GetFunction(), want.Function):
+			return wrong("gives another creator", "the creator for op %s gives function %q, want %q",
+				query.Op.GetName(), got.GetFunction().GetSignature().GetName(), want.Function.GetSignature().GetName())
+		}
+		return Outcome{}
+	},
+}
+
+// registryCase has no answer, since that depends on the subject's registry.
+func registryCase(call generators.OpPoint) (*corpus.Case, bool) {
+	p := call.Point()
+	results := p.Args // those of the ops without a kernel here, which keep shape and dtype
+	if kernel, err := arith.New(call.Op, call); err == nil {
+		if results, err = kernel.ApplyAll(p.Args); err != nil {
+			return nil, false
+		}
+	}
+	return &corpus.Case{Run: p.Gradient(generators.Weights(results))}, true
+}
+
+func gradientOfGradientCase(call generators.OpPoint) (*corpus.Case, bool) {
+	inner, isValid := registryCase(call)
+	if !isValid {
+		return nil, false
+	}
+	n := gradientNode(inner.Graph.Node)
+	p := generators.Point{F: &pb.NameAttrList{Name: spec.GradientOp, Attr: n.Attr}}
+	for _, input := range n.Input {
+		p.Args = append(p.Args, inner.Feeds[input+":0"])
+	}
+	return &corpus.Case{Run: p.Gradient(generators.Weights(p.Args[:len(call.Inputs)])), Error: spec.InvalidArgument}, true
+}
+
+func checkFollowsRegistry(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+	op := differentiated(gradientNode(c.Graph.Node))
+	if op.GetName() == spec.GradientOp {
+		return checkGradient(ctx, s, c)
+	}
+	answer, err := s.queryRegistry(ctx, &protocol.RegistryQuery{Op: op})
+	if err != nil {
+		return aside(failedWith("the creator", declined(err)))
+	}
+	implied := *c
+	implied.Want, implied.Error = nil, spec.OK
+	switch answer.GetRegistration() {
+	case protocol.RegistryAnswer_NO_GRADIENT:
+		implied.Error = spec.InvalidArgument
+	case protocol.RegistryAnswer_NOT_REGISTERED:
+		implied.Error = spec.NotFound
+	default:
+		call := &corpus.Case{Run: withRegistered(c.Run, "PartitionedCall", op, answer.GetFunction())}
+		var o Outcome
+		if o, implied.Want = runGradient(ctx, s, call); o.Status != Passed {
+			return aside(o)
+		}
+	}
+	o := checkGradient(ctx, s, &implied)
+	o.Shown = &implied
+	return o
+}
+
+// withRegistered makes the gradient node of a run apply another op to the
+// registry's function.
+func withRegistered(run spec.Run, nodeOp string, op *pb.NameAttrList, function *pb.FunctionDef) spec.Run {
+	function = proto.CloneOf(function)
+	if function.Signature == nil {
+		function.Signature = &pb.OpDef{}
+	}
+	function.Signature.Name = "registered"
+	run.Graph = proto.CloneOf(run.Graph)
+	run.Graph.Library = &pb.FunctionDefLibrary{Function: []*pb.FunctionDef{function}}
+	n := gradientNode(run.Graph.Node)
+	n.Op, n.Attr[spec.FuncAttr] = nodeOp, pb.FuncAttr(&pb.NameAttrList{Name: function.Signature.Name, Attr: op.Attr})
+	return run
+}
+
+// checkRegisteredSecondOrder puts the registry's function in place of the one that
+// holds a SymbolicGradient. A saved finding has it there already.
+func checkRegisteredSecondOrder(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+	op := differentiated(gradientNode(findFunction(c.Graph.Library, generators.DerivativeFunction).GetNodeDef()))
+	if op == nil || differentiated(gradientNode(c.Graph.Node)) == nil {
+		return checkGradient(ctx, s, c)
+	}
+	answer, err := s.queryRegistry(ctx, &protocol.RegistryQuery{Op: op})
+	if err != nil {
+		return aside(failedWith("the creator", declined(err)))
+	}
+	nodes := answer.GetFunction().GetNodeDef()
+	if answer.GetFunction() == nil || slices.ContainsFunc(nodes, func(n *pb.NodeDef) bool { return !s.differentiates(n.GetOp()) }) {
+		return unmet("%s has no gradient for %s, or for an op of its gradient", s.Name, op.Name)
+	}
+	registered := *c
+	registered.Run = withRegistered(c.Run, spec.GradientOp, op, answer.Function)
+	o := checkGradient(ctx, s, &registered)
+	if o.Status == Failed && !firstOrderRuns(ctx, s, c) {
+		return unmet("the first derivative fails")
+	}
+	o.Shown = &registered
+	return o
+}
+
+// firstOrderRuns calls the function that a second-order case differentiates.
+func firstOrderRuns(ctx context.Context, s *Subject, c *corpus.Case) bool {
+	f := findFunction(c.Graph.Library, generators.DerivativeFunction).GetSignature()
+	p := generators.Point{Library: c.Graph.Library, F: &pb.NameAttrList{Name: f.Name}}
+	inputs := gradientNode(c.Graph.Node).Input
+	for _, input := range inputs[:min(len(inputs), len(f.InputArg))] {
+		p.Args = append(p.Args, c.Feeds[input+":0"])
+	}
+	_, err := s.execute(ctx, p.Call(len(f.OutputArg)))
+	return err == nil
+}

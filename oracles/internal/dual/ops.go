@@ -1,0 +1,229 @@
+package dual
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/tfconform/conform/internal/arith"
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
+)
+
+var one = constant(1)
+
+var unary = map[string]func(x number) number{
+	"Identity": func(x number) number { return x }, "StopGradient": frozen,
+	"ZerosLike": func(number) number { return constant(0) }, "OnesLike": func(number) number { return one },
+	"Square": square, "Exp": exp, "Log": log, "Sin": sin, "Cos": cos, "Sigmoid": sigmoid, "Reciprocal": inverse,
+	"Neg":   func(x number) number { return scaled(x, -1) },
+	"Log1p": func(x number) number { return log(add(x, one)) },
+	"Sqrt":  func(x number) number { return pow(x, constant(0.5)) },
+	"Rsqrt": func(x number) number { return pow(x, constant(-0.5)) },
+	"Tanh":  func(x number) number { return sub(scaled(sigmoid(scaled(x, 2)), 2), one) },
+	"Abs":   func(x number) number { return bySign(x, x, scaled(x, -1)) },
+	"Relu":  func(x number) number { return bySign(x, x, constant(0)) },
+	"Sign":  func(x number) number { return bySign(x, one, constant(-1)) },
+	"Floor": func(x number) number { return stepped(x, math.Floor) },
+}
+
+func remainder(round func(float64) float64) func(x, y number) number {
+	return func(x, y number) number { return sub(x, mul(y, stepped(div(x, y), round))) }
+}
+
+var binary = map[string]func(x, y number) number{
+	"Add": add, "AddV2": add, "BiasAdd": add, "Sub": sub, "Mul": mul, "MulNoNan": mul, "Div": div, "RealDiv": div, "DivNoNan": div,
+	"Pow": pow, "Maximum": maximum, "Minimum": minimum,
+	"FloorMod": remainder(math.Floor), "Mod": remainder(math.Trunc), "TruncateMod": remainder(math.Trunc),
+	"SquaredDifference": func(x, y number) number { return square(sub(x, y)) },
+	"Less":              func(x, y number) number { return bySign(sub(y, x), one, constant(0)) },
+	"GreaterEqual":      func(x, y number) number { return bySign(sub(x, y), one, constant(0)) },
+
+	"TanhGrad":       func(y, dy number) number { return mul(dy, sub(one, square(y))) },
+	"SigmoidGrad":    func(y, dy number) number { return mul(dy, sub(y, square(y))) },
+	"SqrtGrad":       func(y, dy number) number { return scaled(div(dy, y), 0.5) },
+	"RsqrtGrad":      func(y, dy number) number { return scaled(mul(mul(dy, y), square(y)), -0.5) },
+	"ReciprocalGrad": func(y, dy number) number { return scaled(mul(dy, square(y)), -1) },
+	"ReluGrad":       func(dy, x number) number { return bySign(x, dy, constant(0)) },
+}
+
+func fold(start number, f func(x, y number) number) func([]number) number {
+	return func(terms []number) number {
+		result := start
+		for _, term := range terms {
+			result = f(result, term)
+		}
+		return result
+	}
+}
+
+var sum = fold(constant(0), add)
+
+// extreme is undefined where another term ties with the one that wins.
+func extreme(sign float64) func([]number) number {
+	return func(terms []number) number {
+		terms = append(slices.Clip(terms), constant(-sign*math.MaxFloat32), constant(-sign*math.MaxFloat32))
+		slices.SortFunc(terms, func(x, y number) int { return int(math.Copysign(1, sign*(y.value-x.value))) })
+		return bySign(scaled(sub(terms[0], terms[1]), sign), terms[0], undefined)
+	}
+}
+
+var reductions = map[string]func(terms []number) number{
+	"Sum": sum, "Prod": fold(one, mul), "Max": extreme(1), "Min": extreme(-1),
+	"Mean": func(terms []number) number { return div(sum(terms), constant(float64(len(terms)))) },
+}
+
+// moving lists the ops that only copy elements, or fill in zeros.
+var moving = strings.Fields(`Reshape ExpandDims Squeeze Fill Tile BroadcastTo Transpose ReverseV2 Pad ConcatV2 Split Pack Unpack
+	Slice StridedSlice StridedSliceGrad GatherV2 DynamicStitch Select SelectV2`)
+
+func applyOp(op *pb.NameAttrList, in []value) ([]value, error) {
+	switch {
+	case op.Name == "Const":
+		t, err := spec.TensorFromProto(op.Attr["value"].GetTensor())
+		return []value{constants(t)}, err
+	case op.Name == "Cast":
+		return []value{{dtype: op.Attr["DstT"].GetType(), shape: in[0].shape, elements: in[0].elements}}, nil
+	case op.Name == "Identity":
+		return in, nil
+	case in[0].dtype == spec.Bool && len(in) == 1:
+		out, err := compute(op, spec.Bool, in[0].plain)
+		return each(len(out), func(i int) value { return constants(out[i]) }), err
+	case unary[op.Name] != nil:
+		return []value{in[0].mapped(unary[op.Name])}, nil
+	case slices.Contains(moving, op.Name):
+		return move(op, in)
+	}
+	// The op's own kernel refuses what is invalid, and gives the result's shape.
+	out, err := compute(op, spec.Float64, each(len(in), func(i int) spec.Tensor {
+		if !in[i].plain.IsDead() {
+			return in[i].plain
+		}
+		return filled(in[i].shape, 0.0)
+	})...)
+	if err != nil {
+		return nil, err
+	}
+	result := value{dtype: in[0].dtype, shape: out[0].Shape()}
+	if result.elements = elementsOf(op, in, out[0]); out[0].DType() != spec.Bool {
+		return []value{result}, nil
+	}
+	if slices.ContainsFunc(result.elements, func(x number) bool { return !x.isWithin(1) }) {
+		return nil, errUndecided
+	}
+	return []value{constants(spec.NewTensor(result.shape, each(len(result.elements), func(i int) bool { return result.elements[i].value != 0 })))}, nil
+}
+
+// move runs the op on serial numbers in place of the floats.
+func move(op *pb.NameAttrList, in []value) ([]value, error) {
+	pool, dtype := []number{constant(0)}, spec.Float64
+	out, err := compute(op, spec.Int64, each(len(in), func(i int) spec.Tensor {
+		if !in[i].plain.IsDead() {
+			return in[i].plain
+		}
+		first := len(pool)
+		pool, dtype = append(pool, in[i].elements...), in[i].dtype
+		return serials(in[i].shape, first)
+	})...)
+	return each(len(out), func(i int) value {
+		sources := arith.Indices(out[i])
+		return value{dtype: dtype, shape: out[i].Shape(), elements: each(len(sources), func(k int) number { return pool[sources[k]] })}
+	}), err
+}
+
+func size(shape []int) int {
+	count, _ := spec.CountElements(shape) // it is the shape of a tensor
+	return count
+}
+
+func filled[T spec.Element](shape []int, v T) spec.Tensor {
+	return spec.NewTensor(shape, slices.Repeat([]T{v}, size(shape)))
+}
+
+func serials(shape []int, first int) spec.Tensor {
+	return spec.NewTensor(shape, each(size(shape), func(i int) int64 { return int64(first + i) }))
+}
+
+var broadcasting = &pb.NameAttrList{Name: "AddV2"}
+
+// spread returns, for each element of the shape to, the element of the shape from
+// that an op which adds puts there. The two must fit.
+func spread(adding *pb.NameAttrList, from, to []int) []int {
+	out, _ := compute(adding, spec.Int64, filled[int64](to, 0), serials(from, 0))
+	return arith.Indices(out[0])
+}
+
+// grouped reduces the terms that go to each of count targets. A negative target is none.
+func grouped(terms []number, targets []int, count int, reduce func([]number) number) []number {
+	groups := make([][]number, count)
+	for i, term := range terms {
+		if targets[i] >= 0 {
+			groups[targets[i]] = append(groups[targets[i]], term)
+		}
+	}
+	return each(count, func(i int) number { return reduce(groups[i]) })
+}
+
+// elementsOf computes a valid call, whose result has the shape of like.
+func elementsOf(op *pb.NameAttrList, in []value, like spec.Tensor) []number {
+	x, count := in[0], like.Size()
+	switch f, reduce := binary[op.Name], reductions[op.Name]; {
+	case f != nil:
+		left, right := spread(broadcasting, x.shape, like.Shape()), pairing(op, in[1].shape, like.Shape())
+		return each(count, func(i int) number { return f(x.elements[left[i]], in[1].elements[right[i]]) })
+	case reduce != nil:
+		keeping := &pb.NameAttrList{Name: op.Name, Attr: maps.Clone(op.Attr)}
+		keeping.Attr["keep_dims"] = pb.BoolAttr(true)
+		kept, _ := compute(keeping, spec.Int64, filled[int64](x.shape, 0), in[1].plain)
+		return grouped(x.elements, spread(broadcasting, kept[0].Shape(), x.shape), count, reduce)
+	}
+	switch op.Name {
+	case "AddN":
+		return each(count, func(i int) number { return sum(each(len(in), func(k int) number { return in[k].elements[i] })) })
+	case "BiasAddGrad":
+		return grouped(x.elements, spread(&pb.NameAttrList{Name: "BiasAdd", Attr: op.Attr}, like.Shape(), x.shape), count, sum)
+	case "UnsortedSegmentSum":
+		ids, width := arith.Indices(in[1].plain), size(like.Shape()[1:])
+		return grouped(x.elements, each(len(x.elements), func(i int) int { return ids[i/width]*width + i%width }), count, sum)
+	case "Softmax":
+		powers, width := x.mapped(exp).elements, x.shape[len(x.shape)-1]
+		totals := grouped(powers, each(count, func(i int) int { return i / width }), count/max(1, width), sum)
+		return each(count, func(i int) number { return div(powers[i], totals[i/width]) })
+	case "MatMul":
+		return matrixProduct(x, op.Attr["transpose_a"].GetB(), in[1], op.Attr["transpose_b"].GetB(), like.Shape())
+	case "BatchMatMul", "BatchMatMulV2":
+		return matrixProduct(x, op.Attr["adj_x"].GetB(), in[1], op.Attr["adj_y"].GetB(), like.Shape())
+	}
+	return slices.Repeat([]number{undefined}, max(1, count))
+}
+
+// pairing returns the element of a second operand that each element of a result reads.
+func pairing(op *pb.NameAttrList, operand, result []int) []int {
+	switch {
+	case op.Name == "BiasAdd":
+		return spread(op, operand, result)
+	case strings.HasSuffix(op.Name, "Grad"):
+		return spread(broadcasting, result, result)
+	}
+	return spread(broadcasting, operand, result)
+}
+
+func matrixProduct(x value, flipX bool, y value, flipY bool, shape []int) []number {
+	// reader returns the element at a position of a batch, and the number of columns.
+	reader := func(m value, flipped bool) (at func(batch, row, column int) number, columns int) {
+		rank := len(m.shape)
+		batches, height, width := spread(broadcasting, m.shape[:rank-2], shape[:len(shape)-2]), m.shape[rank-2], m.shape[rank-1]
+		if flipped {
+			return func(batch, row, column int) number { return m.elements[(batches[batch]*height+column)*width+row] }, height
+		}
+		return func(batch, row, column int) number { return m.elements[(batches[batch]*height+row)*width+column] }, width
+	}
+	left, inner := reader(x, flipX)
+	right, columns := reader(y, flipY)
+	rows := shape[len(shape)-2]
+	return each(size(shape), func(i int) number {
+		batch, row, column := i/columns/rows, i/columns%rows, i%columns
+		return sum(each(inner, func(k int) number { return mul(left(batch, row, k), right(batch, k, column)) }))
+	})
+}
