@@ -119,6 +119,9 @@ func (h *Host) Bench(ctx context.Context, op string, g *pb.GraphDef, budget time
 func call[Result, Value any](
 	ctx context.Context, h *Host, needs spec.Capability, request *protocol.Request, decode func(Result) (Value, error),
 ) (value Value, err error) {
+	if h, err = h.serving(ctx, needs); err != nil {
+		return value, err
+	}
 	if err := require(h.description, needs); err != nil {
 		return value, err
 	}

@@ -27,6 +27,8 @@ type Options struct {
 	StartTimeout time.Duration
 	// MemoryLimit caps each process's data, in bytes, on Linux and Windows.
 	MemoryLimit int64
+	// Companion, if set, adds its capabilities to the adapter's.
+	Companion Companion
 	// Log receives warnings. It may be nil.
 	Log io.Writer
 }
@@ -44,6 +46,7 @@ type Host struct {
 	opts        Options
 	description spec.Description
 	pool        *pool
+	companion   companionHost
 	warnFlaky   sync.Once
 }
 
@@ -73,6 +76,7 @@ func Start(ctx context.Context, argv []string, opts Options) (*Host, error) {
 		return nil, err
 	}
 	h := &Host{opts: opts, description: first.description, pool: newPool(slices.Clone(argv), opts, first)}
+	h.description.Capabilities = slices.Concat(h.description.Capabilities, opts.Companion.Capabilities)
 	h.dropUnknownCapabilities()
 	return h, nil
 }
@@ -95,6 +99,7 @@ func (h *Host) Fresh(ctx context.Context) (implementation any, release func(), e
 // under way, and later ones, fail with spec.ErrAdapter.
 func (h *Host) Close() error {
 	h.pool.close()
+	h.companion.close()
 	return nil
 }
 

@@ -31,6 +31,7 @@ type Adapter struct {
 	env       environment
 	sources   fs.FS
 	builder   builder
+	companion *companion // may be nil
 }
 
 // A builder makes a program of an adapter's sources.
@@ -56,6 +57,7 @@ var table = []Adapter{{
 	env:       tensorflowEnv,
 	sources:   tensorflow.Sources,
 	builder:   tensorflowCXX,
+	companion: tensorflowTape,
 },
 	onTensorFlow("grappler", "TensorFlow 2.19.1 with its default graph optimizations", grappler.Sources),
 	onTensorFlow("xla", "XLA of TensorFlow 2.19.1 on the CPU, the whole graph compiled", xla.Sources),

@@ -43,6 +43,9 @@ func (a Adapter) Install(ctx context.Context, log io.Writer) error {
 	if err := a.install(ctx, cmp.Or(log, io.Discard)); err != nil {
 		return fmt.Errorf("installing the %s adapter: %w", a.Name, err)
 	}
+	if a.hasCompanion() {
+		return a.companion.Install(ctx, log)
+	}
 	return nil
 }
 

@@ -42,6 +42,9 @@ func Open(ctx context.Context, name, command string, opts adapters.Options) (imp
 		if argv, err = adapter.Command(); err != nil {
 			return nil, nil, err
 		}
+		if opts.Companion, err = adapter.Companion(); err != nil {
+			return nil, nil, err
+		}
 		opts.StartTimeout = bundled.StartTimeout
 	}
 	host, err := adapters.Start(ctx, argv, opts)

@@ -100,15 +100,15 @@ def execution(run: Run) -> Call:
     """Makes the call `execute` of a function on arrays."""
 
     def execute(call: Any) -> Mapping[str, Any]:
-        feeds = {name: _to_array(call.feeds[name]) for name in sorted(call.feeds)}
+        feeds = {name: to_array(call.feeds[name]) for name in sorted(call.feeds)}
         arrays = run(call.graph.SerializeToString(), feeds, list(call.fetches), list(call.targets))
-        values = [{"dead": True} if a is None else {"tensor": _to_tensor(a)} for a in arrays]
+        values = [{"dead": True} if a is None else {"tensor": to_tensor(a)} for a in arrays]
         return {"outputs": {"values": values}}
 
     return execute
 
 
-def _to_array(tensor: Any) -> Array:
+def to_array(tensor: Any) -> Array:
     if tensor.dtype not in _DTYPES:
         raise UnsupportedError(f"a feed of DataType {tensor.dtype}")
     dtype, field = _DTYPES[tensor.dtype]
@@ -118,7 +118,7 @@ def _to_array(tensor: Any) -> Array:
     return np.array(list(getattr(tensor, field)), dtype).reshape(shape)
 
 
-def _to_tensor(array: Array) -> Mapping[str, Any]:
+def to_tensor(array: Array) -> Mapping[str, Any]:
     is_text = isinstance(array, bytes) or array.dtype.kind == "S"
     array = np.asarray(array, object if is_text else None)
     if array.dtype not in _DATA_TYPES:

@@ -14,13 +14,26 @@ import numpy as np
 from conform_protocol import Adapter, Array, StatusError, UnsupportedError, execution
 
 
-def start(hello: Mapping[str, Any], refusal: re.Pattern[str] | None = None) -> Adapter:
-    """Serves driver.py. An error whose message matches refusal is answered `unsupported`."""
+def load_driver() -> Any:
+    """Imports driver.py, with TensorFlow kept quiet."""
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     warnings.simplefilter("ignore")
-    driver, tf = import_module("driver"), import_module("tensorflow.compat.v1")
-    tf.get_logger().setLevel(logging.ERROR)
+    driver = import_module("driver")
+    import_module("tensorflow").get_logger().setLevel(logging.ERROR)
+    return driver
+
+
+def status_of(error: Exception) -> StatusError | None:
+    """Returns TensorFlow's own error with its code, or None for any other exception."""
+    if not isinstance(error, import_module("tensorflow").errors.OpError):
+        return None
     codes = import_module("tensorflow.core.protobuf.error_codes_pb2").Code
+    return StatusError(codes.Name(error.error_code), _first_lines(error))
+
+
+def start(hello: Mapping[str, Any], refusal: re.Pattern[str] | None = None) -> Adapter:
+    """Serves driver.py. An error whose message matches refusal is answered `unsupported`."""
+    driver, tf = load_driver(), import_module("tensorflow.compat.v1")
 
     def run(
         graph: bytes, feeds: dict[str, Array], fetches: list[str], targets: list[str]
@@ -31,8 +44,8 @@ def start(hello: Mapping[str, Any], refusal: re.Pattern[str] | None = None) -> A
             message = _first_lines(error)
             if isinstance(error, NotImplementedError) or (refusal and refusal.search(message)):
                 raise UnsupportedError(message) from error
-            if isinstance(error, tf.errors.OpError):
-                raise StatusError(codes.Name(error.error_code), message) from error
+            if status := status_of(error):
+                raise status from error
             # So the importer and TensorFlow Lite report a bad graph or operand.
             if isinstance(error, ValueError | RuntimeError) or _is_converter_error(error):
                 raise StatusError("INVALID_ARGUMENT", message) from error

@@ -89,7 +89,7 @@ func applyOp(op *pb.NameAttrList, in []value) ([]value, error) {
 		return in, nil
 	case in[0].dtype == spec.Bool && len(in) == 1:
 		out, err := compute(op, spec.Bool, in[0].plain)
-		return each(len(out), func(i int) value { return constants(out[i]) }), err
+		return []value{constants(out[0])}, err
 	case unary[op.Name] != nil:
 		return []value{in[0].mapped(unary[op.Name])}, nil
 	case slices.Contains(moving, op.Name):
@@ -126,10 +126,13 @@ func move(op *pb.NameAttrList, in []value) ([]value, error) {
 		pool, dtype = append(pool, in[i].elements...), in[i].dtype
 		return serials(in[i].shape, first)
 	})...)
+	if err != nil {
+		return nil, err
+	}
 	return each(len(out), func(i int) value {
 		sources := arith.Indices(out[i])
 		return value{dtype: dtype, shape: out[i].Shape(), elements: each(len(sources), func(k int) number { return pool[sources[k]] })}
-	}), err
+	}), nil
 }
 
 func size(shape []int) int {

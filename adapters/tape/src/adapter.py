@@ -1,0 +1,44 @@
+"""The calls of the protocol that TensorFlow answers only in Python."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import conform_tensorflow
+from conform_protocol import Adapter, Call, StatusError, to_array, to_tensor
+
+
+def start() -> Adapter:
+    driver = conform_tensorflow.load_driver()
+
+    def exclusions(op: str) -> Mapping[str, Any]:
+        inputs, outputs = ({"all": u is None, "indices": u} for u in driver.unused(op))
+        return {"exclusions": {"inputs": inputs, "outputs": outputs}}
+
+    driver.unused("Identity")  # The first tensor sets TensorFlow's devices up.
+    calls = {
+        "exclusions": exclusions,
+        "forward": _tape_call(driver.forward, "inputs"),
+        "backward": _tape_call(driver.backward, "inputs", "outputs", "upstream"),
+    }
+    hello = {"name": "tensorflow", "version": driver.version()}
+    return Adapter({**hello, "capabilities": ["exclusions", "tape"]}, calls)
+
+
+def _tape_call(run: Callable[..., Any], *fields: str) -> Call:
+    def answer(call: Any) -> Mapping[str, Any]:
+        lists = [
+            [to_array(t) if t.dtype else None for t in getattr(call, field).tensors]
+            if call.HasField(field)
+            else None
+            for field in fields
+        ]
+        try:
+            arrays = run(call.op.SerializeToString(), *lists)
+        except Exception as error:
+            # A gradient function that reads a withheld tensor may raise anything.
+            raise conform_tensorflow.status_of(error) or StatusError(
+                "UNKNOWN", f"{type(error).__name__}: {error}"
+            ) from error
+        return {"tape": {"tensors": [{} if a is None else to_tensor(a) for a in arrays]}}
+
+    return answer
