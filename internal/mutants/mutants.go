@@ -30,6 +30,7 @@ var All = slices.Concat(
 	libraryFaults,
 	runtimeFaults,
 	distributedFaults,
+	gradientFaults,
 	executionFaults,
 	opFaults,
 	loweringFaults,
