@@ -114,7 +114,8 @@ func (p OpPoint) Point() Point {
 	return Point{F: &pb.NameAttrList{Name: p.Op, Attr: attrs}, Args: mapSlice(p.Inputs, Input.Tensor)}
 }
 
-// Smaller lists simpler calls.
+// Smaller lists simpler calls. An index of int32, and a tensor that is not empty,
+// count as simpler, so that a finding has neither unless it needs it.
 func (p OpPoint) Smaller() iter.Seq[OpPoint] {
 	simpler := p.smaller()
 	for _, dtype := range []spec.DType{spec.Int64, spec.Int16} {
@@ -126,6 +127,14 @@ func (p OpPoint) Smaller() iter.Seq[OpPoint] {
 				return in
 			})...))
 		}
+	}
+	if slices.ContainsFunc(p.Inputs, func(in Input) bool { return !in.isIndex && len(in.codes) == 0 }) {
+		simpler = append(simpler, OpCall{p.Op, mapSlice(p.Inputs, func(in Input) Input {
+			if in.isIndex {
+				return in
+			}
+			return in.reshaped(mapSlice(in.shape, func(size int) int { return max(size, 1) }))
+		}), p.attrs})
 	}
 	return slices.Values(mapSlice(simpler, func(c OpCall) OpPoint { return OpPoint{c} }))
 }

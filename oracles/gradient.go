@@ -115,17 +115,21 @@ func opCause(p generators.Point, upstream []spec.Tensor) string {
 	has := func(holds func(spec.Tensor) bool) bool {
 		return slices.ContainsFunc(slices.Concat(p.Args, upstream), holds)
 	}
+	op := p.F.Name
+	if op == "Sum" || op == "Mean" {
+		op = "Sum or Mean" // whose gradients differ by a factor
+	}
 	switch {
 	case has(func(t spec.Tensor) bool { return t.DType() == spec.Int64 || t.DType() == spec.Int16 }):
 		return "an index that is not int32"
-	case has(func(t spec.Tensor) bool { return generators.IsFloat(t) && t.Size() == 0 }):
-		return p.F.Name + " with an empty tensor"
 	case has(func(t spec.Tensor) bool {
 		return t.DType() == spec.Int32 && slices.ContainsFunc(arith.Indices(t), func(index int) bool { return index < 0 })
 	}):
-		return p.F.Name + " with a negative index"
+		return op + " with a negative index"
+	case has(func(t spec.Tensor) bool { return generators.IsFloat(t) && t.Size() == 0 }):
+		return op + " with an empty tensor"
 	}
-	return p.F.Name
+	return op
 }
 
 func formulaCase(ask question) func(generators.Formula) (*corpus.Case, bool) {

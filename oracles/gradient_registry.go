@@ -142,21 +142,9 @@ func checkRegisteredSecondOrder(ctx context.Context, s *Subject, c *corpus.Case)
 	registered := *c
 	registered.Run = withRegistered(c.Run, spec.GradientOp, op, answer.Function)
 	o := checkGradient(ctx, s, &registered)
-	if o.Status == Failed && !firstOrderRuns(ctx, s, c) {
-		return unmet("the first derivative fails")
+	if o.Kind == Error {
+		registered.Cause = "a fault of a first derivative" // of whichever op in the function
 	}
 	o.Shown = &registered
 	return o
-}
-
-// firstOrderRuns calls the function that a second-order case differentiates.
-func firstOrderRuns(ctx context.Context, s *Subject, c *corpus.Case) bool {
-	f := findFunction(c.Graph.Library, generators.DerivativeFunction).GetSignature()
-	p := generators.Point{Library: c.Graph.Library, F: &pb.NameAttrList{Name: f.Name}}
-	inputs := gradientNode(c.Graph.Node).Input
-	for _, input := range inputs[:min(len(inputs), len(f.InputArg))] {
-		p.Args = append(p.Args, c.Feeds[input+":0"])
-	}
-	_, err := s.execute(ctx, p.Call(len(f.OutputArg)))
-	return err == nil
 }
