@@ -16,7 +16,7 @@ type nodeBuilder struct {
 func (nodeBuilder) check() error {
 	for _, tool := range []string{"node", "npm"} {
 		if _, ok := firstOnPath(tool); !ok {
-			return errors.New(tool + " is not on PATH; install Node.js 20.6 or later")
+			return errors.New(tool + " is not on PATH; install Node.js 20 or later")
 		}
 	}
 	return nil

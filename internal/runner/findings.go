@@ -37,7 +37,8 @@ func (g Group) explains(other Group) bool {
 }
 
 func (g Group) failsLike(other Group) bool {
-	return g.Signature == other.Signature && g.Cause == other.Cause && g.Wording == other.Wording
+	// A cause is a guess from the case alone, and the implementation's own words outweigh it.
+	return g.Signature == other.Signature && g.Wording == other.Wording && (g.Cause == other.Cause || g.Wording != "")
 }
 
 // Resembles reports whether one search would take two findings for one.

@@ -1,8 +1,6 @@
 // Serves driver.mjs over the adapter protocol, with JSON framing.
-import { register } from 'node:module';
 import process from 'node:process';
 import { createInterface } from 'node:readline';
-import { pathToFileURL } from 'node:url';
 
 import { declared } from './declared.mjs';
 
@@ -14,8 +12,7 @@ console.warn = () => {};
 // After one op has failed a run, others that were under way may fail unheard.
 process.on('unhandledRejection', () => {});
 
-const ownProject = process.argv[2];
-if (ownProject) register('./own-build.mjs', import.meta.url, { data: pathToFileURL(`${ownProject}/`).href });
+process.env.TFJS_PROJECT = process.argv[2] ?? '';
 const { fromProto, run, version } = await import('./driver.mjs');
 
 const REFUSAL = /Unknown op '|is not implemented|Unsupported tensor of|but got string tensor|not yet (implemented|supported)/;
@@ -47,6 +44,15 @@ function toProto({ dtype, shape, values }) {
   return { dtype: 'DT_FLOAT', tensorShape, floatVal: values.map(String) }; // JSON has no NaN
 }
 
+/**
+ * JavaScript's own errors all read alike, so the function that threw is named too.
+ * @param {unknown} error
+ */
+function describe(error) {
+  const thrower = error instanceof TypeError && /\n +at (?:\w+\.)*([a-z]+)\S* \(/i.exec(error.stack ?? '')?.[1];
+  return thrower ? `${error} in ${thrower}` : String(error);
+}
+
 /** @param {Message} call */
 async function execute({ graph = {}, feeds = {}, fetches = [], targets = [] }) {
   let values;
@@ -54,7 +60,7 @@ async function execute({ graph = {}, feeds = {}, fetches = [], targets = [] }) {
     const inputs = Object.fromEntries(Object.entries(feeds).map(([name, proto]) => [name, fromProto(proto)]));
     values = await run(graph, inputs, fetches, targets);
   } catch (error) {
-    const message = String(error);
+    const message = describe(error);
     return REFUSAL.test(message) ? { unsupported: message } : { error: { code: 'INVALID_ARGUMENT', message } };
   }
   return { outputs: { values: values.map((value) => (value ? { tensor: toProto(value) } : { dead: true })) } };

@@ -1,11 +1,18 @@
 // Runs a TensorFlow GraphDef on TensorFlow.js's CPU backend.
+//
+// Set TFJS_PROJECT to the full path of a folder with node_modules to use another build.
 import { Buffer } from 'node:buffer';
+import { createRequire } from 'node:module';
+import { env } from 'node:process';
 
-import '@tensorflow/tfjs-backend-cpu';
-import { loadGraphModel, version_converter } from '@tensorflow/tfjs-converter';
-import * as tf from '@tensorflow/tfjs-core';
+// The packages load three times as fast this way as by import.
+const require = createRequire(env.TFJS_PROJECT ? `${env.TFJS_PROJECT}/` : import.meta.url);
+require('@tensorflow/tfjs-backend-cpu');
+const { loadGraphModel, version_converter } = require('@tensorflow/tfjs-converter');
+const tf = require('@tensorflow/tfjs-core');
 
 /**
+ * @import { DataType, Tensor } from '@tensorflow/tfjs-core'
  * @typedef {{dtype: string, shape: number[], values: any[]}} Value Flat and row-major.
  * @typedef {Record<string, any>} Message A protobuf message as camel-case JSON.
  */
@@ -34,7 +41,7 @@ export async function run(graph, feeds, fetches, targets) {
   const modelTopology = { versions: {}, ...graph, node: [...(graph.node ?? []), ...outputs] };
   const { specs, data } = await tf.io.encodeWeights(weights(modelTopology));
 
-  /** @type {(wanted: string[]) => Promise<Map<string, tf.Tensor>>} */
+  /** @type {(wanted: string[]) => Promise<Map<string, Tensor>>} */
   const execute = async (wanted) => {
     if (wanted.length === 0) return new Map();
     const model = await loadGraphModel(tf.io.fromMemory({ modelTopology, weightSpecs: specs, weightData: data }));
@@ -103,11 +110,11 @@ export function fromProto({ dtype, tensorShape, tensorContent = '', floatVal, in
  * @param {Value} value
  */
 function toTensor({ dtype, shape, values }) {
-  return tf.tensor(dtype === 'float32' ? values.map(Number) : values, shape, /** @type {tf.DataType} */ (dtype));
+  return tf.tensor(dtype === 'float32' ? values.map(Number) : values, shape, /** @type {DataType} */ (dtype));
 }
 
 /**
- * @param {tf.Tensor} tensor
+ * @param {Tensor} tensor
  * @returns {Value}
  */
 function toValue(tensor) {
