@@ -70,7 +70,10 @@ func (s *Subject) declining(harm error) *Subject {
 		return nil
 	}
 	confined := *s
-	confined.harm, confined.listsOps, confined.Against = harm, false, s.Against.declining(harm)
+	confined.harm, confined.listsOps, confined.Against = harm, false, &confined
+	if s.Against != s {
+		confined.Against = s.Against.declining(harm)
+	}
 	return &confined
 }
 
