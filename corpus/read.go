@@ -15,6 +15,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"testing/fstest"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -52,6 +53,15 @@ func Read(dir string) (*Case, error) {
 		return nil, fmt.Errorf("%s: a case is a folder that holds %s", dir, caseName)
 	}
 	return folder{os.DirFS(dir), ".", dir}.read()
+}
+
+// FromFiles is the inverse of Files. name stands for the folder in errors.
+func FromFiles(name string, files map[string][]byte) (*Case, error) {
+	held := fstest.MapFS{}
+	for file, content := range files {
+		held[file] = &fstest.MapFile{Data: content}
+	}
+	return folder{held, ".", name}.read()
 }
 
 // ReadAll reads every case folder at or under dir, which need not exist. Folders

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfconform/conform/adapters"
 	"github.com/tfconform/conform/adapters/bundled"
+	"github.com/tfconform/conform/cmd/internal/cli"
 	"github.com/tfconform/conform/impl/complete"
 	"github.com/tfconform/conform/internal/implementations"
 	"github.com/tfconform/conform/internal/report"
@@ -64,7 +65,7 @@ func adapterInstallCommand() *cobra.Command {
 			if !ok {
 				return fmt.Errorf("no bundled adapter is named %q; the names are %s", args[0], strings.Join(names, ", "))
 			}
-			return machineFault(adapter.Install(cmd.Context(), cmd.ErrOrStderr()))
+			return cli.MachineFault(adapter.Install(cmd.Context(), cmd.ErrOrStderr()))
 		},
 	}
 }
@@ -96,7 +97,7 @@ func adapterListCommand() *cobra.Command {
 				}
 			}
 			if json.on {
-				return machineFault(report.WriteJSON(cmd.OutOrStdout(), map[string]any{"adapters": all}))
+				return cli.MachineFault(report.WriteJSON(cmd.OutOrStdout(), map[string]any{"adapters": all}))
 			}
 			return nil
 		},

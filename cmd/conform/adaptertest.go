@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfconform/conform/cmd/internal/cli"
 	"github.com/tfconform/conform/internal/implementations"
 	"github.com/tfconform/conform/internal/report"
 	"github.com/tfconform/conform/internal/runner"
@@ -15,7 +16,7 @@ import (
 )
 
 func adapterTestCommand() *cobra.Command {
-	var subject subjectFlags
+	var subject cli.Subject
 	var json jsonFlag
 	cmd := &cobra.Command{
 		Use:   "test [NAME]",
@@ -25,23 +26,23 @@ func adapterTestCommand() *cobra.Command {
 			if len(args) > 0 && (cmd.Flags().Changed("impl") || cmd.Flags().Changed("adapter")) {
 				return errors.New("give only one of NAME, --impl and --adapter")
 			} else if len(args) > 0 {
-				subject.name = args[0]
+				subject.Name = args[0]
 			}
-			if err := subject.check(cmd); err != nil {
+			if err := subject.Check(cmd); err != nil {
 				return err
 			}
 			return testAdapter(cmd, subject, json)
 		},
 	}
-	subject.addTo(cmd, oracles.DefaultTimeout)
+	subject.AddTo(cmd, oracles.DefaultTimeout)
 	json.addTo(cmd)
 	return cmd
 }
 
-func testAdapter(cmd *cobra.Command, subject subjectFlags, json jsonFlag) error {
+func testAdapter(cmd *cobra.Command, subject cli.Subject, json jsonFlag) error {
 	var unknownName error
 	open := func(log io.Writer) (any, func(), error) {
-		implementation, release, err := implementations.Open(cmd.Context(), subject.name, subject.command, subject.options(log))
+		implementation, release, err := implementations.Open(cmd.Context(), subject.Name, subject.Command, subject.Options(log))
 		if errors.Is(err, implementations.ErrUnknown) {
 			unknownName = err
 		}
@@ -57,16 +58,16 @@ func testAdapter(cmd *cobra.Command, subject subjectFlags, json jsonFlag) error 
 			printer.Indented(r.Problem + "\nhint: " + r.Hint)
 		}
 	})
-	if err := errors.Join(unknownName, machineFault(cmd.Context().Err())); err != nil {
+	if err := errors.Join(unknownName, cli.MachineFault(cmd.Context().Err())); err != nil {
 		return err
 	}
 	verdict, end := runner.Pass, error(nil)
 	if slices.ContainsFunc(results, func(r selftest.Result) bool { return r.Verdict == runner.Fail }) {
-		verdict, end = runner.Fail, exit{status: statusNotChecked}
+		verdict, end = runner.Fail, cli.Exit{Status: cli.NotChecked}
 	}
 	if json.on {
 		if err := report.WriteJSON(cmd.OutOrStdout(), map[string]any{"verdict": verdict, "checks": results}); err != nil {
-			return machineFault(err)
+			return cli.MachineFault(err)
 		}
 	}
 	return end

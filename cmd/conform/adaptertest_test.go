@@ -7,21 +7,22 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tfconform/conform/cmd/internal/cli"
 	"github.com/tfconform/conform/internal/selftest"
 	"github.com/tfconform/conform/internal/shell"
 	"github.com/tfconform/conform/internal/testenv"
 )
 
 func TestAdapterTest(t *testing.T) {
-	conform(t, statusHolds, "adapter", "test", "--adapter", self("conform", "serve"))
-	conform(t, statusBadInput, "adapter", "test", "nonesuch")
-	conform(t, statusBadInput, "adapter", "test", "tfjs", "--adapter", "true")
+	conform(t, cli.Holds, "adapter", "test", "--adapter", self("conform", "serve"))
+	conform(t, cli.BadInput, "adapter", "test", "nonesuch")
+	conform(t, cli.BadInput, "adapter", "test", "tfjs", "--adapter", "true")
 
 	var got struct {
 		Verdict string
 		Checks  []selftest.Result
 	}
-	s := conform(t, statusNotChecked, "adapter", "test", "--json", "--adapter", "echo hello")
+	s := conform(t, cli.NotChecked, "adapter", "test", "--json", "--adapter", "echo hello")
 	if err := json.Unmarshal([]byte(s.stdout), &got); err != nil {
 		t.Fatal(err)
 	}
@@ -45,6 +46,6 @@ func TestTheGuidesAdapter(t *testing.T) {
 		t.Fatal(err)
 	}
 	command := shell.Quote(testenv.Program(t, "python3")) + " " + shell.Quote(file)
-	conform(t, statusHolds, "adapter", "test", "--adapter", command)
-	conform(t, statusHolds, "run", "--adapter", command, "--profile", "base", "--cases", "200", "--out", t.TempDir())
+	conform(t, cli.Holds, "adapter", "test", "--adapter", command)
+	conform(t, cli.Holds, "run", "--adapter", command, "--profile", "base", "--cases", "200", "--out", t.TempDir())
 }

@@ -47,7 +47,7 @@ func fuzz(cmd *cobra.Command, f *searchFlags, duration time.Duration, from []str
 	if plan.Sources, err = campaign.Sources(from, cmd.ErrOrStderr()); err != nil {
 		return fmt.Errorf("--from: %w", err)
 	}
-	subject, release, err := f.subject.open(cmd)
+	subject, release, err := f.subject.Open(cmd)
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tfconform/conform/cmd/internal/cli"
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/internal/campaign"
 	"github.com/tfconform/conform/internal/report"
@@ -22,8 +23,8 @@ import (
 func TestFuzzResumes(t *testing.T) {
 	args := []string{"fuzz", "--for=1h", "--only=execution.matches-model", "--adapter", self("lies")}
 	out := t.TempDir()
-	first := search(t, statusViolation, out, append(args, "--cases=400")...)
-	second := search(t, statusViolation, out, append(args, "--cases=600")...)
+	first := search(t, cli.Violation, out, append(args, "--cases=400")...)
+	second := search(t, cli.Violation, out, append(args, "--cases=600")...)
 	before, after := first.Properties[0], second.Properties[0]
 	if second.Seed != first.Seed || before.Cases != 400 || after.Cases != 600 || after.Findings[0].Path != before.Findings[0].Path {
 		t.Errorf("first %s\nthen %s", asJSON(t, before.Findings), asJSON(t, after.Findings))
@@ -31,20 +32,20 @@ func TestFuzzResumes(t *testing.T) {
 	if status := decode[campaign.Status](t, readFile(t, out, "status.json")); status.Running || status.Cases != 600 || status.Causes != len(after.Findings) || status.Pairs == 0 {
 		t.Errorf("the status is %+v", status)
 	}
-	mustContain(t, conform(t, statusBadInput, append(args, "--out", out, "--seed=4294967296")...).stderr, "holds a campaign with seed")
-	mustContain(t, conform(t, statusBadInput, "run", "--out", out).stderr, "holds a campaign")
+	mustContain(t, conform(t, cli.BadInput, append(args, "--out", out, "--seed=4294967296")...).stderr, "holds a campaign with seed")
+	mustContain(t, conform(t, cli.BadInput, "run", "--out", out).stderr, "holds a campaign")
 
 	state := strings.Replace(readFile(t, out, "campaign.json"), `"build": "`, `"build": "older-`, 1)
 	if err := os.WriteFile(filepath.Join(out, "campaign.json"), []byte(state), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	mended := conform(t, statusHolds, "fuzz", "--for=1h", "--only=execution.matches-model", "--cases=700", "--out", out)
+	mended := conform(t, cli.Holds, "fuzz", "--for=1h", "--only=execution.matches-model", "--cases=700", "--out", out)
 	mustContain(t, mended.stdout, "the harness has changed", "mended in execution.matches-model")
 	mustContain(t, readFile(t, out, "report.json"), `"mended"`, before.Findings[0].Path)
 }
 
 func TestFuzzStopsWhenTheTimeIsUp(t *testing.T) {
-	if r := search(t, statusHolds, t.TempDir(), "fuzz", "--for=300ms", "--only=execution.matches-model"); r.Properties[0].Cases == 0 {
+	if r := search(t, cli.Holds, t.TempDir(), "fuzz", "--for=300ms", "--only=execution.matches-model"); r.Properties[0].Cases == 0 {
 		t.Error("nothing was checked")
 	}
 }
@@ -86,7 +87,7 @@ func TestAKilledCampaignKeepsWhatItAnnouncedAndCountsNoCaseTwice(t *testing.T) {
 	t.Logf("%d findings were announced, and %d cases reached", len(announced), furthest)
 
 	budget := furthest + 300
-	final := search(t, statusViolation, out, append(args, "--cases", asJSON(t, budget))...)
+	final := search(t, cli.Violation, out, append(args, "--cases", asJSON(t, budget))...)
 	kept := map[string]bool{}
 	for _, p := range final.Properties {
 		if p.Next != budget || p.Cases != budget {
@@ -107,11 +108,11 @@ func TestAKilledCampaignKeepsWhatItAnnouncedAndCountsNoCaseTwice(t *testing.T) {
 func TestAFindingThatCannotBeSavedIsPrintedAndFoundAgain(t *testing.T) {
 	out := writeFiles(t, "findings", "a file where the folder must go")
 	args := []string{"fuzz", "--for=1h", "--seed=1", "--cases=2000", "--only=execution.matches-model", "--adapter", self("lies"), "--out", out}
-	mustContain(t, conform(t, statusViolation, args...).stdout, "not saved", `op:"MatMul"`)
+	mustContain(t, conform(t, cli.Violation, args...).stdout, "not saved", `op:"MatMul"`)
 	if err := os.Remove(filepath.Join(out, "findings")); err != nil {
 		t.Fatal(err)
 	}
-	mustContain(t, conform(t, statusViolation, args...).stdout, "found in execution.matches-model")
+	mustContain(t, conform(t, cli.Violation, args...).stdout, "found in execution.matches-model")
 }
 
 func TestFuzzVariesTheUsersGraphs(t *testing.T) {
@@ -121,10 +122,10 @@ func TestFuzzVariesTheUsersGraphs(t *testing.T) {
 		node { name: "y" op: "Sub" input: "unusual" input: "x" attr { key: "T" value { type: DT_FLOAT } } }
 		node { name: "leak" op: "PrintV2" input: "y" }`)
 	args := []string{"fuzz", "--for=1h", "--seed=1", "--cases=500", "--only=execution.matches-model", "--adapter", self("drops-snapshots")}
-	search(t, statusHolds, t.TempDir(), args...)
-	r := search(t, statusViolation, t.TempDir(), append(args, "--from", dir)...)
+	search(t, cli.Holds, t.TempDir(), args...)
+	r := search(t, cli.Violation, t.TempDir(), append(args, "--from", dir)...)
 	if f := r.Properties[0].Findings[0]; f.Source != runner.FromCorpus || f.Nodes != 2 {
 		t.Errorf("found %s", asJSON(t, f))
 	}
-	mustContain(t, conform(t, statusBadInput, append(args, "--out", t.TempDir(), "--from", t.TempDir())...).stderr, "holds no case or graph")
+	mustContain(t, conform(t, cli.BadInput, append(args, "--out", t.TempDir(), "--from", t.TempDir())...).stderr, "holds no case or graph")
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfconform/conform/cmd/internal/cli"
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/impl/deadness"
 	"github.com/tfconform/conform/impl/function"
@@ -30,11 +31,11 @@ import (
 const wholeGraphTimeout = 12 * oracles.DefaultTimeout
 
 // onGraph reads a file, and asks the implementation one thing about it.
-func onGraph[R any](cmd *cobra.Command, f *subjectFlags, file string, ask func(*oracles.Subject, *pb.GraphDef) (R, error)) (g *pb.GraphDef, answer R, err error) {
+func onGraph[R any](cmd *cobra.Command, f *cli.Subject, file string, ask func(*oracles.Subject, *pb.GraphDef) (R, error)) (g *pb.GraphDef, answer R, err error) {
 	if g, err = firstGraph(cmd, file); err != nil {
 		return nil, answer, err
 	}
-	subject, release, err := f.open(cmd)
+	subject, release, err := f.Open(cmd)
 	if err != nil {
 		return nil, answer, err
 	}
@@ -42,14 +43,14 @@ func onGraph[R any](cmd *cobra.Command, f *subjectFlags, file string, ask func(*
 	if answer, err = ask(subject, g); err == nil {
 		return g, answer, nil
 	}
-	status := statusBadInput
+	status := cli.BadInput
 	switch {
 	case errors.Is(err, spec.ErrCrash), errors.Is(err, spec.ErrTimeout):
-		status = statusViolation
+		status = cli.Violation
 	case errors.Is(err, spec.ErrAdapter), errors.Is(err, spec.ErrUnsupported), errors.Is(err, context.Canceled):
-		status = statusNotChecked
+		status = cli.NotChecked
 	}
-	return nil, answer, exit{status, fmt.Errorf("%s: %w", file, err)}
+	return nil, answer, cli.Exit{Status: status, Err: fmt.Errorf("%s: %w", file, err)}
 }
 
 func addMarkedOnlyTo(cmd *cobra.Command, opts *spec.LowerOptions) {
@@ -57,7 +58,7 @@ func addMarkedOnlyTo(cmd *cobra.Command, opts *spec.LowerOptions) {
 }
 
 func lowerCommand() *cobra.Command {
-	var subject subjectFlags
+	var subject cli.Subject
 	var opts spec.LowerOptions
 	var out string
 	cmd := &cobra.Command{
@@ -83,7 +84,7 @@ func lowerCommand() *cobra.Command {
 			return load.WriteMessage(out, lowered)
 		},
 	}
-	subject.addTo(cmd, wholeGraphTimeout)
+	subject.AddTo(cmd, wholeGraphTimeout)
 	cmd.Flags().StringVarP(&out, "output", "o", "", "`file` to write: text if it ends in .pbtxt, else binary")
 	addMarkedOnlyTo(cmd, &opts)
 	return cmd
@@ -103,7 +104,7 @@ func countLowered(ctx context.Context, def *pb.GraphDef, opts spec.LowerOptions)
 }
 
 func deadnessCommand() *cobra.Command {
-	var subject subjectFlags
+	var subject cli.Subject
 	var json jsonFlag
 	var predicates bool
 	cmd := &cobra.Command{
@@ -118,13 +119,13 @@ func deadnessCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			ctx, cancel := context.WithTimeout(cmd.Context(), subject.timeout)
+			ctx, cancel := context.WithTimeout(cmd.Context(), subject.Timeout)
 			defer cancel()
 			cmd.SetContext(ctx)
 			return printMismatches(cmd, &json, def, flagged, predicates)
 		},
 	}
-	subject.addTo(cmd, wholeGraphTimeout)
+	subject.AddTo(cmd, wholeGraphTimeout)
 	json.addTo(cmd)
 	addSkipUnknownFieldsTo(cmd)
 	cmd.Flags().BoolVar(&predicates, "predicates", false, "also print when each output is live, according to the reference")
@@ -143,13 +144,13 @@ func printMismatches(cmd *cobra.Command, json *jsonFlag, def *pb.GraphDef, flagg
 		analysis, err = deadness.Analyze(cmd.Context(), g)
 	}
 	if errors.Is(err, context.Canceled) {
-		return machineFault(err)
+		return cli.MachineFault(err)
 	}
 	if err != nil {
 		fmt.Fprintln(cmd.ErrOrStderr(), "conform: the reference can give no reasons:", report.Printable(err.Error()))
 	} else if predicates {
 		if err := analysis.Print(text); err != nil {
-			return machineFault(err)
+			return cli.MachineFault(err)
 		}
 	}
 	var lines strings.Builder
@@ -166,7 +167,7 @@ func printMismatches(cmd *cobra.Command, json *jsonFlag, def *pb.GraphDef, flagg
 		lines.WriteString("\n")
 	}
 	if json.on {
-		return machineFault(report.WriteJSON(cmd.OutOrStdout(), map[string]any{"mismatching": append([]string{}, flagged...), "why": why}))
+		return cli.MachineFault(report.WriteJSON(cmd.OutOrStdout(), map[string]any{"mismatching": append([]string{}, flagged...), "why": why}))
 	}
 	fmt.Fprintf(text, "%s%d of %d nodes may get a live and a dead input.\n", report.Printable(lines.String()), len(flagged), len(def.GetNode()))
 	return nil
@@ -190,7 +191,7 @@ func showCommand() *cobra.Command {
 				if err = draw(cmd.Context(), g, out); !errors.Is(err, exec.ErrNotFound) {
 					return err
 				}
-				err = machineFault(fmt.Errorf("%s is not written, because Graphviz's dot is not on PATH; the graph is shown as text", out))
+				err = cli.MachineFault(fmt.Errorf("%s is not written, because Graphviz's dot is not on PATH; the graph is shown as text", out))
 			}
 			fmt.Fprint(cmd.OutOrStdout(), report.Printable(function.DebugStringWhole(g)))
 			return err
@@ -214,7 +215,7 @@ func draw(ctx context.Context, g *pb.GraphDef, out string) (err error) {
 		if content, err = picture.Render(ctx, content, format); errors.Is(err, exec.ErrNotFound) {
 			return err
 		} else if err != nil {
-			return machineFault(err)
+			return cli.MachineFault(err)
 		}
 	}
 	return load.WriteFile(out, content)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tfconform/conform/cmd/internal/cli"
 	"github.com/tfconform/conform/internal/graphtext"
 	"github.com/tfconform/conform/internal/load"
 	"github.com/tfconform/conform/internal/testenv"
@@ -33,7 +34,7 @@ func TestLowerObeysMarksOnlyIfAsked(t *testing.T) {
 	in := saveGraph(t, graphtext.Parse(twoCalls))
 	for name, want := range map[string][]string{"all.pbtxt": nil, "all.pb": nil, "marked.pb": {"plain"}} {
 		out := filepath.Join(t.TempDir(), name)
-		conform(t, statusHolds, "lower", in, "-o", out, "--marked-only="+map[bool]string{true: "true", false: "false"}[want != nil])
+		conform(t, cli.Holds, "lower", in, "-o", out, "--marked-only="+map[bool]string{true: "true", false: "false"}[want != nil])
 		lowered, err := load.Graph(out)
 		if err != nil {
 			t.Fatal(err)
@@ -56,15 +57,15 @@ func TestReplayObeysMarksOnlyIfAsked(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(dir, "case.json"), []byte(file), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	mustContain(t, conform(t, statusHolds, "replay", "--lower", "--marked-only", dir).stdout, "plain = int32 2")
-	conform(t, statusBadInput, "replay", "--marked-only", dir)
+	mustContain(t, conform(t, cli.Holds, "replay", "--lower", "--marked-only", dir).stdout, "plain = int32 2")
+	conform(t, cli.BadInput, "replay", "--marked-only", dir)
 }
 
 func TestFilesThatAreNoGraphs(t *testing.T) {
 	dir := writeFiles(t, "empty.pb", "", "graph.txt", negation, "GRAPH.PBTXT", negation)
-	mustContain(t, conform(t, statusBadInput, "deadness", filepath.Join(dir, "empty.pb")).stderr, "empty.pb: it holds no node")
-	conform(t, statusHolds, "show", filepath.Join(dir, "graph.txt"))
-	conform(t, statusHolds, "show", filepath.Join(dir, "GRAPH.PBTXT"))
+	mustContain(t, conform(t, cli.BadInput, "deadness", filepath.Join(dir, "empty.pb")).stderr, "empty.pb: it holds no node")
+	conform(t, cli.Holds, "show", filepath.Join(dir, "graph.txt"))
+	conform(t, cli.Holds, "show", filepath.Join(dir, "GRAPH.PBTXT"))
 }
 
 func TestAFailedLowerKeepsTheOldFile(t *testing.T) {
@@ -72,7 +73,7 @@ func TestAFailedLowerKeepsTheOldFile(t *testing.T) {
 	newer.Node[0].ProtoReflect().SetUnknown([]byte{0xf8, 0x07, 1})
 	for says, g := range map[string]*pb.GraphDef{`node "y"`: graphtext.Parse("y = Neg x"), "text cannot hold": newer} {
 		dir := writeFiles(t, "out.pbtxt", "precious")
-		mustContain(t, conform(t, statusBadInput, "lower", saveGraph(t, g), "-o", filepath.Join(dir, "out.pbtxt")).stderr, says)
+		mustContain(t, conform(t, cli.BadInput, "lower", saveGraph(t, g), "-o", filepath.Join(dir, "out.pbtxt")).stderr, says)
 		if entries, _ := os.ReadDir(dir); readFile(t, dir, "out.pbtxt") != "precious" || len(entries) != 1 {
 			t.Errorf("the folder now holds %v", entries)
 		}
@@ -81,17 +82,17 @@ func TestAFailedLowerKeepsTheOldFile(t *testing.T) {
 
 func TestDeadnessSaysWhy(t *testing.T) {
 	file := saveGraph(t, graphtext.Parse("x = Placeholder\np = Placeholder dtype=bool\ns = Switch x p\ny = Sub x s:1\nm = Merge s y"))
-	mustContain(t, conform(t, statusHolds, "deadness", "--predicates", file).stdout, "s:0: !p\n", "y: x is live and s:1 is dead when p = false\n", "1 of 5 nodes")
-	got := decode[map[string]any](t, conform(t, statusHolds, "deadness", "--json", file).stdout)
+	mustContain(t, conform(t, cli.Holds, "deadness", "--predicates", file).stdout, "s:0: !p\n", "y: x is live and s:1 is dead when p = false\n", "1 of 5 nodes")
+	got := decode[map[string]any](t, conform(t, cli.Holds, "deadness", "--json", file).stdout)
 	mustContain(t, strings.Join(strings.Fields(asJSON(t, got)), ""), `{"mismatching":["y"],"why":{"y":{"dead":"s:1","live":"x","when":{"p":false}}}}`)
-	mustContain(t, conform(t, statusHolds, "deadness", "--json", saveGraph(t, graphtext.Parse("x = NoOp"))).stdout, `"mismatching": []`)
+	mustContain(t, conform(t, cli.Holds, "deadness", "--json", saveGraph(t, graphtext.Parse("x = NoOp"))).stdout, `"mismatching": []`)
 }
 
 func TestShowWithoutGraphvizGivesText(t *testing.T) {
 	file := saveGraph(t, graphtext.Parse(twoCalls))
-	mustContain(t, conform(t, statusHolds, "show", file).stdout, "n = Neg[T=int32](a)", "plain = f(marked)")
+	mustContain(t, conform(t, cli.Holds, "show", file).stdout, "n = Neg[T=int32](a)", "plain = f(marked)")
 	t.Setenv("PATH", "")
-	s := conform(t, statusNotChecked, "show", file, "-o", filepath.Join(t.TempDir(), "graph.svg"))
+	s := conform(t, cli.NotChecked, "show", file, "-o", filepath.Join(t.TempDir(), "graph.svg"))
 	mustContain(t, s.stdout+s.stderr, "plain = f(marked)", "dot is not on PATH")
 }
 
@@ -101,7 +102,7 @@ func TestNamesStayTextInAPicture(t *testing.T) {
 	g := graphtext.Parse(twoCalls)
 	g.Node[2].Name = name
 	out := filepath.Join(t.TempDir(), "graph.svg")
-	conform(t, statusHolds, "show", saveGraph(t, g), "-o", out)
+	conform(t, cli.Holds, "show", saveGraph(t, g), "-o", out)
 	var picture struct {
 		Texts []string `xml:"g>g>text"`
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tfconform/conform/cmd/internal/cli"
 	"github.com/tfconform/conform/internal/runner"
 )
 
@@ -15,17 +16,17 @@ func TestAKnownFileIsWrittenHonouredAndKeptCurrent(t *testing.T) {
 		r := search(t, status, t.TempDir(), append([]string{"run", "--only", id, "--known", file}, args...)...)
 		return resultOf(t, r, id), r.Lapsed
 	}
-	mustContain(t, conform(t, statusBadInput, "run", "--known", file).stderr, file)
+	mustContain(t, conform(t, cli.BadInput, "run", "--known", file).stderr, file)
 
-	found, _ := run(statusViolation, "--adapter", self("lies"), "--write-known", "--cases", "3000")
-	accepted, lapsed := run(statusHolds, "--adapter", self("lies"), "--cases", "300")
+	found, _ := run(cli.Violation, "--adapter", self("lies"), "--write-known", "--cases", "3000")
+	accepted, lapsed := run(cli.Holds, "--adapter", self("lies"), "--cases", "300")
 	if accepted.Verdict != runner.Known || len(accepted.Findings) != len(found.Findings) || len(lapsed) > 0 {
 		t.Errorf("got %s, lapsed %v", asJSON(t, accepted.Findings), lapsed)
 	}
-	if crashed, _ := run(statusViolation, "--adapter", self("exits"), "--cases", "300"); crashed.Verdict != runner.Fail {
+	if crashed, _ := run(cli.Violation, "--adapter", self("exits"), "--cases", "300"); crashed.Verdict != runner.Fail {
 		t.Errorf("another fault gives %s", crashed.Verdict)
 	}
-	mended, lapsed := run(statusHolds, "--cases", "10", "--write-known")
+	mended, lapsed := run(cli.Holds, "--cases", "10", "--write-known")
 	if mended.Verdict != runner.Pass || len(lapsed) != len(found.Findings) || strings.Contains(readFile(t, file), id) {
 		t.Errorf("got %s, lapsed %v, and the file %s", mended.Verdict, lapsed, readFile(t, file))
 	}
@@ -40,6 +41,6 @@ func TestABadKnownFileIsRefusedByName(t *testing.T) {
 		"no such case folder": `{"faults": [{"property": "deadness.conservative", "reason": "x", "case": "a"}]}`,
 	} {
 		file := filepath.Join(writeFiles(t, "known.json", text), "known.json")
-		mustContain(t, conform(t, statusBadInput, "run", "--known", file).stderr, file, says)
+		mustContain(t, conform(t, cli.BadInput, "run", "--known", file).stderr, file, says)
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfconform/conform/cmd/internal/cli"
 	"github.com/tfconform/conform/internal/report"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
@@ -31,7 +32,7 @@ func listCommand() *cobra.Command {
 				for _, p := range oracles.All {
 					properties = append(properties, listed{p.ID, p.Claim, p.Clauses, p.Needs})
 				}
-				return machineFault(report.WriteJSON(out, map[string]any{"properties": properties, "clauses": spec.Clauses}))
+				return cli.MachineFault(report.WriteJSON(out, map[string]any{"properties": properties, "clauses": spec.Clauses}))
 			}
 			for _, p := range oracles.All {
 				fmt.Fprintf(out, "%s\n    %s\n", p.ID, p.Claim)

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/tfconform/conform/adapters"
+	"github.com/tfconform/conform/cmd/internal/cli"
 	"github.com/tfconform/conform/impl"
 	"github.com/tfconform/conform/internal/report"
 	"github.com/tfconform/conform/internal/runner"
@@ -194,7 +195,7 @@ func TestBadUsageEndsWith2(t *testing.T) {
 		"-o OUT":                {"lower", "graph.pb"},
 		"missing.pb":            {"deadness", "missing.pb"},
 	} {
-		s := conform(t, statusBadInput, args...)
+		s := conform(t, cli.BadInput, args...)
 		if mustContain(t, s.stderr, says); s.stdout != "" {
 			t.Errorf("%q prints %q", args, s.stdout)
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfconform/conform/cmd/internal/cli"
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/internal/report"
 	"github.com/tfconform/conform/internal/runner"
@@ -14,7 +15,7 @@ import (
 )
 
 type replayFlags struct {
-	subject subjectFlags
+	subject cli.Subject
 	json    jsonFlag
 	lower   bool
 	options spec.LowerOptions
@@ -29,8 +30,8 @@ func replayCommand() *cobra.Command {
 		Args:    cobra.MinimumNArgs(1),
 		RunE:    func(cmd *cobra.Command, dirs []string) error { return replay(cmd, &f, dirs) },
 	}
-	f.subject.addTo(cmd, oracles.DefaultTimeout)
-	f.subject.addAgainstTo(cmd)
+	f.subject.AddTo(cmd, oracles.DefaultTimeout)
+	f.subject.AddAgainstTo(cmd)
 	f.json.addTo(cmd)
 	cmd.Flags().BoolVar(&f.lower, "lower", false, "lower each graph before it is run")
 	addMarkedOnlyTo(cmd, &f.options)
@@ -56,7 +57,7 @@ func replay(cmd *cobra.Command, f *replayFlags, dirs []string) error {
 	if err != nil {
 		return err
 	}
-	subject, release, err := f.subject.open(cmd)
+	subject, release, err := f.subject.Open(cmd)
 	if err != nil {
 		return err
 	}
@@ -79,14 +80,14 @@ func replay(cmd *cobra.Command, f *replayFlags, dirs []string) error {
 	}
 	if f.json.on {
 		if err := report.WriteJSON(cmd.OutOrStdout(), map[string]any{"cases": results}); err != nil {
-			return machineFault(err)
+			return cli.MachineFault(err)
 		}
 	}
-	status := statusOf(verdicts)
-	if pastLimit && status != statusViolation {
-		status = statusBadInput
+	status := cli.StatusOf(verdicts)
+	if pastLimit && status != cli.Violation {
+		status = cli.BadInput
 	}
-	return exit{status: status}
+	return cli.Exit{Status: status}
 }
 
 // readCases reports every case that is bad, not just the first.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tfconform/conform/cmd/internal/cli"
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/internal/runner"
 	"github.com/tfconform/conform/internal/testenv"
@@ -15,7 +16,7 @@ import (
 // replayAll expects one verdict on every case.
 func replayAll(t *testing.T, want runner.Verdict, dirs []string, flags ...string) {
 	t.Helper()
-	s := conform(t, statusOf([]runner.Verdict{want}), slices.Concat([]string{"replay", "--json"}, flags, dirs)...)
+	s := conform(t, cli.StatusOf([]runner.Verdict{want}), slices.Concat([]string{"replay", "--json"}, flags, dirs)...)
 	results := decode[struct{ Cases []replayed }](t, s.stdout).Cases
 	if len(results) != len(dirs) {
 		t.Fatalf("%d results for %d cases", len(results), len(dirs))
@@ -62,7 +63,7 @@ func TestTensorFlowRunsOurLoweredTracedPrograms(t *testing.T) {
 	var lowered []string
 	for _, dir := range tracedCases(t) {
 		copied := writeFiles(t, "case.json", readFile(t, dir, "case.json"))
-		conform(t, statusHolds, "lower", filepath.Join(dir, "graph.pb"), "-o", filepath.Join(copied, "graph.pb"))
+		conform(t, cli.Holds, "lower", filepath.Join(dir, "graph.pb"), "-o", filepath.Join(copied, "graph.pb"))
 		lowered = append(lowered, copied)
 	}
 	replayAll(t, runner.Pass, lowered, "--impl=tensorflow")
@@ -102,7 +103,7 @@ func TestAChangedWantFails(t *testing.T) {
 }
 
 func TestACaseWithoutAWantPrintsItsOutputs(t *testing.T) {
-	s := conform(t, statusHolds, "replay", negationWith(t, `"want"`, `"wanted"`))
+	s := conform(t, cli.Holds, "replay", negationWith(t, `"want"`, `"wanted"`))
 	mustContain(t, s.stdout, "y:0 = float32[2] [-1.5 -Inf]")
 	mustContain(t, s.stderr, `unknown key "wanted"`)
 }
@@ -131,6 +132,6 @@ func TestBadCasesAreRefusedByName(t *testing.T) {
 		"neither graph.pbtxt nor graph.pb":         writeFiles(t, "case.json", negationCase),
 		"graph.pbtxt: line 2, column 2":            broken,
 	} {
-		mustContain(t, conform(t, statusBadInput, "replay", dir).stderr, dir, says)
+		mustContain(t, conform(t, cli.BadInput, "replay", dir).stderr, dir, says)
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfconform/conform/cmd/internal/cli"
 	"github.com/tfconform/conform/internal/report"
 	"github.com/tfconform/conform/internal/runner"
 )
@@ -70,5 +71,5 @@ func (f *reportFlags) run(cmd *cobra.Command, dirs []string) error {
 		}
 		err = cmp.Or(err, report.WriteJSON(cmd.OutOrStdout(), document))
 	}
-	return exitWith(verdicts, err)
+	return cli.ExitWith(verdicts, err)
 }

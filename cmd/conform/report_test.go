@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/tfconform/conform/cmd/internal/cli"
 	"github.com/tfconform/conform/internal/report"
 	"github.com/tfconform/conform/internal/runner"
 )
@@ -35,48 +36,48 @@ func countsOf(t *testing.T, r report.Report) string {
 func TestShardsMergeToOneRun(t *testing.T) {
 	args := []string{"run", "--only=execution.matches-model,deadness.conservative", "--cases=500", "--adapter", self("lies")}
 	whole, shards := t.TempDir(), []string{t.TempDir(), t.TempDir(), t.TempDir()}
-	want := countsOf(t, search(t, statusViolation, whole, args...))
+	want := countsOf(t, search(t, cli.Violation, whole, args...))
 	for i, shard := range []string{"1/3", "2/3", "3/3"} {
-		search(t, statusViolation, shards[i], append(args, "--shard", shard)...)
+		search(t, cli.Violation, shards[i], append(args, "--shard", shard)...)
 	}
 	part := t.TempDir()
-	if r := search(t, statusViolation, part, "report", shards[0], shards[2]); len(r.Notes) != 1 || r.Notes[0] != "seed 1 lacks 1 shard: 2/3" {
+	if r := search(t, cli.Violation, part, "report", shards[0], shards[2]); len(r.Notes) != 1 || r.Notes[0] != "seed 1 lacks 1 shard: 2/3" {
 		t.Errorf("the notes are %q", r.Notes)
 	}
 	for name, dirs := range map[string][]string{
 		"the shards": shards, "a shard twice": append(shards, shards[1]), "a run and its shard": {shards[0], whole}, "a merge and the rest": {part, shards[1], shards[0]},
 	} {
 		out := t.TempDir()
-		r := search(t, statusViolation, out, append([]string{"report"}, dirs...)...)
+		r := search(t, cli.Violation, out, append([]string{"report"}, dirs...)...)
 		if diff := cmp.Diff(want, countsOf(t, r)); diff != "" {
 			t.Errorf("(-one run +%s)\n%s", name, diff)
 		}
-		conform(t, statusViolation, "replay", "--adapter", self("lies"), filepath.Join(out, r.Properties[0].Findings[0].Path))
+		conform(t, cli.Violation, "replay", "--adapter", self("lies"), filepath.Join(out, r.Properties[0].Findings[0].Path))
 	}
-	if got := countsOf(t, search(t, statusViolation, whole, "report", whole)); got != want {
+	if got := countsOf(t, search(t, cli.Violation, whole, "report", whole)); got != want {
 		t.Errorf("in its own folder the run becomes %s", got)
 	}
 }
 
 func TestSeedsAddUpAndTheCorpusCountsOnce(t *testing.T) {
 	a, b := t.TempDir(), t.TempDir()
-	one := search(t, statusHolds, a, "run", "--only=execution.matches-model", "--cases=10").Properties[0]
-	search(t, statusHolds, b, "run", "--only=execution.matches-model", "--cases=20", "--seed=2")
-	if got := search(t, statusHolds, t.TempDir(), "report", a, b).Properties[0]; got.Cases != one.Cases+20 || got.Generated != 30 || one.Cases == 10 {
+	one := search(t, cli.Holds, a, "run", "--only=execution.matches-model", "--cases=10").Properties[0]
+	search(t, cli.Holds, b, "run", "--only=execution.matches-model", "--cases=20", "--seed=2")
+	if got := search(t, cli.Holds, t.TempDir(), "report", a, b).Properties[0]; got.Cases != one.Cases+20 || got.Generated != 30 || one.Cases == 10 {
 		t.Errorf("%d cases and 20 more make %d, %d generated", one.Cases, got.Cases, got.Generated)
 	}
 }
 
 func TestACampaignKeepsItsShard(t *testing.T) {
 	out, args := t.TempDir(), []string{"fuzz", "--for=1h", "--only=deadness.conservative", "--cases=9"}
-	if r := search(t, statusHolds, out, append(args, "--shard=2/2")...); r.Shard.String() != "2/2" || r.Properties[0].Cases != 4 || r.Seed != runner.DefaultSeed {
+	if r := search(t, cli.Holds, out, append(args, "--shard=2/2")...); r.Shard.String() != "2/2" || r.Properties[0].Cases != 4 || r.Seed != runner.DefaultSeed {
 		t.Errorf("shard %v of seed %d has %d cases", r.Shard, r.Seed, r.Properties[0].Cases)
 	}
 	mustContain(t, readFile(t, out, "index.html")+readFile(t, out, "junit.xml"), "shard 2/2", `tests="1" failures="0"`, "Feature coverage")
-	mustContain(t, conform(t, statusBadInput, append(args, "--out", out, "--shard=1/2")...).stderr, "holds shard 2/2")
-	mustContain(t, conform(t, statusBadInput, append(args, "--out", out)...).stderr, "holds shard 2/2")
-	mustContain(t, conform(t, statusBadInput, "run", "--shard=3/2").stderr, "a shard is I/N")
-	mustContain(t, conform(t, statusBadInput, "report", out, "--out", out).stderr, "holds a campaign")
+	mustContain(t, conform(t, cli.BadInput, append(args, "--out", out, "--shard=1/2")...).stderr, "holds shard 2/2")
+	mustContain(t, conform(t, cli.BadInput, append(args, "--out", out)...).stderr, "holds shard 2/2")
+	mustContain(t, conform(t, cli.BadInput, "run", "--shard=3/2").stderr, "a shard is I/N")
+	mustContain(t, conform(t, cli.BadInput, "report", out, "--out", out).stderr, "holds a campaign")
 }
 
 // writeReport makes a folder of results, with an empty folder findings/a.
@@ -102,7 +103,7 @@ func failing(id, path string, signatures ...string) string {
 
 func TestSeveralImplementationsGiveAMatrix(t *testing.T) {
 	good, bad, out := writeReport(t, "../a|b", passing("x.one")+","+passing("x.two")), writeReport(t, "bad", failing("x.one", "findings/a", "p", "q")), t.TempDir()
-	s := conform(t, statusViolation, "report", good, bad, "--out", out, "--json")
+	s := conform(t, cli.Violation, "report", good, bad, "--out", out, "--json")
 	m := decode[report.Matrix](t, s.stdout)
 	if len(m.Columns) != 2 || m.Columns[0].Folder != "implementations/a-b" || m.Rows[0].Cells[1].Findings != 2 || m.Rows[1].Cells[1] != nil || readFile(t, out, "report.json") != s.stdout {
 		t.Errorf("got %s", s.stdout)
@@ -110,7 +111,7 @@ func TestSeveralImplementationsGiveAMatrix(t *testing.T) {
 	mustContain(t, s.stderr, "fail (2)", "not run")
 	mustContain(t, readFile(t, out, "matrix.md"), "| Property | ../a\\|b | bad |\n|---|---|---|\n| x.one | pass | **fail (2)** |\n| x.two | pass | not run |\n")
 	mustContain(t, readFile(t, out, "junit.xml"), `tests="3" failures="1"`, "implementations/bad/findings/a")
-	if again := conform(t, statusViolation, "report", out, "--out", t.TempDir(), "--json"); again.stdout != s.stdout {
+	if again := conform(t, cli.Violation, "report", out, "--out", t.TempDir(), "--json"); again.stdout != s.stdout {
 		t.Errorf("read again, the matrix is %s", again.stdout)
 	}
 }
@@ -125,7 +126,7 @@ func TestABaseline(t *testing.T) {
 		`{"id": "x.e", "verdict": "pass", "cases": 1, "generated": 1}`, `{"id": "x.f", "verdict": "pass", "cases": 1}`,
 	}, ","))
 	out := t.TempDir()
-	s := conform(t, statusViolation, "report", now, "--baseline", old, "--out", out)
+	s := conform(t, cli.Violation, "report", now, "--baseline", old, "--out", out)
 	mustContain(t, s.stdout, `New: 1
     - x, x.b: comes
 Fixed: 2
@@ -138,7 +139,7 @@ No longer checked: 4
     - x, x.f: unsought (no case was generated)
 `)
 	mustContain(t, readFile(t, out, "report.json"), `"no_longer_checked"`, "hidden")
-	mustContain(t, conform(t, statusBadInput, "report", now, "--baseline", writeReport(t, "y", ""), "--out", out).stderr, `has results of "y", but none of "x"`)
+	mustContain(t, conform(t, cli.BadInput, "report", now, "--baseline", writeReport(t, "y", ""), "--out", out).stderr, `has results of "y", but none of "x"`)
 }
 
 func TestBadReportsAreRefused(t *testing.T) {
@@ -170,12 +171,12 @@ func TestBadReportsAreRefused(t *testing.T) {
 		"a/link is not a plain file":   linked("a/link"),
 	} {
 		out := filepath.Join(t.TempDir(), "out")
-		mustContain(t, conform(t, statusBadInput, "report", dir, "--out", out).stderr, says, dir)
+		mustContain(t, conform(t, cli.BadInput, "report", dir, "--out", out).stderr, says, dir)
 		if _, err := os.Stat(out); err == nil {
 			t.Errorf("%s: something was written", says)
 		}
 	}
-	conform(t, statusNotChecked, "report", writeReport(t, "x", ""), "--out", t.TempDir())
+	conform(t, cli.NotChecked, "report", writeReport(t, "x", ""), "--out", t.TempDir())
 }
 
 func hasCertificate(t *testing.T, dir string) bool {
@@ -190,10 +191,10 @@ func hasCertificate(t *testing.T, dir string) bool {
 
 func TestACertificateIsReproducedAndWithdrawn(t *testing.T) {
 	t.Chdir(t.TempDir())
-	mustContain(t, conform(t, statusHolds, "run", "--profile=deadness", "--seed=5", "--out=first").stdout, "Certified for the profile deadness")
+	mustContain(t, conform(t, cli.Holds, "run", "--profile=deadness", "--seed=5", "--out=first").stdout, "Certified for the profile deadness")
 	issued := readFile(t, "first", "certificate.json")
 	c := decode[report.Certificate](t, issued)
-	conform(t, statusHolds, strings.Fields(c.Commands[0])[1:]...)
+	conform(t, cli.Holds, strings.Fields(c.Commands[0])[1:]...)
 	if c.Cases < 2000 || c.Seeds[0] != 5 || readFile(t, "results", "run-5", "certificate.json") != issued {
 		t.Errorf("%s does not give %s again", c.Commands, issued)
 	}
@@ -207,13 +208,13 @@ func TestACertificateIsReproducedAndWithdrawn(t *testing.T) {
 		status int
 		args   []string
 	}{
-		{statusHolds, []string{"run", "--profile=deadness", "--cases=5"}},
-		{statusNotChecked, []string{"run", "--adapter=exit 1"}},
-		{statusHolds, []string{"report", writeReport(t, "x", passing("x.a")), writeReport(t, "y", passing("x.a"))}},
-		{statusHolds, []string{"fuzz", "--profile=deadness", "--cases=5", "--for=1h"}},
+		{cli.Holds, []string{"run", "--profile=deadness", "--cases=5"}},
+		{cli.NotChecked, []string{"run", "--adapter=exit 1"}},
+		{cli.Holds, []string{"report", writeReport(t, "x", passing("x.a")), writeReport(t, "y", passing("x.a"))}},
+		{cli.Holds, []string{"fuzz", "--profile=deadness", "--cases=5", "--for=1h"}},
 	} {
 		out := t.TempDir()
-		if conform(t, statusHolds, "report", "first", "--out", out); !hasCertificate(t, out) {
+		if conform(t, cli.Holds, "report", "first", "--out", out); !hasCertificate(t, out) {
 			t.Fatal("a merge loses the certificate")
 		}
 		if conform(t, next.status, append(next.args, "--out", out)...); hasCertificate(t, out) {
@@ -225,10 +226,10 @@ func TestACertificateIsReproducedAndWithdrawn(t *testing.T) {
 func TestKnownFaultsAreOnTheCertificate(t *testing.T) {
 	t.Chdir(t.TempDir())
 	args := []string{"run", "--profile=functional", "--adapter", self("lies"), "--known=known.json"}
-	conform(t, statusViolation, append(args, "--out=unaccepted", "--write-known")...)
-	conform(t, statusHolds, append(args, "--out=1", "--shard=1/2")...)
-	conform(t, statusHolds, append(args, "--out=2", "--shard=2/2")...)
-	if conform(t, statusHolds, "report", "1", "2", "--out=merged"); hasCertificate(t, "unaccepted") || hasCertificate(t, "1") || !hasCertificate(t, "merged") {
+	conform(t, cli.Violation, append(args, "--out=unaccepted", "--write-known")...)
+	conform(t, cli.Holds, append(args, "--out=1", "--shard=1/2")...)
+	conform(t, cli.Holds, append(args, "--out=2", "--shard=2/2")...)
+	if conform(t, cli.Holds, "report", "1", "2", "--out=merged"); hasCertificate(t, "unaccepted") || hasCertificate(t, "1") || !hasCertificate(t, "merged") {
 		t.Fatal("only the merged shards should have a certificate")
 	}
 	c := decode[report.Certificate](t, readFile(t, "merged", "certificate.json"))
@@ -237,10 +238,10 @@ func TestKnownFaultsAreOnTheCertificate(t *testing.T) {
 	}
 	mustContain(t, readFile(t, "merged", "badge.svg"), "known fault")
 	mustContain(t, readFile(t, "merged", "junit.xml"), `failures="0"`, `<skipped message="known`)
-	mustContain(t, conform(t, statusViolation, "report", "merged", "unaccepted", "--out=mixed").stdout, "(wrong, generated", "- known")
+	mustContain(t, conform(t, cli.Violation, "report", "merged", "unaccepted", "--out=mixed").stdout, "(wrong, generated", "- known")
 
-	conform(t, statusHolds, "run", "--profile=functional", "--cases=1", "--known=known.json", "--out=mended")
-	conform(t, statusHolds, "report", "mended", "--out=merged")
+	conform(t, cli.Holds, "run", "--profile=functional", "--cases=1", "--known=known.json", "--out=mended")
+	conform(t, cli.Holds, "report", "mended", "--out=merged")
 	mustContain(t, readFile(t, "merged", "index.html"), "no longer fails")
 }
 
@@ -250,7 +251,7 @@ func TestKinShareAFindingAcrossShards(t *testing.T) {
 	if err := os.Mkdir(filepath.Join(other, "findings", "b"), 0o777); err != nil {
 		t.Fatal(err)
 	}
-	r := search(t, statusViolation, t.TempDir(), "report", other, one, "--baseline", one)
+	r := search(t, cli.Violation, t.TempDir(), "report", other, one, "--baseline", one)
 	if faults := report.Faults(r.Properties); len(faults) != 1 || len(faults[0].Properties) != 2 || len(r.Changes.New) != 0 {
 		t.Errorf("got %s", asJSON(t, r))
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfconform/conform/cmd/internal/cli"
 	"github.com/tfconform/conform/internal/campaign"
 	"github.com/tfconform/conform/internal/report"
 	"github.com/tfconform/conform/internal/runner"
@@ -36,8 +37,8 @@ func run(cmd *cobra.Command, f *searchFlags) error {
 	if err != nil {
 		return err
 	}
-	subject, release, err := f.subject.open(cmd)
-	if _, isBroken := errors.AsType[exit](err); isBroken && f.out != "" {
+	subject, release, err := f.subject.Open(cmd)
+	if _, isBroken := errors.AsType[cli.Exit](err); isBroken && f.out != "" {
 		// An implementation that does not start loses its certificate too.
 		if folder, err := openRunFolder(f.out); err == nil {
 			_ = folder.Close() // only a lock

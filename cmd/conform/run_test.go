@@ -9,13 +9,14 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/tfconform/conform/cmd/internal/cli"
 	"github.com/tfconform/conform/internal/runner"
 	"github.com/tfconform/conform/internal/testenv"
 	"github.com/tfconform/conform/oracles"
 )
 
 func TestTheReferencePassesAtTheDefaultBudget(t *testing.T) {
-	r := search(t, statusHolds, t.TempDir(), "run")
+	r := search(t, cli.Holds, t.TempDir(), "run")
 	if len(r.Properties) != len(oracles.All) {
 		t.Errorf("%d of %d properties are reported", len(r.Properties), len(oracles.All))
 	}
@@ -31,12 +32,12 @@ func TestTheReferencePassesAtTheDefaultBudget(t *testing.T) {
 }
 
 func TestServeGivesTheSameReport(t *testing.T) {
-	want := search(t, statusHolds, t.TempDir(), "run", "--cases=100")
-	got := search(t, statusHolds, t.TempDir(), "run", "--cases=100", "--adapter", self("conform", "serve"))
+	want := search(t, cli.Holds, t.TempDir(), "run", "--cases=100")
+	got := search(t, cli.Holds, t.TempDir(), "run", "--cases=100", "--adapter", self("conform", "serve"))
 	if diff := cmp.Diff(asJSON(t, want), asJSON(t, got)); diff != "" {
 		t.Errorf("(-in process +served)\n%s", diff)
 	}
-	got = search(t, statusHolds, t.TempDir(), "run", "--cases=60", "--adapter", self("conform", "serve", "--framing=json"))
+	got = search(t, cli.Holds, t.TempDir(), "run", "--cases=60", "--adapter", self("conform", "serve", "--framing=json"))
 	if diff := cmp.Diff(want.Verdicts(), got.Verdicts()); diff != "" {
 		t.Errorf("(-in process +served as JSON)\n%s", diff)
 	}
@@ -46,14 +47,14 @@ func TestFindingsDoNotDependOnJobs(t *testing.T) {
 	var reports, cases []string
 	for _, jobs := range []string{"1", "5"} {
 		out := t.TempDir()
-		r := search(t, statusViolation, out, "run", "--only=execution.matches-model", "--seed=9", "--jobs", jobs, "--adapter", self("lies"))
+		r := search(t, cli.Violation, out, "run", "--only=execution.matches-model", "--seed=9", "--jobs", jobs, "--adapter", self("lies"))
 		finding := r.Properties[0].Findings[0]
 		if finding.Kind != oracles.Wrong || finding.Source != runner.FromGenerator || finding.Nodes > 3 {
 			t.Errorf("got the finding %s", asJSON(t, finding))
 		}
 		reports, cases = append(reports, asJSON(t, r)), append(cases, readFile(t, out, finding.Path, "graph.pbtxt"))
-		conform(t, statusViolation, "replay", "--adapter", self("lies"), filepath.Join(out, finding.Path))
-		conform(t, statusHolds, "replay", filepath.Join(out, finding.Path))
+		conform(t, cli.Violation, "replay", "--adapter", self("lies"), filepath.Join(out, finding.Path))
+		conform(t, cli.Holds, "replay", filepath.Join(out, finding.Path))
 	}
 	if diff := cmp.Diff(reports[0]+cases[0], reports[1]+cases[1]); diff != "" {
 		t.Errorf("(-one job +five)\n%s", diff)
@@ -66,9 +67,9 @@ func TestARunGoesOnPastABrokenAdapter(t *testing.T) {
 		verdict runner.Verdict
 		says    string
 	}{
-		"exits":   {statusViolation, runner.Fail, `"kind": "crash"`},
-		"hangs":   {statusViolation, runner.Fail, `"kind": "timeout"`},
-		"babbles": {statusNotChecked, runner.Inconclusive, "debugging output"},
+		"exits":   {cli.Violation, runner.Fail, `"kind": "crash"`},
+		"hangs":   {cli.Violation, runner.Fail, `"kind": "timeout"`},
+		"babbles": {cli.NotChecked, runner.Inconclusive, "debugging output"},
 	} {
 		t.Run(role, func(t *testing.T) {
 			t.Parallel()
@@ -86,14 +87,14 @@ func TestARunGoesOnPastABrokenAdapter(t *testing.T) {
 func TestAnAdapterThatNeverWorksIsAtFault(t *testing.T) {
 	const hello = `echo '{"protocol": 1, "framing": "json", "name": "x", "capabilities": ["execution"]}'; `
 	for _, command := range []string{"exit 1", "echo garbage", "sleep 60", "no-such-program", hello + "exit 1", hello + "yes", hello + "sleep 60"} {
-		s := conform(t, statusNotChecked, "run", "--only=execution.matches-model", "--timeout=100ms", "--adapter", command)
+		s := conform(t, cli.NotChecked, "run", "--only=execution.matches-model", "--timeout=100ms", "--adapter", command)
 		mustContain(t, s.stdout+s.stderr, "adapter fault")
 	}
 }
 
 func TestWhatIsUnsupportedIsNoPass(t *testing.T) {
 	const idle = `echo '{"protocol": 1, "framing": "json", "name": "x", "capabilities": ["lowering"]}'; cat >/dev/null`
-	r := search(t, statusNotChecked, t.TempDir(), "run", "--only=deadness.*", "--adapter", idle)
+	r := search(t, cli.NotChecked, t.TempDir(), "run", "--only=deadness.*", "--adapter", idle)
 	if p := r.Properties[0]; p.Verdict != runner.Unsupported || p.Cases != 0 {
 		t.Errorf("got %s", asJSON(t, p))
 	}
@@ -101,24 +102,24 @@ func TestWhatIsUnsupportedIsNoPass(t *testing.T) {
 
 func TestAFloorOnPrecision(t *testing.T) {
 	args := []string{"run", "--only=deadness.conservative", "--cases=200", "--min-precision"}
-	mustContain(t, conform(t, statusHolds, append(args, "0.9")...).stdout, "precision: 9")
-	mustContain(t, conform(t, statusViolation, append(args, "1")...).stdout, "below the floor")
-	mustContain(t, conform(t, statusNotChecked, append(args, "0.5", "--cases=0")...).stdout, "no case has measured it")
-	conform(t, statusBadInput, "run", "--only=lowering.*", "--min-precision=0.5")
+	mustContain(t, conform(t, cli.Holds, append(args, "0.9")...).stdout, "precision: 9")
+	mustContain(t, conform(t, cli.Violation, append(args, "1")...).stdout, "below the floor")
+	mustContain(t, conform(t, cli.NotChecked, append(args, "0.5", "--cases=0")...).stdout, "no case has measured it")
+	conform(t, cli.BadInput, "run", "--only=lowering.*", "--min-precision=0.5")
 }
 
 func TestTensorFlowsHashAndKeyFaultsAreFoundAtAnySeed(t *testing.T) {
 	testenv.Adapter(t, "tensorflow")
 	for _, seed := range []string{"1", "2", "31337", "18446744073709551615"} {
 		out := t.TempDir()
-		r := search(t, statusViolation, out, "run", "--impl=tensorflow", "--seed", seed, "--only", strings.Join(fixedProperties[:2], ","))
+		r := search(t, cli.Violation, out, "run", "--impl=tensorflow", "--seed", seed, "--only", strings.Join(fixedProperties[:2], ","))
 		for _, p := range r.Properties {
 			at := slices.IndexFunc(p.Findings, func(f *runner.Finding) bool { return f.Source == runner.FromGenerator && f.Kind == oracles.Wrong })
 			if at < 0 || p.Findings[at].Nodes > 5 {
 				t.Fatalf("seed %s: %s found %s", seed, p.ID, asJSON(t, p.Findings))
 			}
-			conform(t, statusViolation, "replay", "--impl=tensorflow", filepath.Join(out, p.Findings[at].Path))
-			conform(t, statusHolds, "replay", filepath.Join(out, p.Findings[at].Path))
+			conform(t, cli.Violation, "replay", "--impl=tensorflow", filepath.Join(out, p.Findings[at].Path))
+			conform(t, cli.Holds, "replay", filepath.Join(out, p.Findings[at].Path))
 		}
 	}
 }
@@ -128,7 +129,7 @@ func TestEveryFindingOnTensorFlowReplays(t *testing.T) {
 		t.Skip("it takes minutes; set CI to run it")
 	}
 	out := t.TempDir()
-	r := search(t, statusViolation, out, "run", "--impl=tensorflow", "--only=execution.matches-model,lowering.*,deadness.*")
+	r := search(t, cli.Violation, out, "run", "--impl=tensorflow", "--only=execution.matches-model,lowering.*,deadness.*")
 	var dirs []string
 	for _, p := range r.Properties {
 		if p.Verdict != runner.Pass && p.Verdict != runner.Fail || slices.Contains(fixedProperties, p.ID) && p.Generated != 1000 {
@@ -144,9 +145,9 @@ func TestEveryFindingOnTensorFlowReplays(t *testing.T) {
 
 func TestARunLeavesACampaignInTheDefaultFolderAlone(t *testing.T) {
 	t.Chdir(t.TempDir())
-	conform(t, statusHolds, "fuzz", "--for=1h", "--cases=5", "--only=execution.matches-model", "--out", defaultOut)
+	conform(t, cli.Holds, "fuzz", "--for=1h", "--cases=5", "--only=execution.matches-model", "--out", defaultOut)
 	before := readFile(t, defaultOut, "report.json")
-	s := conform(t, statusViolation, "run", "--cases=0", "--only=execution.matches-model", "--adapter", self("lies"))
+	s := conform(t, cli.Violation, "run", "--cases=0", "--only=execution.matches-model", "--adapter", self("lies"))
 	if mustContain(t, s.stderr, "holds a campaign"); readFile(t, defaultOut, "report.json") != before {
 		t.Error("the campaign's report was overwritten")
 	}

@@ -6,18 +6,16 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"runtime"
-	"runtime/debug"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/tfconform/conform/cmd/internal/cli"
 	"github.com/tfconform/conform/internal/campaign"
-	"github.com/tfconform/conform/internal/implementations"
 	"github.com/tfconform/conform/internal/known"
 	"github.com/tfconform/conform/internal/report"
 	"github.com/tfconform/conform/internal/runner"
@@ -26,7 +24,7 @@ import (
 )
 
 type searchFlags struct {
-	subject     subjectFlags
+	subject     cli.Subject
 	json        jsonFlag
 	profile     string
 	only        []string
@@ -43,8 +41,8 @@ type searchFlags struct {
 }
 
 func (f *searchFlags) addTo(cmd *cobra.Command) {
-	f.subject.addTo(cmd, oracles.DefaultTimeout)
-	f.subject.addAgainstTo(cmd)
+	f.subject.AddTo(cmd, oracles.DefaultTimeout)
+	f.subject.AddAgainstTo(cmd)
 	f.json.addTo(cmd)
 	cmd.Flags().StringVar(&f.profile, "profile", oracles.Full.Name, "`name` of the part of the specification to check: "+strings.Join(oracles.ProfileNames(), ", "))
 	cmd.Flags().StringSliceVar(&f.only, "only", nil, "check only the properties whose ids match this `glob`; may be repeated")
@@ -75,10 +73,7 @@ func (f *searchFlags) plan() (campaign.Plan, error) {
 			return campaign.Plan{}, fmt.Errorf("--known: %w", err)
 		}
 	}
-	// A search keeps little and discards much, so by default it would collect all the time.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(600)
-	}
+	campaign.TuneCollector()
 	profile, err := oracles.LookupProfile(f.profile)
 	if err != nil {
 		return campaign.Plan{}, err
@@ -110,10 +105,8 @@ func (f *searchFlags) origin(cmd *cobra.Command, seed uint64) report.Origin {
 		out += "-" + strings.Replace(f.shard.String(), "/", "of", 1)
 	}
 	command := fmt.Sprintf("%s --seed=%d --cases=%d --out=%s", strings.Join(words, " "), seed, f.cases, out)
-	origin := report.Origin{Commands: []string{command}, Replay: strings.TrimSuffix(f.subject.replayCommandFor("CASE"), " CASE")}
-	if f.subject.command == "" && f.subject.name != implementations.Reference {
-		origin.Bundled = f.subject.name
-	}
+	origin := f.subject.Origin()
+	origin.Commands = []string{command}
 	return origin
 }
 
@@ -121,7 +114,7 @@ func (f *searchFlags) replayFinding(finding *runner.Finding) string {
 	if finding.Path == "" {
 		return "not saved, so here it is:\n" + finding.Show()
 	}
-	return f.subject.replayCommandFor(filepath.Join(f.out, finding.Path))
+	return f.subject.ReplayCommandFor(filepath.Join(f.out, finding.Path))
 }
 
 // conclude prints the document, if one is wanted, and gives the exit status.
@@ -141,14 +134,5 @@ func (f *searchFlags) conclude(cmd *cobra.Command, r *report.Report, err error) 
 	if f.json.on {
 		err = cmp.Or(err, report.WriteJSON(cmd.OutOrStdout(), r))
 	}
-	return exitWith(r.Verdicts(), err)
-}
-
-// exitWith lets a violation outrank a failure to save it.
-func exitWith(verdicts []runner.Verdict, err error) error {
-	status := statusOf(verdicts)
-	if err != nil && status != statusViolation {
-		status = statusNotChecked
-	}
-	return exit{status, err}
+	return cli.ExitWith(r.Verdicts(), err)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfconform/conform/cmd/internal/cli"
 	"github.com/tfconform/conform/impl/distributed"
 	"github.com/tfconform/conform/impl/funcruntime"
 )
@@ -34,12 +35,12 @@ neither encrypts nor authenticates, so expose it only to callers that you trust.
 			}
 			listener, err := net.Listen("tcp", net.JoinHostPort(cmp.Or(host, loopback), port))
 			if err != nil {
-				return machineFault(err)
+				return cli.MachineFault(err)
 			}
 			fmt.Fprintln(cmd.OutOrStdout(), listener.Addr())
 			worker := distributed.NewWorker(process)
 			defer context.AfterFunc(cmd.Context(), worker.Stop)()
-			return machineFault(worker.Serve(listener))
+			return cli.MachineFault(worker.Serve(listener))
 		},
 	}
 	cmd.Flags().StringVar(&address, "listen", loopback+":0", "`HOST:PORT`; no host means loopback, and port 0 any that is free")

@@ -4,6 +4,8 @@ package campaign
 
 import (
 	"context"
+	"os"
+	"runtime/debug"
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/internal/report"
@@ -52,4 +54,12 @@ func Run(ctx context.Context, plan Plan, finished func(*report.Report)) *report.
 		finished(r)
 	}
 	return r
+}
+
+// TuneCollector suits the garbage collector to a search, which keeps little and
+// discards much, and so by default would collect all the time.
+func TuneCollector() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(600)
+	}
 }

@@ -27,6 +27,10 @@ func (s *Search) reduce(ctx context.Context, failure trial, isNew bool) (_ trial
 	}
 	var spent cost
 	judge := func(t trial) (failed, stop bool) {
+		// With one job, this case would not have been checked.
+		if passed[t.given.Fingerprint()] {
+			return false, false
+		}
 		if !t.IsUndeclared() {
 			checks++
 		}

@@ -10,6 +10,14 @@ import (
 // A Shard is every Nth position of a seed's stream. The zero value is all of them.
 type Shard struct{ offset, others int }
 
+// Shards returns all the shards of a stream that is cut into so many.
+func Shards(count int) (shards []Shard) {
+	for offset := range count {
+		shards = append(shards, Shard{offset, count - 1})
+	}
+	return shards
+}
+
 // Count returns how many shards the stream is cut into.
 func (s Shard) Count() int { return s.others + 1 }
 

@@ -1,0 +1,128 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/campaign"
+	"github.com/tfconform/conform/internal/report"
+	"github.com/tfconform/conform/internal/runner"
+)
+
+// A collector holds the starter's activities. It alone touches the folders, and they
+// alone say how far the campaign has come.
+type collector struct {
+	shards map[runner.Shard]*shardFolder
+}
+
+// A shardFolder is a folder such as conform fuzz keeps.
+type shardFolder struct {
+	sync.Mutex
+	*campaign.Folder
+	report *report.Report
+	keeper *campaign.Keeper
+}
+
+// open takes the folder of each shard, and settles the plan's seed.
+func (c *collector) open(out string, plan *campaign.Plan, shards int, isSeeded bool, about About, observer campaign.Observer) error {
+	c.shards = map[runner.Shard]*shardFolder{}
+	for _, plan.Shard = range runner.Shards(shards) {
+		dir := out
+		if shards > 1 {
+			dir = filepath.Join(out, "shard-"+strings.Replace(plan.Shard.String(), "/", "of", 1))
+		}
+		folder, err := campaign.OpenFolder(dir)
+		if err != nil {
+			return err
+		}
+		shard := &shardFolder{Folder: folder}
+		c.shards[plan.Shard] = shard
+		state, err := folder.State()
+		if err != nil {
+			return err
+		}
+		if plan.Seed, err = campaign.Seed(state, plan.NewReport(), isSeeded); err != nil {
+			return fmt.Errorf("%s %w", dir, err)
+		}
+		plan.Origin = about.Origin
+		isSeeded, shard.report = true, plan.NewReport()
+		var earlier []*runner.Result
+		if state != nil {
+			if earlier = state.Properties; state.Implementation != shard.report.Implementation {
+				return fmt.Errorf("%s holds a campaign on version %q; resume it once with conform fuzz, which rechecks its findings", dir, state.Implementation.Version)
+			}
+		}
+		for _, p := range plan.Properties {
+			result := &runner.Result{ID: p.ID, Verdict: runner.Inconclusive, Findings: []*runner.Finding{}}
+			if at := slices.IndexFunc(earlier, func(r *runner.Result) bool { return r.ID == p.ID }); at >= 0 {
+				result = earlier[at]
+			}
+			shard.report.Properties = append(shard.report.Properties, result)
+		}
+		shard.keeper = folder.NewKeeper(shard.report, earlier, observer)
+		if err := shard.keeper.Save(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *collector) close() (err error) {
+	for _, shard := range c.shards {
+		err = errors.Join(err, shard.Close())
+	}
+	return err
+}
+
+// finish saves each shard for the last time, and returns their folders.
+func (c *collector) finish() (dirs []string, err error) {
+	for _, shard := range c.shards {
+		shard.Lock()
+		dirs, err = append(dirs, shard.Dir), errors.Join(err, shard.keeper.Finish())
+		shard.Unlock()
+	}
+	slices.Sort(dirs)
+	return dirs, err
+}
+
+// Load is the activity that gives a chain the results to go on from.
+func (c *collector) Load(_ context.Context, id runner.Shard, team []string) ([]*runner.Result, error) {
+	shard := c.shards[id]
+	shard.Lock()
+	defer shard.Unlock()
+	return slices.DeleteFunc(slices.Clone(shard.report.Properties), func(r *runner.Result) bool { return !slices.Contains(team, r.ID) }), nil
+}
+
+// Save is the activity that takes in a batch. Its results replace those before.
+func (c *collector) Save(_ context.Context, id runner.Shard, harvest Harvest) error {
+	for _, r := range harvest.Results {
+		for _, f := range r.Findings {
+			if files, isNew := harvest.Cases[f.Path]; isNew {
+				var err error
+				if f.Case, err = corpus.FromFiles(f.Path, files); err != nil {
+					return err
+				}
+				f.Name, f.Path = path.Base(f.Path), ""
+			}
+		}
+	}
+	shard := c.shards[id]
+	shard.Lock()
+	defer shard.Unlock()
+	for i, old := range shard.report.Properties {
+		if at := slices.IndexFunc(harvest.Results, func(r *runner.Result) bool { return r.ID == old.ID }); at >= 0 {
+			shard.report.Properties[i] = harvest.Results[at]
+		}
+	}
+	if len(harvest.Cases) > 0 || shard.keeper.IsDue() {
+		return shard.keeper.Save()
+	}
+	return nil
+}

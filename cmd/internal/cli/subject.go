@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"errors"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfconform/conform/adapters"
+	"github.com/tfconform/conform/internal/implementations"
+	"github.com/tfconform/conform/internal/report"
+	"github.com/tfconform/conform/internal/shell"
+	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/spec/limits"
+)
+
+// A Subject holds the flags that choose the implementation under test.
+type Subject struct {
+	Name, Command string
+	Timeout       time.Duration
+	Against       string // empty for the commands that have no use for it
+}
+
+// AddTo adds the flags, with this default for the timeout.
+func (f *Subject) AddTo(cmd *cobra.Command, timeout time.Duration) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.Name, "impl", implementations.Reference, "`name` of the implementation: "+strings.Join(implementations.Names(), ", "))
+	flags.StringVar(&f.Command, "adapter", "", "shell `command` of an adapter to test instead")
+	flags.DurationVar(&f.Timeout, "timeout", timeout, "deadline of one request; a hang must repeat under twice this")
+	cmd.MarkFlagsMutuallyExclusive("impl", "adapter")
+}
+
+// AddAgainstTo adds the flag for a second implementation.
+func (f *Subject) AddAgainstTo(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.Against, "against", implementations.Reference, "`name` of the second implementation in properties across two")
+}
+
+// Check returns an error for bad usage.
+func (f *Subject) Check(cmd *cobra.Command) error {
+	switch {
+	case f.Timeout <= 0:
+		return errors.New("--timeout must be positive")
+	case cmd.Flags().Changed("adapter") && strings.TrimSpace(f.Command) == "":
+		return errors.New("--adapter is empty; give it a command")
+	}
+	return nil
+}
+
+// Options returns those of an adapter.
+func (f *Subject) Options(log io.Writer) adapters.Options {
+	return adapters.Options{Timeout: f.Timeout, MemoryLimit: int64(limits.MemoryMiB.Get()) << 20, Log: log}
+}
+
+// Open starts the subject, and returns the function that ends it.
+func (f *Subject) Open(cmd *cobra.Command) (*oracles.Subject, func(), error) {
+	if err := f.Check(cmd); err != nil {
+		return nil, nil, err
+	}
+	subject, release, err := f.openOne(cmd, f.Name, f.Command)
+	if err != nil || f.Against == "" {
+		return subject, release, err
+	}
+	against, releaseAgainst, err := f.openOne(cmd, f.Against, "")
+	if err != nil {
+		release()
+		return nil, nil, err
+	}
+	subject.Against = against
+	return subject, func() { release(); releaseAgainst() }, nil
+}
+
+func (f *Subject) openOne(cmd *cobra.Command, name, command string) (*oracles.Subject, func(), error) {
+	implementation, release, err := implementations.Open(cmd.Context(), name, command, f.Options(cmd.ErrOrStderr()))
+	if errors.Is(err, implementations.ErrUnknown) {
+		return nil, nil, err
+	}
+	if err != nil {
+		return nil, nil, MachineFault(err)
+	}
+	subject := oracles.NewSubject(implementation, f.Timeout)
+	if err := oracles.CheckLacks(subject.Description); err != nil {
+		release()
+		return nil, nil, MachineFault(err)
+	}
+	return subject, release, nil
+}
+
+// ReplayCommandFor returns the command line that replays a case on the subject.
+func (f *Subject) ReplayCommandFor(dir string) string {
+	words := []string{"conform", "replay"}
+	if f.Command != "" {
+		words = append(words, "--adapter", shell.Quote(f.Command))
+	} else if f.Name != implementations.Reference {
+		words = append(words, "--impl", f.Name)
+	}
+	if f.Against != implementations.Reference {
+		words = append(words, "--against", f.Against)
+	}
+	if f.Timeout != oracles.DefaultTimeout {
+		words = append(words, "--timeout", f.Timeout.String())
+	}
+	if strings.HasPrefix(dir, "-") {
+		words = append(words, "--")
+	}
+	return strings.Join(append(words, shell.Quote(dir)), " ")
+}
+
+// Origin says how the findings of a run on the subject are repeated.
+func (f *Subject) Origin() report.Origin {
+	origin := report.Origin{Replay: strings.TrimSuffix(f.ReplayCommandFor("CASE"), " CASE")}
+	if f.Command == "" && f.Name != implementations.Reference {
+		origin.Bundled = f.Name
+	}
+	return origin
+}
