@@ -157,6 +157,9 @@ func readsSeveralPorts(s scope) bool {
 // hasFreeForm sees only the plainest departures from conditionals and loops.
 func hasFreeForm(s scope) bool {
 	twoWay, manyWay := hasOp(s.nodes, "Switch"), hasOp(s.nodes, "_SwitchN")
+	if hasOp(s.nodes, "Enter") != hasOp(s.nodes, "LoopCond") {
+		return true
+	}
 	if !hasOp(s.nodes, "Merge") {
 		return twoWay || manyWay
 	}

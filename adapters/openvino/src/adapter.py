@@ -23,8 +23,9 @@ OPS = """
     While ZerosLike
 """
 LACKS = """
-    computed-axis control-gated-merge dead-fetch fed-computed-tensor frame-in-function
-    free-form-switch irregular-operand other-error-code polymorphic-function recursion target
+    computed-axis control-gated-merge dead-fetch enter-read-in-body fed-computed-tensor
+    frame-in-function free-form-switch irregular-operand other-error-code polymorphic-function
+    recursion target
 """
 REFUSAL = re.compile(
     "No conversion rule|[Nn]o translator|not support|[Uu]nsupported|supported only"

@@ -79,14 +79,14 @@ def run(
             cleanup.callback(free, handle)
             return handle
 
-        model = own(read(graph, fetches), ov.ov_model_free)
+        model = own(read(graph, feeds, fetches), ov.ov_model_free)
         if get(c_size_t, ov.ov_model_outputs_size, model).value < len(fetches):
             # The frontend drops, on purpose, an output that is a mere constant or input.
             copies = [f"copy_{i}" for i in range(len(fetches))]
             for copy, fetch in zip(copies, fetches, strict=True):
                 graph += node(f"{copy}_shape", "Shape", fetch)
                 graph += node(copy, "Reshape", fetch, f"{copy}_shape")
-            model = own(read(graph, copies), ov.ov_model_free)
+            model = own(read(graph, feeds, copies), ov.ov_model_free)
         compiled = own(compile_for_cpu(model), ov.ov_compiled_model_free)
         request = own(
             get(c_void_p, ov.ov_compiled_model_create_infer_request, compiled),
@@ -115,14 +115,14 @@ def run(
         return [to_array(own(tensor, ov.ov_tensor_free)) for tensor in tensors]
 
 
-def read(graph: bytes, fetches: list[str]) -> c_void_p:
+def read(graph: bytes, feeds: dict[str, Array], fetches: list[str]) -> c_void_p:
     # The nodes that nobody reads become the outputs, in the order of their names. Only the
     # order can be relied on, since an output may lose its name.
     outputs = [f"fetch_{i:04}" for i in range(len(fetches))]
     for output, fetch in zip(outputs, fetches, strict=True):
         graph += node(output, "Identity", fetch)
     with tempfile.NamedTemporaryFile(suffix=".pb", buffering=0) as file:
-        file.write(prune(graph, outputs))
+        file.write(with_shapes(prune(graph, outputs), feeds))
         model: c_void_p = get(c_void_p, ov.ov_core_read_model, core, file.name.encode(), None)
     return model
 
@@ -189,11 +189,25 @@ def prune(graph: bytes, roots: list[str]) -> bytes:
     return b"".join(field(number, body) for number, body, name in parts if name in needed)
 
 
+def with_shapes(graph: bytes, feeds: dict[str, Array]) -> bytes:
+    """Gives a Placeholder that has no shape its feed's, as the plugin needs the rank."""
+    fed = {name.split(":")[0].encode(): array for name, array in feeds.items()}
+    parts = []
+    for number, body in fields(graph):
+        if number == 1 and (name := dict(fields(body))[1]) in fed:
+            dims = b"".join(field(2, b"\x08" + varint(size)) for size in fed[name].shape)
+            body = (
+                field(5, field(1, b"shape") + field(2, field(7, dims))) + body
+            )  # a later one wins
+        parts.append(field(number, body))
+    return b"".join(parts)
+
+
 def fields(message: bytes) -> Iterator[tuple[int, bytes]]:
     """Yields the length-delimited fields of a protobuf message. The C API cannot edit a graph."""
     at = 0
 
-    def varint() -> int:
+    def read_varint() -> int:
         nonlocal at
         value = shift = 0
         while message[at] >= 128:
@@ -202,15 +216,15 @@ def fields(message: bytes) -> Iterator[tuple[int, bytes]]:
         return value | message[at - 1] << shift
 
     while at < len(message):
-        key, size = varint(), varint()
+        key, size = read_varint(), read_varint()
         if key & 7 == 2:
             at += size
             yield key >> 3, message[at - size : at]
 
 
 def field(number: int, body: bytes) -> bytes:
-    size, header = len(body), [number << 3 | 2]
-    while size >= 128:
-        header.append(size & 127 | 128)
-        size >>= 7
-    return bytes([*header, size]) + body
+    return varint(number << 3 | 2) + varint(len(body)) + body
+
+
+def varint(value: int) -> bytes:
+    return bytes([value]) if value < 128 else bytes([value & 127 | 128]) + varint(value >> 7)
