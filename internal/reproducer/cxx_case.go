@@ -58,6 +58,12 @@ func (c cxxCase) ArgTypes() map[string]any {
 	return map[string]any{"Types": types, "Code": spec.CodeOf(err)}
 }
 
+// ShapesCode returns the reference's verdict on two lists of shapes.
+func (c cxxCase) ShapesCode() spec.Code {
+	lists := corpus.MessagesOf[*protocol.ShapeLists](c.Case)[0]
+	return spec.CodeOf(impl.Reference{}.VerifyShapesCompatible(context.Background(), lists.Expected, lists.Received))
+}
+
 // Stays says, of each node with a function, whether lowering must leave it. The
 // reference, which the same property checks, decides.
 func (c cxxCase) Stays(markedOnly bool) (map[string]bool, error) {

@@ -53,7 +53,7 @@ func (w *runtimeWriter) handle(label uint32) string {
 func (s *statements) expectOutcome(what string, want *protocol.RuntimeResult, success, actual string) {
 	switch want.Code {
 	case oracles.AnyFailure:
-		s.expect(what+" fails", "true", fmt.Sprintf("bool(absl::ascii_isupper(%s[0]) && %[1]s != \"OK\")", actual))
+		s.expect(what+" fails", "true", "IsFailure("+actual+")")
 	case "":
 		s.expect(what, success, actual)
 	default:
@@ -102,8 +102,17 @@ func (w *runtimeWriter) call(i int) error {
 		expectStatus("Clone", fmt.Sprintf("%s->Clone(&library%d, &process%[2]d, &clone%[2]d)", runtime, w.clones))
 	case *protocol.RuntimeCall_AddFunction:
 		expectStatus("AddFunctionDef", fmt.Sprintf("library%d->AddFunctionDef(%s)", call.Process, cxxMessage(c.AddFunction)))
+	case *protocol.RuntimeCall_Kernel_:
+		w.add("std::shared_ptr<const tf::NodeProperties> node%d;", i)
+		w.add("tf::OpKernel* kernel%d = nullptr;", i)
+		w.add("const absl::Status known%d = tf::NodeProperties::CreateFromNodeDef(%s, &*library%d, &node%[1]d);", i, cxxMessage(c.Kernel.Node), call.Process)
+		expectStatus("CreateKernel", fmt.Sprintf("known%d.ok() ? %s->CreateKernel(node%[1]d, &kernel%[1]d) : known%[1]d", i, runtime))
+		for _, round := range want.Rounds {
+			w.add("if (is_faulty) return;")
+			w.expectOutcome("  computes", round, "Show("+cxxTensors(round.Values)+")", fmt.Sprintf("Compute(%s, kernel%d, %s)", runtime, i, cxxTensors(c.Kernel.Inputs)))
+		}
 	default:
-		return noScript("a runtime's kernels, racing callers and workers")
+		return noScript("a runtime's racing callers and workers")
 	}
 	return nil
 }
@@ -134,12 +143,11 @@ func (w *runtimeWriter) compareHandles(last int) {
 
 func (w *runtimeWriter) run(runtime string, call *protocol.RuntimeCall_Run, i int) {
 	want, name := w.wants[i], fmt.Sprint("run", i)
-	w.add("Call %s(%s);", name, cxxTensors(call.Args))
+	w.add("Call %s(%s, /*step_id=*/%d);", name, cxxTensors(call.Args), call.StepId)
 	for _, setting := range []struct {
 		applies bool
 		code    string
 	}{
-		{call.StepId != 0, fmt.Sprintf("@.options.step_id = %d", call.StepId)},
 		{call.Rendezvous, "@.options.rendezvous = &rendezvous"},
 		{call.CreateRendezvous, "@.options.create_rendezvous = true"},
 		{call.StepContainer > 0, fmt.Sprintf("@.options.step_container = Call::StepContainer(%d)", call.StepContainer)},

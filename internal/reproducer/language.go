@@ -21,7 +21,7 @@ var cxx = &language{
 	Build: cxxCompiler + ` \
   repro.cc -o repro -L"$PREFIX/lib" -Wl,-rpath,"$PREFIX/lib" -Wl,--as-needed \
   -ltensorflow_cc -ltensorflow_framework -lprotobuf "$PREFIX"/lib/libabsl_*.so -pthread`,
-	Run: "env TF_ENABLE_ONEDNN_OPTS=0 ./repro",
+	Run: "env TF_ENABLE_ONEDNN_OPTS=0 TF_CPP_MIN_LOG_LEVEL=2 ./repro",
 }
 
 // Node looks for packages only around the script.

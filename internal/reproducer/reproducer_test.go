@@ -163,8 +163,8 @@ func TestAnIssueSaysAllThatAMaintainerNeeds(t *testing.T) {
 // withoutScripts starts the ids of the properties that may have no script on TensorFlow.
 var withoutScripts = []string{
 	"distributed.", "library.removes-gradients", // which the adapter does not offer
-	"library.concurrent-adds-serialize", "runtime.creator-comes-first", "runtime.callers-may-race",
-	"dataset.", "gradient.", "exclusions.",
+	"library.concurrent-adds-serialize", "runtime.callers-may-race",
+	"dataset.constants-", "dataset.element-makes-iterator", "gradient.", "exclusions.",
 }
 
 func TestEveryPropertyHasScriptsOnTensorFlow(t *testing.T) {

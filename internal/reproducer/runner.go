@@ -53,13 +53,17 @@ func (r *Runner) Run(ctx context.Context, adapterName string, script *Script) (V
 	if err := os.WriteFile(filepath.Join(dir, script.File), []byte(script.Text), 0o666); err != nil {
 		return "", "", err
 	}
-	env := append(os.Environ(), "PREFIX="+prefix)
+	compiler := cmp.Or(os.Getenv("CXX"), "g++")
+	if _, err := exec.LookPath("ld.gold"); err == nil {
+		compiler += " -fuse-ld=gold" // The usual linker is far slower over TensorFlow's symbols.
+	}
+	env := append(os.Environ(), "PREFIX="+prefix, "CXX="+compiler)
 	if script.language == cxx && r.Precompiled {
 		header, err := r.precompile(ctx, env)
 		if err != nil {
 			return "", "", err
 		}
-		env = append(env, "CXX="+cmp.Or(os.Getenv("CXX"), "g++")+" -include ../"+header)
+		env = append(env, "CXX="+compiler+" -include ../"+header)
 	}
 	if output, err := shell(ctx, dir, env, script.Build); err != nil {
 		return Broken, output, ctx.Err()

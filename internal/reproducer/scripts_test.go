@@ -5,6 +5,7 @@ package reproducer
 import (
 	"flag"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -75,6 +76,9 @@ func TestABrokenScriptShowsNoFault(t *testing.T) {
 
 var sweep = flag.Int("sweep", 0, "check the programs of so many generated `cases` of every property, not one of each kind")
 
+// An op can be registered only once in a process.
+var ownOp = regexp.MustCompile(`"(Note|Analyse)"`)
+
 // One program holds them all, since each would take as long to compile as that does.
 func TestProgramsAgreeWithTheProperties(t *testing.T) {
 	t.Parallel()
@@ -111,7 +115,7 @@ func TestProgramsAgreeWithTheProperties(t *testing.T) {
 			continue
 		}
 		n := len(programs)
-		text := strings.ReplaceAll(includeLine.ReplaceAllString(s.Text, ""), `"Note"`, fmt.Sprintf(`"Note%d"`, n))
+		text := ownOp.ReplaceAllString(includeLine.ReplaceAllString(s.Text, ""), fmt.Sprintf(`"${1}%d"`, n))
 		programs, kinds = append(programs, fmt.Sprintf("namespace p%d {\n%s}\n", n, text)), append(kinds, kind)
 		checks = append(checks, fmt.Sprintf(`./repro %d >out 2>&1; [ $? = %d ] || { echo "== p%[1]d, %[3]s should give %[2]d"; cat out; wrong=1; }`, n, status.Status, f.Found.ID))
 	}

@@ -45,6 +45,12 @@ var emitters = []emitterRow{
 	{"lowering.obeys-marks", fromTemplate("marks")},
 	{"deadness.conservative", fromTemplate("deadness")},
 	{"deadness.survives-ill-formed-graphs", fromTemplate("analysis")},
+	{"dataset.short-circuit-is-sound", fromTemplate("short-circuit")},
+	{"dataset.forwarding-is-recognised", fromTemplate("short-circuit")},
+	{"dataset.analysis-refuses-broken-functions", fromTemplate("short-circuit")},
+	{"dataset.moves-are-last-uses", fromTemplate("moves")},
+	{"dataset.types-must-match", fromTemplate("types-match")},
+	{"dataset.shapes-must-be-compatible", fromTemplate("shapes-fit")},
 }
 
 func fromTemplate(name string) emitter {

@@ -51,6 +51,11 @@ std::string Code(const absl::Status& status) {
 }
 <%end%>
 
+<%define "IsFailure"%>
+// An outcome is a status code, or else shows tensors.
+bool IsFailure(const std::string& outcome) { return outcome != "OK" && absl::ascii_isupper(outcome[0]); }
+<%end%>
+
 <%define "Show"%>
 #include "absl/strings/str_replace.h"
 std::string Show(const std::vector<tf::Tensor>& tensors) {
@@ -166,6 +171,7 @@ std::string Content(const tf::FunctionDefLibrary& library) {
 
 <%define "Probes"%>
 #include <atomic>
+#include <set>
 #include "tensorflow/core/common_runtime/function.h"
 #include "tensorflow/core/framework/op_kernel.h"
 #include "tensorflow/core/framework/resource_mgr.h"
@@ -208,6 +214,10 @@ struct Probes : tf::CustomKernelCreator {
   }
 
   absl::Status CreateKernel(tf::FunctionLibraryRuntime* runtime, const Node& node, std::unique_ptr<tf::OpKernel>* kernel) const override {
+<%- if .Has "CreateKernel("%>
+    const std::set<std::string> kinds = {"count", "step_id", "device", "signal", "step_count"};
+    if (kinds.count(node->node_def.attr().at("_probe").s()) == 0) return absl::FailedPreconditionError("no such probe");
+<%- end%>
     tf::Device* device = runtime->device();
     const tf::MemoryTypeVector on_host = {tf::HOST_MEMORY};
     absl::Status status;
@@ -219,6 +229,30 @@ struct Probes : tf::CustomKernelCreator {
 };
 <%end%>
 
+<%define "Compute"%>
+#include "tensorflow/core/framework/op_kernel.h"
+// Gives a kernel's outputs, or the code of its error.
+std::string Compute(tf::FunctionLibraryRuntime* runtime, tf::OpKernel* kernel, std::vector<tf::Tensor> tensors) {
+  std::vector<tf::TensorValue> inputs;
+  for (tf::Tensor& tensor : tensors) inputs.emplace_back(&tensor);
+  const std::vector<tf::AllocatorAttributes> output_attrs(kernel->num_outputs());
+  tf::OpKernelContext::Params params;
+  params.device = runtime->device();
+  params.resource_manager = runtime->device()->resource_manager();
+  params.function_library = runtime;
+  params.runner = runtime->runner();
+  params.op_kernel = kernel;
+  params.inputs = inputs;
+  params.output_attr_array = output_attrs.data();
+  tf::OpKernelContext context(&params);
+  kernel->Compute(&context);
+  if (!context.status().ok()) return Code(context.status());
+  std::vector<tf::Tensor> outputs;
+  for (int i = 0; i < kernel->num_outputs(); ++i) outputs.push_back(*context.mutable_output(i));
+  return Show(outputs);
+}
+<%end%>
+
 <%define "Call"%>
 #include <atomic>
 #include <map>
@@ -228,8 +262,7 @@ struct Probes : tf::CustomKernelCreator {
 #include "tensorflow/core/framework/resource_mgr.h"
 // One call of FunctionLibraryRuntime::Run, and all that it points to.
 struct Call {
-  explicit Call(std::initializer_list<tf::Tensor> args) : args(args) {
-    options.step_id = 0;
+  explicit Call(std::initializer_list<tf::Tensor> args, int64_t step_id = 0) : options(step_id), args(args) {
     options.cancellation_manager = &cancellation;
   }
 

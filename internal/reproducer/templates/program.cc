@@ -13,8 +13,8 @@
 <%- if .Fault.IsFatal%>
 #include <sys/resource.h>
 #include <unistd.h>
-#include "absl/debugging/failure_signal_handler.h"
-#include "absl/debugging/symbolize.h"
+#include <csignal>
+#include "tensorflow/core/platform/stacktrace.h"
 <%- end%>
 <%- if .Fault.MayReadGarbage%>
 #include <malloc.h>
@@ -25,10 +25,15 @@ bool is_faulty = false;
 
 <%.Code%>
 
-int main(<%if .Fault.IsFatal%>int, char** argv<%end%>) {
+int main() {
 <%- if .Fault.IsFatal%>
-  absl::InitializeSymbolizer(argv[0]);
-  absl::InstallFailureSignalHandler({});  // prints the stack
+  for (const int fatal : {SIGSEGV, SIGABRT, SIGFPE}) {
+    std::signal(fatal, [](int signal) {
+      std::signal(signal, SIG_DFL);
+      std::cerr << tf::CurrentStackTrace();
+      std::raise(signal);
+    });
+  }
   const rlimit memory = {4ull << 30, 4ull << 30};
   setrlimit(RLIMIT_DATA, &memory);
   alarm(60);
