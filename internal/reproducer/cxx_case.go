@@ -29,8 +29,9 @@ type fetch struct {
 
 // Fetched leaves out what is fed, which a session does not fetch.
 func (c cxxCase) Fetched() (fetched []fetch) {
+	fed, _ := c.SortedFeeds()
 	for i, name := range c.Fetches {
-		if _, isFed := c.Feeds[spec.TensorName(spec.SplitTensorName(name))]; isFed {
+		if slices.ContainsFunc(fed, func(feed string) bool { return strings.TrimSuffix(feed, ":0") == strings.TrimSuffix(name, ":0") }) {
 			continue
 		}
 		if fetched = append(fetched, fetch{Name: name}); c.Want != nil {

@@ -82,7 +82,8 @@ func (f *Fault) Script() (*Script, error) {
 
 // isOfRun reports whether the fault lies in running a graph, whatever the property.
 func (f *Fault) isOfRun() bool {
-	return slices.Equal(f.Found.Needs, []spec.Capability{spec.Execution}) && f.Graph != nil && f.HasAnswer()
+	needsMore := slices.ContainsFunc(f.Found.Needs, func(c spec.Capability) bool { return c != spec.Execution && c != spec.Gradients })
+	return !needsMore && f.Graph != nil && f.HasAnswer()
 }
 
 // Files returns issue.md and, if there is one, the script, by file name.

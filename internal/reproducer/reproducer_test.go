@@ -164,7 +164,9 @@ func TestAnIssueSaysAllThatAMaintainerNeeds(t *testing.T) {
 var withoutScripts = []string{
 	"distributed.", "library.removes-gradients", // which the adapter does not offer
 	"library.concurrent-adds-serialize", "runtime.callers-may-race",
-	"dataset.constants-", "dataset.element-makes-iterator", "gradient.", "exclusions.",
+	"dataset.constants-", "dataset.element-makes-iterator",
+	"gradient.registry-keeps-answers", "gradient.runtime-instantiates", "exclusions.",
+	"gradient.follows-registry", // whose findings have an answer, though its draws have none
 }
 
 func TestEveryPropertyHasScriptsOnTensorFlow(t *testing.T) {

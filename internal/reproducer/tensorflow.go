@@ -65,7 +65,7 @@ func tensorFlowScript(f *Fault) (*Script, error) {
 	}
 	lowered := f.IsOfLowering() && f.Graph != nil && f.HasAnswer()
 	switch {
-	case !lowered && !f.isOfRun():
+	case !lowered && !f.isOfRun(), f.Signature == "lowers too much":
 		return nil, noScript("%s", f.Found.ID)
 	case f.Signature == "not lowered":
 		return cxxProgram(f, fromTemplate("marks"))

@@ -76,7 +76,7 @@ void Check() {
       types.erase(std::unique(types.begin(), types.end()), types.end());
     }
   }
-  std::cout << "expected: " << expected.ShortDebugString() << "\nactual:   " << actual.ShortDebugString() << std::endl;
+  std::cout << "expected: " << Text(expected) << "\nactual:   " << Text(actual) << std::endl;
   Expect("they are equal", true, tf::FunctionDefsEqual(expected, actual));
 }
 <%end%>
@@ -173,7 +173,7 @@ std::string Normal(Nodes nodes) {
     for (const auto& [name, value] : tf::AttrValueMap(node.attr())) {
       if (name[0] == '_') node.mutable_attr()->erase(name);
     }
-    lines.push_back(node.ShortDebugString());
+    lines.push_back(Text(node));
   }
   return Lines(lines);
 }

@@ -8,6 +8,9 @@ void Check() {
   expected += <%if .Want.IsDead%>"dead "<%else%>Show({<%tensor .Want%>})<%end%>;
 <%- end%><%end%>
   std::cout << "expected: " << expected << std::endl;
+<%- if and .Want (not .Exact)%>
+  wanted = {<%range $i, $_ := .Fetched%><%if $i%>, <%end%>{<%string .Name%>, <%if .Want.IsDead%>tf::Tensor()<%else%><%tensor .Want%><%end%>}<%end%>};
+<%- end%>
 <%- if .IsOfLowering%>
   std::cout << "not lowered: " << Outcome(graph, feeds, fetches, targets) << std::endl;
   tf::GraphDef lowered;

@@ -26,6 +26,17 @@ Message ParseWire(const std::string& wire) {
 }
 <%end%>
 
+<%define "Text"%>
+#include "google/protobuf/text_format.h"
+std::string Text(const google::protobuf::Message& message) {
+  google::protobuf::TextFormat::Printer printer;
+  printer.SetSingleLineMode(true);
+  std::string text;
+  printer.PrintToString(message, &text);
+  return text;
+}
+<%end%>
+
 <%define "TensorOf"%>
 tf::Tensor TensorOf(const tf::TensorProto& proto) {
   tf::Tensor tensor;
@@ -63,7 +74,7 @@ std::string Show(const std::vector<tf::Tensor>& tensors) {
   for (const tf::Tensor& tensor : tensors) {
     tf::TensorProto proto;
     tensor.AsProtoField(&proto);
-    text += "{ " + proto.ShortDebugString() + " } ";
+    text += "{ " + Text(proto) + "} ";
   }
   return absl::StrReplaceAll(text, {{"_val: -0 ", "_val: 0 "}});  // The sign of zero does not count.
 }
@@ -128,15 +139,37 @@ absl::Status Step(tf::GraphDef graph, const Feeds& feeds, const Names& fetches, 
   }
   const std::unique_ptr<tf::Session> session(tf::NewSession(options));
   TF_RETURN_IF_ERROR(session->Create(graph));
+  if (fetches.empty() && targets.empty()) return absl::OkStatus();
   return session->Run(feeds, fetches, targets, values);
 }
 <%end%>
 
 <%define "Outcome"%>
+<%- if .Has "  wanted = "%>
+#include <cmath>
+#include <map>
+std::map<std::string, tf::Tensor> wanted;
+
+// Floats within 1e-5 of the wanted ones, relative or absolute, count as those.
+template <typename Float>
+void Snap(const tf::Tensor& want, tf::Tensor* got) {
+  if (got->dtype() != tf::DataTypeToEnum<Float>::value || got->dtype() != want.dtype() || got->shape() != want.shape()) return;
+  for (int64_t i = 0; i < want.NumElements(); ++i) {
+    const double exact = want.flat<Float>()(i);
+    if (std::isfinite(exact) && std::abs(got->flat<Float>()(i) - exact) <= 1e-5 * std::max(1.0, std::abs(exact))) got->flat<Float>()(i) = exact;
+  }
+}
+<%end%>
 // Gives the fetched values, or the code of the error.
 std::string Outcome(const tf::GraphDef& graph, const Feeds& feeds, const Names& fetches, Names targets) {
   std::vector<tf::Tensor> values;
   const absl::Status status = Step(graph, feeds, fetches, targets, &values);
+<%- if .Has "  wanted = "%>
+  for (size_t i = 0; i < values.size(); ++i) {
+    Snap<float>(wanted[fetches[i]], &values[i]);
+    Snap<double>(wanted[fetches[i]], &values[i]);
+  }
+<%- end%>
   if (status.ok()) return Show(values);
   if (!absl::IsInvalidArgument(status) || !absl::EndsWith(status.message(), "does not have value")) return Code(status);
   if (fetches.size() == 1) return "dead ";
@@ -161,9 +194,9 @@ std::string Lines(std::vector<std::string> lines) {
 // A gradient without a name stands for none.
 std::string Content(const tf::FunctionDefLibrary& library) {
   std::vector<std::string> lines;
-  for (const auto& function : library.function()) lines.push_back(function.ShortDebugString());
+  for (const auto& function : library.function()) lines.push_back(Text(function));
   for (const auto& gradient : library.gradient()) {
-    if (!gradient.gradient_func().empty()) lines.push_back(gradient.ShortDebugString());
+    if (!gradient.gradient_func().empty()) lines.push_back(Text(gradient));
   }
   return Lines(lines);
 }
