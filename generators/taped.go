@@ -104,7 +104,7 @@ func (d *opDrawer) ascending(count int) Input {
 func (d *opDrawer) logits() []Input { return []Input{d.data(d.box(2)...)} }
 
 var tapedMath = []tapedRow{
-	{`Tan Sinh Cosh Atan Asinh Expm1 Erf Erfc Elu Selu Relu6 LeakyRelu Softplus Softsign Inv L2Loss Conj Snapshot
+	{`Tan Sinh Cosh Atan Asinh Expm1 Erf Erfc Elu Selu Relu6 LeakyRelu Softplus Softsign Inv L2Loss
 		BesselI0 BesselI1 BesselI0e BesselI1e BesselJ0 BesselJ1 Dawsn FresnelCos FresnelSin FakeQuantWithMinMaxArgs`, nonZero((*opDrawer).one)},
 	{"Lgamma Digamma Expint Spence BesselK0 BesselK1 BesselK0e BesselK1e BesselY0 BesselY1", positive((*opDrawer).one)},
 	{"Asin Acos Atanh Erfinv Ndtri", func(d *opDrawer) []Input { return []Input{d.fraction(d.shape(0)...)} }},
@@ -130,6 +130,27 @@ var tapedMath = []tapedRow{
 		return []Input{d.solid(), d.scalar(-d.below(2))}
 	})},
 	{"EuclideanNorm", nonZero((*opDrawer).reduce)},
+	{"FakeQuantWithMinMaxVarsPerChannel", func(d *opDrawer) []Input {
+		x := d.data(d.box(2)...)
+		return []Input{x, d.quarters(-d.side()).reshaped(x.shape[1:]), d.fraction(x.shape[1])}
+	}},
+	{"IsotonicRegression", (*opDrawer).logits},
+	{"TridiagonalMatMul", func(d *opDrawer) []Input {
+		size := d.side()
+		return append(d.alike(3, []int{1, size}), d.data(size, d.side()))
+	}},
+	{"MatrixSolveLs", func(d *opDrawer) []Input {
+		size := d.side()
+		return []Input{d.regular(size), d.data(size, d.side()), {DType: spec.Float64, codes: []int{d.below(2)}}}
+	}},
+	{"BandedTriangularSolve", func(d *opDrawer) []Input { d.flag("lower"); return []Input{d.fraction(2, 3), d.data(3, d.side())} }},
+	{"StatelessRandomGammaV2", func(d *opDrawer) []Input {
+		size := d.side()
+		return []Input{int32s(2, size), int32s(d.box(2)...), d.fraction(size)}
+	}},
+	{"StatelessParameterizedTruncatedNormal", func(d *opDrawer) []Input {
+		return []Input{int32s(d.side()), int32s(d.box(2)...), d.quarters(0), d.fraction(), d.quarters(-d.side()), d.fraction()}
+	}},
 	{"Cross", func(d *opDrawer) []Input { return d.alike(2, []int{d.side(), 3}) }},
 	{"LogSoftmax", (*opDrawer).logits},
 	{"SoftmaxCrossEntropyWithLogits", func(d *opDrawer) []Input { return d.alike(2, d.box(2)) }},

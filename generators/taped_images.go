@@ -47,6 +47,22 @@ func pooling(axes int, operands string) func(*opDrawer) []Input {
 	return func(d *opDrawer) []Input { return d.pooling(axes).operands(d, operands) }
 }
 
+// poolingByOperands is pooling for the ops that take ksize and strides as operands.
+func poolingByOperands(operands string) func(*opDrawer) []Input {
+	return func(d *opDrawer) []Input {
+		inputs, stride := d.window(2).operands(d, operands), int(d.attrs["strides"].GetList().I[1])
+		delete(d.attrs, "strides")
+		return append(inputs, int32s(1, 2, 2, 1), int32s(1, stride, stride, 1))
+	}
+}
+
+// projection draws an image, a transform that shifts it, and the size of the result.
+func (d *opDrawer) projection() []Input {
+	d.setText("interpolation", "NEAREST", "BILINEAR")
+	shift := Input{DType: d.dtype, shape: []int{1, 8}, codes: []int{4, 0, d.side(), 0, 4, d.side(), 0, 0}}
+	return []Input{d.image(), shift, int32s(d.box(2)...)}
+}
+
 func (w window) operands(d *opDrawer, letters string) []Input {
 	return mapSlice([]rune(letters), func(letter rune) Input {
 		shape := map[rune][]int{'i': w.image, 'f': w.filter, 'r': w.result}[letter|' ']
@@ -94,6 +110,23 @@ var tapedImages = []tapedRow{
 	{"MaxPool3DGrad", pooling(3, "irr")},
 	{"MaxPoolGradGrad", pooling(2, "iri")},
 	{"MaxPool3DGradGrad", pooling(3, "iri")},
+	{"MaxPoolV2", poolingByOperands("i")},
+	{"MaxPoolGradV2", poolingByOperands("irr")},
+	{"FractionalAvgPool FractionalMaxPool", func(d *opDrawer) []Input {
+		d.flag("overlapping")
+		d.set("deterministic", pb.BoolAttr(true))
+		d.set("seed", pb.IntAttr(d.side()))
+		d.set("seed2", pb.IntAttr(1))
+		d.set("pooling_ratio", pb.ListAttr(&pb.AttrValue_ListValue{F: []float32{1, 1.5, 1.5, 1}}))
+		return []Input{d.image()}
+	}},
+	{"ExtractImagePatches", func(d *opDrawer) []Input {
+		d.setInts("rates", 1, 1, 1, 1)
+		d.setInts("ksizes", 1, 2, 2, 1)
+		return d.window(2).operands(d, "i")
+	}},
+	{"ImageProjectiveTransformV2", (*opDrawer).projection},
+	{"ImageProjectiveTransformV3", func(d *opDrawer) []Input { return append(d.projection(), d.data()) }},
 	{"LRN", func(d *opDrawer) []Input { return []Input{d.image()} }},
 	{"ResizeBilinear ResizeBicubic ResizeNearestNeighbor", func(d *opDrawer) []Input {
 		d.flag("half_pixel_centers")
@@ -107,7 +140,8 @@ var tapedImages = []tapedRow{
 		return []Input{d.image(), d.fraction(1, 4), int32s(0), int32s(d.box(2)...)}
 	}},
 	{"FusedBatchNorm FusedBatchNormV2 FusedBatchNormV3", normalizing(1, 4)},
-	{"FusedBatchNormGrad", normalizing(2, 3)},
+	{"FusedBatchNormGrad FusedBatchNormGradV2", normalizing(2, 3)},
+	{"FusedBatchNormGradV3", normalizing(2, 4)},
 }
 
 // sparse draws the indices, values and shape of a matrix that is not all zeros.
@@ -151,8 +185,12 @@ var tapedSparse = []tapedRow{
 	{"SparseSegmentSumWithNumSegments SparseSegmentMeanWithNumSegments SparseSegmentSqrtNWithNumSegments", func(d *opDrawer) []Input {
 		return append(d.sparseSegments(), int32Input(4))
 	}},
+	{"RaggedFillEmptyRows", func(d *opDrawer) []Input {
+		count := d.side()
+		return []Input{int64s(d.ascending(count).codes...), d.data(count), indexInput(spec.Int64, nil, []int{4}), d.data()}
+	}},
 	{"CTCLoss", func(d *opDrawer) []Input {
 		d.set("ctc_merge_repeated", pb.BoolAttr(!d.oneIn(2)))
-		return []Input{d.data(3, 1, 3), indexInput(spec.Int64, []int{1, 2}, []int{0, 0}), int32s(d.below(2)), int32s(d.side())}
+		return []Input{d.data(3, 1, 3), indexInput(spec.Int64, []int{1, 2}, []int{0, 0}), int32s(1), int32s(d.side())}
 	}},
 }

@@ -1,6 +1,7 @@
 package oracles
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -110,15 +111,15 @@ func opCase(ask question) func(generators.OpPoint) (*corpus.Case, bool) {
 	}
 }
 
+// siblings are the ops whose gradients implementations write as one.
+var siblings = map[string]string{"Sum": "Sum or Mean", "Mean": "Sum or Mean", "Max": "Max or Min", "Min": "Max or Min"}
+
 // opCause names the op, and the first unusual thing about its operands.
 func opCause(p generators.Point, upstream []spec.Tensor) string {
 	has := func(holds func(spec.Tensor) bool) bool {
 		return slices.ContainsFunc(slices.Concat(p.Args, upstream), holds)
 	}
-	op := p.F.Name
-	if op == "Sum" || op == "Mean" {
-		op = "Sum or Mean" // whose gradients differ by a factor
-	}
+	op := cmp.Or(siblings[p.F.Name], p.F.Name)
 	switch {
 	case has(func(t spec.Tensor) bool { return t.DType() == spec.Int64 || t.DType() == spec.Int16 }):
 		return "an index that is not int32"

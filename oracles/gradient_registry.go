@@ -83,7 +83,7 @@ func gradientOfGradientCase(call generators.OpPoint) (*corpus.Case, bool) {
 
 func checkFollowsRegistry(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 	op := differentiated(gradientNode(c.Graph.Node))
-	if op.GetName() == spec.GradientOp {
+	if op == nil || op.Name == spec.GradientOp {
 		return checkGradient(ctx, s, c)
 	}
 	answer, err := s.queryRegistry(ctx, &protocol.RegistryQuery{Op: op})

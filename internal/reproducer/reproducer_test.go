@@ -165,7 +165,7 @@ var withoutScripts = []string{
 	"distributed.", "library.removes-gradients", // which the adapter does not offer
 	"library.concurrent-adds-serialize", "runtime.callers-may-race",
 	"dataset.constants-", "dataset.element-makes-iterator",
-	"gradient.registry-keeps-answers", "gradient.runtime-instantiates", "exclusions.",
+	"gradient.registry-keeps-answers", "gradient.runtime-instantiates",
 	"gradient.follows-registry", // whose findings have an answer, though its draws have none
 }
 

@@ -63,6 +63,9 @@ func tensorFlowScript(f *Fault) (*Script, error) {
 			return cxxProgram(f, row.emit)
 		}
 	}
+	if slices.Contains(f.Found.Needs, spec.Excluding) {
+		return tapeScript(f)
+	}
 	lowered := f.IsOfLowering() && f.Graph != nil && f.HasAnswer()
 	switch {
 	case !lowered && !f.isOfRun(), f.Signature == "lowers too much":
