@@ -70,7 +70,20 @@ func Pipelines(settings Settings) *rapid.Generator[Consumption] {
 // FailingPipelines draws pipelines with bad operands, functions that fail on some
 // elements, and iterators that declare other elements than they get.
 func FailingPipelines(settings Settings) *rapid.Generator[Consumption] {
-	return drawing(newPipelineFocus(settings, stageOps, failingLinks, true), pipelineDrawer.consumption)
+	anywhere := drawing(newPipelineFocus(settings, stageOps, failingLinks, true), pipelineDrawer.consumption)
+	if !settings.Takes("Sub", "Assert", "NotEqual") {
+		return anywhere
+	}
+	// Most of those fail at once. These show what each stage does with an error in mid-sequence.
+	midway := drawing(newPipelineFocus(settings, stageOps, soundLinks, false), func(d pipelineDrawer) Consumption {
+		failing := Lambda{Results: []Term{{}}, Asserts: []Term{{Links: []Link{{"Sub", new(d.number(1, 4))}}}}}
+		p := Pipeline{
+			{Op: "RangeDataset", Args: []Quantity{d.number(0, 0), d.number(6, 6), d.number(1, 1)}},
+			{Op: "MapDataset", Lambda: failing},
+		}
+		return d.consuming(d.extended(p, false, d.between(1, 2), 1))
+	})
+	return Evenly([]*rapid.Generator[Consumption]{anywhere, midway})
 }
 
 // ForwardingPipelines draws maps, scans and reductions whose functions mostly
@@ -93,7 +106,7 @@ func Sources(settings Settings) *rapid.Generator[Consumption] {
 	return drawing(newPipelineFocus(settings, stageOps, soundLinks, true), func(d pipelineDrawer) Consumption {
 		c := d.consuming(d.pipeline(false, 0, 0))
 		// A reduction would not return from a range that misses its end.
-		if c.Rewritable = false; c.Pipeline[0].Op != "RangeDataset" || c.Sink.Op == "ReduceDataset" {
+		if c.Pipeline[0].Op != "RangeDataset" || c.Sink.Op == "ReduceDataset" {
 			return c
 		}
 		if d.oneIn(2) {
@@ -126,7 +139,7 @@ func ElementCalls(settings Settings) *rapid.Generator[ElementCall] {
 func (d pipelineDrawer) errs(times int) bool { return d.mistakes && d.oneIn(times) }
 
 func (d pipelineDrawer) consumption() Consumption {
-	c := d.consuming(d.pipeline(false, d.between(1, 3), 2))
+	c := d.consuming(d.pipeline(false, d.between(1, 3+d.settings.Doublings), 2))
 	if d.oneIn(4) {
 		d.addCounter(&c)
 	}
@@ -215,8 +228,11 @@ func (d pipelineDrawer) term() Term {
 }
 
 func (d pipelineDrawer) pipeline(inside bool, stages, nesting int) Pipeline {
-	p := Pipeline{d.source(inside)}
-	for len(p) <= stages {
+	return d.extended(Pipeline{d.source(inside)}, inside, stages, nesting)
+}
+
+func (d pipelineDrawer) extended(p Pipeline, inside bool, stages, nesting int) Pipeline {
+	for range stages {
 		op := pick(d.dice, d.stages...)
 		if nesting == 0 && slices.Contains([]string{"FlatMapDataset", "InterleaveDataset", "ZipDataset", "ConcatenateDataset"}, op) {
 			op = "MapDataset"

@@ -54,7 +54,7 @@ func lacksDatasetOps(s *Subject) []spec.Capability {
 	return []spec.Capability{"the dataset ops"}
 }
 
-const passesInt64 = "the step after its last number passes the limit of int64"
+const passesInt64 = "a range whose next step passes the limit of int64"
 
 func consumptionCase(consumption generators.Consumption) (*corpus.Case, bool) {
 	answer, decided := datasetmodel.Consume(consumption)

@@ -25,7 +25,8 @@ var datasetClauses = []Clause{
 	{"dataset.10", Observed,
 		"A range gives the numbers from its start, by its step, that lie before its stop, and then ends, whatever their size. Tensors give one element, and tensor slices one for each row."},
 	{"dataset.11", Observed,
-		"Each stage gives what its documented function on lists gives, and calls its function once for each element. Past the end of a sequence, a read keeps giving OUT_OF_RANGE, or an optional without a value."},
+		"Each stage gives what its documented function on lists gives, and calls its function once for each element. Past the end of a sequence, a read keeps giving OUT_OF_RANGE, or an optional without a value. " +
+			"Left open: whether such a read starts another pass of an endless repeat that has ended at an empty one."},
 	{"dataset.12", Observed,
 		"A function that only forwards its arguments gives a dataset the results, errors and effects of its full call."},
 	{"dataset.13", Observed,

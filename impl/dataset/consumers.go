@@ -4,6 +4,7 @@ package dataset
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/tfconform/conform/impl/kernels"
@@ -35,7 +36,8 @@ func reduce(step *kernels.Step, o *operands, out []spec.Tensor) error {
 	}
 }
 
-// A handle is the content of an iterator resource.
+// A handle is the content of an iterator resource. While it is read, it is a key in
+// the context, so that a function of its dataset cannot wait for it for ever.
 type handle struct {
 	structure
 	busy     chan struct{} // a lock that a run can give up waiting for
@@ -51,6 +53,9 @@ func withHandle(step *kernels.Step, t spec.Tensor, use func(*handle) error) erro
 	h, ok := t.Elements().(*handle)
 	if !ok {
 		return invalid("the %v is not an iterator", t)
+	}
+	if step.Context.Value(h) != nil {
+		return spec.Errorf(spec.FailedPrecondition, "the iterator is used by a function of its own dataset")
 	}
 	select {
 	case h.busy <- struct{}{}:
@@ -78,7 +83,9 @@ func read(step *kernels.Step, o *operands) (element []spec.Tensor, err error) {
 		if h.iterator == nil {
 			return spec.Errorf(spec.FailedPrecondition, "the iterator has no dataset; run MakeIterator first")
 		}
-		if element, err = h.iterator.Next(step); err != nil {
+		reading := *step
+		reading.Context = context.WithValue(step.Context, h, true)
+		if element, err = h.iterator.Next(&reading); err != nil {
 			return err
 		}
 		return o.verify(element)

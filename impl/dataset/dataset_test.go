@@ -177,10 +177,19 @@ func TestAnEndlessPipelineCanBeCancelled(t *testing.T) {
 	}
 }
 
-func TestAnIteratorNeedsADataset(t *testing.T) {
-	f := prepare(define("F -> y:int64", node("it", "AnonymousIteratorV3", ""), node("y", "IteratorGetNext", "", "it")))
-	if _, err := f.Call(*newStep(t.Context()), nil); spec.CodeOf(err) != spec.FailedPrecondition {
-		t.Errorf("got %v", err)
+func TestMisusedIterators(t *testing.T) {
+	iterator, next := node("it", "AnonymousIteratorV3", ""), node("y", "IteratorGetNext", "", "it")
+	afterMaking := next
+	afterMaking.After = []string{"made"}
+	for name, f := range map[string]*pb.FunctionDef{
+		"without a dataset": define("F x:int64 -> y:int64", iterator, next),
+		"read by itself": define("F x:int64 -> y:int64", iterator, node("one", "TensorDataset", "", "x"),
+			withAttr(node("d", "MapDataset", "Read", "one", "it"), "Targuments", pb.TypesAttr(spec.Resource)), node("made", "MakeIterator", "", "d", "it"), afterMaking),
+	} {
+		_, err := prepare(f, define("Read x:int64 it:resource -> y:int64", next)).Call(*newStep(t.Context()), nil, numbers(1)...)
+		if spec.CodeOf(err) != spec.FailedPrecondition {
+			t.Errorf("%s: got %v", name, err)
+		}
 	}
 }
 

@@ -32,7 +32,12 @@ func Consume(c gen.Consumption) (a Answer, decided bool) {
 		a, readsAll = m.iterate(c, l), c.Reads > len(l.elements)
 	}
 	// Lists are made whole, so the model calls functions that lazy iterators need not.
-	if a.CountsToo = a.Code == spec.OK && c.Counts() && (c.Sink.Counts || readsAll && !m.gaveUp && !leavesElementsUnread(c.Pipeline)); a.CountsToo {
+	counting := fromCounter(c.Pipeline)
+	overcounts := counting != nil && slices.ContainsFunc(counting[1:], leavesElementsUnread)
+	if overcounts && counting[0].Limit > 0 && slices.ContainsFunc(counting, func(s gen.Stage) bool { return s.Op == "RepeatDataset" }) {
+		return a, false
+	}
+	if a.CountsToo = a.Code == spec.OK && (c.Sink.Counts || counting != nil && readsAll && !m.gaveUp && !overcounts); a.CountsToo {
 		a.Values = append(a.Values, spec.Scalar(m.calls))
 	}
 	if a.PassesInt64 = m.passedInt64; a.Code != spec.OK {
@@ -41,10 +46,16 @@ func Consume(c gen.Consumption) (a Answer, decided bool) {
 	return a, a.Code != unknown && !(c.Rewritable && (m.gaveUp || c.Counts()))
 }
 
-func leavesElementsUnread(p gen.Pipeline) bool {
-	return slices.ContainsFunc(p[slices.IndexFunc(p, func(s gen.Stage) bool { return s.Counts })+1:], func(s gen.Stage) bool {
-		return slices.Contains([]string{"TakeDataset", "TakeWhileDataset", "ZipDataset"}, s.Op) || s.Op == "SkipDataset" && number(s.Args[0].Literal) < 0
-	})
+// fromCounter returns the stage that counts its calls and those that follow it, if there is one.
+func fromCounter(p gen.Pipeline) gen.Pipeline {
+	if at := slices.IndexFunc(p, func(s gen.Stage) bool { return s.Counts }); at >= 0 {
+		return p[at:]
+	}
+	return nil
+}
+
+func leavesElementsUnread(s gen.Stage) bool {
+	return s.Op == "TakeDataset" || s.Op == "TakeWhileDataset" || s.Op == "ZipDataset" || s.Op == "SkipDataset" && number(s.Args[0].Literal) < 0
 }
 
 func (m *model) reduce(l list, f closure) (state element, code spec.Code) {
@@ -81,8 +92,7 @@ func (m *model) iterate(c gen.Consumption, l list) (a Answer) {
 	case c.Overruns && c.Sink.Op != "IteratorGetNextAsOptional":
 		a.Reads, a.Code = a.Reads+1, spec.OutOfRange
 	default:
-		// An end that a function has called for need not last.
-		if a.Probes = 2; m.stoppedByFunction {
+		if a.Probes = 2; m.endMayNotLast {
 			a.Probes = 1
 		}
 		a.Values = append(a.Values, slices.Repeat(element{spec.Scalar(false)}, a.Probes)...)

@@ -32,8 +32,10 @@ const (
 type model struct {
 	work  int
 	calls int64 // the run's counter
-	// What has happened anywhere in the case.
-	gaveUp, stoppedByFunction, passedInt64 bool
+
+	// These say what has happened anywhere in the case.
+	gaveUp, passedInt64 bool
+	endMayNotLast       bool // a read past that end may try the stage's input again
 }
 
 // add appends an element, or gives up on the rest of the list.
@@ -149,7 +151,7 @@ func (m *model) scan(input list, f closure, state element) (l list) {
 		case code == spec.OutOfRange && f.Flag:
 			return list{l.elements, spec.InvalidArgument}
 		case code == spec.OutOfRange:
-			m.stoppedByFunction = true
+			m.endMayNotLast = true
 			return l
 		case code != spec.OK:
 			return list{l.elements, code}
@@ -249,7 +251,12 @@ func (m *model) repeat(input func() list, count int64) (l list) {
 			m.gaveUp = true
 			return list{l.elements, unknown}
 		}
-		if once := input(); !m.extend(&l, once) || count < 0 && len(once.elements) == 0 {
+		once := input()
+		if !m.extend(&l, once) {
+			break
+		}
+		if count < 0 && len(once.elements) == 0 {
+			m.endMayNotLast = true
 			break
 		}
 	}
