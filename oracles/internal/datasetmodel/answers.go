@@ -43,7 +43,7 @@ func Consume(c gen.Consumption) (a Answer, decided bool) {
 	if a.PassesInt64 = m.passedInt64; a.Code != spec.OK {
 		a.Values = nil
 	}
-	return a, a.Code != unknown && !(c.Rewritable && (m.gaveUp || c.Counts()))
+	return a, a.Code != unknown && (!c.Rewritable || !m.gaveUp && !c.Counts())
 }
 
 // fromCounter returns the stage that counts its calls and those that follow it, if there is one.
