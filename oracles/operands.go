@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
@@ -17,34 +18,34 @@ var operandDetails = []detail{
 	{"truncating-cast", func(in *inspection) bool {
 		return in.anyNode(func(n *pb.NodeDef) bool { return n.GetOp() == "Cast" && n.Attr["Truncate"].GetB() })
 	}},
-	{"unbounded-list", func(in *inspection) bool {
-		return in.anyOperand(func(o operand) bool {
-			limit, _ := o.value.Elements().([]int32)
-			return o.arg == "max_num_elements" && len(limit) == 1 && limit[0] < 0
-		})
-	}},
+	{"unbounded-container", func(in *inspection) bool { return in.anyOperand(isUnbounded) }},
+	{"unshaped-items-read", func(in *inspection) bool { return in.anyOperand(readsUnshapedItems(in)) }},
 }
 
 // An operand is one data input of a primitive op.
 type operand struct {
-	of      *pb.NodeDef
-	arg     string // its name in the op's signature
-	isConst bool
-	value   spec.Tensor // dead unless it is a constant or a feed
+	of     *pb.NodeDef
+	arg    string      // its name in the op's signature
+	source *pb.NodeDef // nil for a function's argument
+	value  spec.Tensor // dead unless it is a constant or a feed
+	first  spec.Tensor // the value of the op's first operand
 }
 
 func (in *inspection) anyOperand(holds func(operand) bool) bool {
 	return in.anyScope(func(s scope) bool {
 		byName := nodesByName(&pb.GraphDef{Node: s.nodes})
 		for _, n := range s.nodes {
-			inputs := dataInputs(n)
+			inputs, first := dataInputs(n), spec.Tensor{}
 			for i, arg := range argNames(n.GetOp(), len(inputs)) {
 				source, _, _ := strings.Cut(inputs[i], ":")
-				o := operand{of: n, arg: arg, isConst: byName[source].GetOp() == "Const", value: in.Feeds[source+":0"]}
-				if o.isConst {
+				o := operand{of: n, arg: arg, source: byName[source], value: in.Feeds[source+":0"]}
+				if o.source.GetOp() == "Const" {
 					o.value, _ = spec.TensorFromProto(byName[source].Attr["value"].GetTensor())
 				}
-				if holds(o) {
+				if i == 0 {
+					first = o.value
+				}
+				if o.first = first; holds(o) {
 					return true
 				}
 			}
@@ -75,7 +76,59 @@ func argNames(op string, count int) (names []string) {
 
 var axisArgs = strings.Fields("axis dim dimension split_dim concat_dim reduction_indices perm")
 
-func isComputedAxis(o operand) bool { return !o.isConst && slices.Contains(axisArgs, o.arg) }
+func isComputedAxis(o operand) bool {
+	return o.source.GetOp() != "Const" && slices.Contains(axisArgs, o.arg)
+}
+
+// integers returns the elements of a tensor of sizes or axes, and else nothing.
+func integers(t spec.Tensor) (all []int) {
+	switch values := t.Elements().(type) {
+	case []int32:
+		for _, v := range values {
+			all = append(all, int(v))
+		}
+	case []int64:
+		for _, v := range values {
+			all = append(all, int(v))
+		}
+	}
+	return all
+}
+
+func hasNegative(t spec.Tensor) bool {
+	return slices.ContainsFunc(integers(t), func(v int) bool { return v < 0 })
+}
+
+// dividesByConstant reports whether an optimizer may multiply by a reciprocal instead.
+func dividesByConstant(c *corpus.Case) bool {
+	return (&inspection{Case: c}).anyOperand(func(o operand) bool {
+		return o.arg == "y" && o.source.GetOp() == "Const" && slices.Contains([]string{"Div", "DivNoNan", "RealDiv"}, o.of.GetOp())
+	})
+}
+
+func isUnbounded(o operand) bool {
+	return (o.arg == "max_num_elements" || o.arg == "max_size") && hasNegative(o.value) || o.of.Attr["dynamic_size"].GetB()
+}
+
+var itemReaders = strings.Fields(`AddN ZerosLike TensorListElementShape TensorListGather TensorListGetItem TensorListLength
+	TensorListPopBack TensorListStack TensorArrayGatherV3 TensorArrayGradV3 TensorArrayReadV3`)
+
+// readsUnshapedItems finds a read straight from a container that was made without
+// its items' whole shape.
+func readsUnshapedItems(in *inspection) func(operand) bool {
+	unshaped := map[*pb.NodeDef]bool{}
+	in.anyOperand(func(o operand) bool {
+		switch o.of.GetOp() {
+		case "EmptyTensorList", "TensorListReserve":
+			unshaped[o.of] = unshaped[o.of] || o.arg == "element_shape" && hasNegative(o.value)
+		case "TensorArrayV3":
+			shape := o.of.Attr["element_shape"].GetShape()
+			unshaped[o.of] = shape == nil || shape.UnknownRank || slices.ContainsFunc(shape.Dim, func(d *pb.TensorShapeProto_Dim) bool { return d.Size < 0 })
+		}
+		return false
+	})
+	return func(o operand) bool { return unshaped[o.source] && slices.Contains(itemReaders, o.of.GetOp()) }
+}
 
 // isIrregular reports whether the op's kernel lets pass an operand that its shape
 // function refuses. Whatever infers shapes first then rejects the graph.
@@ -87,12 +140,15 @@ func isIrregular(o operand) bool {
 	switch o.of.GetOp() + "." + o.arg {
 	case "BiasAdd.value", "BiasAddGrad.out_backprop":
 		return rank < 3 && string(o.of.Attr["data_format"].GetS()) == "NCHW"
-	case "Fill.value", "Range.start", "Range.limit", "Range.delta":
+	case "ConcatV2.axis", "Fill.value", "Range.start", "Range.limit", "Range.delta":
 		return rank != 0
 	case "Fill.dims", "Reshape.shape":
 		return rank != 1
-	case "ReverseV2.tensor":
-		return rank == 0
+	case "ReverseV2.axis":
+		tensorRank := len(o.first.Shape())
+		return !o.first.IsDead() && slices.ContainsFunc(integers(o.value), func(axis int) bool { return axis < -tensorRank || axis >= tensorRank })
+	case "ReciprocalGrad.dy", "RsqrtGrad.dy", "SigmoidGrad.dy", "SqrtGrad.dy", "TanhGrad.dy":
+		return !o.first.IsDead() && !slices.Equal(o.first.Shape(), o.value.Shape())
 	}
-	return o.arg == "reduction_indices" && rank > 1
+	return o.arg == "reduction_indices" && rank > 1 || o.arg == "flow_in" && rank > 0
 }

@@ -29,7 +29,7 @@ var graphClauses = []Clause{
 		"Unless two live inputs race to a Merge, effects are unordered, an Exit gives two tokens, or a loop gets only some of its Enters or never ends, results do not depend on the schedule: not on the order of nodes, nor on parallel_iterations."},
 
 	{"ops.1", Observed,
-		"A stateless op gives its documented result, and INVALID_ARGUMENT for operands that do not fit. Integers wrap around. Floats are exact where IEEE 754 fixes them, and else within 1e-5, relative or absolute. " +
+		"A stateless op gives its documented result, and INVALID_ARGUMENT for operands that do not fit. Integers wrap around. Floats are exact where IEEE 754 fixes them, and else within 1e-5, relative or absolute. A quotient by a constant has that tolerance too, for optimizers multiply by its reciprocal on purpose. " +
 			"Left open, as C++ and the processor leave them: a Cast to an integer of a float that it cannot hold, whether subnormals are flushed to zero, the order of the terms of a sum or product, and rows of a DynamicStitch that no index names."},
 	{"ops.2", Observed,
 		"A TensorList or Optional is a value that no op changes; a TensorArray, Stack or variable is changed in the order of control edges. An item that was never set reads as zeros if its shape is known, and a misuse fails with its status code. " +

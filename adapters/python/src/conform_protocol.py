@@ -64,13 +64,17 @@ def serve(adapter: Adapter, requests: IO[bytes], responses: IO[bytes]) -> None:
     classes = message_factory.GetMessages(
         descriptor_pb2.FileDescriptorSet.FromString(descriptors).file
     )
+    response_class: Any = classes["conform.adapter.Response"]
     hello = {"protocol": _PROTOCOL, "framing": "protobuf", **adapter.hello}
     responses.write(json.dumps(hello).encode() + b"\n")
     responses.flush()
     while header := requests.read(_HEADER.size):
         (size,) = _HEADER.unpack(header)
         request: Any = classes["conform.adapter.Request"].FromString(requests.read(size))
-        response = classes["conform.adapter.Response"](id=request.id, **_answer(adapter, request))
+        try:
+            response = response_class(id=request.id, **_answer(adapter, request))
+        except Exception:
+            response = response_class(id=request.id, fault=_text(traceback.format_exc()))
         wire = response.SerializeToString()
         responses.write(_HEADER.pack(len(wire)) + wire)
         responses.flush()
@@ -88,8 +92,6 @@ def _answer(adapter: Adapter, request: Any) -> Mapping[str, Any]:
         return {"unsupported": _text(error)}
     except StatusError as error:
         return {"error": {"code": error.code, "message": _text(error)}}
-    except Exception:
-        return {"fault": _text(traceback.format_exc())}
 
 
 def _text(message: object) -> str:

@@ -21,9 +21,11 @@ OPS = {
     "float32 float64 int32": "Sign",
     "float32 int16 int32": "Abs",
     "float32 int8 int16 int32": "FloorDiv",
-    "bool float32 int8 int16 int32 uint8": "Split Unpack",
+    "float32 int32 uint8": "Mean",
+    "float32 int8 int16 int32 uint8": "Split",
+    "bool float32 int8 int16 int32 uint8": "Unpack",
     "bool float32 int8 int32 uint8": "ArgMax ArgMin",
-    WIDE: """Greater LessEqual Max Maximum Mean Min Minimum Neg Pad Prod Range Relu
+    WIDE: """Greater LessEqual Max Maximum Min Minimum Neg Pad Prod Range Relu
         SquaredDifference Sub Sum BiasAddGrad""",
     f"{WIDE} int16": "Add AddN GreaterEqual Less",
     f"{WIDE} int16 uint32": "AddV2 Mul Square",
