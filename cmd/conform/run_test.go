@@ -55,6 +55,9 @@ func TestFindingsDoNotDependOnJobs(t *testing.T) {
 		reports, cases = append(reports, asJSON(t, r)), append(cases, readFile(t, out, finding.Path, "graph.pbtxt"))
 		conform(t, cli.Violation, "replay", "--adapter", self("lies"), filepath.Join(out, finding.Path))
 		conform(t, cli.Holds, "replay", filepath.Join(out, finding.Path))
+		if issue := readFile(t, out, finding.Path, "issue.md"); !strings.Contains(issue, "no standalone script") || !strings.Contains(issue, "conform replay --adapter") {
+			t.Errorf("the issue about a user's adapter gives no replay command:\n%s", issue)
+		}
 	}
 	if diff := cmp.Diff(reports[0]+cases[0], reports[1]+cases[1]); diff != "" {
 		t.Errorf("(-one job +five)\n%s", diff)
@@ -137,6 +140,9 @@ func TestEveryFindingOnTensorFlowReplays(t *testing.T) {
 		}
 		for _, f := range p.Findings {
 			dirs = append(dirs, filepath.Join(out, f.Path))
+			if scripts, _ := filepath.Glob(filepath.Join(out, f.Path, "repro.*")); len(scripts) != 1 {
+				t.Errorf("%s has the scripts %v", f.Path, scripts)
+			}
 		}
 	}
 	replayAll(t, runner.Fail, dirs, "--impl=tensorflow")

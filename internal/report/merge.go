@@ -48,7 +48,7 @@ func mergeGroup(sources []source) *Report {
 	first := sources[0]
 	merged := &Report{
 		Format: Format, Implementation: first.Implementation, Harness: first.Harness, Seed: first.Seed, Profile: first.Profile,
-		Origin: Origin{Replay: first.Replay}, Properties: []*runner.Result{},
+		Origin: Origin{Replay: first.Replay, Bundled: first.Bundled}, Properties: []*runner.Result{},
 	}
 	byID, dirOf := map[string][]*runner.Result{}, map[*runner.Result]string{}
 	for _, s := range sources {

@@ -16,7 +16,7 @@ import (
 	"github.com/tfconform/conform/spec/pb"
 )
 
-// helpers names the templates of helpers.cc after what each defines. One may use
+// helpers names the templates of helpers.cc.tmpl after what each defines. One may use
 // those before it.
 var helpers = strings.Fields("Must Parse ParseWire Text TensorOf Expect Code IsFailure Show Import Lower Step Outcome Lines Content Probes Compute Call ShortCircuit")
 
@@ -40,7 +40,7 @@ func cxxProgram(f *Fault, emit emitter) (*Script, error) {
 		}
 		code = strings.TrimSpace(helper) + "\n\n" + code
 	}
-	text, err := render("program.cc", map[string]any{"Fault": f, "Code": code})
+	text, err := render("program.cc.tmpl", map[string]any{"Fault": f, "Code": code})
 	comment, _, _ := strings.Cut(text, "#include")
 	rest := strings.TrimSpace(includeLine.ReplaceAllString(text[len(comment):], ""))
 	return &Script{comment + includesOf(text) + "\n" + rest + "\n", cxx}, err
@@ -61,7 +61,7 @@ func includesOf(code string) string {
 // everyInclude returns the #include lines of all programs.
 func everyInclude() string {
 	var code strings.Builder
-	names, _ := fs.Glob(templateFiles, "templates/*.cc") // embedded files cannot fail
+	names, _ := fs.Glob(templateFiles, "templates/*.cc.tmpl") // embedded files cannot fail
 	for _, name := range names {
 		text, _ := templateFiles.ReadFile(name)
 		code.Write(text)

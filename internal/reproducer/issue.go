@@ -36,7 +36,7 @@ func (f *Fault) issue(script *Script, noScript error) (string, error) {
 	for i, m := range f.Messages {
 		page.Inputs[letter(i)], _ = textOf(m)
 	}
-	return render("issue.md", page)
+	return render("issue.md.tmpl", page)
 }
 
 // Commands install the implementation, and build and run the script.

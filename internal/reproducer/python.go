@@ -26,7 +26,7 @@ type pythonRun struct {
 }
 
 func (p pythonRun) script() (*Script, error) {
-	text, err := render("run.py", p)
+	text, err := render("run.py.tmpl", p)
 	return &Script{text, python}, err
 }
 

@@ -77,7 +77,7 @@ func tensorFlowScript(f *Fault) (*Script, error) {
 	}
 	run := pythonRun{Fault: f, HasProtos: true, Lowered: lowered, Racy: lowered && f.isRacy()}
 	var err error
-	if run.Driver, err = render("tensorflow.py", run); err != nil {
+	if run.Driver, err = render("tensorflow.py.tmpl", run); err != nil {
 		return nil, err
 	}
 	return run.script()
