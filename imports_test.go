@@ -33,7 +33,7 @@ var mayReach = map[string][]string{
 
 // confined lists libraries and the only folders that may depend on them.
 var confined = map[string][]string{
-	"pgregory.net/rapid":     {"generators", "oracles", "suites", "internal/known", "internal/runner", "internal/selftest", "internal/report", "internal/reproducer", "internal/campaign", "internal/cmd", "cmd"},
+	"pgregory.net/rapid":     {"generators", "oracles", "suites", "internal/known", "internal/runner", "internal/check", "internal/selftest", "internal/report", "internal/reproducer", "internal/campaign", "internal/cmd", "cmd"},
 	"github.com/onsi":        {"suites/ginkgosuite"},
 	"google.golang.org/grpc": {"impl/distributed", "impl/complete", "internal/implementations", "internal/cmd", "cmd"},
 	"github.com/spf13/cobra": {"cmd"},

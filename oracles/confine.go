@@ -60,7 +60,7 @@ func confine(s *Subject, c *corpus.Case) (*Subject, *corpus.Case, error) {
 	if !runs || len(c.Graph.GetLibrary().GetFunction()) == 0 {
 		return s, c, nil
 	}
-	functions := functionsByName(c.Graph.Library)
+	functions := subgraph.Functions(c.Graph.Library)
 	return s, c, limits.CheckCalls(c.Graph.Node, func(name string) *pb.FunctionDef { return functions[name] })
 }
 
@@ -77,18 +77,10 @@ func (s *Subject) declining(harm error) *Subject {
 	return &confined
 }
 
-func functionsByName(library *pb.FunctionDefLibrary) map[string]*pb.FunctionDef {
-	functions := make(map[string]*pb.FunctionDef, len(library.GetFunction()))
-	for _, f := range library.GetFunction() {
-		functions[f.GetSignature().GetName()] = f
-	}
-	return functions
-}
-
 // withUndefinedNamesSpoilt serves a case that is about an unknown op or function: it
 // gives those names that no custom op can have.
 func withUndefinedNamesSpoilt(g *pb.GraphDef) *pb.GraphDef {
-	g, functions := proto.CloneOf(g), functionsByName(g.GetLibrary())
+	g, functions := proto.CloneOf(g), subgraph.Functions(g.GetLibrary())
 	spoil := func(name *string) {
 		if functions[*name] == nil && ops.MayBeCustom(*name) {
 			*name = "undefined" + *name

@@ -49,18 +49,23 @@ var isWellFormed = formProperty("lowering.output-is-well-formed", "lowering.6",
 var isIdempotent = formProperty("lowering.is-idempotent", "lowering.6",
 	"Lowering a second time changes nothing.",
 	func(ctx context.Context, s *Subject, _, once *pb.GraphDef) Outcome {
-		twice, err := s.Lower(ctx, once, spec.LowerOptions{})
-		if err != nil {
-			return failedWith("lowering a second time", err)
-		}
-		a, b := nodesByName(once), nodesByName(twice)
-		if maps.EqualFunc(a, b, isSameNode) {
-			return Outcome{}
-		}
-		o := wrong("changes again", "lowering a second time changes the graph")
-		o.Detail = diffMessages(&pb.GraphDef{Node: once.GetNode()}, &pb.GraphDef{Node: twice.GetNode()})
-		return o
+		return LowerAgain(ctx, s, once)
 	})
+
+// LowerAgain passes if s leaves a graph that it has lowered as it is.
+func LowerAgain(ctx context.Context, s *Subject, once *pb.GraphDef) Outcome {
+	twice, err := s.Lower(ctx, once, spec.LowerOptions{})
+	if err != nil {
+		return failedWith("lowering a second time", err)
+	}
+	a, b := nodesByName(once), nodesByName(twice)
+	if maps.EqualFunc(a, b, isSameNode) {
+		return Outcome{}
+	}
+	o := wrong("changes again", "lowering a second time changes the graph")
+	o.Detail = diffMessages(&pb.GraphDef{Node: once.GetNode()}, &pb.GraphDef{Node: twice.GetNode()})
+	return o
+}
 
 var obeysMarks = &Property{
 	ID:      "lowering.obeys-marks",

@@ -95,7 +95,7 @@ func lowerCommand() *cobra.Command {
 func countLowered(ctx context.Context, def *pb.GraphDef, opts spec.LowerOptions) error {
 	g, err := graph.Import(def)
 	if err == nil {
-		_, err = lowering.Size(ctx, g, opts)
+		_, err = lowering.Rewritten(ctx, g, opts)
 	}
 	if errors.Is(err, spec.ErrLimit) {
 		return err

@@ -15,7 +15,7 @@ import (
 	"github.com/tfconform/conform/spec/pb"
 )
 
-func saveGraph(t *testing.T, g *pb.GraphDef) string {
+func saveGraph(t testing.TB, g *pb.GraphDef) string {
 	path := filepath.Join(t.TempDir(), "graph.pb")
 	if err := load.WriteMessage(path, g); err != nil {
 		t.Fatal(err)

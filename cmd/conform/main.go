@@ -24,7 +24,7 @@ a limit passed; 3 the adapter or the machine is at fault, a property was
 inconclusive, or nothing could be checked.`,
 	}
 	root.AddCommand(runCommand(), fuzzCommand(), reportCommand(), replayCommand(), listCommand(), serveCommand(), workerCommand(), adapterCommand())
-	root.AddCommand(lowerCommand(), deadnessCommand(), showCommand())
+	root.AddCommand(checkCommand(), lowerCommand(), deadnessCommand(), showCommand())
 	defer addLimitsTo(root)()
 	return cli.Execute(ctx, root, args, stdout, stderr)
 }

@@ -157,7 +157,7 @@ func readFile(t *testing.T, path ...string) string {
 }
 
 // writeFiles fills a new folder from pairs of name and content.
-func writeFiles(t *testing.T, pairs ...string) string {
+func writeFiles(t testing.TB, pairs ...string) string {
 	t.Helper()
 	dir := t.TempDir()
 	for pair := range slices.Chunk(pairs, 2) {

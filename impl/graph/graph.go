@@ -53,6 +53,9 @@ func (g *Graph) Len() int { return len(g.nodes) - 1 }
 // Node returns the node with this id.
 func (g *Graph) Node(id ID) Node { return Node{g, id} }
 
+// Order lists the nodes so that each follows its inputs, back edges aside. It is read-only.
+func (g *Graph) Order() []ID { return g.order }
+
 // Has reports whether any node is of class c.
 func (g *Graph) Has(c Class) bool { return g.classes&(1<<c) != 0 }
 

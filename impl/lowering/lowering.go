@@ -20,11 +20,15 @@ import (
 // MaxNodes is the default of limits.InlinedNodes.
 const MaxNodes = limits.DefaultInlinedNodes
 
-// Size bounds the number of nodes that Lower would give, and writes none. It fails
-// where Lower would.
-func Size(ctx context.Context, g *graph.Graph, opts spec.LowerOptions) (int, error) {
-	_, size, err := plan(ctx, g, opts)
-	return size, err
+// Rewritten says of each node whether Lower would rewrite it, and writes nothing. It
+// fails where Lower would.
+func Rewritten(ctx context.Context, g *graph.Graph, opts spec.LowerOptions) ([]bool, error) {
+	sites, _, err := plan(ctx, g, opts)
+	rewritten := make([]bool, len(sites))
+	for id, s := range sites {
+		rewritten[id] = s != nil
+	}
+	return rewritten, err
 }
 
 func plan(ctx context.Context, g *graph.Graph, opts spec.LowerOptions) (sites []*site, size int, err error) {

@@ -94,6 +94,7 @@ func (r *Result) addScores(scores []oracles.Score) {
 const (
 	FromGenerator = "generated"
 	FromCorpus    = "corpus"
+	FromFile      = "file" // the user's own graph
 )
 
 // A Finding is one way in which a property fails.
@@ -120,6 +121,11 @@ type Finding struct {
 	Case *corpus.Case `json:"-"`
 	Name string       `json:"-"` // for its folder
 	From string       `json:"-"` // the folder to copy, if it comes from another report
+}
+
+// NewFinding returns the finding for a case that no search has generated.
+func NewFinding(p *oracles.Property, s *oracles.Subject, c *corpus.Case, o oracles.Outcome) *Finding {
+	return newFinding(p, s, FromFile, c, o)
 }
 
 func newFinding(p *oracles.Property, s *oracles.Subject, source string, c *corpus.Case, o oracles.Outcome) *Finding {

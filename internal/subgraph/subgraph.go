@@ -64,3 +64,12 @@ func WithNodes(g *pb.GraphDef, nodes []*pb.NodeDef) *pb.GraphDef {
 	}
 	return part
 }
+
+// Functions returns a library's functions by name.
+func Functions(library *pb.FunctionDefLibrary) map[string]*pb.FunctionDef {
+	functions := make(map[string]*pb.FunctionDef, len(library.GetFunction()))
+	for _, f := range library.GetFunction() {
+		functions[f.GetSignature().GetName()] = f
+	}
+	return functions
+}

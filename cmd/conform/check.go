@@ -1,0 +1,145 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/check"
+	"github.com/tfconform/conform/internal/report"
+	"github.com/tfconform/conform/internal/runner"
+	"github.com/tfconform/conform/oracles"
+)
+
+type checkFlags struct {
+	subject subjectFlags
+	json    jsonFlag
+	options check.Options
+	out     string
+}
+
+func checkCommand() *cobra.Command {
+	var f checkFlags
+	cmd := &cobra.Command{
+		Use:   "check FILE...",
+		Short: "Validate your own graphs, and apply every property that fits them",
+		Long: `Validate your own graphs, and apply every property that fits them.
+
+A FILE is a GraphDef, MetaGraphDef, SavedModel (file or folder) or function library,
+text or binary; - is standard input. File, network and Python ops are never executed.`,
+		Example: "  conform check --impl tensorflow model/",
+		Args:    cobra.MinimumNArgs(1),
+		RunE:    func(cmd *cobra.Command, files []string) error { return checkFiles(cmd, &f, files) },
+	}
+	f.subject.addTo(cmd, wholeGraphTimeout)
+	f.json.addTo(cmd)
+	addSkipUnknownFieldsTo(cmd)
+	cmd.Flags().IntVar(&f.options.Cases, "cases", check.DefaultCases, "sets of generated inputs")
+	cmd.Flags().Uint64Var(&f.options.Seed, "seed", runner.DefaultSeed, "seed of the generated inputs")
+	cmd.Flags().DurationVar(&f.options.RunTimeout, "run-timeout", check.DefaultRunTimeout, "deadline of one run on the reference; a loop that passes it is left out")
+	cmd.Flags().StringVar(&f.out, "out", defaultOut, "`folder` for the findings, if there are any")
+	return cmd
+}
+
+func checkFiles(cmd *cobra.Command, f *checkFlags, files []string) error {
+	if f.options.Cases < 0 || f.options.RunTimeout <= 0 {
+		return errors.New("--cases cannot be negative, and --run-timeout must be positive")
+	}
+	f.options.RunTimeout = min(f.options.RunTimeout, f.subject.timeout)
+	subject, release, err := f.subject.open(cmd)
+	if err != nil {
+		return err
+	}
+	defer release()
+
+	var results []*check.Result
+	var verdicts []runner.Verdict
+	var unsaved error
+	for _, file := range files {
+		r := checkFile(cmd, subject, file, f.options)
+		unsaved = cmp.Or(unsaved, saveFindings(r, f.out))
+		f.print(cmd, r)
+		results, verdicts = append(results, r), append(verdicts, r.Verdict)
+	}
+	if f.json.on {
+		unsaved = cmp.Or(unsaved, report.WriteJSON(cmd.OutOrStdout(), map[string]any{"files": results}))
+	}
+	switch status := statusOf(verdicts); {
+	case status == statusViolation:
+		return exit{status, unsaved}
+	case slices.Contains(verdicts, check.Invalid):
+		return exit{statusBadInput, unsaved}
+	case unsaved == nil:
+		return exit{status: status}
+	}
+	return machineFault(unsaved)
+}
+
+func checkFile(cmd *cobra.Command, subject *oracles.Subject, name string, opts check.Options) (r *check.Result) {
+	file, err := openFile(cmd, name)
+	if err != nil {
+		r = check.Refused(err)
+	} else if r = check.Graph(cmd.Context(), subject, file.Graph, opts); r.Verdict == check.Invalid {
+		r.Message = name + ": " + r.Message
+	}
+	if r.File = name; file.Others > 0 {
+		r.Skip("anything", "", fmt.Sprintf("only the first of the file's %d graphs is read", 1+file.Others))
+	}
+	return r
+}
+
+func saveFindings(r *check.Result, out string) error {
+	for _, p := range r.Properties {
+		if p.Finding != nil {
+			name := path.Join("findings", p.Finding.Name)
+			if err := corpus.Write(filepath.Join(out, name), p.Finding.Case); err != nil {
+				return err
+			}
+			p.Finding.Path = name
+		}
+	}
+	return nil
+}
+
+func (f *checkFlags) print(cmd *cobra.Command, r *check.Result) {
+	const mostGapsShown = 12
+	if r.Verdict == check.Invalid { // a message about bad input belongs on standard error
+		report.NewPrinter(cmd.ErrOrStderr()).Line(r.Verdict, "%s", r.Message)
+		return
+	}
+	printer := report.NewPrinter(f.json.textOutput(cmd))
+	printer.Line(r.Verdict, "%s: %d nodes, %d of them run and compared; %d functions", r.File, r.Nodes, r.Executed, r.Functions)
+	var held []string
+	for _, p := range r.Properties {
+		if p.Finding == nil {
+			held = append(held, fmt.Sprintf("%s (%d)", p.ID, p.Cases))
+		}
+	}
+	for line := range slices.Chunk(held, 3) {
+		printer.Indented("holds: " + strings.Join(line, ", "))
+	}
+	for _, gap := range r.NotChecked[:min(len(r.NotChecked), mostGapsShown)] {
+		printer.Indented("not checked: " + gap.String())
+	}
+	if more := len(r.NotChecked) - mostGapsShown; more > 0 {
+		printer.Indented(fmt.Sprintf("not checked: %d more, which --json lists", more))
+	}
+	for _, p := range r.Properties {
+		if p.Finding != nil {
+			printer.Indented(fmt.Sprintf("violated: %s, in %d nodes: %s", p.ID, p.Finding.Nodes, p.Finding.Show()))
+		}
+		if p.Finding != nil && p.Finding.Path != "" {
+			printer.Indented("replay: " + f.subject.replayCommandFor(filepath.Join(f.out, p.Finding.Path)))
+		}
+	}
+	if r.Verdict != runner.Fail {
+		printer.Indented(r.Message)
+	}
+}

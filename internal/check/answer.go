@@ -1,0 +1,205 @@
+package check
+
+// What the reference gives, as far as every right implementation gives the same.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/impl/executor"
+	"github.com/tfconform/conform/impl/graph"
+	"github.com/tfconform/conform/internal/subgraph"
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
+)
+
+// A value is compared if rounding errors move it by less than steadiness, and is
+// wrong if it is off by more than tolerance. Both are relative or absolute.
+const steadiness, tolerance = 2e-5, 1e-3
+
+var errTooSlow = errors.New("it passes the deadline of a run on the reference (--run-timeout)")
+
+// An answerer runs graphs on the reference.
+type answerer struct {
+	*checker
+	*support
+	// standIn, if set, gives a value for an output of a node that fails, so that one
+	// run finds many such nodes.
+	standIn func(node string, port int) (spec.Tensor, bool)
+}
+
+// answer returns the case for a run, or else the nodes that stand in the way of one.
+// A run without fetches gets its graph's ends for those. The case is nil, too, if
+// nothing is left to fetch.
+func (a answerer) answer(run spec.Run) (_ *corpus.Case, inTheWay map[string]error) {
+	g, err := importGraph(run.Graph)
+	if err == nil && run.Fetches == nil {
+		run.Fetches, err = ends(g.Graph)
+	}
+	if err == nil {
+		g, run, err = prune(g, run)
+	}
+	var racing []graph.ID
+	if err == nil {
+		racing, err = a.racingWriters(g.Graph)
+	}
+	inTheWay = map[string]error{}
+	for _, id := range racing {
+		inTheWay[g.Node(id).Name()] = errors.New(unordered)
+	}
+	if err != nil {
+		inTheWay[blamedNode(err)] = err
+	}
+	if len(inTheWay) > 0 || len(run.Fetches) == 0 {
+		return nil, inTheWay
+	}
+	plain := &probe{g: g.Graph, standIn: a.standIn, failures: map[string]error{}}
+	want, err := a.execute(g.Graph, run, plain)
+	if err == nil && len(plain.failures) > 0 {
+		return nil, plain.failures
+	}
+	if err == nil {
+		run.Fetches, want, err = a.steadyPart(g, run, want, plain.mayRound)
+	}
+	if err == nil {
+		_, run, err = prune(g, run)
+	}
+	if err != nil {
+		return nil, map[string]error{blamedNode(err): err}
+	}
+	if len(run.Fetches) == 0 {
+		return nil, nil
+	}
+	return &corpus.Case{Run: run, Want: want}, nil
+}
+
+// ends returns the tensors outside loops from which nothing further can be fetched.
+// Fetching more would keep an optimizer from its work.
+func ends(g *graph.Graph) ([]string, error) {
+	schedule, err := g.Schedule()
+	if err != nil {
+		return nil, err
+	}
+	isRead := make([]bool, g.Endpoints())
+	for id := range graph.ID(g.Len()) {
+		if n := g.Node(id); slices.ContainsFunc(n.OutputTypes(), isPlain) {
+			for _, e := range n.Inputs() {
+				isRead[g.Index(e)] = true
+			}
+		}
+	}
+	fetches := []string{}
+	for id := range graph.ID(g.Len()) {
+		n := g.Node(id)
+		if class := n.Class(); schedule.FrameOf(id) != 0 || n.Op() == "Placeholder" || class == graph.Switch || class == graph.SwitchN {
+			continue
+		}
+		for port, dtype := range n.OutputTypes() {
+			// The flow of an array is a float without meaning.
+			isFlow := dtype == spec.Float32 && isArrayFlow(n, port)
+			if isPlain(dtype) && !isRead[g.Index(graph.Endpoint{Node: id, Port: int32(port)})] && (n.Class() != graph.Merge || port == 0) && !isFlow {
+				fetches = append(fetches, fmt.Sprintf("%s:%d", n.Name(), port))
+			}
+		}
+	}
+	return fetches, nil
+}
+
+func isArrayFlow(n graph.Node, port int) bool {
+	switch n.Op() {
+	case "TensorArrayV3", "TensorArrayGradV3":
+		return port == 1
+	}
+	return n.Op() == "TensorArrayWriteV3" || n.Op() == "TensorArrayScatterV3"
+}
+
+// prune keeps what the fetches need.
+func prune(g imported, run spec.Run) (_ imported, _ spec.Run, err error) {
+	needed := subgraph.Ancestors(g.def, run.Fetches...)
+	if len(needed.Node) < g.Len() {
+		g, err = importGraph(needed)
+	}
+	if err != nil {
+		return g, run, err
+	}
+	run.Graph, run.Feeds = needed, maps.Clone(run.Feeds)
+	maps.DeleteFunc(run.Feeds, func(name string, _ spec.Tensor) bool {
+		_, err := g.FindTensor(name)
+		return err != nil
+	})
+	return g, run, nil
+}
+
+// steadyPart drops the fetches that change when floats round another way, or when
+// each Merge prefers another of its live inputs.
+func (a answerer) steadyPart(g imported, run spec.Run, want []spec.Tensor, mayRound bool) (fetches []string, values []spec.Tensor, err error) {
+	var others [][]spec.Tensor
+	try := func(g *graph.Graph, rounding float64) {
+		if err == nil {
+			var other []spec.Tensor
+			other, err = a.execute(g, run, &probe{rounding: rounding})
+			others = append(others, other)
+		}
+	}
+	if mayRound {
+		try(g.Graph, 1)
+		try(g.Graph, -1)
+	}
+	if err == nil && (g.Has(graph.Merge) || g.Library.HasOp(func(op string) bool { return op == "Merge" })) {
+		var mirrored imported
+		mirrored, err = importGraph(editNodes(g.def, withMergeReversed))
+		try(mirrored.Graph, 0)
+	}
+	for i := 0; err == nil && i < len(want); i++ {
+		if !slices.ContainsFunc(others, func(other []spec.Tensor) bool { return !want[i].Close(other[i], steadiness) }) {
+			fetches, values = append(fetches, run.Fetches[i]), append(values, want[i])
+		}
+	}
+	return fetches, values, err
+}
+
+func withMergeReversed(n *pb.NodeDef) *pb.NodeDef {
+	if n.GetOp() != "Merge" {
+		return n
+	}
+	inputs, data := slices.Clone(n.Input), len(n.Input)
+	if at := slices.IndexFunc(inputs, isControl); at >= 0 {
+		data = at
+	}
+	slices.Reverse(inputs[:data])
+	return withInputs(n, inputs)
+}
+
+// execute gives up on a kernel that runs on past the deadline.
+func (a answerer) execute(g *graph.Graph, run spec.Run, p *probe) ([]spec.Tensor, error) {
+	names, feeds := run.SortedFeeds()
+	program, err := executor.PrepareWith(g, executor.Endpoints{Feeds: names, Fetches: run.Fetches}, p.createKernel)
+	if err != nil {
+		return nil, err
+	}
+	// The deadline is for loops and large tensors, so each node adds a little to it.
+	timeout := a.RunTimeout + a.RunTimeout*time.Duration(g.Len())/1_000_000
+	ctx, cancel := context.WithTimeout(a.ctx, timeout)
+	defer cancel()
+	var got []spec.Tensor
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		got, err = program.Run(ctx, feeds...)
+		done <- err
+	}()
+	select {
+	case err = <-done:
+	case <-time.After(2 * timeout):
+		return nil, errTooSlow
+	}
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = spec.AtNode(blamedNode(err), errTooSlow)
+	}
+	return got, err
+}

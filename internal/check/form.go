@@ -1,0 +1,163 @@
+package check
+
+// The properties of lowering and deadness analysis that need no run. The reference's
+// import stands in for the oracles' model, which is slow and knows no reference types.
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/impl/graph"
+	"github.com/tfconform/conform/impl/lowering"
+	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
+)
+
+const (
+	wellFormed = "lowering.output-is-well-formed"
+	keepsNames = "lowering.keeps-names"
+	obeysMarks = "lowering.obeys-marks"
+	idempotent = "lowering.is-idempotent"
+	survives   = "deadness.survives-ill-formed-graphs"
+)
+
+// A test is one way to try the implementation on a case.
+type test func(*corpus.Case) oracles.Outcome
+
+// checkLowering reports whether the implementation lowers src to a valid graph.
+func (c *checker) checkLowering(src *source) (lowers bool) {
+	if src.lowerable.Len() == 0 || !c.goesOn(wellFormed) {
+		return false
+	}
+	whole := &corpus.Case{Run: spec.Run{Graph: src.lowerable.def}}
+	outcomes := c.tryLowering(src.lowerable)
+	if outcomes[wellFormed].Kind == oracles.Error && c.isRefusedWithoutCalls(src.lowerable) {
+		c.Skip("lowering", "", c.subject.Name+" does not take the graph: "+outcomes[wellFormed].Summary)
+		return false
+	}
+	for _, id := range []string{wellFormed, keepsNames, obeysMarks, idempotent} {
+		if o, tried := outcomes[id]; tried && c.goesOn(id) {
+			c.recordReduced(id, whole, o, func(smaller *corpus.Case) oracles.Outcome {
+				g, err := importGraph(smaller.Graph)
+				if err != nil {
+					return oracles.Outcome{Status: oracles.Vacuous}
+				}
+				return c.tryLowering(g)[id]
+			})
+		}
+	}
+	return outcomes[wellFormed].Status == oracles.Passed
+}
+
+// tryLowering returns the outcome of each property whose premise holds.
+func (c *checker) tryLowering(g imported) map[string]oracles.Outcome {
+	def, err := c.subject.Lower(c.ctx, g.def, spec.LowerOptions{})
+	if err != nil {
+		return map[string]oracles.Outcome{wellFormed: oracles.FailedWith("lowering", err)}
+	}
+	lowered, err := importGraph(def)
+	if err == nil && checkFrames(g.Graph) == nil {
+		err = checkFrames(lowered.Graph)
+	}
+	if errors.Is(err, spec.ErrLimit) || errors.Is(err, spec.ErrUnsupported) {
+		return map[string]oracles.Outcome{wellFormed: oracles.FailedWith("", fmt.Errorf("the lowered graph: %w", err))}
+	} else if err != nil {
+		return map[string]oracles.Outcome{wellFormed: wrong("ill-formed", "the lowered graph is ill-formed: %v", err)}
+	}
+	return map[string]oracles.Outcome{
+		wellFormed: {}, keepsNames: compareNames(g, lowered), obeysMarks: c.compareLowered(g, lowered),
+		idempotent: oracles.LowerAgain(c.ctx, c.subject, def),
+	}
+}
+
+func wrong(signature, format string, args ...any) oracles.Outcome {
+	return oracles.Outcome{Status: oracles.Failed, Kind: oracles.Wrong, Signature: signature, Summary: fmt.Sprintf(format, args...)}
+}
+
+func compareNames(original, lowered imported) oracles.Outcome {
+	// Nothing is fetched from a function that is written as a graph.
+	isBody := slices.ContainsFunc(original.def.Node, func(n *pb.NodeDef) bool { return n.Op == "_Arg" || n.Op == "_Retval" })
+	for id := range graph.ID(original.Len()) {
+		n := original.Node(id)
+		kept, err := lowered.Find(n.Name())
+		if err != nil {
+			return wrong("name lost", "the lowered graph has no node %q", n.Name())
+		}
+		if got, want := kept.OutputTypes(), n.OutputTypes(); !isBody && !slices.Equal(got[:min(len(got), len(want))], want) {
+			return wrong("outputs changed", "node %q gives %v once lowered, want %v", n.Name(), got, want)
+		}
+	}
+	return oracles.Outcome{}
+}
+
+// compareLowered requires that the implementation rewrites the nodes that the reference does.
+func (c *checker) compareLowered(original, lowered imported) oracles.Outcome {
+	rewritten, err := lowering.Rewritten(c.ctx, original.Graph, spec.LowerOptions{})
+	if err != nil {
+		return oracles.Outcome{Status: oracles.Vacuous, Summary: err.Error()}
+	}
+	for id, mustGo := range rewritten {
+		n := original.Node(graph.ID(id))
+		if !n.Class().IsFunctional() {
+			continue
+		}
+		kept, err := lowered.Find(n.Name())
+		switch stays := err == nil && kept.Op() == n.Op(); {
+		case !mustGo && !stays:
+			return wrong("lowers too much", "lowering rewrites node %q, which must stay", n.Name())
+		case mustGo && stays && !mayStay(original, n) && (len(c.subject.Lowers) == 0 || slices.Contains(c.subject.Lowers, declaredOp(n))):
+			return wrong("lowers too little", "lowering leaves node %q", n.Name())
+		}
+	}
+	return oracles.Outcome{}
+}
+
+func mayStay(g imported, n graph.Node) bool {
+	return n.Class() >= graph.PartitionedCall && oracles.MayStayACall(g.Library.Find(n.Callees()[0].GetName()).Def)
+}
+
+// declaredOp returns n's op as a Description names it.
+func declaredOp(n graph.Node) string {
+	if n.Class() == graph.DirectCall {
+		return spec.DirectCall
+	}
+	return n.Op()
+}
+
+// isRefusedWithoutCalls tells a stricter import from a fault of lowering, by a graph
+// with the same names and nothing to lower.
+func (c *checker) isRefusedWithoutCalls(g imported) bool {
+	plain := &pb.GraphDef{Node: slices.Clone(g.def.Node), Library: g.def.Library, Versions: g.def.Versions}
+	for id, def := range plain.Node {
+		if g.Node(graph.ID(id)).Class().IsFunctional() {
+			plain.Node[id] = shallowCopy(def)
+			plain.Node[id].Attr = pb.Attrs{"_XlaMustCompile": pb.BoolAttr(true)}
+			maps.Copy(plain.Node[id].Attr, def.Attr)
+		}
+	}
+	_, err := c.subject.Lower(c.ctx, plain, spec.LowerOptions{})
+	return err != nil
+}
+
+// checkAnalysis asks for the deadness of the whole graph. Only runs can tell whether
+// the answer is sound.
+func (c *checker) checkAnalysis(src *source) {
+	analyse := func(whole *corpus.Case) oracles.Outcome {
+		_, err := c.subject.MayMismatch(c.ctx, whole.Graph)
+		if err == nil {
+			return oracles.Outcome{}
+		}
+		o := oracles.FailedWith("deadness analysis", err)
+		if o.Kind == oracles.Error { // it may refuse
+			o.Status = oracles.Unsupported
+		}
+		return o
+	}
+	if whole := (&corpus.Case{Run: spec.Run{Graph: src.framed.def}}); src.framed.Len() > 0 && c.goesOn(survives) {
+		c.recordReduced(survives, whole, analyse(whole), analyse)
+	}
+}
