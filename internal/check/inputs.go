@@ -12,18 +12,19 @@ import (
 	"github.com/tfconform/conform/spec/pb"
 )
 
-// mostGenerated is the size of the largest input. Larger shapes are halved to fit.
-const mostGenerated = 1 << 20
+// Shapes are halved until one input, and all together, have at most so many elements.
+const mostInOne, mostInAll = 1 << 22, 1 << 25
 
 // inputs is one set of generated values, each a function of its tensor's name.
 type inputs struct {
 	seed  uint64
 	round int
 	rank  int // of floats whose rank is unknown
+	spent int // elements
 }
 
 // valueOf returns a value for an output of n, whose dtype must be plain.
-func (in inputs) valueOf(n graph.Node, port int) spec.Tensor {
+func (in *inputs) valueOf(n graph.Node, port int) spec.Tensor {
 	declared := shapeAt(n.Attr("_output_shapes"), port)
 	if own := n.Attr("shape").GetShape(); own != nil && len(n.Inputs()) == 0 && !own.UnknownRank {
 		declared = cmp.Or(own, declared)
@@ -31,7 +32,7 @@ func (in inputs) valueOf(n graph.Node, port int) spec.Tensor {
 	return in.value(spec.TensorName(n.Name(), port), spec.BaseDType(n.OutputTypes()[port]), declared)
 }
 
-func (in inputs) value(name string, dtype spec.DType, declared *pb.TensorShapeProto) spec.Tensor {
+func (in *inputs) value(name string, dtype spec.DType, declared *pb.TensorShapeProto) spec.Tensor {
 	shape := dimensions(declared)
 	if (declared == nil || declared.UnknownRank) && isFloat(dtype) {
 		shape = slices.Repeat([]int{-1}, in.rank)
@@ -43,9 +44,10 @@ func (in inputs) value(name string, dtype spec.DType, declared *pb.TensorShapePr
 		}
 	}
 	count, err := spec.CountElements(shape)
-	for ; err != nil || count > mostGenerated; count, err = spec.CountElements(shape) {
+	for ; err != nil || count > min(mostInOne, max(mostInAll-in.spent, 8)); count, err = spec.CountElements(shape) {
 		shape[slices.Index(shape, slices.Max(shape))] /= 2
 	}
+	in.spent += count
 	random := rand.New(rand.NewPCG(xxh3.HashStringSeed(name, in.seed), uint64(in.round)))
 	return generate[dtype](shape, count, in.round, random)
 }

@@ -192,8 +192,8 @@ func (b *partBuilder) addVariable(n graph.Node, first map[string]string) {
 	value := b.value(n.Name(), dtype, n.Attr("shape").GetShape())
 	attrs := maps.Clone(b.bare.Node[n.ID].Attr)
 	attrs["shape"] = pb.ShapeAttr(pb.NewShape(value.Shape()...))
-	if n.Attr("shape").GetShape().GetUnknownRank() || slices.Contains(dimensions(n.Attr("shape").GetShape()), -1) {
-		attrs["shape"] = n.Attr("shape")
+	if declared := n.Attr("shape"); declared.GetShape().GetUnknownRank() || slices.Contains(dimensions(declared.GetShape()), -1) {
+		attrs["shape"] = declared // the graph may assign another
 	}
 	handle := b.add(&pb.NodeDef{Name: b.freshName(n.Name() + "/handle"), Op: n.Op(), Attr: attrs})
 	set := b.add(&pb.NodeDef{

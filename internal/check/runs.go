@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/tfconform/conform/corpus"
@@ -55,6 +56,9 @@ func (c *checker) checkRuns(src *source, lowers bool) (executed int) {
 	return executed
 }
 
+// mostTimeouts is when the runs of a graph are given up.
+const mostTimeouts = 3
+
 // trials are the runs of one graph.
 type trials struct {
 	answerer
@@ -85,13 +89,12 @@ func (c *checker) newTrials(g imported, comparisons []comparison) *trials {
 }
 
 func (t *trials) run() (executed int) {
-	const mostTimeouts = 2
 	ranks := 3
 	if t.Library.Len() > 0 || t.Has(graph.Switch) || t.Has(graph.SwitchN) {
 		ranks = 1 // a float may decide a branch, which wants a scalar
 	}
 	for round := 0; round < t.Options.Cases && t.timeouts < mostTimeouts && t.ctx.Err() == nil && t.trouble == nil; round++ {
-		part, answered := t.settle(inputs{t.Seed, round, round % ranks})
+		part, answered := t.settle(inputs{seed: t.Seed, round: round, rank: round % ranks})
 		t.checkMismatches(part)
 		if answered == nil || !t.compare(answered) {
 			continue
@@ -108,10 +111,10 @@ func (t *trials) run() (executed int) {
 
 // settle returns the part that runs on these inputs, and the case made of it, if any.
 func (t *trials) settle(in inputs) (part spec.Run, answered *corpus.Case) {
-	obstacles, a := slices.Clone(t.obstacles), t.answerer
+	obstacles, a, spare := slices.Clone(t.obstacles), t.answerer, in
 	a.standIn = func(name string, port int) (spec.Tensor, bool) {
 		if n, err := t.Find(name); err == nil && port < len(n.OutputTypes()) && isPlain(n.OutputTypes()[port]) {
-			return in.valueOf(n, port), true
+			return spare.valueOf(n, port), true
 		}
 		return spec.Dead, false
 	}
@@ -126,26 +129,38 @@ func (t *trials) settle(in inputs) (part spec.Run, answered *corpus.Case) {
 		if len(inTheWay) == 0 {
 			return part, answered
 		}
-		for name, failure := range inTheWay {
-			isLasting := errors.Is(failure, errTooSlow) || errors.Is(failure, spec.ErrLimit)
-			if errors.Is(failure, errTooSlow) {
-				t.timeouts++
-			}
-			n, err := t.Find(name)
-			if err != nil || obstacles[n.ID] != "" {
-				t.Skip("execution", "", "on the reference, "+failure.Error())
+		for _, name := range slices.Sorted(maps.Keys(inTheWay)) {
+			if !t.blame(name, inTheWay[name], obstacles) || t.timeouts == mostTimeouts {
+				t.Skip("execution", "", "on the reference: "+inTheWay[name].Error())
 				return spec.Run{}, nil
 			}
-			if obstacles[n.ID] = "on the reference, with generated inputs: " + reasonOf(failure); isLasting {
-				t.obstacles[n.ID] = obstacles[n.ID]
-			}
-		}
-		if t.timeouts > 2 {
-			break
 		}
 	}
 	t.Skip("execution", "", "on some inputs too many nodes fail on the reference")
 	return spec.Run{}, nil
+}
+
+// blame gives the named node an obstacle, and reports whether that is progress.
+func (t *trials) blame(name string, failure error, obstacles []string) bool {
+	isSlow := errors.Is(failure, errTooSlow)
+	if isSlow {
+		t.timeouts++
+	}
+	n, err := t.Find(name)
+	if err != nil || obstacles[n.ID] != "" {
+		return false
+	}
+	blamed := []graph.ID{n.ID}
+	if frame := t.schedule.FrameOf(n.ID); isSlow && frame != 0 {
+		blamed = t.schedule.Frames[frame].Enters
+	}
+	for _, id := range blamed {
+		// These would cost as much again on the next inputs.
+		if obstacles[id] = "on the reference: " + reasonOf(failure); isSlow || errors.Is(failure, spec.ErrLimit) {
+			t.obstacles[id] = obstacles[id]
+		}
+	}
+	return true
 }
 
 // compare reports whether the implementation was held to the case in any way.
