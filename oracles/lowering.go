@@ -186,7 +186,7 @@ func lowerWith(ctx context.Context, s *Subject, c *corpus.Case, opts spec.LowerO
 		return nil, s.refused("lowering", c, failedWith("lowering", err))
 	}
 	for _, n := range run.Graph.GetNode() {
-		if isFunctional(n) && s.lowers(n) && !mustStay(n, c.Graph.GetLibrary(), opts) {
+		if isFunctional(n) && s.lowers(n) && !mustStay(n, c.Graph.GetLibrary(), opts) && !MayStayACall(calleeOf(n, c.Graph.GetLibrary())) {
 			return nil, wrong("not lowered", "lowering leaves node %q, whose op is %s", n.GetName(), n.GetOp())
 		}
 	}
@@ -255,10 +255,14 @@ func mustStay(n *pb.NodeDef, library *pb.FunctionDefLibrary, opts spec.LowerOpti
 	if len(attrs["_tpu_replicate"].GetS()) > 0 || len(attrs["_xla_compile_id"].GetS()) > 0 || attrs["_XlaMustCompile"].GetB() {
 		return true
 	}
-	callee := attrs["f"].GetFunc().GetName()
-	if isDirectCall(n) {
-		callee = n.GetOp()
-	}
-	f := findFunction(library, callee)
+	f := calleeOf(n, library)
 	return f != nil && (f.GetAttr()["_noinline"].GetB() || isRecursive(library, f))
+}
+
+// calleeOf returns nil unless n is a call.
+func calleeOf(n *pb.NodeDef, library *pb.FunctionDefLibrary) *pb.FunctionDef {
+	if isDirectCall(n) {
+		return findFunction(library, n.GetOp())
+	}
+	return findFunction(library, n.GetAttr()["f"].GetFunc().GetName())
 }

@@ -113,7 +113,7 @@ func checkMarks(s *Subject, g *pb.GraphDef, lowered map[string]*pb.NodeDef, opts
 		switch stays := lowered[n.GetName()].GetOp() == n.GetOp(); {
 		case shouldStay && !stays:
 			return wrong("lowers too much", "asked to lower %s, it rewrites node %q, which must stay", asked, n.GetName())
-		case !shouldStay && stays && s.lowers(n):
+		case !shouldStay && stays && s.lowers(n) && !MayStayACall(calleeOf(n, g.GetLibrary())):
 			return wrong("lowers too little", "asked to lower %s, it leaves node %q", asked, n.GetName())
 		}
 	}

@@ -36,7 +36,7 @@ var graphClauses = []Clause{
 			"Left open: a list index that is not a scalar, a negative index where a list would grow, rows of the wrong shape scattered into an existing list, an unset item of a list of variants, a variable op on another kind of resource, and an anonymous variable that is destroyed or used before it is assigned."},
 
 	{"lowering.1", "lower_functional_ops.h, LowerFunctionalOpsPass",
-		"Lowering leaves no If, While, Case or call, except calls of recursive or _noinline functions and nodes marked for XLA or TPU."},
+		"Lowering leaves no If, While, Case or call, except calls of recursive or _noinline functions and nodes marked for XLA or TPU. It may leave calls of a function with api_implements, which an optimizer may swap for another."},
 	{"lowering.2", Observed,
 		"Every value that a graph gives, its lowered form gives under the same name. An error on which a fetched value depends stays an error with the same code."},
 	{"lowering.3", Observed,

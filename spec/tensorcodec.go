@@ -112,8 +112,10 @@ func decodeContent[T Element](content []byte, shape []int, count int) (Tensor, e
 		if !splitStrings(content, texts) {
 			return misfit()
 		}
-	} else if n, err := binary.Decode(content, binary.LittleEndian, values); err != nil || n != len(content) {
+	} else if binary.Size(values) != len(content) {
 		return misfit()
+	} else if _, err := binary.Decode(content, binary.LittleEndian, values); err != nil {
+		return Dead, err
 	}
 	return NewTensor(shape, values), nil
 }

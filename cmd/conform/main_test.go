@@ -33,6 +33,8 @@ func TestMain(m *testing.M) {
 		os.Exit(m.Run())
 	case "conform":
 		main()
+	case "measured":
+		measuredMain()
 	default:
 		if adapters.Serve(context.Background(), faulty{role: role}, os.Stdin, os.Stdout, protocol.Protobuf) != nil {
 			os.Exit(1)

@@ -190,6 +190,7 @@ func (c *checker) callsOfUncalled(src *source) *source {
 		c.Skip("the functions that no node calls", "", reasonOf(err))
 		return nil
 	}
+	called.isMadeUp = true
 	return called
 }
 

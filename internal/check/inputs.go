@@ -20,7 +20,10 @@ type inputs struct {
 	seed  uint64
 	round int
 	rank  int // of floats whose rank is unknown
-	spent int // elements
+	// ownInputs says that the Placeholders are the user's. Only those get integers
+	// below zero, which other tensors may never hold.
+	ownInputs bool
+	spent     int // elements
 }
 
 // valueOf returns a value for an output of n, whose dtype must be plain.
@@ -29,10 +32,10 @@ func (in *inputs) valueOf(n graph.Node, port int) spec.Tensor {
 	if own := n.Attr("shape").GetShape(); own != nil && len(n.Inputs()) == 0 && !own.UnknownRank {
 		declared = cmp.Or(own, declared)
 	}
-	return in.value(spec.TensorName(n.Name(), port), spec.BaseDType(n.OutputTypes()[port]), declared)
+	return in.value(spec.TensorName(n.Name(), port), spec.BaseDType(n.OutputTypes()[port]), declared, in.ownInputs && n.Op() == "Placeholder")
 }
 
-func (in *inputs) value(name string, dtype spec.DType, declared *pb.TensorShapeProto) spec.Tensor {
+func (in *inputs) value(name string, dtype spec.DType, declared *pb.TensorShapeProto, signed bool) spec.Tensor {
 	shape := dimensions(declared)
 	if (declared == nil || declared.UnknownRank) && isFloat(dtype) {
 		shape = slices.Repeat([]int{-1}, in.rank)
@@ -48,44 +51,48 @@ func (in *inputs) value(name string, dtype spec.DType, declared *pb.TensorShapeP
 		shape[slices.Index(shape, slices.Max(shape))] /= 2
 	}
 	in.spent += count
-	random := rand.New(rand.NewPCG(xxh3.HashStringSeed(name, in.seed), uint64(in.round)))
-	return generate[dtype](shape, count, in.round, random)
+	return generate[dtype](shape, count, dice{rand.New(rand.NewPCG(xxh3.HashStringSeed(name, in.seed), uint64(in.round))), in.round, signed})
 }
 
-type generator func(shape []int, count, round int, random *rand.Rand) spec.Tensor
+type dice struct {
+	*rand.Rand
+	round  int
+	signed bool
+}
+
+type generator func(shape []int, count int, d dice) spec.Tensor
 
 // generate has a row for each dtype that can be fed. The values are small, since an
 // integer may be an index or a trip count, and floats add and multiply exactly.
 var generate = map[spec.DType]generator{
-	spec.Bool:    each(func(round int, r *rand.Rand) bool { return round == 0 || round > 1 && r.IntN(2) == 0 }),
-	spec.String:  each(func(_ int, r *rand.Rand) string { return []string{"", "a", "bc"}[r.IntN(3)] }),
+	spec.Bool:    each(func(d dice) bool { return d.round == 0 || d.round > 1 && d.IntN(2) == 0 }),
+	spec.String:  each(func(d dice) string { return []string{"", "a", "bc"}[d.IntN(3)] }),
 	spec.Float32: each(float[float32]), spec.Float64: each(float[float64]),
 	spec.Int8: each(integer[int8]), spec.Int16: each(integer[int16]), spec.Int32: each(integer[int32]), spec.Int64: each(integer[int64]),
 	spec.Uint8: each(integer[uint8]), spec.Uint16: each(integer[uint16]), spec.Uint32: each(integer[uint32]), spec.Uint64: each(integer[uint64]),
 }
 
-func each[T spec.Element](draw func(round int, random *rand.Rand) T) generator {
-	return func(shape []int, count, round int, random *rand.Rand) spec.Tensor {
+func each[T spec.Element](draw func(dice) T) generator {
+	return func(shape []int, count int, d dice) spec.Tensor {
 		values := make([]T, count)
 		for i := range values {
-			values[i] = draw(round, random)
+			values[i] = draw(d)
 		}
 		return spec.NewTensor(shape, values)
 	}
 }
 
 // float is positive in every other round, for the sake of roots and logarithms.
-func float[T spec.Float](round int, r *rand.Rand) T {
-	if round%2 == 0 {
-		return T(1+r.IntN(16)) / 8
+func float[T spec.Float](d dice) T {
+	if d.round%2 == 0 {
+		return T(1+d.IntN(16)) / 8
 	}
-	return T(r.IntN(33)-16) / 8
+	return T(d.IntN(33)-16) / 8
 }
 
-// integer is below zero only in every fourth round, and never if it is unsigned.
-func integer[T spec.Integer](round int, r *rand.Rand) T {
-	v := T(r.IntN(3 + round%4))
-	if round%4 == 3 && r.IntN(2) == 0 && -v < 0 {
+func integer[T spec.Integer](d dice) T {
+	v := T(d.IntN(3 + d.round%4))
+	if d.signed && d.round%2 == 1 && d.IntN(2) == 0 && -v < 0 {
 		return -v
 	}
 	return v

@@ -172,6 +172,8 @@ func (b *partBuilder) valueFor(e graph.Endpoint) string {
 	}})
 }
 
+const reservedName = "TensorFlow does not import a node whose name starts with an underscore"
+
 // isReserved reports whether TensorFlow keeps a name for the nodes that it adds itself.
 func isReserved(name string) bool { return strings.HasPrefix(name, "_") }
 
@@ -189,7 +191,7 @@ func (b *partBuilder) addVariable(n graph.Node, first map[string]string) {
 		return
 	}
 	first[key] = n.Name()
-	value := b.value(n.Name(), dtype, n.Attr("shape").GetShape())
+	value := b.value(n.Name(), dtype, n.Attr("shape").GetShape(), false)
 	attrs := maps.Clone(b.bare.Node[n.ID].Attr)
 	attrs["shape"] = pb.ShapeAttr(pb.NewShape(value.Shape()...))
 	if declared := n.Attr("shape"); declared.GetShape().GetUnknownRank() || slices.Contains(dimensions(declared.GetShape()), -1) {

@@ -29,6 +29,7 @@ type probe struct {
 
 var (
 	errNotFinite  = errors.New("it gives a float that is not finite, on which implementations may differ")
+	errNearTie    = errors.New("it compares floats that may differ only by rounding")
 	errOutOfRange = errors.New("it casts a float that the integer cannot hold")
 )
 
@@ -37,6 +38,7 @@ var (
 	approximate = strings.Fields("Cos Div DivNoNan Exp Log Log1p Mean Pow RealDiv Reciprocal Rsqrt Sigmoid Sin Softmax Sqrt Tanh")
 	// The error of accumulating ops goes by the size of their terms.
 	accumulating = strings.Fields("AddN BatchMatMul BatchMatMulV2 BiasAddGrad MatMul Mean Sum UnsortedSegmentSum")
+	comparing    = strings.Fields("Equal NotEqual Less LessEqual Greater GreaterEqual")
 	// rounded ops are exact as long as their results are short.
 	rounded = append(strings.Fields(`Add AddV2 BiasAdd Cast FloorDiv FloorMod Mod Mul MulNoNan Prod Range ReciprocalGrad RsqrtGrad
 		SigmoidGrad SqrtGrad Square SquaredDifference Sub TanhGrad TruncateDiv TruncateMod`), accumulating...)
@@ -49,11 +51,14 @@ func (p *probe) createKernel(n graph.Node) (kernels.Kernel, error) {
 	}
 	op := n.Op()
 	isApproximate, accumulates := slices.Contains(approximate, op), slices.Contains(accumulating, op)
-	computes := isApproximate || slices.Contains(rounded, op)
+	computes, compares := isApproximate || slices.Contains(rounded, op), slices.Contains(comparing, op)
 	return func(step *kernels.Step, in, out []spec.Tensor) error {
 		err := compute(step, in, out)
 		if err == nil && op == "Cast" && !holdsCast(in[0], out[0]) {
 			err = errOutOfRange
+		}
+		if err == nil && compares && isFloat(in[0].DType()) && nearlyTie(n, in) {
+			err = errNearTie
 		}
 		if err == nil && computes {
 			scale := 0.0
@@ -62,9 +67,9 @@ func (p *probe) createKernel(n graph.Node) (kernels.Kernel, error) {
 			}
 			switch out[0].DType() {
 			case spec.Float32:
-				out[0], err = round[float32](p, out[0], 0x1p-21, scale, isApproximate)
+				out[0], err = round[float32](p, out[0], 0x1p-23, scale, isApproximate)
 			case spec.Float64:
-				out[0], err = round[float64](p, out[0], 0x1p-50, scale, isApproximate)
+				out[0], err = round[float64](p, out[0], 0x1p-52, scale, isApproximate)
 			}
 		}
 		if err != nil && p.substitute(n, out, err) {
@@ -123,8 +128,8 @@ func round[T spec.Float](p *probe, t spec.Tensor, unit, scale float64, isApproxi
 			continue
 		}
 		if p.mayRound = true; p.rounding != 0 {
-			sign := float64(p.random.Uint64()>>63)*2 - 1
-			values[i] = T(v + p.rounding*sign*unit*max(math.Abs(v), scale))
+			steps := [...]float64{-7, -5, -3, -2, 2, 3, 5, 7}
+			values[i] = T(v + p.rounding*steps[p.random.Uint64()%8]*unit*max(math.Abs(v), scale))
 		}
 	}
 	return spec.NewTensor(t.Shape(), values), nil
@@ -157,4 +162,16 @@ func holdsCast(in, out spec.Tensor) bool {
 		return true
 	}
 	return slices.EqualFunc(floats(in), floats(out), func(from, to float64) bool { return math.Trunc(from) == to })
+}
+
+// nearlyTie reports whether a comparison has floats that are close, yet not equal.
+// Moving them at random would seldom make them equal, as exact arithmetic might.
+func nearlyTie(n graph.Node, in []spec.Tensor) bool {
+	subtract, err := arith.New("Sub", n)
+	if err != nil {
+		return false
+	}
+	differences, err := subtract.Apply(in)
+	near := 0x1p-18 * min(largest(in[0]), largest(in[1]))
+	return err == nil && slices.ContainsFunc(floats(differences), func(d float64) bool { return d != 0 && math.Abs(d) < near })
 }

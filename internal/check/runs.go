@@ -32,9 +32,12 @@ type comparison struct {
 func (c *checker) checkRuns(src *source, lowers bool) (executed int) {
 	var comparisons []comparison
 	if c.subject.Has(spec.Execution) {
-		comparisons = []comparison{{matchesModel, c.runAsItIs, false}, {runsLowered, c.runLoweredByReference, true}}
+		comparisons = []comparison{{matchesModel, c.runAsItIs, false}}
 	} else {
 		c.Skip("execution", "", c.subject.Name+" executes no graphs")
+	}
+	if c.subject.Has(spec.Execution) && !c.testsItself() {
+		comparisons = append(comparisons, comparison{runsLowered, c.runLoweredByReference, true})
 	}
 	if lowers {
 		comparisons = append(comparisons, comparison{preservesResults, c.lowerAndRun, true})
@@ -43,14 +46,14 @@ func (c *checker) checkRuns(src *source, lowers bool) (executed int) {
 		return 0
 	}
 	t := c.newTrials(src.framed, comparisons)
-	executed = t.run()
+	executed = t.run(src)
 	t.noteGaps()
 
 	// One node that cannot run stops a whole call, but only itself once that is inlined.
 	if c.subject.Has(spec.Execution) && t.leavesOutACall() {
 		def, err := lowering.Lower(c.ctx, src.lowerable.def, spec.LowerOptions{})
 		if inlined, importErr := importGraph(def); errors.Join(err, importErr) == nil && checkFrames(inlined.Graph) == nil {
-			c.newTrials(inlined, []comparison{{runsLowered, c.runAsItIs, false}}).run()
+			c.newTrials(inlined, []comparison{{runsLowered, c.runAsItIs, false}}).run(src)
 		}
 	}
 	return executed
@@ -80,7 +83,7 @@ func (c *checker) newTrials(g imported, comparisons []comparison) *trials {
 		switch t.obstacles[n.ID] = s.obstacle(n); {
 		case t.obstacles[n.ID] != "":
 		case isReserved(n.Name()):
-			t.obstacles[n.ID] = "TensorFlow refuses a name that starts with an underscore"
+			t.obstacles[n.ID] = reservedName
 		case n.Op() == "VarHandleOp" && (!isPlain(n.Attr("dtype").GetType()) || !c.subject.TakesOps("AssignVariableOp")):
 			t.obstacles[n.ID] = "the variable cannot be given a generated value"
 		}
@@ -88,13 +91,16 @@ func (c *checker) newTrials(g imported, comparisons []comparison) *trials {
 	return t
 }
 
-func (t *trials) run() (executed int) {
+func (t *trials) run(src *source) (executed int) {
 	ranks := 3
 	if t.Library.Len() > 0 || t.Has(graph.Switch) || t.Has(graph.SwitchN) {
 		ranks = 1 // a float may decide a branch, which wants a scalar
 	}
-	for round := 0; round < t.Options.Cases && t.timeouts < mostTimeouts && t.ctx.Err() == nil && t.trouble == nil; round++ {
-		part, answered := t.settle(inputs{seed: t.Seed, round: round, rank: round % ranks})
+	const nodesPerCase = 4000 // a larger graph gets fewer inputs, down to one of each truth value
+	size := (&corpus.Case{Run: spec.Run{Graph: t.def}}).Nodes()
+	rounds := min(t.Cases, max(2, t.Cases*nodesPerCase/(size+1)))
+	for round := 0; round < rounds && t.timeouts < mostTimeouts && t.ctx.Err() == nil && t.trouble == nil; round++ {
+		part, answered := t.settle(inputs{seed: t.Seed, round: round, rank: round % ranks, ownInputs: !src.isMadeUp})
 		t.checkMismatches(part)
 		if answered == nil || !t.compare(answered) {
 			continue
@@ -202,7 +208,7 @@ func (t *trials) checkMismatches(part spec.Run) {
 
 func (t *trials) noteGaps() {
 	for id, why := range t.lastFailure {
-		if n := t.Node(graph.ID(id)); !t.compared[id] && n.Op() != "Placeholder" {
+		if n := t.Node(graph.ID(id)); !t.compared[id] && n.Op() != "Placeholder" && !isReserved(n.Name()) {
 			t.Skip("execution", n.Name(), cmp.Or(why, "no result that was compared depends on it"))
 		}
 	}
@@ -215,6 +221,11 @@ func (t *trials) leavesOutACall() bool {
 		}
 	}
 	return false
+}
+
+// testsItself reports whether the reference is under test, and need not do a thing twice.
+func (c *checker) testsItself() bool {
+	return c.subject.Name == c.reference.Name && !c.subject.Supervised
 }
 
 func (c *checker) runAsItIs(answered *corpus.Case) oracles.Outcome {
@@ -237,7 +248,7 @@ func (c *checker) lowerAndRun(answered *corpus.Case) oracles.Outcome {
 	if lowered == nil {
 		return o
 	}
-	if o = c.replay(c.reference, lowered); o.Status != oracles.Failed && c.subject.Has(spec.Execution) {
+	if o = c.replay(c.reference, lowered); o.Status != oracles.Failed && c.subject.Has(spec.Execution) && !c.testsItself() {
 		if own := c.replay(c.subject, lowered); own.Status != oracles.Unsupported {
 			o = own
 		}

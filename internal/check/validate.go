@@ -32,6 +32,7 @@ type source struct {
 	imported
 	lowerable imported // without the calls that lead to an unknown op
 	framed    imported // without the nodes whose frames are ill-formed
+	isMadeUp  bool     // to call functions, and not the user's own
 }
 
 // validate refuses what TensorFlow's import would, shapes aside, and the calls of an
@@ -43,6 +44,12 @@ func (c *checker) validate(def *pb.GraphDef) (*source, error) {
 	known, err := c.withoutUnknownOps(def)
 	if err != nil {
 		return nil, err
+	}
+	c.Skip("shapes", "", "they are not inferred, so TensorFlow may yet refuse the graph for them")
+	for _, n := range known.Node {
+		if isReserved(n.GetName()) {
+			c.Skip("execution", n.Name, reservedName)
+		}
 	}
 	return c.newSource(known, func(n *pb.NodeDef, err error) bool {
 		needed := subgraph.WithNodes(def, []*pb.NodeDef{n}).GetLibrary().GetFunction()
