@@ -18,6 +18,7 @@ import (
 	"github.com/tfconform/conform/spec/limits"
 	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
+	"github.com/tfconform/conform/spec/protocol"
 )
 
 // runsNoKernel lists what may be asked about any case. A capability that is not
@@ -25,6 +26,7 @@ import (
 var runsNoKernel = []spec.Capability{
 	spec.Equality, spec.Hashing, spec.CanonicalKeys, spec.Instantiating, spec.Defining, spec.ArgTyping,
 	spec.DebugStrings, spec.CallFrames, spec.Libraries, spec.Lowering, spec.Deadness,
+	spec.Gradients, spec.Excluding, spec.ElementChecks,
 }
 
 func executes(capabilities ...spec.Capability) bool {
@@ -107,8 +109,10 @@ func asGraph(messages []proto.Message) *pb.GraphDef {
 				g.Node = append(g.Node, m)
 			case *pb.FunctionDef:
 				g.Library.Function = append(g.Library.Function, m)
+			case *protocol.TapeCall:
+				g.Node = append(g.Node, &pb.NodeDef{Name: m.GetOp().GetName(), Op: m.GetOp().GetName()})
 			case *pb.NameAttrList:
-				// Outside a node, a name is only ever looked up among the functions.
+				// Elsewhere outside a node, a name is only ever looked up among the functions.
 				n := &pb.NodeDef{Name: m.GetName(), Op: "NoOp", Attr: m.GetAttr()}
 				if g.Node = append(g.Node, n); ops.Lookup(n.Name) != nil {
 					n.Op = n.Name

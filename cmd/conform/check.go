@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfconform/conform/cmd/internal/cli"
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/internal/check"
 	"github.com/tfconform/conform/internal/report"
@@ -19,7 +20,7 @@ import (
 )
 
 type checkFlags struct {
-	subject subjectFlags
+	subject cli.Subject
 	json    jsonFlag
 	options check.Options
 	out     string
@@ -38,7 +39,7 @@ text or binary; - is standard input. File, network and Python ops are never exec
 		Args:    cobra.MinimumNArgs(1),
 		RunE:    func(cmd *cobra.Command, files []string) error { return checkFiles(cmd, &f, files) },
 	}
-	f.subject.addTo(cmd, wholeGraphTimeout)
+	f.subject.AddTo(cmd, wholeGraphTimeout)
 	f.json.addTo(cmd)
 	addSkipUnknownFieldsTo(cmd)
 	cmd.Flags().IntVar(&f.options.Cases, "cases", check.DefaultCases, "sets of generated inputs")
@@ -52,8 +53,8 @@ func checkFiles(cmd *cobra.Command, f *checkFlags, files []string) error {
 	if f.options.Cases < 0 || f.options.RunTimeout <= 0 {
 		return errors.New("--cases cannot be negative, and --run-timeout must be positive")
 	}
-	f.options.RunTimeout = min(f.options.RunTimeout, f.subject.timeout)
-	subject, release, err := f.subject.open(cmd)
+	f.options.RunTimeout = min(f.options.RunTimeout, f.subject.Timeout)
+	subject, release, err := f.subject.Open(cmd)
 	if err != nil {
 		return err
 	}
@@ -71,15 +72,10 @@ func checkFiles(cmd *cobra.Command, f *checkFlags, files []string) error {
 	if f.json.on {
 		unsaved = cmp.Or(unsaved, report.WriteJSON(cmd.OutOrStdout(), map[string]any{"files": results}))
 	}
-	switch status := statusOf(verdicts); {
-	case status == statusViolation:
-		return exit{status, unsaved}
-	case slices.Contains(verdicts, check.Invalid):
-		return exit{statusBadInput, unsaved}
-	case unsaved == nil:
-		return exit{status: status}
+	if slices.Contains(verdicts, check.Invalid) && !slices.Contains(verdicts, runner.Fail) {
+		return cli.Exit{Status: cli.BadInput, Err: unsaved}
 	}
-	return machineFault(unsaved)
+	return cli.ExitWith(verdicts, unsaved)
 }
 
 func checkFile(cmd *cobra.Command, subject *oracles.Subject, name string, opts check.Options) (r *check.Result) {
@@ -136,7 +132,7 @@ func (f *checkFlags) print(cmd *cobra.Command, r *check.Result) {
 			printer.Indented(fmt.Sprintf("violated: %s, in %d nodes: %s", p.ID, p.Finding.Nodes, p.Finding.Show()))
 		}
 		if p.Finding != nil && p.Finding.Path != "" {
-			printer.Indented("replay: " + f.subject.replayCommandFor(filepath.Join(f.out, p.Finding.Path)))
+			printer.Indented("replay: " + f.subject.ReplayCommandFor(filepath.Join(f.out, p.Finding.Path)))
 		}
 	}
 	if r.Verdict != runner.Fail {

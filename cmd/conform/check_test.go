@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tfconform/conform/cmd/internal/cli"
 	"github.com/tfconform/conform/internal/check"
 	"github.com/tfconform/conform/internal/graphtext"
 	"github.com/tfconform/conform/internal/runner"
@@ -19,13 +20,13 @@ type checked struct{ Files []check.Result }
 
 func TestCheckGivesAVerdictForEachFile(t *testing.T) {
 	good, bad := saveGraph(t, graphtext.Parse(twoCalls)), saveGraph(t, graphtext.Parse("y = Neg x"))
-	s := conform(t, statusBadInput, "check", "--json", good, bad, "missing")
+	s := conform(t, cli.BadInput, "check", "--json", good, bad, "missing")
 	var got []string
 	for _, r := range decode[checked](t, s.stdout).Files {
 		got = append(got, fmt.Sprintln(r.File, r.Verdict, r.Nodes, r.Functions, r.Executed, r.Message))
 	}
 	mustContain(t, strings.Join(got, ""), good+" pass 3 1 3 \n", bad+" invalid 1 0 0 "+bad+`: node "y": input "x"`, "missing invalid 0 0 0 missing: no such file")
-	mustContain(t, conform(t, statusHolds, "check", filepath.Dir(good)).stdout, "3 nodes, 3 of them run and compared", "lowering.preserves-results (8)")
+	mustContain(t, conform(t, cli.Holds, "check", filepath.Dir(good)).stdout, "3 nodes, 3 of them run and compared", "lowering.preserves-results (8)")
 }
 
 func TestCheckSavesWhatItFinds(t *testing.T) {
@@ -34,21 +35,21 @@ func TestCheckSavesWhatItFinds(t *testing.T) {
 	file := saveGraph(t, g)
 	for _, role := range []string{"lies", "exits"} {
 		out := t.TempDir()
-		r := decode[checked](t, conform(t, statusViolation, "check", "--json", "--adapter", self(role), "--out", out, file).stdout).Files[0]
+		r := decode[checked](t, conform(t, cli.Violation, "check", "--json", "--adapter", self(role), "--out", out, file).stdout).Files[0]
 		finding := r.Properties[len(r.Properties)-1].Finding
 		if r.Verdict != runner.Fail || finding == nil || finding.Nodes != 2 {
 			t.Fatalf("%s: %s", role, asJSON(t, r))
 		}
-		conform(t, statusViolation, "replay", "--adapter", self(role), filepath.Join(out, finding.Path))
-		conform(t, statusHolds, "replay", filepath.Join(out, finding.Path))
+		conform(t, cli.Violation, "replay", "--adapter", self(role), filepath.Join(out, finding.Path))
+		conform(t, cli.Holds, "replay", filepath.Join(out, finding.Path))
 	}
-	mustContain(t, conform(t, statusNotChecked, "check", "--adapter", self("babbles"), file).stdout, "inconclusive", "adapter fault")
+	mustContain(t, conform(t, cli.NotChecked, "check", "--adapter", self("babbles"), file).stdout, "inconclusive", "adapter fault")
 }
 
 func TestUnknownFieldsOfTextAreSkippedOnlyIfAsked(t *testing.T) {
 	file := filepath.Join(writeFiles(t, "g", "node { name: 'x' op: 'NoOp'\nnewer: 1 }"), "g")
-	mustContain(t, conform(t, statusBadInput, "check", file).stderr, "line 2, column 1: unknown field: newer", "--skip-unknown-fields")
-	conform(t, statusHolds, "check", "--skip-unknown-fields", file)
+	mustContain(t, conform(t, cli.BadInput, "check", file).stderr, "line 2, column 1: unknown field: newer", "--skip-unknown-fields")
+	conform(t, cli.Holds, "check", "--skip-unknown-fields", file)
 }
 
 // publicGraphs returns the rows of EXPECTED.tsv, with whole paths.
@@ -114,11 +115,12 @@ for path in sys.argv[1:]:
 `
 
 func TestTensorFlowImportsPublicGraphsOnceLowered(t *testing.T) {
-	python, dir := testenv.Adapter(t, "grappler")[0], t.TempDir()
+	// The adapter's program lies beside the environment that has TensorFlow's Python.
+	python, dir := filepath.Join(filepath.Dir(testenv.Adapter(t, "tensorflow")[0]), "..", "env", "bin", "python"), t.TempDir()
 	var lowered []string
 	for _, row := range publicGraphs(t) {
 		if out := filepath.Join(dir, strings.ReplaceAll(row["file"], "/", "_")+".pb"); row["tf_imports"] == "yes" {
-			conform(t, statusHolds, "lower", row["path"], "-o", out)
+			conform(t, cli.Holds, "lower", row["path"], "-o", out)
 			lowered = append(lowered, out)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tfconform/conform/cmd/internal/cli"
 	"github.com/tfconform/conform/internal/graphtext"
 	"github.com/tfconform/conform/spec/limits"
 	"github.com/tfconform/conform/spec/pb"
@@ -74,11 +75,11 @@ func TestHostileFiles(t *testing.T) {
 			t.Run(h.name+"/"+name, func(t *testing.T) {
 				switch {
 				case !isRefused:
-					conform(t, statusHolds, args...)
+					conform(t, cli.Holds, args...)
 				case h.name == "cycle" && args[0] == "replay": // the case wants a value, and gets an error
-					mustContain(t, conform(t, statusViolation, args...).stdout, h.refusal)
+					mustContain(t, conform(t, cli.Violation, args...).stdout, h.refusal)
 				default:
-					s := conform(t, statusBadInput, args...)
+					s := conform(t, cli.BadInput, args...)
 					mustContain(t, s.stdout+s.stderr, h.refusal, args[1])
 				}
 			})
@@ -91,7 +92,7 @@ func BenchmarkHostile(b *testing.B) {
 		h.eachCommand(b, func(name string, isRefused bool, args []string) {
 			b.Run(h.name+"/"+name, func(b *testing.B) {
 				u := measure(b, "ulimit -v 2097152; ulimit -t 5; ", args...)
-				if isRefused == (u.status == statusHolds) {
+				if isRefused == (u.status == cli.Holds) {
 					b.Fatalf("the status is %d: %s", u.status, u.stderr)
 				}
 				b.ReportMetric(u.cpu.Seconds(), "CPU-s")
@@ -107,11 +108,11 @@ func TestAnEndlessLoopStopsAtItsDeadline(t *testing.T) {
 		"e = Enter x frame_name=loop\nm = Merge e n\nc = Const value=true ^m\ns = Switch m c\nn = NextIteration s:1\ny = Exit s",
 	} {
 		dir := filepath.Dir(saveGraph(t, graphtext.Parse("x = Const value=1\nother = Neg x\n"+text)))
-		mustContain(t, conform(t, statusHolds, "check", "--run-timeout=200ms", dir).stdout, "passes the deadline", "execution.matches-model (8)")
+		mustContain(t, conform(t, cli.Holds, "check", "--run-timeout=200ms", dir).stdout, "passes the deadline", "execution.matches-model (8)")
 		if err := os.WriteFile(filepath.Join(dir, "case.json"), []byte(`{"fetches": ["y"]}`), 0o666); err != nil {
 			t.Fatal(err)
 		}
-		mustContain(t, conform(t, statusViolation, "replay", "--timeout=50ms", dir).stdout, "timed out")
+		mustContain(t, conform(t, cli.Violation, "replay", "--timeout=50ms", dir).stdout, "timed out")
 	}
 }
 
@@ -122,8 +123,8 @@ func TestEachLimitHasAFlag(t *testing.T) {
 	g.Node[0].Attr["_padding"] = pb.ListAttr(&pb.AttrValue_ListValue{S: [][]byte{make([]byte, 1<<20)}, Shape: make([]*pb.TensorShapeProto, 20_000)})
 	file := saveGraph(t, g)
 	for _, limit := range limits.All {
-		mustContain(t, conform(t, statusBadInput, "check", "--"+limit.Name+"=1", file).stderr, "more than 1 "+limit.What+" (--"+limit.Name+")")
-		mustContain(t, conform(t, statusBadInput, "check", "--"+limit.Name+"=0", file).stderr, "must be from 1 to")
+		mustContain(t, conform(t, cli.BadInput, "check", "--"+limit.Name+"=1", file).stderr, "more than 1 "+limit.What+" (--"+limit.Name+")")
+		mustContain(t, conform(t, cli.BadInput, "check", "--"+limit.Name+"=0", file).stderr, "must be from 1 to")
 	}
-	conform(t, statusHolds, "check", file)
+	conform(t, cli.Holds, "check", file)
 }

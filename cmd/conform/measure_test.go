@@ -17,6 +17,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tfconform/conform/cmd/internal/cli"
 	"github.com/tfconform/conform/internal/graphtext"
 	"github.com/tfconform/conform/internal/shell"
 )
@@ -113,7 +114,7 @@ func BenchmarkGrowth(b *testing.B) {
 				for _, args := range [][]string{{"check", file, "--cases=2"}, {"lower", file, "-o", filepath.Join(b.TempDir(), "out.pb")}, {"deadness", file}} {
 					b.Run(args[0], func(b *testing.B) {
 						u := measure(b, "", append(args, "--timeout=30m")...)
-						if u.status != statusHolds {
+						if u.status != cli.Holds {
 							b.Fatal(u.stderr)
 						}
 						b.ReportMetric(float64(u.cpu)/1e3/float64(nodes), "CPU-µs/node")

@@ -95,7 +95,7 @@ func (f *Subject) ReplayCommandFor(dir string) string {
 	} else if f.Name != implementations.Reference {
 		words = append(words, "--impl", f.Name)
 	}
-	if f.Against != implementations.Reference {
+	if f.Against != "" && f.Against != implementations.Reference {
 		words = append(words, "--against", f.Against)
 	}
 	if f.Timeout != oracles.DefaultTimeout {
