@@ -102,7 +102,7 @@ func nested(depth int) *pb.GraphDef {
 func TestErrorsSayWhereAndWhy(t *testing.T) {
 	model := forms(sample)["SavedModel"]
 	for want, content := range map[string]string{
-		"line 2, column 8: unknown field: nmae: it is misspelt":                             "\nnode { nmae: 'x' }",
+		"line 2, column 8: unknown field: nom: it is misspelt":                             "\nnode { nom: 'x' }",
 		"line 1, column 14: invalid value for string type: 3":                               "node { name: 3 }",
 		"line 2: the text is cut short":                                                     "node {\n name: 'x'\n",
 		"byte 2: field meta_graphs of a SavedModel is cut short":                            string(model[:len(model)-9]),
