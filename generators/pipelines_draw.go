@@ -116,6 +116,12 @@ func Sources(settings Settings) *rapid.Generator[Consumption] {
 		c.Pipeline[0].Args = times(3, func() Quantity {
 			return Quantity{Literal: spec.Scalar(pick[int64](d.dice, 0, math.MaxInt64-2, math.MinInt64+2, 1<<62, -1<<62) + int64(d.between(-2, 2)))}
 		})
+		if d.oneIn(2) { // a few small steps up to an edge
+			sign := pick[int64](d.dice, 1, -1)
+			c.Pipeline[0].Args = mapSlice([]int64{math.MaxInt64 - int64(d.between(1, 4)), math.MaxInt64, int64(d.between(1, 4))}, func(n int64) Quantity {
+				return Quantity{Literal: spec.Scalar(sign * n)}
+			})
+		}
 		return c
 	})
 }
