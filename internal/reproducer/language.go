@@ -20,7 +20,7 @@ var cxx = &language{
 	File: "repro.cc",
 	Build: cxxCompiler + ` \
   repro.cc -o repro -L"$PREFIX/lib" -Wl,-rpath,"$PREFIX/lib" -Wl,--as-needed \
-  -ltensorflow_cc -ltensorflow_framework -lprotobuf "$PREFIX"/lib/libabsl_*.so -pthread`,
+  -ltensorflow_cc -ltensorflow_framework -lprotobuf "$PREFIX"/lib/libabsl_*.so -lpthread`,
 	Run: "env TF_ENABLE_ONEDNN_OPTS=0 TF_CPP_MIN_LOG_LEVEL=2 ./repro",
 }
 

@@ -63,7 +63,7 @@ func (r *Runner) Run(ctx context.Context, adapterName string, script *Script) (V
 		if err != nil {
 			return "", "", err
 		}
-		env = append(env, "CXX="+compiler+" -include ../"+header)
+		env = append(env, "CXX="+compiler+" -Werror=invalid-pch -include ../"+header)
 	}
 	if output, err := shell(ctx, dir, env, script.Build); err != nil {
 		return Broken, output, ctx.Err()
