@@ -192,18 +192,11 @@ func (f folder) readGraph(c *Case) error {
 func parseCaseFile(text []byte) (file *caseFile, unknownKeys []string, err error) {
 	var keys map[string]json.RawMessage
 	file = &caseFile{}
-	if err = json.Unmarshal(text, file); err == nil {
-		err = json.Unmarshal(text, &keys)
+	if err = load.JSON(text, file); err == nil {
+		err = load.JSON(text, &keys)
 	}
-	line := func(offset int64) int { return load.LineAt(text, int(offset)) }
 	if file.Format > format {
 		return nil, nil, fmt.Errorf("format %d is newer than this version of conform reads", file.Format)
-	}
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return nil, nil, fmt.Errorf("line %d: %w", line(syntax.Offset), err)
-	}
-	if misfit, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return nil, nil, fmt.Errorf("line %d: %q cannot be a JSON %s", line(misfit.Offset), misfit.Field, misfit.Value)
 	}
 	for field := range reflect.TypeFor[caseFile]().Fields() {
 		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")

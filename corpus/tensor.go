@@ -72,9 +72,20 @@ func (t *Tensor) UnmarshalJSON(data []byte) error {
 }
 
 func parseTensor(data []byte) (spec.Tensor, error) {
-	var file tensorFile[json.RawMessage]
-	if err := json.Unmarshal(data, &file); err != nil || file.DType == "" || file.Shape == nil || file.Values == nil {
+	var written struct {
+		DType         string
+		Shape, Values []json.RawMessage
+	}
+	if err := json.Unmarshal(data, &written); err != nil || written.DType == "" || written.Shape == nil || written.Values == nil {
 		return spec.Dead, errors.New(`a tensor is "dead" or like {"dtype": "int32", "shape": [2], "values": [1, 2]}`)
+	}
+	file := tensorFile[json.RawMessage]{DType: written.DType, Values: written.Values}
+	for _, raw := range written.Shape {
+		size, ok := parseInteger[int64](raw)
+		if !ok {
+			return spec.Dead, fmt.Errorf("the shape has %.40s, which is no whole number", raw)
+		}
+		file.Shape = append(file.Shape, int(size))
 	}
 	dtype, err := spec.ParseDType(file.DType)
 	if err != nil {

@@ -117,14 +117,16 @@ func FeaturesOf(c *corpus.Case) Features {
 	library := c.Graph.GetLibrary()
 	found := featuresOfNodes(library, c.Graph.GetNode()) | failingCase.when(c.Error != spec.OK) |
 		deadFetch.when(slices.ContainsFunc(c.Want, spec.Tensor.IsDead))
+	isFed, isRecursive := make(map[string]bool, len(c.Feeds)), recursiveFunctions(library)
 	for name := range c.Feeds {
 		name, _ := spec.SplitTensorName(name)
-		found |= fedInside.when(slices.ContainsFunc(c.Graph.Node, func(n *pb.NodeDef) bool { return n.GetName() == name && n.GetOp() != "Placeholder" }))
+		isFed[name] = true
 	}
+	found |= fedInside.when(slices.ContainsFunc(c.Graph.Node, func(n *pb.NodeDef) bool { return n.GetOp() != "Placeholder" && isFed[n.GetName()] }))
 	for _, f := range library.GetFunction() {
 		inside, signature := featuresOfNodes(library, f.GetNodeDef()), f.GetSignature()
 		found |= inside | nestedFunctional.when(inside&functional != 0) | wiredInFunction.when(inside&(hasSwitch|hasSwitchN) != 0) |
-			recursion.when(inside&functional != 0 && isRecursive(library, f)) |
+			recursion.when(inside&functional != 0 && isRecursive[signature.GetName()]) |
 			polymorphic.when(len(signature.GetAttr()) > 0) | noInline.when(f.GetAttr()["_noinline"].GetB()) |
 			noArguments.when(len(signature.GetInputArg()) == 0) | noResults.when(len(signature.GetOutputArg()) == 0) |
 			controlReturn.when(len(f.GetControlRet()) > 0)

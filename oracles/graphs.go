@@ -1,9 +1,12 @@
 package oracles
 
 import (
+	"cmp"
 	"iter"
+	"math"
 	"slices"
 
+	"github.com/tfconform/conform/internal/subgraph"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
@@ -39,28 +42,39 @@ func findFunction(library *pb.FunctionDefLibrary, name string) *pb.FunctionDef {
 	return nil
 }
 
-// isRecursive reports whether f's body leads to f by the names that it mentions.
-func isRecursive(library *pb.FunctionDefLibrary, f *pb.FunctionDef) bool {
-	reached := map[string]bool{}
-	var mention func(name string, attrs pb.Attrs)
-	visitBody := func(f *pb.FunctionDef) {
-		for _, n := range f.GetNodeDef() {
-			mention(n.GetOp(), n.GetAttr())
-		}
+// recursiveFunctions returns those whose bodies lead back to them by the names that
+// they mention. It is Tarjan's search, so a long chain of calls takes linear time.
+func recursiveFunctions(library *pb.FunctionDefLibrary) map[string]bool {
+	if len(library.GetFunction()) == 0 {
+		return nil
 	}
-	mention = func(name string, attrs pb.Attrs) {
-		for _, value := range attrs {
-			for _, ref := range append([]*pb.NameAttrList{value.GetFunc()}, value.GetList().GetFunc()...) {
-				if ref != nil {
-					mention(ref.Name, ref.Attr)
-				}
+	functions, recursive := subgraph.Functions(library), map[string]bool{}
+	var open []string
+	position := map[string]int{} // in open, counted from 1; math.MaxInt once closed
+	var visit func(name string) (earliest int)
+	visit = func(name string) (earliest int) {
+		if functions[name] == nil || position[name] != 0 {
+			return cmp.Or(position[name], math.MaxInt)
+		}
+		open = append(open, name)
+		own := len(open)
+		position[name], earliest = own, math.MaxInt
+		for _, n := range functions[name].GetNodeDef() {
+			for mentioned := range n.Mentions() {
+				earliest = min(earliest, visit(mentioned))
 			}
 		}
-		if !reached[name] {
-			reached[name] = true
-			visitBody(findFunction(library, name))
+		if recursive[name] = earliest <= own; earliest < own {
+			return earliest
 		}
+		for _, closed := range open[own-1:] {
+			position[closed] = math.MaxInt
+		}
+		open = open[:own-1]
+		return math.MaxInt
 	}
-	visitBody(f)
-	return reached[f.GetSignature().GetName()]
+	for _, f := range library.Function {
+		visit(f.GetSignature().GetName())
+	}
+	return recursive
 }

@@ -256,7 +256,7 @@ func mustStay(n *pb.NodeDef, library *pb.FunctionDefLibrary, opts spec.LowerOpti
 		return true
 	}
 	f := calleeOf(n, library)
-	return f != nil && (f.GetAttr()["_noinline"].GetB() || isRecursive(library, f))
+	return f != nil && (f.GetAttr()["_noinline"].GetB() || recursiveFunctions(library)[f.GetSignature().GetName()])
 }
 
 // calleeOf returns nil unless n is a call.

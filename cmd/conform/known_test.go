@@ -34,11 +34,13 @@ func TestAKnownFileIsWrittenHonouredAndKeptCurrent(t *testing.T) {
 
 func TestABadKnownFileIsRefusedByName(t *testing.T) {
 	for says, text := range map[string]string{
-		"newer":               `{"format": 2, "extra": 1}`,
-		`"reasons"`:           `{"faults": [{"reasons": "x"}]}`,
-		`"nothing"`:           `{"faults": [{"property": "nothing"}]}`,
-		`needs a "reason"`:    `{"faults": [{"property": "deadness.conservative", "case": "a"}]}`,
-		"no such case folder": `{"faults": [{"property": "deadness.conservative", "reason": "x", "case": "a"}]}`,
+		"newer":                                    `{"format": 2, "extra": 1}`,
+		`line 2: unknown field "reasons"`:          "{\"faults\": [\n{\"reasons\": \"x\"}]}",
+		"line 3: it is not JSON":                   "{\n\n,}",
+		`line 1: "faults" cannot be a JSON object`: `{"faults": {}}`,
+		`"nothing"`:                                `{"faults": [{"property": "nothing"}]}`,
+		`needs a "reason"`:                         `{"faults": [{"property": "deadness.conservative", "case": "a"}]}`,
+		"no such case folder":                      `{"faults": [{"property": "deadness.conservative", "reason": "x", "case": "a"}]}`,
 	} {
 		file := filepath.Join(writeFiles(t, "known.json", text), "known.json")
 		mustContain(t, conform(t, cli.BadInput, "run", "--known", file).stderr, file, says)

@@ -113,6 +113,10 @@ func TestFilesAsWindowsSavesThem(t *testing.T) {
 	replayAll(t, runner.Pass, []string{writeFiles(t, "graph.pbtxt", windows("# a comment\n"+negation), "case.json", windows(negationCase))})
 }
 
+func TestNumbersAsPythonWritesThem(t *testing.T) {
+	replayAll(t, runner.Pass, []string{negationWith(t, `"Infinity"`, "Infinity"), negationWith(t, "[2]", "[2.0]")})
+}
+
 func TestBadCasesAreRefusedByName(t *testing.T) {
 	broken := negationWith(t, "y:0", "y:0")
 	if err := os.WriteFile(filepath.Join(broken, "graph.pbtxt"), []byte("node {\n nam"), 0o666); err != nil {

@@ -118,16 +118,35 @@ func isArrayFlow(n graph.Node, port int) bool {
 	return n.Op() == "TensorArrayWriteV3" || n.Op() == "TensorArrayScatterV3"
 }
 
-// prune keeps what the fetches need.
-func prune(g imported, run spec.Run) (_ imported, _ spec.Run, err error) {
-	needed := subgraph.Ancestors(g.def, run.Fetches...)
-	if len(needed.Node) < g.Len() {
-		g, err = importGraph(needed)
+// prune keeps what the fetches need. It goes by numbers, which on a large graph is
+// many times as fast as subgraph.Ancestors.
+func prune(g imported, run spec.Run) (imported, spec.Run, error) {
+	roots := make([]graph.ID, len(run.Fetches))
+	for i, name := range run.Fetches {
+		e, err := g.FindTensor(name)
+		if err != nil {
+			return g, run, err
+		}
+		roots[i] = e.Node
 	}
+	schedule, err := g.ScheduleFor(roots, nil)
 	if err != nil {
 		return g, run, err
 	}
-	run.Graph, run.Feeds = needed, maps.Clone(run.Feeds)
+	needed := make([]*pb.NodeDef, g.Len())
+	for _, step := range schedule.Steps {
+		if step.Kind == graph.Visit {
+			needed[step.ID] = g.def.Node[step.ID]
+		}
+	}
+	needed = slices.DeleteFunc(needed, func(n *pb.NodeDef) bool { return n == nil })
+	if run.Graph = subgraph.WithNodes(g.def, needed); len(needed) == g.Len() {
+		return imported{g.Graph, run.Graph}, run, nil
+	}
+	if g, err = importGraph(run.Graph); err != nil {
+		return g, run, err
+	}
+	run.Feeds = maps.Clone(run.Feeds)
 	maps.DeleteFunc(run.Feeds, func(name string, _ spec.Tensor) bool {
 		_, err := g.FindTensor(name)
 		return err != nil

@@ -59,7 +59,10 @@ func (c *checker) tryLowering(g imported) map[string]oracles.Outcome {
 	if err != nil {
 		return map[string]oracles.Outcome{wellFormed: oracles.FailedWith("lowering", err)}
 	}
-	lowered, err := importGraph(def)
+	lowered := g
+	if !slices.Equal(def.GetNode(), g.def.Node) || def.GetLibrary() != g.def.Library {
+		lowered, err = importGraph(def)
+	}
 	if err == nil && checkFrames(g.Graph) == nil {
 		err = checkFrames(lowered.Graph)
 	}

@@ -58,15 +58,11 @@ func Read(path string, mayBeMissing bool) (*File, error) {
 
 func (f *File) parse(text []byte) error {
 	var d document
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.DisallowUnknownFields()
-	switch err := decoder.Decode(&d); {
+	switch err := load.StrictJSON(text, &d); {
 	case d.Format > format:
 		return fmt.Errorf("format %d is newer than this version of conform", d.Format)
 	case err != nil:
 		return err
-	case decoder.More():
-		return errors.New("there is text after the document")
 	}
 	for i, e := range d.Faults {
 		fault, err := f.resolve(e)

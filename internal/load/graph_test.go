@@ -43,6 +43,7 @@ func forms(g *pb.GraphDef) map[string][]byte {
 		"text GraphDef": []byte(text), "text MetaGraphDef": []byte(metaText),
 		"text SavedModel": []byte("saved_model_schema_version: 1 meta_graphs {" + metaText + "}"),
 		"comments, CRLF":  []byte("\xef\xbb\xbf# caf\xe9 {\r\n\r\n" + strings.ReplaceAll(text, "\n", " # it's }\r\n")),
+		"comments, CR":    []byte("# a\r" + strings.ReplaceAll(text, "\n", " # b\r")),
 		"UTF-16":          must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes([]byte(text))),
 	}
 }
@@ -102,7 +103,7 @@ func nested(depth int) *pb.GraphDef {
 func TestErrorsSayWhereAndWhy(t *testing.T) {
 	model := forms(sample)["SavedModel"]
 	for want, content := range map[string]string{
-		"line 2, column 8: unknown field: nom: it is misspelt":                             "\nnode { nom: 'x' }",
+		"line 2, column 8: unknown field: nom: it is misspelt":                              "\nnode { nom: 'x' }",
 		"line 1, column 14: invalid value for string type: 3":                               "node { name: 3 }",
 		"line 2: the text is cut short":                                                     "node {\n name: 'x'\n",
 		"byte 2: field meta_graphs of a SavedModel is cut short":                            string(model[:len(model)-9]),

@@ -31,7 +31,7 @@ func unmarshalText(text []byte, into proto.Message, opts Options) error {
 	message := fmt.Sprintf("%.300s", textPosition.ReplaceAllString(err.Error(), "line $1, column $2"))
 	switch {
 	case !textPosition.MatchString(err.Error()) && strings.HasSuffix(message, "unexpected EOF"):
-		return fmt.Errorf("line %d: the text is cut short, or lacks a closing brace or quote", LineAt(text, len(bytes.TrimRight(text, "\r\n"))))
+		return fmt.Errorf("line %d: the text is cut short, or lacks a closing brace or quote", lineAt(text, len(bytes.TrimRight(text, "\r\n"))))
 	case strings.Contains(message, ": unknown field: "):
 		return fmt.Errorf("%s: %w", message, ErrUnknownField)
 	}
@@ -39,14 +39,19 @@ func unmarshalText(text []byte, into proto.Message, opts Options) error {
 }
 
 // prepareText does what the parser cannot. It bounds the number and the depth of
-// messages, the skipped ones too, and drops the sign of "-nan", which C++ writes.
+// messages, the skipped ones too. It drops the sign of "-nan", which C++ writes, and
+// ends a line at a lone CR, lest a comment swallow the nodes after it.
 func prepareText(text []byte) error {
 	depth, messages := 0, 0
 	for at := 0; at < len(text); at++ {
 		switch c := text[at]; c {
 		case '#':
-			for at < len(text) && text[at] != '\n' {
+			for at+1 < len(text) && text[at+1] != '\n' && text[at+1] != '\r' {
 				at++
+			}
+		case '\r':
+			if at+1 == len(text) || text[at+1] != '\n' {
+				text[at] = '\n'
 			}
 		case '"', '\'':
 			for at++; at < len(text) && text[at] != c && text[at] != '\n'; at++ {
@@ -66,14 +71,13 @@ func prepareText(text []byte) error {
 				tooDeep = limits.AttrDepth.Passed()
 			}
 			if err := cmp.Or(tooDeep, limits.CheckMessages(messages)); err != nil {
-				return fmt.Errorf("line %d: %w", LineAt(text, at), err)
+				return fmt.Errorf("line %d: %w", lineAt(text, at), err)
 			}
 		}
 	}
 	return nil
 }
 
-// LineAt returns the number of the line that holds a byte of text.
-func LineAt(text []byte, offset int) int {
-	return 1 + bytes.Count(text[:min(offset, len(text))], []byte("\n"))
+func lineAt(text []byte, offset int) int {
+	return 1 + bytes.Count(text[:min(max(offset, 0), len(text))], []byte("\n"))
 }
