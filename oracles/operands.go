@@ -14,6 +14,9 @@ import (
 
 var operandDetails = []detail{
 	{"computed-axis", func(in *inspection) bool { return in.anyOperand(isComputedAxis) }},
+	{"computed-concat-or-gather-axis", func(in *inspection) bool {
+		return in.anyOperand(func(o operand) bool { return isComputedAxis(o) && (o.of.Op == "ConcatV2" || o.of.Op == "GatherV2") })
+	}},
 	{"irregular-operand", func(in *inspection) bool { return in.Error == spec.OK && in.anyOperand(isIrregular) }},
 	{"truncating-cast", func(in *inspection) bool {
 		return in.anyNode(func(n *pb.NodeDef) bool { return n.GetOp() == "Cast" && n.Attr["Truncate"].GetB() })

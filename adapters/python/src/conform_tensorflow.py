@@ -4,6 +4,7 @@ import gc
 import logging
 import os
 import re
+import sys
 import warnings
 from collections.abc import Mapping, Sequence
 from importlib import import_module
@@ -33,6 +34,9 @@ def status_of(error: Exception) -> StatusError | None:
 
 def start(hello: Mapping[str, Any], refusal: re.Pattern[str] | None = None) -> Adapter:
     """Serves driver.py. An error whose message matches refusal is answered `unsupported`."""
+    # Every crash costs two starts. TensorFlow loads Keras for this module, and can do without.
+    sys.modules["keras.src.optimizers"] = None  # type: ignore[assignment]
+    gc.disable()
     driver, tf = load_driver(), import_module("tensorflow.compat.v1")
 
     def run(
@@ -58,6 +62,7 @@ def start(hello: Mapping[str, Any], refusal: re.Pattern[str] | None = None) -> A
     feeds = {"x:0": np.array(1, np.float32)}
     driver.run(graph.as_graph_def().SerializeToString(), feeds, ["y:0"], [])
     gc.freeze()  # Collections need not walk TensorFlow's modules again.
+    gc.enable()
     hello = {"version": driver.version(), "capabilities": ["execution"], **hello}
     return Adapter(hello, {"execute": execution(run)})
 

@@ -37,10 +37,12 @@ def run(
             graph_def, dict(zip(feeds, args, strict=True)), fetches + targets
         )
         with tf.control_dependencies(found[len(fetches) :]):
-            # The barrier has no kernel but XLA's, so this cannot run uncompiled.
-            return found[: len(fetches)], xla.optimization_barrier(tf.constant(0))
+            # This op has no kernel but XLA's, so the function cannot run uncompiled.
+            return found[: len(fetches)], xla.remove_dynamic_dimension_size([0], 0)
 
     config = tf.ConfigProto(inter_op_parallelism_threads=-1, intra_op_parallelism_threads=1)
+    # Nothing else may rewrite the graph, or fold a call that has no arguments.
+    config.graph_options.optimizer_options.opt_level = tf.OptimizerOptions.L0
     config.graph_options.rewrite_options.disable_meta_optimizer = True
     with tf.Graph().as_default(), tf.Session(config=config) as session:
         tf.import_graph_def(tf.GraphDef(library=graph_def.library))
