@@ -75,6 +75,8 @@ var formulaRows = []formulaRow{
 	{op: "Select SelectV2", in: "bvv", out: "v"},
 }
 
+var overridableOps = strings.Fields("Neg Square Tanh Sigmoid Cos Exp")
+
 func isFormulaCall(op string) bool { return op == spec.DirectCall || op == "PartitionedCall" }
 
 // Formulas generates formulas whose library names no gradient.
@@ -113,10 +115,13 @@ func formulas(settings Settings, overrides bool) *rapid.Generator[Formula] {
 		}
 		switch root := &f.functions[len(f.functions)-1]; {
 		case overrides:
-			f.functions[d.below(len(f.functions))].overridden = true
-			if d.oneIn(4) {
-				f.overriddenOp = pick(d.dice, strings.Fields(totalOps)[:4]...)
+			function := &f.functions[d.below(len(f.functions))]
+			for _, step := range function.steps {
+				if slices.Contains(overridableOps, step.op) && d.oneIn(2) {
+					f.overriddenOp = step.op
+				}
 			}
+			function.overridden = f.overriddenOp == ""
 		case d.oneIn(64):
 			root.results, root.resultBacks = "", nil
 		}

@@ -224,7 +224,10 @@ func opPoints(settings Settings, rows []operationRow, isTaken func(op string) bo
 
 // SmoothOps generates calls of the ops whose gradients the subject declares.
 func SmoothOps(settings Settings) *rapid.Generator[OpPoint] {
-	return opPoints(settings, smoothRows(), func(op string) bool { return settings.Differentiates(op) })
+	rows := smoothRows()
+	// A reduction has far more forms than most ops: any axes, from either end, kept or not.
+	reductions := slices.DeleteFunc(slices.Clone(rows), func(row operationRow) bool { return ops.Lookup(row.ops).AttrPosition("keep_dims") == ops.None })
+	return opPoints(settings, append(rows, slices.Repeat(reductions, 4)...), func(op string) bool { return settings.Differentiates(op) })
 }
 
 // AnyOps generates calls of ops with gradients and without.

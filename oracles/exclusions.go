@@ -18,9 +18,9 @@ import (
 	"github.com/tfconform/conform/spec/protocol"
 )
 
-// Thrift scores an exclusion table: of the tensors that a gradient did without,
+// thrift scores an exclusion table: of the tensors that a gradient did without,
 // the share that the table lists.
-const Thrift = "thrift"
+const thrift = "thrift"
 
 var exclusionProperties = []*Property{
 	tapeProperty("exclusions.withholding-changes-nothing",
@@ -39,7 +39,7 @@ func (s *Subject) exclusions(ctx context.Context, op string) (spec.Exclusions, e
 	})
 }
 
-func tableProperty(id, clause, claim string, names func(generators.Settings) *rapid.Generator[generators.Names], check func(string, spec.Exclusions) Outcome) *Property {
+func tableProperty(id, clause, claim string, names func(generators.Settings) *rapid.Generator[generators.Names], check func(op string, e spec.Exclusions) Outcome) *Property {
 	return &Property{
 		ID: id, Claim: claim, Clauses: []string{clause}, Needs: []spec.Capability{spec.Excluding},
 		Drafts: drafts(names, func(names generators.Names) (*corpus.Case, bool) {
@@ -213,7 +213,7 @@ func checkWithholding(ctx context.Context, r recording) Outcome {
 	if o := r.agrees(ctx, "withheld", r.without(r.unused)); o.Status != Passed {
 		return o
 	}
-	score := Score{Name: Thrift}
+	score := Score{Name: thrift}
 	count := func(isListed bool, alone spec.Exclusions) {
 		if isListed {
 			score.Hits++

@@ -52,22 +52,25 @@ var gradientProperties = []*Property{
 		"Lowering leaves SymbolicGradient in place, and its result unchanged.",
 		anyOf(draftKind{1, nil, drafts(generators.OverriddenFormulas, formulaCase(firstOrder))},
 			draftKind{1, nil, drafts(generators.OverriddenFormulas, formulaCase(insideCall))}),
-		checkLoweredGradient, spec.Lowering),
+		ifGradientIsRight(checkLoweredGradient), spec.Lowering),
 	gradientProperty("gradient.runtime-instantiates", "gradient.7",
 		"A function runtime instantiates SymbolicGradient, and runs it to the gradient.",
 		anyOf(draftKind{1, nil, drafts(generators.Formulas, formulaCase(firstOrder))}, draftKind{1, nil, drafts(generators.OverriddenFormulas, formulaCase(firstOrder))}),
-		checkInstantiatedGradient, spec.Running),
+		ifGradientIsRight(checkInstantiatedGradient), spec.Running),
 }
 
 // gradientProperty is one whose case is a graph that ends in generators.GradientNode.
-func gradientProperty(id, clause, claim string, drafts draftsFunc, check func(context.Context, *Subject, *corpus.Case) Outcome, needs ...spec.Capability) *Property {
+func gradientProperty(id, clause, claim string, drafts draftsFunc, check checkFunc, needs ...spec.Capability) *Property {
 	return &Property{
 		ID: id, Claim: claim, Clauses: []string{clause}, Needs: append(needs, spec.Gradients, spec.Execution), Drafts: drafts, Check: check,
 		Fits: func(c *corpus.Case) bool { return c.Property == id && gradientNode(c.Graph.GetNode()) != nil },
 	}
 }
 
-type draftsFunc = func(generators.Settings) *rapid.Generator[Draft]
+type (
+	draftsFunc = func(generators.Settings) *rapid.Generator[Draft]
+	checkFunc  = func(context.Context, *Subject, *corpus.Case) Outcome
+)
 
 func gradientNode(nodes []*pb.NodeDef) *pb.NodeDef {
 	if at := slices.IndexFunc(nodes, func(n *pb.NodeDef) bool { return n.GetName() == generators.GradientNode }); at >= 0 {
@@ -169,19 +172,27 @@ func checkGradient(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 	return o
 }
 
-// gradientIsRight is the premise of the properties that reach a gradient another way.
+// ifGradientIsRight is the premise of a check that reaches a gradient another way.
 // A case with a cause of its own is left to the property that reports it.
-func gradientIsRight(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
-	if c.Cause != "" {
-		return unmet("the case has %s", c.Cause)
+func ifGradientIsRight(check checkFunc) checkFunc {
+	return func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+		if c.Cause != "" {
+			return unmet("the case has %s", c.Cause)
+		}
+		if err := s.admits(c); err != nil {
+			return failedWith("", err)
+		}
+		o := check(ctx, s, c)
+		if o.Status == Failed {
+			if plain := checkGradient(ctx, s, c); plain.Status != Passed {
+				return aside(plain)
+			}
+		}
+		return o
 	}
-	return aside(checkGradient(ctx, s, c))
 }
 
 func checkLoweredGradient(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
-	if o := gradientIsRight(ctx, s, c); o.Status != Passed {
-		return o
-	}
 	lowered := *c
 	var err error
 	if lowered.Graph, err = s.Lower(ctx, c.Graph, spec.LowerOptions{}); err != nil {
@@ -199,9 +210,6 @@ func checkLoweredGradient(ctx context.Context, s *Subject, c *corpus.Case) Outco
 }
 
 func checkInstantiatedGradient(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
-	if o := gradientIsRight(ctx, s, c); o.Status != Passed {
-		return o
-	}
 	n, run := gradientNode(c.Graph.Node), &protocol.RuntimeCall_Run{Label: 1}
 	for _, input := range n.Input {
 		feed, isFed := c.Feeds[input+":0"]

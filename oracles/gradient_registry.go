@@ -125,11 +125,11 @@ func withRegistered(run spec.Run, nodeOp string, op *pb.NameAttrList, function *
 }
 
 // checkRegisteredSecondOrder puts the registry's function in place of the one that
-// holds a SymbolicGradient. A saved finding has it there already.
+// holds a SymbolicGradient. A finding must not keep it, as a fix would change it.
 func checkRegisteredSecondOrder(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 	op := differentiated(gradientNode(findFunction(c.Graph.Library, generators.DerivativeFunction).GetNodeDef()))
 	if op == nil || differentiated(gradientNode(c.Graph.Node)) == nil {
-		return checkGradient(ctx, s, c)
+		return unmet("the case does not differentiate a function that holds a %s", spec.GradientOp)
 	}
 	answer, err := s.queryRegistry(ctx, &protocol.RegistryQuery{Op: op})
 	if err != nil {
@@ -143,8 +143,9 @@ func checkRegisteredSecondOrder(ctx context.Context, s *Subject, c *corpus.Case)
 	registered.Run = withRegistered(c.Run, spec.GradientOp, op, answer.Function)
 	o := checkGradient(ctx, s, &registered)
 	if o.Kind == Error {
-		registered.Cause = "a fault of a first derivative" // of whichever op in the function
+		shown := *c
+		shown.Cause = "a fault of a first derivative" // of whichever op in the function
+		o.Shown, o.Signature = &shown, "the gradient fails"
 	}
-	o.Shown = &registered
 	return o
 }

@@ -39,6 +39,7 @@ var emitters = []emitterRow{
 	{"callframe.*", frameCalls},
 	{"library.*", libraryCalls},
 	{"runtime.*", runtimeCalls},
+	{"gradient.registered-function-differentiates", fromTemplate("run")},
 	{"lowering.keeps-names", fromTemplate("names")},
 	{"lowering.output-is-well-formed", fromTemplate("frames")},
 	{"lowering.is-idempotent", fromTemplate("idempotence")},
