@@ -14,16 +14,16 @@ type window struct{ image, filter, result []int }
 // window sets the attrs that convolutions and poolings share.
 func (d *opDrawer) window(axes int) window {
 	stride, channels, size := d.between(1, 2), d.between(1, 2), d.between(2, 3)
-	around := func(first, middle, last int) []int {
-		return slices.Concat([]int{first}, slices.Repeat([]int{middle}, axes), []int{last})
+	around := func(middle, last int) []int {
+		return slices.Concat([]int{1}, slices.Repeat([]int{middle}, axes), []int{last})
 	}
 	padding, resultSize := "VALID", (size-2)/stride+1
 	if d.oneIn(2) {
 		padding, resultSize = "SAME", (size+stride-1)/stride
 	}
 	d.setText("padding", padding)
-	d.setInts("strides", around(1, stride, 1)...)
-	return window{around(1, size, channels), append(around(1, 2, channels)[1:], 1), around(1, resultSize, channels)}
+	d.setInts("strides", around(stride, 1)...)
+	return window{around(size, channels), append(around(2, channels)[1:], 1), around(resultSize, channels)}
 }
 
 func (d *opDrawer) pooling(axes int) window {
