@@ -47,7 +47,7 @@ func FaultOf(r *report.Report, result *runner.Result, finding *runner.Finding) *
 		Case: finding.Case, Found: found,
 		Kind: finding.Kind, Signature: finding.Signature, Summary: finding.Summary, Detail: finding.Detail,
 		Implementation: r.Implementation.Name, Version: r.Implementation.Version,
-		Bundled: r.Origin.Bundled, Replay: r.Origin.Replay + " .",
+		Bundled: r.Bundled, Replay: r.Replay + " .",
 	}
 }
 
