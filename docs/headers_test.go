@@ -3,15 +3,16 @@ package docs_test
 import (
 	"cmp"
 	"go/ast"
-	"go/build"
 	"go/parser"
 	"go/token"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/tfconform/conform/internal/testenv"
@@ -76,13 +77,18 @@ func TestRowsAreFullAndTrue(t *testing.T) {
 	}
 }
 
+var goRoot = sync.OnceValue(func() string {
+	root, _ := exec.Command("go", "env", "GOROOT").Output() // without it, names are not found
+	return strings.TrimSpace(string(root))
+})
+
 func checkRow(t *testing.T, r row, folders map[string][]string) {
 	if min(len(r.declarations), len(r.goNames), len(r.clauses), len(r.properties)) == 0 {
 		t.Errorf("%v: a cell is empty", r.declarations)
 	}
 	for _, name := range r.goNames {
 		pkg, name, _ := strings.Cut(name, ".")
-		if !slices.ContainsFunc(append(folders[pkg], filepath.Join(build.Default.GOROOT, "src", pkg)),
+		if !slices.ContainsFunc(append(folders[pkg], filepath.Join(goRoot(), "src", pkg)),
 			func(folder string) bool { return goNames(t, folder)[name] }) {
 			t.Errorf("%v: no package %s declares %s", r.declarations, pkg, name)
 		}

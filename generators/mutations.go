@@ -92,7 +92,7 @@ func mutate(d dice, scope *[]*pb.NodeDef, n *pb.NodeDef, inFunction bool) {
 		n.Attr["then_branch"], n.Attr["else_branch"] = n.Attr["else_branch"], n.Attr["then_branch"]
 	case n.Op == "StatelessIf" || n.Op == "StatelessWhile" || n.Op == "StatelessCase":
 		n.Op = n.Op[len("Stateless"):]
-	case isFree && d.oneIn(2):
+	case isFree && d.oneIn(3):
 		n.Op = pick(d, interchangeable[class]...)
 	case isFree && d.oneIn(2):
 		slices.Reverse(n.Input[:dataInputs(n)])

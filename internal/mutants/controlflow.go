@@ -7,6 +7,11 @@ var executionFaults = []Mutant{
 		Old:  "enteredDead = true", New: "enteredDead = false",
 	},
 	{
+		Name: "merge-drops-input-that-precedes-its-control", KilledBy: []string{"execution.matches-model"},
+		File: "impl/executor/flow.go",
+		Old:  "case live:", New: "case live:\nif len(operands) > data && operands[data] > input {\ncontinue\n}",
+	},
+	{
 		Name: "index-out-of-range-takes-first-branch", KilledBy: []string{"execution.matches-model"},
 		File: "impl/executor/flow.go",
 		Old:  "return count - 1, nil", New: "return 0, nil",
@@ -33,6 +38,21 @@ var loweringFaults = []Mutant{
 		Name: "frame-names-shared-between-call-sites", KilledBy: []string{"lowering.preserves-results"},
 		File: "impl/lowering/inline.go",
 		Old:  `pb.StringAttr(in.rename(string(attrs["frame_name"].GetS())))`, New: `pb.StringAttr(string(attrs["frame_name"].GetS()))`,
+	},
+	{
+		Name: "branches-and-bodies-lose-their-attrs", KilledBy: []string{"lowering.preserves-results"},
+		File: "impl/lowering/plan.go",
+		Old:  "t, err := p.planFunction(ref)", New: "if !isCall(n) {\nref = &pb.NameAttrList{Name: ref.GetName()}\n}\nt, err := p.planFunction(ref)",
+	},
+	{
+		Name: "next-iteration-does-not-wait-for-effects", KilledBy: []string{"lowering.keeps-effects"},
+		File: "impl/lowering/inline.go",
+		Old:  "results := len(inputs)", New: "results := len(inputs)\nif results > 0 && strings.HasSuffix(in.at.name, \"body\") {\nreturn inputs\n}",
+	},
+	{
+		Name: "call-without-results-leaves-its-frame", KilledBy: []string{"lowering.output-is-well-formed"},
+		File: "impl/lowering/inline.go",
+		Old:  "if results == 0 {", New: "if results == 0 && len(inputs) > 0 {",
 	},
 	{
 		Name: "nested-nodes-not-lowered", KilledBy: []string{"lowering.preserves-results"},
@@ -86,6 +106,11 @@ var deadnessFaults = []Mutant{
 		Name: "exit-always-as-live-as-its-loop", KilledBy: []string{"deadness.conservative"},
 		File: "impl/deadness/loops.go",
 		Old:  "if !a.implies(canLive, canDie.not()) {", New: "if false {",
+	},
+	{
+		Name: "two-way-switchn-taken-for-switch", KilledBy: []string{"deadness.conservative"},
+		File: "impl/deadness/deadness.go",
+		Old:  "case graph.SwitchN:", New: "case graph.SwitchN:\nif len(n.OutputTypes()) == 2 {\nreturn n.Errorf(spec.InvalidArgument, \"the predicate is no bool\")\n}",
 	},
 	{
 		Name: "two-back-edges-abort", KilledBy: []string{"deadness.survives-ill-formed-graphs"},

@@ -82,6 +82,16 @@ var functionFaults = []Mutant{
 		Old:  "\t\tfirst += count\n", New: "\t\tfirst += 0\n",
 	},
 	{
+		Name: "empty-body-ignores-ret", KilledBy: []string{"function.instantiation-specialises"},
+		File: "impl/graph/instantiate.go",
+		Old:  "if err := b.resolveResults(f, values); err != nil {", New: "if len(f.Def.GetNodeDef()) == 0 {\nreturn nil\n}\nif err := b.resolveResults(f, values); err != nil {",
+	},
+	{
+		Name: "list-input-needs-one-string", KilledBy: []string{"function.instantiation-specialises"},
+		File: "impl/graph/build.go",
+		Old:  "if count > len(rest) {", New: "if count != len(rest) {",
+	},
+	{
 		Name: "control-input-needs-no-outputs", KilledBy: []string{"function.instantiation-specialises"},
 		File: "impl/graph/instantiate.go",
 		Old:  "if id, ok := b.byName[name]; ok {",

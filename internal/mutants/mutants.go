@@ -6,12 +6,14 @@ package mutants
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
 // A Mutant replaces the one occurrence of Old in File by New.
@@ -22,6 +24,8 @@ type Mutant struct {
 	Old, New string
 	Import   string // a package that New needs and File does not import
 	Hangs    bool   // it shows only as a timeout, so its test takes a short one
+
+	offset int // of Old, in a mechanical mutant, where it may occur more than once
 }
 
 // All lists every seeded fault.
@@ -38,16 +42,48 @@ var All = slices.Concat(
 	datasetFaults,
 )
 
+// ErrDoesNotCompile reports an edit that the compiler refuses.
+var ErrDoesNotCompile = errors.New("does not compile")
+
+// Timeout is the deadline of a request to the mutant.
+func (m Mutant) Timeout() time.Duration {
+	if m.Hangs {
+		return 200 * time.Millisecond
+	}
+	return 2 * time.Second
+}
+
+// split returns the text of the mutant's file before and after Old.
+func (m Mutant) split(root string) (before, after string, err error) {
+	content, err := os.ReadFile(filepath.Join(root, m.File))
+	source := string(content)
+	if err != nil {
+		return "", "", err
+	}
+	if m.offset > 0 {
+		return source[:m.offset], source[m.offset+len(m.Old):], nil
+	}
+	if count := strings.Count(source, m.Old); count != 1 {
+		return "", "", fmt.Errorf("%s: %s holds the text to replace %d times, not once", m.Name, m.File, count)
+	}
+	before, after, _ = strings.Cut(source, m.Old)
+	return before, after, nil
+}
+
+// Lines returns the first and the last line that the mutant edits.
+func (m Mutant) Lines(root string) (first, last int, err error) {
+	before, _, err := m.split(root)
+	first = 1 + strings.Count(before, "\n")
+	return first, first + strings.Count(m.Old, "\n"), err
+}
+
 // Apply returns the edited content of the mutant's file.
 func (m Mutant) Apply(root string) (string, error) {
-	source, err := os.ReadFile(filepath.Join(root, m.File))
+	before, after, err := m.split(root)
 	if err != nil {
 		return "", err
 	}
-	if count := strings.Count(string(source), m.Old); count != 1 {
-		return "", fmt.Errorf("%s: %s holds the text to replace %d times, not once", m.Name, m.File, count)
-	}
-	edited := strings.Replace(string(source), m.Old, m.New, 1)
+	edited := before + m.New + after
 	if m.Import != "" {
 		edited = strings.Replace(edited, "\nimport ", fmt.Sprintf("\nimport %q\nimport ", m.Import), 1)
 	}
@@ -74,7 +110,7 @@ func (m Mutant) Build(ctx context.Context, root, scratch string) (string, error)
 	build := exec.CommandContext(ctx, "go", "build", "-overlay", overlay, "-ldflags=-s -w", "-o", binary, "./cmd/conform")
 	build.Dir = root
 	if output, err := build.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("%s: %w\n%s", m.Name, err, output)
+		return "", fmt.Errorf("%s %w (%w):\n%s", m.Name, ErrDoesNotCompile, err, output)
 	}
 	return binary, nil
 }

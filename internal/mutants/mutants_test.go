@@ -2,6 +2,7 @@ package mutants
 
 import (
 	"encoding/json"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -30,13 +31,13 @@ func TestSeededFaultsAreCaught(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, m := range All {
+	for i, m := range All {
 		t.Run(m.Name, func(t *testing.T) {
 			if _, err := m.Apply(root); err != nil {
 				t.Fatal(err)
 			}
-			if testing.Short() {
-				t.Skip("building a mutant takes seconds")
+			if testing.Short() || i%10 != 0 && os.Getenv("CONFORM_ALL_MUTANTS") == "" {
+				t.Skip("building a mutant takes seconds, so only a tenth are built unless CONFORM_ALL_MUTANTS is set")
 			}
 			t.Parallel()
 			out := t.TempDir()
@@ -44,10 +45,7 @@ func TestSeededFaultsAreCaught(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			timeout := "--timeout=2s"
-			if m.Hangs {
-				timeout = "--timeout=200ms"
-			}
+			timeout := "--timeout=" + m.Timeout().String()
 			output, _ := exec.Command(binary, "run", "--json", timeout, "--out", out, "--only", strings.Join(m.KilledBy, ",")).Output()
 			var r report.Report
 			if err := json.Unmarshal(output, &r); err != nil || len(r.Properties) != len(m.KilledBy) {
@@ -63,6 +61,25 @@ func TestSeededFaultsAreCaught(t *testing.T) {
 				checkFinding(t, binary, timeout, filepath.Join(out, p.Findings[at].Path))
 			}
 		})
+	}
+}
+
+func TestMechanicalEditsChangeOneThingEach(t *testing.T) {
+	edits, err := editsOf("f.go", "package f\nfunc f(a int) bool { a++; return !(a < 1) }")
+	var got []string
+	for _, m := range edits {
+		got = append(got, m.Old+" "+m.New)
+	}
+	if want := []string{"a++ ", "! ", "< <=", "1 0"}; err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %q, %v", got, err)
+	}
+	drawn, err := Mechanical("../..", 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	original, _ := os.ReadFile(filepath.Join("../..", drawn[0].File))
+	if edited, err := drawn[0].Apply("../.."); err != nil || edited == string(original) || len(edited)-len(original) != len(drawn[0].New)-len(drawn[0].Old) {
+		t.Errorf("%s: %v", drawn[0].Name, err)
 	}
 }
 

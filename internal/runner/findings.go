@@ -133,7 +133,7 @@ func deservesAnotherLook(f *Finding) bool {
 func (s *Search) recordReduced(ctx context.Context, failure trial, isNew bool) {
 	reduced, checks := s.reduce(ctx, failure, isNew)
 	f := newFinding(s.property, s.subject, FromGenerator, reduced.checked, reduced.Outcome)
-	if f.Checks = checks; failure.isMutation {
+	if f.Checks, f.Position = checks, failure.position; failure.isMutation {
 		f.Source = FromCorpus
 	}
 	known := s.explanation(groupOf(reduced.Outcome, reduced.checked, s.property.PatternOf(reduced.checked)))
@@ -184,6 +184,9 @@ func (s *Search) add(f *Finding, savedName ...string) {
 		replaced := !isFixed(old) && (f.Known == "" && old.Resembles(f) || f.explains(s.wholeGroup(old)))
 		if replaced {
 			f.Saved, f.Repeats = slices.Concat(old.Saved, f.Saved), f.Repeats+old.Repeats
+			if old.isReduced() {
+				f.Position = min(f.Position, old.Position)
+			}
 		}
 		return replaced
 	}), f)

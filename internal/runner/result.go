@@ -109,6 +109,8 @@ type Finding struct {
 	Known string `json:"known,omitempty"`
 	// Saved names the corpus cases that fail in this way.
 	Saved []string `json:"corpus_cases,omitempty"`
+	// Position is that of the first generated case that failed in this way.
+	Position int `json:"position"`
 	// Repeats is how many more generated cases have failed in this way.
 	Repeats int `json:"repeats"`
 	// Checks is how many checks the reduction took.

@@ -1,0 +1,165 @@
+// Command mutants builds the harness with each seeded fault, runs the generated suite,
+// and prints which properties catch it. With -mechanical it does so for random edits.
+// It exits with 1 if a seeded fault survives.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tfconform/conform/internal/mutants"
+	"github.com/tfconform/conform/internal/report"
+	"github.com/tfconform/conform/internal/runner"
+)
+
+type options struct {
+	json, named bool
+	only        string
+	seeds       int
+	mechanical  int
+	draw        uint64
+	jobs        int
+}
+
+func main() {
+	var o options
+	flag.BoolVar(&o.json, "json", false, "print one JSON document, and all else on standard error")
+	flag.BoolVar(&o.named, "named", false, "run only the properties that each fault names")
+	flag.StringVar(&o.only, "only", "*", "`glob` of the seeded faults' names")
+	flag.IntVar(&o.seeds, "seeds", 1, "run with each seed up to this; a property counts only if it kills with all")
+	flag.IntVar(&o.mechanical, "mechanical", 0, "try this many random edits of impl/ instead, each until its first kill")
+	flag.Uint64Var(&o.draw, "draw", 1, "seed of the random edits")
+	flag.IntVar(&o.jobs, "jobs", runtime.GOMAXPROCS(0), "mutants at once")
+	flag.Parse()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	rows, err := o.run(ctx, os.Stdout, os.Stderr)
+	if stop(); err != nil {
+		fmt.Fprintln(os.Stderr, "mutants:", err)
+		os.Exit(2)
+	}
+	if o.mechanical == 0 && slices.ContainsFunc(rows, row.survives) {
+		os.Exit(1)
+	}
+}
+
+// A row is what became of one mutant. Its figures are the best of its killers'.
+type row struct {
+	Name     string   `json:"name"`
+	KilledBy []string `json:"killed_by"`
+	Cases    int      `json:"cases"` // up to the first that failed
+	Nodes    int      `json:"nodes"`
+	Checks   int      `json:"checks"` // that its reduction took
+	Note     string   `json:"note,omitempty"`
+}
+
+func (r row) survives() bool { return len(r.KilledBy) == 0 }
+
+func (r row) String() string {
+	if r.survives() {
+		return strings.TrimSpace(fmt.Sprintf("survives %s  %s", r.Name, r.Note))
+	}
+	return fmt.Sprintf("killed   %s: %d cases, %d nodes, %d checks: %s", r.Name, r.Cases, r.Nodes, r.Checks, strings.Join(r.KilledBy, " "))
+}
+
+func (o options) candidates(root string) ([]mutants.Mutant, error) {
+	if o.mechanical > 0 {
+		return mutants.Mechanical(root, o.draw)
+	}
+	chosen := slices.DeleteFunc(slices.Clone(mutants.All), func(m mutants.Mutant) bool {
+		matches, _ := path.Match(o.only, m.Name) // a bad pattern matches nothing
+		return !matches
+	})
+	if len(chosen) == 0 {
+		return nil, fmt.Errorf("no seeded fault matches %q", o.only)
+	}
+	return chosen, nil
+}
+
+func (o options) run(ctx context.Context, stdout, stderr io.Writer) ([]row, error) {
+	if o.seeds < 1 || o.jobs < 1 || o.mechanical < 0 || o.mechanical > 0 && o.named {
+		return nil, errors.New("-seeds and -jobs must be positive, and random edits name no property")
+	}
+	module, err := exec.CommandContext(ctx, "go", "list", "-m", "-f", "{{.Dir}}").Output()
+	if err != nil {
+		return nil, fmt.Errorf("run this inside the checkout: %w", err)
+	}
+	t := trials{options: o, root: strings.TrimSpace(string(module))}
+	candidates, err := o.candidates(t.root)
+	if err == nil && !o.named {
+		t.reach, err = measureReach(ctx, t.root, o.seeds, o.jobs)
+	}
+	if err != nil {
+		return nil, err
+	}
+	text := stdout
+	if o.json {
+		text = stderr
+	}
+	wanted := len(candidates)
+	if o.mechanical > 0 {
+		wanted = o.mechanical
+	}
+	var rows []row
+	// Each pass makes up for the edits that did not compile.
+	for len(rows) < wanted && len(candidates) > 0 && err == nil {
+		count := min(wanted-len(rows), len(candidates))
+		var more []row
+		more, err = t.tryAll(ctx, candidates[:count], text)
+		rows, candidates = append(rows, more...), candidates[count:]
+	}
+	if err != nil {
+		return nil, err
+	}
+	summarize(text, rows)
+	if o.json {
+		return rows, report.WriteJSON(stdout, map[string]any{"mutants": rows})
+	}
+	return rows, nil
+}
+
+func (t trials) tryAll(ctx context.Context, all []mutants.Mutant, text io.Writer) ([]row, error) {
+	rows := make([]row, len(all))
+	var printing sync.Mutex
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(t.jobs)
+	for i, m := range all {
+		group.Go(func() (err error) {
+			if rows[i], err = t.try(ctx, m); t.mechanical > 0 && errors.Is(err, mutants.ErrDoesNotCompile) {
+				return nil
+			} else if err == nil {
+				printing.Lock()
+				defer printing.Unlock()
+				fmt.Fprintln(text, rows[i])
+			}
+			return err
+		})
+	}
+	err := group.Wait()
+	return slices.DeleteFunc(rows, func(r row) bool { return r.Name == "" }), err
+}
+
+func summarize(text io.Writer, rows []row) {
+	killed := slices.DeleteFunc(slices.Clone(rows), row.survives)
+	fmt.Fprintf(text, "%d of %d are killed within %d cases a property.\n", len(killed), len(rows), runner.DefaultCases)
+	median := func(of func(row) int) int {
+		slices.SortFunc(killed, func(a, b row) int { return of(a) - of(b) })
+		return of(killed[len(killed)/2])
+	}
+	if len(killed) > 0 {
+		fmt.Fprintf(text, "The median takes %d cases, and is reduced to %d nodes in %d checks.\n",
+			median(func(r row) int { return r.Cases }), median(func(r row) int { return r.Nodes }), median(func(r row) int { return r.Checks }))
+	}
+}

@@ -1,0 +1,47 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"slices"
+	"testing"
+
+	"golang.org/x/tools/cover"
+
+	"github.com/tfconform/conform/internal/mutants"
+	"github.com/tfconform/conform/oracles"
+)
+
+func TestTheMatrixNamesAFaultsKiller(t *testing.T) {
+	if testing.Short() {
+		t.Skip("building a mutant takes seconds")
+	}
+	var output bytes.Buffer
+	if _, err := (options{json: true, named: true, only: "index-out-of-range-*", seeds: 2, jobs: 1}).run(t.Context(), &output, io.Discard); err != nil {
+		t.Fatal(err)
+	}
+	var matrix struct{ Mutants []row }
+	if err := json.Unmarshal(output.Bytes(), &matrix); err != nil || len(matrix.Mutants) != 1 {
+		t.Fatalf("%v: %s", err, &output)
+	}
+	if r := matrix.Mutants[0]; !slices.Equal(r.KilledBy, []string{"execution.matches-model"}) || r.Cases < 1 || r.Nodes < 2 || r.Nodes > 8 {
+		t.Errorf("got %+v", r)
+	}
+}
+
+func TestOnlyPropertiesThatGetToAnEditAreRun(t *testing.T) {
+	m := mutants.All[0]
+	first, last, err := m.Lines("../../..")
+	if err != nil {
+		t.Fatal(err)
+	}
+	ran := func(line, count int) []*cover.Profile {
+		return []*cover.Profile{{FileName: module + m.File, Blocks: []cover.ProfileBlock{{StartLine: line, EndLine: line, Count: count}}}}
+	}
+	// The third has no statement there, so the edit may be to a declaration.
+	r := reach{[][]*cover.Profile{ran(first, 1), ran(last, 0), ran(last+1, 0)}}
+	if ids, err := r.propertiesOf(m, "../../.."); err != nil || !slices.Equal(ids, []string{oracles.All[0].ID, oracles.All[2].ID}) {
+		t.Errorf("got %q, %v", ids, err)
+	}
+}
