@@ -34,7 +34,7 @@ func startTensorFlow(t *testing.T) *Subject {
 }
 
 // A detour rewrites one step so that it means the same but avoids one fault of
-// TensorFlow's lowering. docs/findings.md says how each was confirmed. It may put
+// TensorFlow's lowering. docs/findings/tensorflow.md says how each was confirmed. It may put
 // steps before it, with labels that no program has.
 type detour func(s *generators.Step) (before []generators.Step)
 
