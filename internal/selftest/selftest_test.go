@@ -61,7 +61,7 @@ func (m *mistaken) Describe() spec.Description {
 	case "no version":
 		d.Version = ""
 	case "misspelt op":
-		d.Ops = []string{"Identity", "If", "Substract"}
+		d.Ops = []string{"Identity", "If", "Minus"}
 	case "misspelt feature":
 		d.Lacks = []string{"recursions"}
 	}
@@ -152,7 +152,7 @@ func TestEachMistakeFailsItsOwnCheck(t *testing.T) {
 		{"none", "", ""},
 		{"banner", "handshake", "Loading..."},
 		{"no version", "declaration", "no version"},
-		{"misspelt op", "declaration", "Substract"},
+		{"misspelt op", "declaration", "Minus"},
 		{"misspelt feature", "declaration", "recursions"},
 		{"other framing", "framing", "expected a protobuf frame"},
 		{"fixed id", "framing", "request 2 was answered with id 1"},
