@@ -11,6 +11,7 @@ import (
 	"github.com/tfconform/conform/generators"
 	"github.com/tfconform/conform/oracles/internal/model"
 	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
 )
 
 var executionProperties = []*Property{matchesModel, ignoresSchedule, feedsAnyTensor, runsLoweredGraphs}
@@ -160,7 +161,7 @@ func graphCase(run spec.Run) (*corpus.Case, bool) {
 
 func graphCaseIf(run spec.Run, isDecided func(*model.Trace) bool) (*corpus.Case, bool) {
 	g, err := model.NewGraph(run.Graph)
-	if err != nil || len(run.Fetches)+len(run.Targets) == 0 {
+	if err != nil || len(run.Fetches)+len(run.Targets) == 0 || targetsPlaceholder(run) {
 		return nil, false
 	}
 	opts := model.Options{MostFirings: flowFirings}
@@ -187,6 +188,13 @@ func evaluate(run spec.Run) ([]spec.Tensor, bool) {
 		return c.Want, true
 	}
 	return nil, false
+}
+
+// targetsPlaceholder reports what TensorFlow fails on, since it runs a target even if that is fed.
+func targetsPlaceholder(run spec.Run) bool {
+	return len(run.Targets) > 0 && slices.ContainsFunc(run.Graph.GetNode(), func(n *pb.NodeDef) bool {
+		return n.GetOp() == "Placeholder" && slices.Contains(run.Targets, n.GetName())
+	})
 }
 
 func runModel(run spec.Run, opts model.Options) (*model.Trace, error) {

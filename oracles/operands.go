@@ -147,6 +147,8 @@ func isIrregular(o operand) bool {
 		return rank != 0
 	case "Fill.dims", "Reshape.shape":
 		return rank != 1
+	case "Transpose.perm": // the other way round: the kernel aborts on what the shape function takes
+		return slices.ContainsFunc(integers(o.value), func(axis int) bool { return axis < 0 })
 	case "ReverseV2.axis":
 		tensorRank := len(o.first.Shape())
 		return !o.first.IsDead() && slices.ContainsFunc(integers(o.value), func(axis int) bool { return axis < -tensorRank || axis >= tensorRank })

@@ -13,6 +13,7 @@ export const declared = {
     TensorListPopBack TensorListPushBack TensorListReserve TensorListResize TensorListScatter
     TensorListScatterV2 TensorListSetItem TensorListStack Tile Transpose Unpack While ZerosLike`.split(/\s+/),
   lacks: [
+    'irregular-operand',
     'other-error-code', // its errors have no code
     ...'Add BroadcastTo GatherV2 Pad ReverseV2 Select SelectV2 Split Transpose ZerosLike'.split(' ').map((op) => `${op}:string`),
   ],
