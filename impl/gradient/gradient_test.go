@@ -10,7 +10,9 @@ import (
 	"github.com/tfconform/conform/impl/function"
 	"github.com/tfconform/conform/impl/gradient"
 	"github.com/tfconform/conform/impl/kernels"
+	"github.com/tfconform/conform/internal/arith"
 	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
 )
 
@@ -61,6 +63,57 @@ func TestKinksAndTies(t *testing.T) {
 	} {
 		if got, err := call(t, new(function.Library), gradientOf(c.op, onDoubles), c.args...); err != nil || !got[0].Equal(c.want) {
 			t.Errorf("%s at %v: got %v, %v; want %v", c.op, c.args, got, err, c.want)
+		}
+	}
+}
+
+// A function may compute with integers beside its floats, so no rule may refuse them.
+func TestEveryKernelsDTypeHasAGradient(t *testing.T) {
+	for _, op := range arith.Ops() {
+		if create, _ := gradient.Default.Lookup(op); create == nil {
+			continue
+		}
+		signature := ops.Lookup(op)
+		typeAttr, dtypes := arith.DTypes(op)
+		for _, dtype := range dtypes {
+			isNumber := dtype != spec.Bool && dtype != spec.String && dtype != spec.Variant
+			if !isNumber || signature.Attrs[signature.AttrPosition(typeAttr)].CheckBounds(pb.TypeAttr(dtype)) != nil {
+				continue
+			}
+			attrs := pb.Attrs{}
+			for _, attr := range signature.Attrs {
+				switch {
+				case attr.Def.DefaultValue != nil:
+				case attr.Kind == ops.Type:
+					attrs[attr.Def.Name] = pb.TypeAttr(spec.Int32)
+				case attr.Kind == ops.Int:
+					attrs[attr.Def.Name] = pb.IntAttr(2)
+				}
+			}
+			attrs[typeAttr] = pb.TypeAttr(dtype)
+			f, err := executor.PrepareFunction(new(function.Library), gradientOf(op, attrs), nil)
+			if err == nil {
+				err = f.MakeKernels()
+			}
+			if err != nil {
+				t.Errorf("%s on %s: %v", op, spec.DTypeName(dtype), err)
+			}
+		}
+	}
+}
+
+func TestIntegerGradients(t *testing.T) {
+	for _, c := range []struct {
+		op            string
+		operand, want spec.Tensor
+	}{
+		{"Mul", spec.Scalar[int32](3), spec.Scalar[int32](9)},
+		{"Pow", spec.Scalar[int32](3), spec.Scalar[int32](0)},
+		{"Sub", spec.Scalar[uint8](3), spec.Scalar[uint8](0)},
+	} {
+		ref := gradientOf(c.op, pb.Attrs{"T": pb.TypeAttr(c.operand.DType())})
+		if got, err := call(t, new(function.Library), ref, c.operand, c.operand, c.operand); err != nil || !got[0].Equal(c.want) {
+			t.Errorf("%s at %v: got %v, %v; want %v", c.op, c.operand, got, err, c.want)
 		}
 	}
 }

@@ -63,10 +63,19 @@ func isFloat(dtype spec.DType) bool {
 	return dtype == spec.Float32 || dtype == spec.Float64 || dtype == pb.DataType_DT_HALF || dtype == pb.DataType_DT_BFLOAT16
 }
 
+// lacksIntegerGradient reports whether a rule would take the logarithm of an integer,
+// or negate an unsigned one. Failing there would cost a function's floats their gradients.
+func lacksIntegerGradient(op string, dtype spec.DType) bool {
+	return op == "Pow" && !isFloat(dtype) || dtype == spec.Uint8 || dtype == spec.Uint16 || dtype == spec.Uint32 || dtype == spec.Uint64
+}
+
 // binary is the rule of an op z = f(x, y) that broadcasts. Both gradients come in
 // the shape of z.
 func binary(gradients func(b *builder, x, y, z, dz tensor) (dx, dy tensor)) rule {
 	return func(b *builder, n forward) []tensor {
+		if lacksIntegerGradient(n.op, n.out[0].dtype) {
+			return nil
+		}
 		dx, dy := gradients(b, n.in[0], n.in[1], n.out[0], n.dy[0])
 		return []tensor{b.sumTo(dx, n.in[0]), b.sumTo(dy, n.in[1])}
 	}
