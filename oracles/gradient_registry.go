@@ -98,6 +98,9 @@ func checkFollowsRegistry(ctx context.Context, s *Subject, c *corpus.Case) Outco
 	case protocol.RegistryAnswer_NOT_REGISTERED:
 		implied.Error = spec.NotFound
 	default:
+		if answer.GetFunction() == nil {
+			return wrong("a creator gives nothing", "the creator for op %s gives neither a function nor an error", op.Name)
+		}
 		call := &corpus.Case{Run: withRegistered(c.Run, "PartitionedCall", op, answer.GetFunction())}
 		var o Outcome
 		if o, implied.Want = runGradient(ctx, s, call); o.Status != Passed {

@@ -1,6 +1,7 @@
 package oracles
 
 import (
+	"context"
 	"encoding/json"
 	"maps"
 	"os"
@@ -12,6 +13,7 @@ import (
 	"github.com/tfconform/conform/adapters/bundled"
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/impl"
 	"github.com/tfconform/conform/impl/gradient"
 	"github.com/tfconform/conform/internal/arith"
 	"github.com/tfconform/conform/internal/testenv"
@@ -45,6 +47,19 @@ func TestTheModelDecidesEveryOpWithAGradient(t *testing.T) {
 		}
 	}
 	t.Logf("%d ops have a gradient, and %d have none", count, len(gradient.Ops())-count)
+}
+
+type emptyCreators struct{ impl.Reference }
+
+func (emptyCreators) QueryRegistry(context.Context, *protocol.RegistryQuery) (*protocol.RegistryAnswer, error) {
+	return &protocol.RegistryAnswer{Registration: protocol.RegistryAnswer_CREATOR}, nil
+}
+
+func TestACreatorMustGiveAFunction(t *testing.T) {
+	c, _ := registryCase(generators.SmoothOps(generators.Settings{}).Example(1))
+	if o := checkFollowsRegistry(t.Context(), NewSubject(emptyCreators{}, 0), c); o.Status != Failed || o.Kind != Wrong {
+		t.Errorf("got %v: %s", o.Status, o.Summary)
+	}
 }
 
 func startTensorFlowTape(t *testing.T) *Subject {
