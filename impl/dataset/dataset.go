@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfconform/conform/impl/graph"
 	"github.com/tfconform/conform/impl/kernels"
 	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/limits"
 )
 
 // A dataset is the content of a variant: an immutable recipe for a sequence.
@@ -72,9 +72,12 @@ func (it *Iterator) Next(step *kernels.Step) ([]spec.Tensor, error) {
 		return nil, io.EOF
 	case step.Context.Err() != nil:
 		return nil, step.Context.Err()
-	case step.Depth > graph.MaxCallDepth:
-		return nil, spec.AtNode(it.dataset.node, spec.LimitErrorf("datasets and calls nest more than %d deep", graph.MaxCallDepth))
+	case step.Depth > limits.CallDepth.Get():
+		return nil, it.blame(limits.CallDepth.Passed())
 	case it.produce == nil:
+		if err := spend(step, bytesPerIterator); err != nil {
+			return nil, it.blame(err)
+		}
 		it.produce = it.dataset.start(&it.prefix)
 	}
 	step.Depth++
@@ -90,6 +93,18 @@ func (it *Iterator) Next(step *kernels.Step) ([]spec.Tensor, error) {
 		return nil, err
 	}
 	return nil, it.blame(err)
+}
+
+// bytesPerIterator stands for an iterator, its prefix and its producer's state.
+const bytesPerIterator = 512
+
+// spend counts memory against the run's limit. A whole pipeline may run inside one
+// kernel, so the executor cannot do that for it.
+func spend(step *kernels.Step, bytes int) error {
+	if step.Memory != nil && step.Memory.Spend(bytes) {
+		return step.Memory.Check()
+	}
+	return nil
 }
 
 // blame names the innermost node at fault. OutOfRange would read as the end of the

@@ -88,6 +88,14 @@ func TestAShortCircuitLosesNoEffectOrError(t *testing.T) {
 	}
 }
 
+func TestAGradientCanBeMapped(t *testing.T) {
+	identity := pb.FuncAttr(&pb.NameAttrList{Name: "Identity", Attr: pb.Attrs{"T": pb.TypeAttr(spec.Int64)}})
+	gradient := must(executor.PrepareFunction(new(function.Library), &pb.NameAttrList{Name: spec.GradientOp, Attr: pb.Attrs{spec.FuncAttr: identity}}, nil))
+	if got := must(dataset.ShortCircuitIndices(gradient.Body)); !slices.Equal(got, []int{1}) {
+		t.Errorf("got %v, want the upstream gradient", got)
+	}
+}
+
 func TestOnlyAConsumedElementIsMoved(t *testing.T) {
 	def := define("F a:int64 b:int64 c:int64 -> p:int64 q:int64 r:int64 s:int64",
 		node("p", "Identity", "", "b"), node("q", "Identity", "", "c"), number("r", 9), node("s", "Identity", "", "b"))

@@ -46,6 +46,9 @@ var consumers = map[string]func(step *kernels.Step, o *operands, out []spec.Tens
 	"IteratorGetNextAsOptional": getNextAsOptional,
 }
 
+// HasOp reports whether op is one of the dataset and iterator ops that have a kernel.
+func HasOp(op string) bool { return makers[op] != nil || consumers[op] != nil }
+
 // A site is what is known of a node before it runs.
 type site struct {
 	graph.Node
@@ -57,10 +60,10 @@ type site struct {
 // NewKernel returns the kernel of a dataset or iterator op, and nil for any other.
 // A function is linked when its node first runs, so recursion ends.
 func NewKernel(n graph.Node, link Linker) (kernels.Kernel, error) {
-	maker, consumer := makers[n.Op()], consumers[n.Op()]
-	if maker == nil && consumer == nil {
+	if !HasOp(n.Op()) {
 		return nil, nil
 	}
+	maker, consumer := makers[n.Op()], consumers[n.Op()]
 	s := &site{
 		Node: n, captures: len(n.Attr("Targuments").GetList().GetType()),
 		structure: structure{cmp.Or(n.Attr("Toutput_types"), n.Attr("output_types")).GetList().GetType(), n.Attr("output_shapes").GetList().GetShape()},

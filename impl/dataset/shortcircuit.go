@@ -62,7 +62,8 @@ func isInert(body *graph.Body, schedule *graph.Schedule) bool {
 			return false
 		}
 	}
-	return !body.Library.Find(body.Name).Def.GetSignature().GetIsStateful()
+	f := body.Library.Find(body.Name) // nil for a derived gradient
+	return f == nil || !f.Def.GetSignature().GetIsStateful()
 }
 
 // MoveVector is true at the last occurrence of each index: where results are filled

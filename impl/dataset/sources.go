@@ -66,20 +66,20 @@ func single(o *operands) starter {
 }
 
 func slicesOf(o *operands) starter {
-	columns, shapes := make([][]spec.Tensor, len(o.rest)), make([]*pb.TensorShapeProto, len(o.rest))
-	for i, component := range o.rest {
-		rows, err := arith.Rows(component)
-		if o.check(err); err != nil {
+	components, shapes := o.take(len(o.rest)), []*pb.TensorShapeProto{}
+	for i, component := range components {
+		if o.require(!component.IsScalar(), "component %d is a scalar, which has no rows", i); o.err != nil {
 			return nil
 		}
-		columns[i], shapes[i] = rows, pb.NewShape(component.Shape()[1:]...)
-		o.require(len(rows) == len(columns[0]), "component %d has %d rows, but the first has %d", i, len(rows), len(columns[0]))
+		rows, want := component.Shape()[0], components[0].Shape()[0]
+		o.require(rows == want, "component %d has %d rows, but the first has %d", i, rows, want)
+		shapes = append(shapes, pb.NewShape(component.Shape()[1:]...))
 	}
 	o.check(VerifyShapesCompatible(o.shapes, shapes))
-	return counted(uint64(len(columns[0])), func(row uint64) ([]spec.Tensor, error) {
-		element := make([]spec.Tensor, len(columns))
-		for i, column := range columns {
-			element[i] = column[row]
+	return counted(uint64(components[0].Shape()[0]), func(row uint64) ([]spec.Tensor, error) {
+		element := make([]spec.Tensor, len(components))
+		for i, component := range components {
+			element[i] = arith.Row(component, int(row))
 		}
 		return element, nil
 	})

@@ -6,10 +6,12 @@ import (
 	"cmp"
 	"io"
 	"strconv"
+	"unsafe"
 
 	"github.com/tfconform/conform/impl/kernels"
 	"github.com/tfconform/conform/internal/arith"
 	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/limits"
 )
 
 func unchanged(o *operands) starter {
@@ -69,14 +71,16 @@ func repeated(o *operands) starter {
 	}
 }
 
+const bytesPerRow = int(unsafe.Sizeof(spec.Tensor{}))
+
 func batched(o *operands) starter {
 	source, size, dropsRemainder := o.dataset(), o.integer("batch_size"), spec.Item[bool](o.scalar("drop_remainder"))
 	o.require(size > 0, "the batch_size must be positive, not %d", size)
 	return func(prefix *path) producer {
 		input := source.iterate(prefix)
 		return func(step *kernels.Step) ([]spec.Tensor, error) {
-			columns, values := make([][]spec.Tensor, len(source.types)), 0
-			for range size {
+			columns := make([][]spec.Tensor, len(source.types))
+			for row := range size {
 				element, err := input.Next(step)
 				if isEnd(err) && len(columns[0]) > 0 && !dropsRemainder {
 					break
@@ -85,10 +89,11 @@ func batched(o *operands) starter {
 					return nil, err
 				}
 				for i, component := range element {
-					columns[i], values = append(columns[i], component), values+max(1, component.Size())
-				}
-				if values > spec.MaxElements {
-					return nil, spec.LimitErrorf("a batch has more than %d values", spec.MaxElements)
+					columns[i] = append(columns[i], component)
+					values := int(row+1) * max(1, component.Size())
+					if err := cmp.Or(limits.Elements.Check(values), spend(step, bytesPerRow+component.Bytes())); err != nil {
+						return nil, err
+					}
 				}
 			}
 			return stacked(columns)

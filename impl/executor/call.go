@@ -8,6 +8,7 @@ import (
 	"github.com/tfconform/conform/impl/graph"
 	"github.com/tfconform/conform/impl/kernels"
 	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/limits"
 	"github.com/tfconform/conform/spec/pb"
 )
 
@@ -51,6 +52,11 @@ func (f *Function) MakeKernels() error {
 // Call runs the function as part of step, whose Context and Device must be set.
 // observe may be nil. A dead result gives Internal.
 func (f *Function) Call(step kernels.Step, observe Observer, args ...spec.Tensor) ([]spec.Tensor, error) {
+	return f.call(step, observe, nil, args)
+}
+
+// call counts on from the caller's meter, if it is given one.
+func (f *Function) call(step kernels.Step, observe Observer, memory *limits.Meter, args []spec.Tensor) ([]spec.Tensor, error) {
 	if err := function.NewFrame(f.Body.ArgTypes, nil).SetArgs(args); err != nil {
 		return nil, err
 	}
@@ -62,6 +68,10 @@ func (f *Function) Call(step kernels.Step, observe Observer, args ...spec.Tensor
 	defer machines.Put(m)
 	defer m.reset()
 	m.step, m.observe, m.outer = step, observe, step.Depth
+	if memory != nil {
+		m.memory = *memory
+		defer func() { *memory = m.memory }()
+	}
 	slots := m.pushWith(compiled.routine, args)
 	if err := m.call(&compiled, slots); err != nil {
 		return nil, err

@@ -10,7 +10,7 @@ import (
 // ForDatasets returns f as a dataset applies it: short-circuited where it can be.
 func (f *Function) ForDatasets() (dataset.Function, error) {
 	return dataset.NewFunction(f.Body, func(step *kernels.Step, args []spec.Tensor) ([]spec.Tensor, error) {
-		return f.Call(*step, nil, args...)
+		return f.call(*step, nil, step.Memory, args)
 	})
 }
 

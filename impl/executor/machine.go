@@ -183,7 +183,7 @@ func (m *machine) runKernel(r *routine, in *instruction, slots []slot) error {
 	types := r.g.Node(in.node).OutputTypes()
 	m.scratch = append(m.gather(r.inputs(in), slots), make([]spec.Tensor, len(types))...)
 	outputs := m.scratch[in.data:]
-	m.step.Depth = m.outer + m.depth
+	m.step.Depth, m.step.Memory = m.outer+m.depth, &m.memory
 	if err := r.kernels[in.extra](&m.step, m.scratch[:in.data:in.data], outputs); err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package executor
 import (
 	"errors"
 
+	"github.com/tfconform/conform/impl/dataset"
 	"github.com/tfconform/conform/impl/graph"
 	"github.com/tfconform/conform/impl/kernels"
 	"github.com/tfconform/conform/internal/arith"
@@ -11,7 +12,7 @@ import (
 
 // HasKernel reports whether n can run, the functions that it calls aside.
 func HasKernel(n graph.Node) bool {
-	if _, isBuiltin := builtins[n.Op()]; isBuiltin || n.Class() != graph.Ordinary {
+	if _, isBuiltin := builtins[n.Op()]; isBuiltin || n.Class() != graph.Ordinary || dataset.HasOp(n.Op()) {
 		return true
 	}
 	var err error

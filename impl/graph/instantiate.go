@@ -15,9 +15,6 @@ import (
 	"github.com/tfconform/conform/spec/pb"
 )
 
-// MaxCallDepth is the default of limits.CallDepth.
-const MaxCallDepth = limits.DefaultCallDepth
-
 // A recursion that wraps its own attrs makes a new and larger instantiation at
 // each level, and would fill memory long before limits.CallDepth.
 const maxAttrFunctions = 10_000

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfconform/conform/impl/graph"
 	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/limits"
 )
 
 // A Kernel computes one node whose inputs are all live. It must set every output,
@@ -30,6 +31,9 @@ type Step struct {
 	// Depth counts the calls that enclose the kernel. A function that is called with
 	// this step counts on from there, so that recursion through a kernel has a limit too.
 	Depth int
+	// Memory is the run's meter, for a kernel that allocates more than its outputs. It
+	// may be nil, and only the kernel's own goroutine may use it.
+	Memory *limits.Meter
 }
 
 // LoadOrStore returns the resource of this name, which is fresh if there was none.

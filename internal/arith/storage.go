@@ -112,11 +112,17 @@ func Rows(x spec.Tensor) ([]spec.Tensor, error) {
 	if _, err := spec.CountElements(x.Shape()[:1]); err != nil {
 		return nil, err
 	}
-	rows, shape := make([]spec.Tensor, x.Shape()[0]), x.Shape()[1:]
+	rows := make([]spec.Tensor, x.Shape()[0])
 	for i := range rows {
-		rows[i] = storages[x.DType()].window(x, i*volume(shape, false), shape)
+		rows[i] = Row(x, i)
 	}
 	return rows, nil
+}
+
+// Row returns one of the Rows of x, which must have it.
+func Row(x spec.Tensor, i int) spec.Tensor {
+	shape := x.Shape()[1:]
+	return storages[x.DType()].window(x, i*volume(shape, false), shape)
 }
 
 // A view picks elements of a tensor by an offset and a stride per axis.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfconform/conform/impl/dataset"
 	"github.com/tfconform/conform/impl/executor"
 	"github.com/tfconform/conform/impl/function"
 	"github.com/tfconform/conform/impl/graph"
@@ -43,6 +44,10 @@ func (s *support) obstacle(n graph.Node) string {
 		return fmt.Sprintf("%s is never executed, as it is not known to keep away from files, the network and Python", op)
 	case strings.HasSuffix(op, "Send") && !isCall, strings.HasSuffix(op, "Recv") && !isCall:
 		return op + " needs a peer"
+	case n.Class() == graph.Gradient:
+		return "gradients are left out, as right ones differ at kinks and ties"
+	case dataset.HasOp(op):
+		return "datasets are left out, as they may read ahead or never end"
 	case !executor.HasKernel(n):
 		return "the reference has no kernel for " + op
 	case op != "Const" && op != "Placeholder" && !s.subject.TakesOps(strings.TrimPrefix(declaredOp(n), "Ref")):
