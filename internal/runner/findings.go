@@ -92,6 +92,17 @@ func (s *Search) foreseen(c *corpus.Case, among []*Finding) (slow, quick bool) {
 // mostFindings bounds the memory and the disk that one property takes.
 const mostFindings = 200
 
+// isFull leaves the known faults out, so that a long file excuses nothing else.
+func (s *Search) isFull() bool {
+	return len(slices.DeleteFunc(slices.Clone(s.Findings), func(f *Finding) bool { return f.Known != "" })) >= mostFindings
+}
+
+// hangsOnLeftovers reports whether only leftovers tell f from any other failure of its
+// signature. Many a reduction could end there, and without them f would explain all.
+func (s *Search) hangsOnLeftovers(f *Finding) bool {
+	return f.Wording == "" && isSubset(f.Features, s.property.Leftovers())
+}
+
 // credit notes that generation has reached a finding, if it has done so unaided.
 func (f *Finding) credit(t trial) {
 	if !t.isMutation {
@@ -111,7 +122,7 @@ func (s *Search) recordFailure(ctx context.Context, t trial) {
 		known.Saved = append(known.Saved, t.checked.Name)
 	case t.draft == nil:
 		s.add(newFinding(s.property, s.subject, FromCorpus, t.checked, t.Outcome), t.checked.Name)
-	case known == nil && len(s.Findings) >= mostFindings:
+	case known == nil && s.isFull():
 		s.Reason = fmt.Sprintf("failures are no longer reduced, since there are %d findings", mostFindings)
 	case known == nil:
 		s.recordReduced(ctx, t, true)
@@ -142,14 +153,16 @@ func (s *Search) recordReduced(ctx context.Context, failure trial, isNew bool) {
 		before := s.property.PatternOf(failure.checked)
 		known = s.adopt(known)
 		known.credit(failure)
-		known.Features = slices.DeleteFunc(slices.Clone(known.Features), func(name string) bool {
-			return slices.Contains(s.property.Leftovers(), name) && !slices.Contains(before, name)
-		})
+		if !s.hangsOnLeftovers(known) {
+			known.Features = slices.DeleteFunc(slices.Clone(known.Features), func(name string) bool {
+				return slices.Contains(s.property.Leftovers(), name) && !slices.Contains(before, name)
+			})
+		}
 		if known.Known != "" || known.Path != "" || !f.isBetterThan(known) {
 			return
 		}
 	}
-	if len(s.Findings) < mostFindings && s.recheck(ctx, f, failure, reduced) {
+	if !s.isFull() && s.recheck(ctx, f, failure, reduced) {
 		s.add(f)
 	}
 }
@@ -174,14 +187,14 @@ func (s *Search) add(f *Finding, savedName ...string) {
 	f.Saved = savedName
 	isFixed := func(f *Finding) bool { return f.Path != "" || f.Known != "" }
 	for _, old := range s.Findings {
-		if isFixed(old) && old.explains(f.Group) || old.Known == "" && old.Resembles(f) && !f.isBetterThan(old) {
+		if isFixed(old) && old.explains(f.Group) || s.standsFor(old, f) && !f.isBetterThan(old) {
 			old.Saved = append(old.Saved, f.Saved...)
 			return
 		}
 	}
 	s.Findings = append(slices.DeleteFunc(s.Findings, func(old *Finding) bool {
-		// A known fault does not stand in for a failure that it does not explain.
-		replaced := !isFixed(old) && (f.Known == "" && old.Resembles(f) || f.explains(s.wholeGroup(old)))
+		isKept := isFixed(old) || old.isReduced() && !f.isReduced() && f.Known == ""
+		replaced := !isKept && (s.standsFor(f, old) || f.explains(s.wholeGroup(old)))
 		if replaced {
 			f.Saved, f.Repeats = slices.Concat(old.Saved, f.Saved), f.Repeats+old.Repeats
 			if old.isReduced() {
@@ -190,6 +203,12 @@ func (s *Search) add(f *Finding, savedName ...string) {
 		}
 		return replaced
 	}), f)
+}
+
+// standsFor reports whether f may be reported in the place of one that resembles it. A
+// saved case must be explained, or it would fail anew once f is accepted.
+func (s *Search) standsFor(f, other *Finding) bool {
+	return f.Known == "" && f.Resembles(other) && (other.isReduced() || f.explains(s.wholeGroup(other)))
 }
 
 // wholePattern is all that a finding may match in a case. A saved case is never
@@ -201,12 +220,16 @@ func (s *Search) wholePattern(c *corpus.Case, isSaved bool) []string {
 	return s.property.PatternOf(c)
 }
 
-// wholeGroup is a finding's group with the ops that its gist leaves out, if its case
-// is at hand.
+// wholeGroup is a finding's group with what wholePattern grants a saved case, or else
+// with the ops that its gist leaves out, if its case is at hand.
 func (s *Search) wholeGroup(f *Finding) Group {
 	g := f.Group
-	if f.Case != nil && s.property != nil {
-		g.Features = slices.Concat(g.Features, s.wholePattern(f.Case, !f.isReduced()))
+	switch {
+	case s.property == nil:
+	case !f.isReduced():
+		g.Features = slices.Concat(g.Features, s.property.Leftovers())
+	case f.Case != nil:
+		g.Features = slices.Concat(g.Features, s.property.PatternOf(f.Case))
 	}
 	return g
 }

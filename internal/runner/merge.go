@@ -81,7 +81,7 @@ func Merge(results []*Result) (merged *Result, repeats []*Result) {
 	slices.SortFunc(merged.Streams, func(a, b Stream) int {
 		return cmp.Or(cmp.Compare(a.Seed, b.Seed), cmp.Compare(a.Shard.offset, b.Shard.offset))
 	})
-	merged.Findings = regroup(findings)
+	merged.Findings = regroup(merged.ID, findings)
 	return merged, repeats
 }
 
@@ -118,8 +118,8 @@ func bestFirst(findings []*Finding) []*Finding {
 
 // regroup groups findings as a search does. A known fault stays apart, so that it
 // excuses nothing that a search has taken for new.
-func regroup(findings []*Finding) []*Finding {
-	search, kept := &Search{}, []*Finding{}
+func regroup(id string, findings []*Finding) []*Finding {
+	search, kept := &Search{property: oracles.Lookup(id)}, []*Finding{}
 	for _, f := range bestFirst(findings) {
 		switch at := slices.IndexFunc(kept, func(old *Finding) bool { return old.Path == f.Path }); {
 		case f.Known == "":
@@ -151,7 +151,7 @@ func (r *Result) ShareFindings(kin []*Result) {
 			adopted.Saved, r.Findings[i] = own.Saved, &adopted
 		}
 	}
-	r.Findings = regroup(r.Findings)
+	r.Findings = regroup(r.ID, r.Findings)
 }
 
 // MissingShards returns the shards that the streams lack, of the seeds that they

@@ -65,9 +65,15 @@ func (t trial) failsLike(other trial) bool {
 func (s *Search) keepingAway(failure trial, isNew bool) func(*corpus.Case) bool {
 	own := groupOf(failure.Outcome, failure.checked, s.property.PatternOf(failure.checked))
 	others := slices.DeleteFunc(s.established(), func(f *Finding) bool {
+		switch {
+		case !isNew || !f.failsLike(own):
+			return true
+		case s.hangsOnLeftovers(f):
+			return false
+		}
 		// Keeping away from a known fault would make a new one of each case that leads to it,
 		// however often the file is rewritten. The same words of an error are proof enough.
-		return !isNew || f.Known != "" || f.Wording != "" || !f.failsLike(own) || isSubset(f.Features, slices.Concat(own.Features, s.property.Leftovers()))
+		return f.Known != "" || f.Wording != "" || isSubset(f.Features, slices.Concat(own.Features, s.property.Leftovers()))
 	})
 	return func(c *corpus.Case) bool {
 		if len(others) == 0 {

@@ -203,7 +203,10 @@ func (s *Search) step(ctx context.Context, next *int, end int, round func(positi
 				return
 			}
 			s.record(ctx, t)
-			spent += costOf(t.Outcome)
+			// Accepted crashes and hangs must not keep the rest of the corpus from being checked.
+			if t.draft != nil || t.Status != oracles.Failed || s.hasNewFinding() {
+				spent += costOf(t.Outcome)
+			}
 			*next++
 			if t.Status == oracles.Failed && s.options.Found != nil && slices.ContainsFunc(s.Findings, func(f *Finding) bool { return f.Path == "" }) {
 				s.judge()

@@ -1,0 +1,87 @@
+package runner
+
+// Ways in which one fault could hide another.
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/spec"
+)
+
+// misfolding also spoils a float of any run without feeds, which is what reducing gives.
+type misfolding struct{ misreading }
+
+func (m misfolding) Execute(ctx context.Context, run spec.Run) ([]spec.Tensor, error) {
+	got, err := m.misreading.Execute(ctx, run)
+	if len(run.Feeds) == 0 && len(got) > 0 && got[0].IsScalar() && got[0].DType() == spec.Float32 {
+		got[0] = spec.Scalar(float32(777))
+	}
+	return got, err
+}
+
+func TestAFaultThatReductionsSlideIntoHidesNoOther(t *testing.T) {
+	faulty := misfolding{misreading{"Maximum": "Minimum"}}
+	mustShowBoth := func(s *Search) *Finding {
+		t.Helper()
+		patterns := wrongValues(s)
+		at := slices.IndexFunc(s.Findings, func(f *Finding) bool { return slices.Equal(f.Features, []string{"no-feeds"}) })
+		if at < 0 || len(patterns) != 2 || !slices.Contains(slices.Concat(patterns...), "Maximum") {
+			t.Fatalf("found %q", patterns)
+		}
+		return s.Findings[at]
+	}
+	first, _ := searched(t, faulty, 2, nil, matchesModel)
+	folded := mustShowBoth(first[0])
+	again, _ := searched(t, faulty, 2, []KnownFault{{matchesModel, "old", folded.Kind, folded.Case}}, matchesModel)
+	mustShowBoth(again[0])
+}
+
+func TestManyKnownFaultsExcuseNoOther(t *testing.T) {
+	search := NewSearch(matchesModel, oracles.NewSubject(misreading{"Abs": "Neg"}, 0), Options{Seed: 1}, nil)
+	for i := range mostFindings {
+		search.Findings = append(search.Findings, &Finding{Known: "old", Group: Group{Signature: fmt.Sprint(i)}})
+	}
+	if search.Generate(t.Context(), 200); search.Verdict != Fail {
+		t.Errorf("got %s: %s", search.Verdict, search.Reason)
+	}
+}
+
+// hanging never answers.
+type hanging struct{}
+
+func (hanging) Execute(ctx context.Context, _ spec.Run) ([]spec.Tensor, error) {
+	<-ctx.Done()
+	return nil, ctx.Err()
+}
+
+func TestKnownHangsDoNotCutTheCorpusShort(t *testing.T) {
+	at := slices.IndexFunc(corpus.BuiltIn(), func(c *corpus.Case) bool { return matchesModel.Takes(c) && c.Want != nil })
+	saved := slices.Repeat(corpus.BuiltIn()[at:at+1], 4)
+	subject := oracles.NewSubject(hanging{}, time.Millisecond)
+	ledger := NewLedger(t.Context(), subject, []*oracles.Property{matchesModel}, []KnownFault{{matchesModel, "old", oracles.Timeout, saved[0]}}, 1)
+	search := NewSearch(matchesModel, subject, Options{Ledger: ledger}, nil)
+	if search.Replay(t.Context(), saved); search.Verdict != Known || search.Cases != len(saved) {
+		t.Errorf("got %s after %d cases: %s", search.Verdict, search.Cases, search.Reason)
+	}
+}
+
+func TestASavedCaseIsGroupedOnlyWithAFindingThatExplainsIt(t *testing.T) {
+	for want, features := range map[int][]string{1: {"Abs", "no-feeds"}, 2: {"if", "Abs"}} {
+		findings := func() []*Finding {
+			return []*Finding{{Source: FromCorpus, Group: Group{Features: []string{"Abs"}}}, {Source: FromGenerator, Group: Group{Features: features}}}
+		}
+		search := &Search{property: matchesModel}
+		for _, f := range findings() {
+			search.add(f)
+		}
+		if merged := regroup(matchesModel.ID, findings()); len(search.Findings) != want || len(merged) != want {
+			t.Errorf("beside %q, a search has %d findings and a merge %d, want %d", features, len(search.Findings), len(merged), want)
+		}
+	}
+}
