@@ -100,7 +100,7 @@ func (p *Profile) Shortfall(d spec.Description) (missing []string) {
 	if len(p.DTypes) == 0 && len(d.DTypes) > 0 {
 		missing = append(missing, fmt.Sprintf("all dtypes but the %d declared", len(d.DTypes)))
 	}
-	if len(d.Lowers) > 0 && d.Has(spec.Lowering) && len(p.Ops) == 0 {
+	if len(d.Lowers) > 0 && d.Has(spec.Lowering) && p.needs(spec.Lowering) {
 		missing = append(missing, fmt.Sprintf("lowering all ops but the %d declared", len(d.Lowers)))
 	}
 	for _, op := range p.Ops {
@@ -121,6 +121,12 @@ func (p *Profile) Shortfall(d spec.Description) (missing []string) {
 	return missing
 }
 
+// needs reports whether one of the profile's properties does.
+func (p *Profile) needs(capability spec.Capability) bool {
+	own, _ := Select(p.Only...) // a glob that matches nothing needs nothing
+	return slices.ContainsFunc(own, func(property *Property) bool { return slices.Contains(property.Needs, capability) })
+}
+
 // reaches reports whether a case of the profile may have an entry of a Lacks.
 func (p *Profile) reaches(name string) bool {
 	own := spec.Description{Ops: p.Ops, DTypes: p.DTypes, Lacks: p.LeavesOut}
@@ -128,20 +134,27 @@ func (p *Profile) reaches(name string) bool {
 		dtype, _ := spec.ParseDType(dtypeName) // CheckLacks has seen to it
 		return own.TakesOps(op) && own.TakesDType(dtype)
 	}
+	if name == "other-error-code" && !own.Takes(spec.Failure) {
+		return false
+	}
 	needed := opsOfFeature[name]
 	return own.Takes(name) && (needed == nil || slices.ContainsFunc(needed, func(op string) bool { return own.TakesOps(op) }))
 }
 
-// opsOfFeature gives, for a feature that cannot occur without one of certain ops, those ops.
+// opsOfFeature gives, for a feature that no profile has without one of certain ops, those ops.
 var opsOfFeature = func() map[string][]string {
-	needs := map[string][]string{"direct-call": {spec.DirectCall}, "index-out-of-range": {"Case", "_SwitchN"}}
+	needs := map[string][]string{
+		"direct-call": {spec.DirectCall}, "index-out-of-range": {"Case", "_SwitchN"}, "truncating-cast": {"Cast"},
+		"computed-axis": {"ConcatV2", "Sum"}, "computed-concat-or-gather-axis": {"ConcatV2"}, "irregular-operand": {"ConcatV2", "Fill", "Range", "Reshape", "Sum"},
+		"unbounded-container": {"EmptyTensorList", "StackV2", "TensorArrayV3"}, "unshaped-items-read": {"EmptyTensorList", "TensorListReserve", "TensorArrayV3"},
+	}
 	for op, feature := range featureOfOp {
 		name := feature.Names()[0]
 		needs[name] = append(needs[name], op)
 	}
 	wired := hasConstantEnter | wiredInFunction | severalFrames | controlFromSwitch | controlFromSwitchN | controlIntoMerge |
 		controlIntoLoopMerge | controlIntoExit | firstValueInBody | constantSelector | deadFetch | fedInside
-	for _, name := range append(wired.Names(), spec.FreeFormSwitch, "merge-index", "frame-in-function") {
+	for _, name := range append(wired.Names(), spec.FreeFormSwitch, "merge-index", "control-gated-merge", "frame-in-function") {
 		needs[name] = flowOps
 	}
 	return needs

@@ -1,0 +1,33 @@
+package oracles
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tfconform/conform/spec"
+)
+
+func TestAShortfallHoldsOnlyWhatTheProfileHas(t *testing.T) {
+	picky := spec.Description{Lacks: strings.Fields(`assert control-gated-merge other-error-code computed-axis computed-concat-or-gather-axis
+		irregular-operand truncating-cast unbounded-container unshaped-items-read zero-trip-loop`)}
+	lowerer := spec.Description{Capabilities: []spec.Capability{spec.Lowering, spec.Execution}, Lowers: []string{"If"}}
+	for _, test := range []struct {
+		profile string
+		d       spec.Description
+		want    []string
+	}{
+		{"base", picky, []string{"zero-trip-loop"}},
+		{"functional", picky, strings.Fields("assert other-error-code computed-axis computed-concat-or-gather-axis irregular-operand truncating-cast zero-trip-loop")},
+		{"execution", picky, picky.Lacks},
+		{"execution", lowerer, nil},
+		{"deadness", lowerer, nil},
+		{"lowering", lowerer, []string{"lowering all ops but the 1 declared"}},
+		{"full", lowerer, []string{"lowering all ops but the 1 declared"}},
+	} {
+		profile, err := LookupProfile(test.profile)
+		if got := profile.Shortfall(test.d); err != nil || !slices.Equal(got, test.want) {
+			t.Errorf("%s: got %q, want %q", test.profile, got, test.want)
+		}
+	}
+}
