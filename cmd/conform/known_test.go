@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -45,4 +46,14 @@ func TestABadKnownFileIsRefusedByName(t *testing.T) {
 		file := filepath.Join(writeFiles(t, "known.json", text), "known.json")
 		mustContain(t, conform(t, cli.BadInput, "run", "--known", file).stderr, file, says)
 	}
+}
+
+func TestAKnownFileIsWrittenIntoANewFolderAndReadAsEditorsSaveIt(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "new folder", "my faults.json")
+	args := []string{"run", "--only=execution.matches-model", "--cases=1", "--known", file}
+	conform(t, cli.Holds, append(args, "--write-known")...)
+	if err := os.WriteFile(file, []byte("\ufeff"+strings.ReplaceAll(readFile(t, file), "\n", "\r\n")), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	conform(t, cli.Holds, args...)
 }

@@ -108,7 +108,7 @@ func (f *File) Update(results []*runner.Result, lapses []runner.Lapse, out strin
 	d := document{Format: format, Faults: []entry{}}
 	for i, fault := range f.Faults {
 		if slices.ContainsFunc(lapses, func(l runner.Lapse) bool {
-			return (l.Verdict == runner.Pass || l.Verdict == runner.Fail) && l.Case == fault.Case.Name
+			return (l.Verdict == runner.Pass || l.Verdict == runner.Fail) && l.Case == fault.Case.Name && l.Property == fault.Property.ID
 		}) {
 			dropped++
 		} else {
@@ -133,6 +133,9 @@ func (f *File) Update(results []*runner.Result, lapses []runner.Lapse, out strin
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", " ")
 	if err := encoder.Encode(d); err != nil {
+		return 0, 0, err
+	}
+	if err := os.MkdirAll(filepath.Dir(f.path), 0o777); err != nil {
 		return 0, 0, err
 	}
 	return added, dropped, load.WriteFile(f.path, text.Bytes())
