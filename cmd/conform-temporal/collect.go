@@ -58,6 +58,9 @@ func (c *collector) open(out string, plan *campaign.Plan, shards int, isSeeded b
 			if earlier = state.Properties; state.Implementation != shard.report.Implementation {
 				return fmt.Errorf("%s holds a campaign on version %q; resume it once with conform fuzz, which rechecks its findings", dir, state.Implementation.Version)
 			}
+			if state.Harness != shard.report.Harness {
+				return fmt.Errorf("%s holds a campaign of conform %q; resume it once with conform fuzz, which rechecks its findings", dir, state.Harness)
+			}
 		}
 		for _, p := range plan.Properties {
 			result := &runner.Result{ID: p.ID, Verdict: runner.Inconclusive, Findings: []*runner.Finding{}}

@@ -129,3 +129,11 @@ func TestFuzzVariesTheUsersGraphs(t *testing.T) {
 	}
 	mustContain(t, conform(t, cli.BadInput, append(args, "--out", t.TempDir(), "--from", t.TempDir())...).stderr, "holds no case or graph")
 }
+
+func TestACampaignThatCouldCheckNothingStartsAgain(t *testing.T) {
+	out := writeFiles(t, "campaign.json", `{"format": 1, "implementation": {"name": "reference"}, "seed": 1, "profile": "full", "properties": [
+		{"id": "execution.matches-model", "verdict": "inconclusive", "reason": "the adapter is broken", "inconclusive": 10, "next": 10}]}`)
+	if p := search(t, cli.Holds, out, "fuzz", "--for=1h", "--cases=20", "--only=execution.matches-model").Properties[0]; p.Cases != 20 {
+		t.Errorf("got %s", asJSON(t, p))
+	}
+}

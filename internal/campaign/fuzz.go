@@ -51,8 +51,9 @@ func Fuzz(ctx context.Context, plan Plan, length time.Duration, folder *Folder, 
 	r.Build = build()
 	var earlier []*runner.Result
 	if state != nil {
-		earlier = state.Properties
 		plan.recheckSaved(ctx, folder, state, r, observer.Say)
+		// What kept a property from checking any case may have been mended.
+		earlier = slices.DeleteFunc(state.Properties, func(r *runner.Result) bool { return r.Cases+len(r.Findings)+len(r.Mended) == 0 })
 	}
 	keeper := folder.NewKeeper(r, earlier, observer)
 	ctx, stop := context.WithCancel(ctx)
