@@ -111,7 +111,7 @@ func BenchmarkGrowth(b *testing.B) {
 		for _, nodes := range []int{10_000, 100_000, 1_000_000} {
 			b.Run(fmt.Sprintf("%s/%d", shape.name, nodes), func(b *testing.B) {
 				file := saveGraph(b, graphtext.Parse(shape.text(nodes)))
-				for _, args := range [][]string{{"check", file, "--cases=2", "--run-timeout=30m"}, {"lower", file, "-o", filepath.Join(b.TempDir(), "out.pb")}, {"deadness", file}} {
+				for _, args := range [][]string{{"check", file, "--cases=2"}, {"lower", file, "-o", filepath.Join(b.TempDir(), "out.pb")}, {"deadness", file}} {
 					b.Run(args[0], func(b *testing.B) {
 						u := measure(b, "", append(args, "--timeout=30m")...)
 						if u.status != cli.Holds {

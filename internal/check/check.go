@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfconform/conform/impl"
 	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )
 
@@ -67,4 +68,15 @@ func (c *checker) checkSource(src *source) (executed int) {
 // goesOn reports whether it is still of use to ask about a property.
 func (c *checker) goesOn(id string) bool {
 	return c.ctx.Err() == nil && c.trouble == nil && c.tally(id).Verdict != failed
+}
+
+// offers notes a gap for the first capability that the implementation lacks, if any.
+func (c *checker) offers(capabilities ...spec.Capability) bool {
+	for _, capability := range capabilities {
+		if !c.subject.Has(capability) {
+			c.Skip(string(capability), "", c.subject.Name+" does not offer it")
+			return false
+		}
+	}
+	return true
 }

@@ -25,6 +25,7 @@ type variant struct {
 	impl.Reference
 	executes, lowered func(*pb.NodeDef) *pb.NodeDef
 	flagsNothing      bool
+	failsOnIf         bool
 	hashesOrder       bool
 }
 
@@ -38,6 +39,9 @@ func (v variant) Execute(ctx context.Context, run spec.Run) ([]spec.Tensor, erro
 }
 
 func (v variant) Lower(ctx context.Context, g *pb.GraphDef, opts spec.LowerOptions) (*pb.GraphDef, error) {
+	if v.failsOnIf && slices.ContainsFunc(g.Node, func(n *pb.NodeDef) bool { return n.Op == "If" && n.Attr["_XlaMustCompile"] == nil }) {
+		return nil, spec.Errorf(spec.Internal, "an If")
+	}
 	g, err := v.Reference.Lower(ctx, g, opts)
 	if err == nil && v.lowered != nil {
 		g = editNodes(g, v.lowered)
@@ -114,6 +118,7 @@ func TestADifferenceIsReducedToItsCause(t *testing.T) {
 		"an op of lowered graphs": {variant{executes: on("ToBool", func(n *pb.NodeDef) { n.Op = "LogicalNot" })}, runsLowered, "ToBool", 16},
 		"a lowered value":         {variant{lowered: on("Sub", swapInputs)}, preservesResults, "Sub", 3},
 		"a lowered edge":          {variant{lowered: on("Merge", func(n *pb.NodeDef) { n.Input[0] = "gone" })}, wellFormed, "If", 3},
+		"an error in lowering":    {variant{failsOnIf: true}, preservesResults, "If", 3},
 		"deadness":                {variant{flagsNothing: true}, conservative, "Switch", 4},
 		"a hash":                  {variant{hashesOrder: true}, "function.hash-follows-equality", "Sub", 201},
 	} {

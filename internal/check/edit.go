@@ -3,6 +3,7 @@ package check
 // Edits of GraphDefs. They share what they do not change.
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -75,6 +76,15 @@ func placeholder(name string, dtype spec.DType, shape *pb.TensorShapeProto) *pb.
 		n.Attr["shape"] = pb.ShapeAttr(shape)
 	}
 	return n
+}
+
+// placeholderFor leaves a size of 0 unknown, which is how real graphs declare one.
+func placeholderFor(name string, value spec.Tensor) *pb.NodeDef {
+	shape := pb.NewShape(value.Shape()...)
+	for _, dim := range shape.Dim {
+		dim.Size = cmp.Or(dim.Size, -1)
+	}
+	return placeholder(name, value.DType(), shape)
 }
 
 func identity(name string, dtype spec.DType, inputs ...string) *pb.NodeDef {

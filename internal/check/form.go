@@ -30,34 +30,38 @@ type test func(*corpus.Case) oracles.Outcome
 
 // checkLowering reports whether the implementation lowers src to a valid graph.
 func (c *checker) checkLowering(src *source) (lowers bool) {
-	if src.lowerable.Len() == 0 || !c.goesOn(wellFormed) {
+	if src.lowerable.Len() == 0 || !c.offers(spec.Lowering) || !c.goesOn(wellFormed) || !c.goesOn(preservesResults) {
 		return false
 	}
 	whole := &corpus.Case{Run: spec.Run{Graph: src.lowerable.def}}
 	outcomes := c.tryLowering(src.lowerable)
-	if outcomes[wellFormed].Kind == oracles.Error && c.isRefusedWithoutCalls(src.lowerable) {
-		c.Skip("lowering", "", c.subject.Name+" does not take the graph: "+outcomes[wellFormed].Summary)
+	if o := outcomes[preservesResults]; o.Kind == oracles.Error && c.isRefusedWithoutCalls(src.lowerable) {
+		c.Skip("lowering", "", c.subject.Name+" does not take the graph: "+o.Summary)
 		return false
 	}
-	for _, id := range []string{wellFormed, keepsNames, obeysMarks, idempotent} {
+	for _, id := range []string{preservesResults, wellFormed, keepsNames, obeysMarks, idempotent} {
 		if o, tried := outcomes[id]; tried && c.goesOn(id) {
 			c.recordReduced(id, whole, o, func(smaller *corpus.Case) oracles.Outcome {
 				g, err := importGraph(smaller.Graph)
 				if err != nil {
 					return oracles.Outcome{Status: oracles.Vacuous}
 				}
-				return c.tryLowering(g)[id]
+				return c.tryLowering(g)[id] // where it is not tried, it does not fail
 			})
 		}
 	}
-	return outcomes[wellFormed].Status == oracles.Passed
+	o, tried := outcomes[wellFormed]
+	return tried && o.Status == oracles.Passed
 }
 
 // tryLowering returns the outcome of each property whose premise holds.
 func (c *checker) tryLowering(g imported) map[string]oracles.Outcome {
 	def, err := c.subject.Lower(c.ctx, g.def, spec.LowerOptions{})
 	if err != nil {
-		return map[string]oracles.Outcome{wellFormed: oracles.FailedWith("lowering", err)}
+		// That is the property which reports it, given a case with an answer.
+		o := oracles.FailedWith("lowering", err)
+		o.Shown = &corpus.Case{Run: spec.Run{Graph: g.def}, Want: []spec.Tensor{}}
+		return map[string]oracles.Outcome{preservesResults: o}
 	}
 	lowered := g
 	if !slices.Equal(def.GetNode(), g.def.Node) || def.GetLibrary() != g.def.Library {
@@ -160,7 +164,7 @@ func (c *checker) checkAnalysis(src *source) {
 		}
 		return o
 	}
-	if whole := (&corpus.Case{Run: spec.Run{Graph: src.framed.def}}); src.framed.Len() > 0 && c.goesOn(survives) {
+	if whole := (&corpus.Case{Run: spec.Run{Graph: src.framed.def}}); src.framed.Len() > 0 && c.offers(spec.Deadness) && c.goesOn(survives) {
 		c.recordReduced(survives, whole, analyse(whole), analyse)
 	}
 }

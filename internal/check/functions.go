@@ -2,7 +2,6 @@ package check
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -23,13 +22,9 @@ const instantiation = "function.instantiation-specialises"
 
 // apply checks one case that is about a function.
 func (c *checker) apply(id, function, cause string, messages ...proto.Message) {
-	if c.goesOn(id) {
+	if p := oracles.Lookup(id); c.offers(p.Needs...) && c.goesOn(id) {
 		about := &corpus.Case{Property: id, Cause: cause, Messages: messages}
-		if p := oracles.Lookup(id); len(p.Lacks(c.subject)) > 0 {
-			c.Skip(id, "", fmt.Sprintf("%s lacks %q", c.subject.Name, p.Lacks(c.subject)))
-		} else {
-			c.record(id, function, about, p.Check(c.ctx, c.subject, about)) // none of these runs a kernel
-		}
+		c.record(id, function, about, p.Check(c.ctx, c.subject, about)) // none of these runs a kernel
 	}
 }
 

@@ -179,7 +179,7 @@ func isReserved(name string) bool { return strings.HasPrefix(name, "_") }
 
 func (b *partBuilder) addFeed(name string, value spec.Tensor) string {
 	b.part.Feeds[name+":0"] = value
-	return b.add(placeholder(name, value.DType(), pb.NewShape(value.Shape()...)))
+	return b.add(placeholderFor(name, value))
 }
 
 // addVariable gives a variable a generated value, since no checkpoint is read. Nodes

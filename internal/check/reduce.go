@@ -46,7 +46,7 @@ func (r *reduction) fails(run spec.Run) (failed, stop bool) {
 	if o.Kind == oracles.Timeout {
 		r.budget = 0
 	}
-	if failed = o.Status == oracles.Failed && o.Signature == r.outcome.Signature; failed && candidate.Nodes() <= r.best.Nodes() {
+	if failed = o.Status == oracles.Failed && o.Signature == r.outcome.Signature && o.Wording == r.outcome.Wording; failed && candidate.Nodes() <= r.best.Nodes() {
 		r.best, r.outcome = candidate, o
 	}
 	return failed, false
@@ -173,7 +173,7 @@ func (p piece) without(g imported, stretch []string, values map[string]spec.Tens
 		switch {
 		case isLive:
 			feeds[name+":0"] = value
-			return placeholder(name, value.DType(), pb.NewShape(value.Shape()...))
+			return placeholderFor(name, value)
 		case p.observe == nil && len(p.Feeds) == 0:
 			return placeholder(name, spec.BaseDType(g.TypeOf(e)), nil)
 		}

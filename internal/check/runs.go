@@ -31,10 +31,8 @@ type comparison struct {
 // checkRuns returns how many nodes of src took part in a run that was compared.
 func (c *checker) checkRuns(src *source, lowers bool) (executed int) {
 	var comparisons []comparison
-	if c.subject.Has(spec.Execution) {
+	if c.offers(spec.Execution) {
 		comparisons = []comparison{{matchesModel, c.runAsItIs, false}}
-	} else {
-		c.Skip("execution", "", c.subject.Name+" executes no graphs")
 	}
 	if c.subject.Has(spec.Execution) && !c.testsItself() {
 		comparisons = append(comparisons, comparison{runsLowered, c.runLoweredByReference, true})
