@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"strings"
 	"testing"
 
 	"github.com/tfconform/conform/impl"
@@ -57,7 +56,7 @@ func TestLimitsHoldInTheAPI(t *testing.T) {
 				errs = append(errs, err)
 			}
 			for _, err := range errs {
-				isRefused := errors.Is(err, spec.ErrLimit) && spec.CodeOf(err) == spec.ResourceExhausted && strings.Contains(err.Error(), test.limit.Name)
+				isRefused := errors.Is(err, spec.ErrLimit) && spec.CodeOf(err) == spec.ResourceExhausted && test.limit.Caused(err)
 				if most == test.tooLow && !isRefused || most == test.enough && err != nil {
 					t.Errorf("%s=%d gives %v", test.limit.Name, most, err)
 				}

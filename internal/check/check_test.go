@@ -17,6 +17,7 @@ import (
 	"github.com/tfconform/conform/internal/runner"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/limits"
 	"github.com/tfconform/conform/spec/pb"
 )
 
@@ -261,4 +262,25 @@ func TestInputsFitTheirBudget(t *testing.T) {
 	if in.spent > mostInAll+100 || in.spent < mostInOne {
 		t.Errorf("%d elements were generated", in.spent)
 	}
+}
+
+// FuzzGraph checks that the reference is never found to differ from itself, whatever the graph.
+func FuzzGraph(f *testing.F) {
+	for _, c := range corpus.BuiltIn() {
+		if wire, err := proto.Marshal(c.Graph); err == nil && len(wire) < 1500 {
+			f.Add(wire)
+		}
+	}
+	defer limits.Elements.Set(limits.Elements.Get()) //nolint:errcheck // it is in range
+	_ = limits.Elements.Set(1 << 12)
+	f.Fuzz(func(t *testing.T, wire []byte) {
+		def := &pb.GraphDef{}
+		if limits.Unmarshal(wire, def, limits.Nodes) != nil {
+			return
+		}
+		r := Graph(t.Context(), oracles.NewSubject(impl.Reference{}, time.Minute), def, Options{Cases: 2, RunTimeout: 10 * time.Millisecond})
+		if r.Verdict == runner.Fail {
+			t.Fatalf("%s\n%v", r.Message, def)
+		}
+	})
 }

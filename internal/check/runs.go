@@ -12,6 +12,7 @@ import (
 	"github.com/tfconform/conform/internal/subgraph"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/limits"
 )
 
 const (
@@ -57,8 +58,8 @@ func (c *checker) checkRuns(src *source, lowers bool) (executed int) {
 	return executed
 }
 
-// mostTimeouts is when the runs of a graph are given up.
-const mostTimeouts = 3
+// mostOverruns is how often the reference may run out of time or memory on one graph.
+const mostOverruns = 3
 
 // trials are the runs of one graph.
 type trials struct {
@@ -68,7 +69,7 @@ type trials struct {
 	obstacles   []string // by node: why it runs on no input
 	lastFailure []string // by node: why it did not run on some input
 	compared    []bool   // by node
-	timeouts    int
+	overruns    int
 }
 
 func (c *checker) newTrials(g imported, comparisons []comparison) *trials {
@@ -97,7 +98,7 @@ func (t *trials) run(src *source) (executed int) {
 	const nodesPerCase = 4000 // a larger graph gets fewer inputs, down to one of each truth value
 	size := (&corpus.Case{Run: spec.Run{Graph: t.def}}).Nodes()
 	rounds := min(t.Cases, max(2, t.Cases*nodesPerCase/(size+1)))
-	for round := 0; round < rounds && t.timeouts < mostTimeouts && t.ctx.Err() == nil && t.trouble == nil; round++ {
+	for round := 0; round < rounds && t.overruns < mostOverruns && t.ctx.Err() == nil && t.trouble == nil; round++ {
 		part, answered := t.settle(inputs{seed: t.Seed, round: round, rank: round % ranks, ownInputs: !src.isMadeUp})
 		t.checkMismatches(part)
 		if answered == nil || !t.compare(answered) {
@@ -134,7 +135,7 @@ func (t *trials) settle(in inputs) (part spec.Run, answered *corpus.Case) {
 			return part, answered
 		}
 		for _, name := range slices.Sorted(maps.Keys(inTheWay)) {
-			if !t.blame(name, inTheWay[name], obstacles) || t.timeouts == mostTimeouts {
+			if !t.blame(name, inTheWay[name], obstacles) || t.overruns == mostOverruns {
 				t.Skip("execution", "", "on the reference: "+inTheWay[name].Error())
 				return spec.Run{}, nil
 			}
@@ -147,8 +148,8 @@ func (t *trials) settle(in inputs) (part spec.Run, answered *corpus.Case) {
 // blame gives the named node an obstacle, and reports whether that is progress.
 func (t *trials) blame(name string, failure error, obstacles []string) bool {
 	isSlow := errors.Is(failure, errTooSlow)
-	if isSlow {
-		t.timeouts++
+	if isSlow || limits.MemoryMiB.Caused(failure) {
+		t.overruns++
 	}
 	n, err := t.Find(name)
 	if err != nil || obstacles[n.ID] != "" {
@@ -214,7 +215,7 @@ func (t *trials) noteGaps() {
 
 func (t *trials) leavesOutACall() bool {
 	for n := range t.inOrder {
-		if n.Class().IsFunctional() && !t.compared[n.ID] && t.timeouts == 0 {
+		if n.Class().IsFunctional() && !t.compared[n.ID] && t.overruns == 0 {
 			return true
 		}
 	}

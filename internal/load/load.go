@@ -35,8 +35,13 @@ func readAll(r io.Reader, expected int) ([]byte, error) {
 	if err := limits.FileMiB.CheckBytes(expected); err != nil {
 		return nil, err
 	}
+	r = io.LimitReader(r, int64(limits.FileMiB.Get())<<20+1)
+	if expected == 0 {
+		content, err := io.ReadAll(r) // it wastes less than a Buffer that doubles
+		return content, cmp.Or(withoutPath(err), limits.FileMiB.CheckBytes(len(content)))
+	}
 	content := bytes.NewBuffer(make([]byte, 0, expected+bytes.MinRead))
-	_, err := content.ReadFrom(io.LimitReader(r, int64(limits.FileMiB.Get())<<20+1))
+	_, err := content.ReadFrom(r)
 	return content.Bytes(), cmp.Or(withoutPath(err), limits.FileMiB.CheckBytes(content.Len()))
 }
 

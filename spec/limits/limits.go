@@ -75,6 +75,21 @@ func (l *Limit) Check(count int) error {
 func (l *Limit) CheckBytes(count int) error { return l.Check((count + 1<<20 - 1) >> 20) }
 
 // Passed returns the ErrPassed that names l.
-func (l *Limit) Passed() error {
-	return fmt.Errorf("%w: more than %d %s (--%s)", ErrPassed, l.Get(), l.What, l.Name)
+func (l *Limit) Passed() error { return passedError{l, l.Get()} }
+
+// Caused reports whether err says that l was passed.
+func (l *Limit) Caused(err error) bool {
+	passed, ok := errors.AsType[passedError](err)
+	return ok && passed.limit == l
 }
+
+type passedError struct {
+	limit *Limit
+	most  int
+}
+
+func (e passedError) Error() string {
+	return fmt.Sprintf("%v: more than %d %s (--%s)", ErrPassed, e.most, e.limit.What, e.limit.Name)
+}
+
+func (passedError) Unwrap() error { return ErrPassed }
