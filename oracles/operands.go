@@ -145,6 +145,8 @@ func isIrregular(o operand) bool {
 		return rank < 3 && string(o.of.Attr["data_format"].GetS()) == "NCHW"
 	case "ConcatV2.axis", "Fill.value", "Range.start", "Range.limit", "Range.delta":
 		return rank != 0
+	case "TensorListGather.element_shape", "TensorListGetItem.element_shape", "TensorListStack.element_shape":
+		return rank == 0 && o.source.GetOp() != "Const"
 	case "Fill.dims", "Reshape.shape":
 		return rank != 1
 	case "Transpose.perm": // the other way round: the kernel aborts on what the shape function takes

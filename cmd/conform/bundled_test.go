@@ -16,7 +16,7 @@ var writeKnown = flag.Bool("write-known", false, "update the bundled adapters' k
 // Each run is too short to find much. It shows that the adapter works, and that its
 // implementation fails only in the ways that its file lists, and in all of them.
 func TestBundledAdaptersHaveOnlyKnownFaults(t *testing.T) {
-	for _, name := range []string{"tfjs", "openvino"} {
+	for _, name := range []string{"grappler", "xla", "tflite", "tfjs", "openvino"} {
 		t.Run(name, func(t *testing.T) {
 			testenv.Adapter(t, name)
 			conform(t, cli.Holds, "adapter", "test", name, "--timeout", "30s")
