@@ -64,7 +64,7 @@ func (Reference) Lower(ctx context.Context, g *pb.GraphDef, opts spec.LowerOptio
 
 // MayMismatch implements spec.DeadnessAnalyzer.
 func (Reference) MayMismatch(ctx context.Context, def *pb.GraphDef) ([]string, error) {
-	g, err := graph.Import(def)
+	g, err := graph.ImportWithCustomOps(def)
 	if err != nil {
 		return nil, err
 	}

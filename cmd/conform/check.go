@@ -83,7 +83,7 @@ func checkFile(cmd *cobra.Command, subject *oracles.Subject, name string, opts c
 	if err != nil {
 		r = check.Refused(err)
 	} else if r = check.Graph(cmd.Context(), subject, file.Graph, opts); r.Verdict == check.Invalid {
-		r.Message = name + ": " + r.Message
+		r.Message = file.Name + ": " + r.Message
 	}
 	if r.File = name; file.Others > 0 {
 		r.Skip("anything", "", fmt.Sprintf("only the first of the file's %d graphs is read", 1+file.Others))

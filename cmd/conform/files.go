@@ -3,11 +3,16 @@ package main
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tfconform/conform/internal/load"
 	"github.com/tfconform/conform/internal/report"
+	"github.com/tfconform/conform/internal/subgraph"
+	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
 )
 
@@ -29,10 +34,34 @@ func openFile(cmd *cobra.Command, path string) (load.File, error) {
 }
 
 // firstGraph is openFile for a command that has no other way to say what it leaves out.
-func firstGraph(cmd *cobra.Command, path string) (*pb.GraphDef, error) {
+func firstGraph(cmd *cobra.Command, path string) (load.File, error) {
 	file, err := openFile(cmd, path)
 	if file.Others > 0 {
-		fmt.Fprintf(cmd.ErrOrStderr(), "conform: %s: warning: only the first of its %d graphs is read\n", report.Printable(path), 1+file.Others)
+		warn(cmd, file, "only the first of its %d graphs is read", 1+file.Others)
 	}
-	return file.Graph, err
+	return file, err
+}
+
+func warn(cmd *cobra.Command, file load.File, format string, args ...any) {
+	fmt.Fprintln(cmd.ErrOrStderr(), report.Printable("conform: "+file.Name+": warning: "+fmt.Sprintf(format, args...)))
+}
+
+// warnOfUnknownOps names the ops that are taken for custom ones, lest a misspelt op
+// or a missing function go unseen.
+func warnOfUnknownOps(cmd *cobra.Command, file load.File) {
+	functions, unknown := subgraph.Functions(file.Graph.GetLibrary()), map[string]bool{}
+	note := func(nodes []*pb.NodeDef) {
+		for _, n := range nodes {
+			if op := n.GetOp(); !unknown[op] && functions[op] == nil && ops.SeemsCustom(op) {
+				unknown[op] = true
+			}
+		}
+	}
+	note(file.Graph.GetNode())
+	for _, f := range functions {
+		note(f.GetNodeDef())
+	}
+	if len(unknown) > 0 {
+		warn(cmd, file, "unknown ops are taken for custom ones: %.500s", strings.Join(slices.Sorted(maps.Keys(unknown)), ", "))
+	}
 }

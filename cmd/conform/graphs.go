@@ -3,9 +3,11 @@ package main
 // The commands that work on one graph file.
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -30,18 +32,16 @@ import (
 // wholeGraphTimeout is the default where one request may hold a million nodes.
 const wholeGraphTimeout = 12 * oracles.DefaultTimeout
 
-// onGraph reads a file, and asks the implementation one thing about it.
-func onGraph[R any](cmd *cobra.Command, f *cli.Subject, file string, ask func(*oracles.Subject, *pb.GraphDef) (R, error)) (g *pb.GraphDef, answer R, err error) {
-	if g, err = firstGraph(cmd, file); err != nil {
-		return nil, answer, err
-	}
+// onGraph asks the implementation one thing about a file.
+func onGraph[R any](cmd *cobra.Command, f *cli.Subject, file load.File, ask func(*oracles.Subject, *pb.GraphDef) (R, error)) (answer R, err error) {
 	subject, release, err := f.Open(cmd)
 	if err != nil {
-		return nil, answer, err
+		return answer, err
 	}
 	defer release()
-	if answer, err = ask(subject, g); err == nil {
-		return g, answer, nil
+	if answer, err = ask(subject, file.Graph); err == nil {
+		warnOfUnknownOps(cmd, file)
+		return answer, nil
 	}
 	status := cli.BadInput
 	switch {
@@ -50,7 +50,7 @@ func onGraph[R any](cmd *cobra.Command, f *cli.Subject, file string, ask func(*o
 	case errors.Is(err, spec.ErrAdapter), errors.Is(err, spec.ErrUnsupported), errors.Is(err, context.Canceled):
 		status = cli.NotChecked
 	}
-	return nil, answer, cli.Exit{Status: status, Err: fmt.Errorf("%s: %w", file, err)}
+	return answer, cli.Exit{Status: status, Err: fmt.Errorf("%s: %w", file.Name, err)}
 }
 
 func addMarkedOnlyTo(cmd *cobra.Command, opts *spec.LowerOptions) {
@@ -70,7 +70,14 @@ func lowerCommand() *cobra.Command {
 			if out == "" {
 				return errors.New("lower needs a file to write: -o OUT")
 			}
-			_, lowered, err := onGraph(cmd, &subject, args[0], func(s *oracles.Subject, g *pb.GraphDef) (*pb.GraphDef, error) {
+			file, err := firstGraph(cmd, args[0])
+			if err != nil {
+				return err
+			}
+			if file.IsModel && isSameFile(file.Name, out) {
+				return fmt.Errorf("%s: a GraphDef in its place would lose the rest of the model; write another file", out)
+			}
+			lowered, err := onGraph(cmd, &subject, file, func(s *oracles.Subject, g *pb.GraphDef) (*pb.GraphDef, error) {
 				if s.Supervised {
 					if err := countLowered(cmd.Context(), g, opts); err != nil {
 						return nil, err
@@ -81,19 +88,28 @@ func lowerCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if out == "-" {
+				return cli.MachineFault(load.WriteBinary(cmd.OutOrStdout(), lowered))
+			}
 			return load.WriteMessage(out, lowered)
 		},
 	}
 	subject.AddTo(cmd, wholeGraphTimeout)
-	cmd.Flags().StringVarP(&out, "output", "o", "", "`file` to write: text if it ends in .pbtxt, else binary")
+	cmd.Flags().StringVarP(&out, "output", "o", "", "`file` to write: text if it ends in .pbtxt, else binary; - is standard output")
 	addMarkedOnlyTo(cmd, &opts)
 	return cmd
+}
+
+func isSameFile(a, b string) bool {
+	first, errFirst := os.Stat(a)
+	second, errSecond := os.Stat(b)
+	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
 }
 
 // countLowered holds an adapter's lowering to the limits before it starts. Whether
 // the graph is valid is left for the adapter to say.
 func countLowered(ctx context.Context, def *pb.GraphDef, opts spec.LowerOptions) error {
-	g, err := graph.Import(def)
+	g, err := graph.ImportWithCustomOps(def)
 	if err == nil {
 		_, err = lowering.Rewritten(ctx, g, opts)
 	}
@@ -113,7 +129,11 @@ func deadnessCommand() *cobra.Command {
 		Example: "  conform deadness --predicates graph.pbtxt",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			def, flagged, err := onGraph(cmd, &subject, args[0], func(s *oracles.Subject, g *pb.GraphDef) ([]string, error) {
+			file, err := firstGraph(cmd, args[0])
+			if err != nil {
+				return err
+			}
+			flagged, err := onGraph(cmd, &subject, file, func(s *oracles.Subject, g *pb.GraphDef) ([]string, error) {
 				return s.MayMismatch(cmd.Context(), g)
 			})
 			if err != nil {
@@ -122,7 +142,7 @@ func deadnessCommand() *cobra.Command {
 			ctx, cancel := context.WithTimeout(cmd.Context(), subject.Timeout)
 			defer cancel()
 			cmd.SetContext(ctx)
-			return printMismatches(cmd, &json, def, flagged, predicates)
+			return printMismatches(cmd, &json, file.Graph, flagged, predicates)
 		},
 	}
 	subject.AddTo(cmd, wholeGraphTimeout)
@@ -139,7 +159,7 @@ const mostExplained = 1000
 func printMismatches(cmd *cobra.Command, json *jsonFlag, def *pb.GraphDef, flagged []string, predicates bool) error {
 	text, why := json.textOutput(cmd), map[string]*deadness.Witness{}
 	var analysis *deadness.Analysis
-	g, err := graph.Import(def)
+	g, err := graph.ImportWithCustomOps(def)
 	if err == nil {
 		analysis, err = deadness.Analyze(cmd.Context(), g)
 	}
@@ -169,8 +189,8 @@ func printMismatches(cmd *cobra.Command, json *jsonFlag, def *pb.GraphDef, flagg
 	if json.on {
 		return cli.MachineFault(report.WriteJSON(cmd.OutOrStdout(), map[string]any{"mismatching": append([]string{}, flagged...), "why": why}))
 	}
-	fmt.Fprintf(text, "%s%d of %d nodes may get a live and a dead input.\n", report.Printable(lines.String()), len(flagged), len(def.GetNode()))
-	return nil
+	_, err = fmt.Fprintf(text, "%s%d of %d nodes may get a live and a dead input.\n", report.Printable(lines.String()), len(flagged), len(def.GetNode()))
+	return cli.MachineFault(err)
 }
 
 var pictureFormats = []string{"svg", "png", "pdf", "dot"}
@@ -183,18 +203,18 @@ func showCommand() *cobra.Command {
 		Example: "  conform show graph.pb -o graph.svg",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			g, err := firstGraph(cmd, args[0])
+			file, err := firstGraph(cmd, args[0])
 			if err != nil {
 				return err
 			}
 			if out != "" {
-				if err = draw(cmd.Context(), g, out); !errors.Is(err, exec.ErrNotFound) {
+				if err = draw(cmd.Context(), file.Graph, out); !errors.Is(err, exec.ErrNotFound) {
 					return err
 				}
 				err = cli.MachineFault(fmt.Errorf("%s is not written, because Graphviz's dot is not on PATH; the graph is shown as text", out))
 			}
-			fmt.Fprint(cmd.OutOrStdout(), report.Printable(function.DebugStringWhole(g)))
-			return err
+			_, unwritten := fmt.Fprint(cmd.OutOrStdout(), report.Printable(function.DebugStringWhole(file.Graph)))
+			return cmp.Or(err, cli.MachineFault(unwritten))
 		},
 	}
 	addSkipUnknownFieldsTo(cmd)

@@ -2,11 +2,15 @@ package main
 
 import (
 	"encoding/xml"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
+
+	"google.golang.org/protobuf/proto"
 
 	"github.com/tfconform/conform/cmd/internal/cli"
 	"github.com/tfconform/conform/internal/graphtext"
@@ -108,5 +112,44 @@ func TestNamesStayTextInAPicture(t *testing.T) {
 	}
 	if err := xml.Unmarshal([]byte(readFile(t, out)), &picture); err != nil || !slices.Contains(picture.Texts, name) {
 		t.Errorf("the picture's texts are %q, %v", picture.Texts, err)
+	}
+}
+
+func TestLowerKeepsTheAnnotationsOfAnInlinedNode(t *testing.T) {
+	g := graphtext.Parse(twoCalls)
+	original := g.Library.Function[0].NodeDef[0]
+	original.ExperimentalDebugInfo = &pb.NodeDef_ExperimentalDebugInfo{OriginalNodeNames: []string{"first"}}
+	original.ExperimentalType = &pb.FullTypeDef{TypeId: pb.FullTypeId_TFT_PRODUCT}
+	original.ProtoReflect().SetUnknown([]byte{0xf8, 0x07, 1})
+	file, err := load.Parse([]byte(conform(t, cli.Holds, "lower", saveGraph(t, g), "-o", "-").stdout), load.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	inlined := file.Graph.Node[slices.IndexFunc(file.Graph.Node, func(n *pb.NodeDef) bool { return n.Op == "Neg" })]
+	if inlined.Name, inlined.Input = original.Name, original.Input; !proto.Equal(inlined, original) {
+		t.Errorf("got %v, want %v", inlined, original)
+	}
+}
+
+func TestLowerDoesNotReplaceAModelByItsGraph(t *testing.T) {
+	const model = "meta_graphs { graph_def { " + negation + " } }"
+	dir := writeFiles(t, "saved_model.pbtxt", model, "graph.pbtxt", negation)
+	mustContain(t, conform(t, cli.BadInput, "lower", dir, "-o", filepath.Join(dir, "saved_model.pbtxt")).stderr, "would lose the rest")
+	if readFile(t, dir, "saved_model.pbtxt") != model {
+		t.Error("the model is changed")
+	}
+	conform(t, cli.Holds, "lower", filepath.Join(dir, "graph.pbtxt"), "-o", filepath.Join(dir, "graph.pbtxt"))
+}
+
+type fullDisk struct{}
+
+func (fullDisk) Write([]byte) (int, error) { return 0, syscall.ENOSPC }
+
+func TestLostOutputIsNoSuccess(t *testing.T) {
+	file := saveGraph(t, graphtext.Parse(twoCalls))
+	for _, args := range [][]string{{"show", file}, {"deadness", file}, {"lower", file, "-o", "-"}} {
+		if status := execute(t.Context(), args, fullDisk{}, io.Discard); status != cli.NotChecked {
+			t.Errorf("%v gives status %d", args, status)
+		}
 	}
 }

@@ -34,7 +34,7 @@ func newGraph(library *function.Library, defs []*pb.NodeDef, args int) *Graph {
 
 func (g *Graph) declareAll(defs []*pb.NodeDef) error {
 	for _, def := range defs {
-		if err := g.declare(def); err != nil {
+		if err := g.declare(def, defs); err != nil {
 			return spec.AtNode(def.GetName(), err)
 		}
 	}
@@ -42,9 +42,12 @@ func (g *Graph) declareAll(defs []*pb.NodeDef) error {
 	return nil
 }
 
-func (g *Graph) declare(def *pb.NodeDef) error {
+func (g *Graph) declare(def *pb.NodeDef, all []*pb.NodeDef) error {
 	signature, isFunction, err := g.Library.Resolve(def.GetOp())
 	if err != nil {
+		if g.takesCustomOps && ops.SeemsCustom(def.GetOp()) {
+			return g.declareCustom(def, all)
+		}
 		return err
 	}
 	class := classOf(def.GetOp())
@@ -151,6 +154,11 @@ func (g *Graph) connectAll(resolve resolver) error {
 func (g *Graph) connect(n *node, resolve resolver, wanted []spec.DType) (_ []spec.DType, err error) {
 	n.inputs = int32(len(g.edges))
 	inputs := n.def.GetInput()
+	if n.isCustom {
+		if inputs, err = g.connectCustom(inputs, resolve); err != nil {
+			return nil, err
+		}
+	}
 	for i := range n.signature.Inputs {
 		arg := &n.signature.Inputs[i]
 		if wanted, err = arg.AppendTypes(wanted[:0], g.values[n.values:]); err != nil {
@@ -168,9 +176,9 @@ func (g *Graph) connect(n *node, resolve resolver, wanted []spec.DType) (_ []spe
 				return nil, spec.Errorf(spec.InvalidArgument, "input %q has %d tensors, too many for argument %q", inputs[0], count, arg.Name)
 			}
 			for _, want := range rest[:count] {
-				if got := g.TypeOf(source); got != want && spec.BaseDType(got) != want {
+				if !g.fits(source, want) {
 					return nil, spec.Errorf(spec.InvalidArgument, "input %q is %s, but argument %q of %s takes %s",
-						inputs[0], spec.DTypeName(got), arg.Name, n.def.Op, spec.DTypeName(want))
+						inputs[0], spec.DTypeName(g.TypeOf(source)), arg.Name, n.def.Op, spec.DTypeName(want))
 				}
 				g.edges = append(g.edges, source)
 				source = g.following(source)

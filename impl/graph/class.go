@@ -98,7 +98,9 @@ func (n Node) Arguments() []Endpoint {
 // CheckCallee fails unless body, the instantiation of Callees()[position], takes
 // the node's arguments and returns what the node needs.
 func (n Node) CheckCallee(position int, body *Body) error {
-	takes := func(e Endpoint, dtype spec.DType) bool { return spec.BaseDType(n.g.TypeOf(e)) == dtype }
+	takes := func(e Endpoint, dtype spec.DType) bool {
+		return spec.BaseDType(n.g.TypeOf(e)) == dtype || n.g.nodes[e.Node].isCustom
+	}
 	if !slices.EqualFunc(n.Arguments(), body.ArgTypes, takes) {
 		return spec.Errorf(spec.InvalidArgument, "function %q takes %v, which are not the types of the node's arguments", body.Name, body.ArgTypes)
 	}

@@ -25,6 +25,9 @@ type Graph struct {
 	order   []ID     // topological, back edges aside
 	bound   pb.Attrs // what a function body's placeholders stand for
 	classes uint32   // a bit for each class that occurs
+
+	takesCustomOps bool
+	portsRead      map[string]int // by node, once a custom op is met
 }
 
 type node struct {
@@ -36,6 +39,7 @@ type node struct {
 	outputs   int32 // in types; the entry before is the control output's
 	values    int32
 	class     Class
+	isCustom  bool
 }
 
 // An ID is a node's position in its graph.
@@ -89,6 +93,12 @@ func (g *Graph) Index(e Endpoint) int { return int(g.nodes[e.Node].outputs + e.P
 
 // TypeOf returns the dtype of a data endpoint.
 func (g *Graph) TypeOf(e Endpoint) spec.DType { return g.types[g.Index(e)] }
+
+// fits reports whether an argument of this dtype can read e.
+func (g *Graph) fits(e Endpoint, want spec.DType) bool {
+	got := g.TypeOf(e)
+	return got == want || spec.BaseDType(got) == want || g.nodes[e.Node].isCustom
+}
 
 // A Node is a view of one node. The slices that it returns are read-only.
 type Node struct {

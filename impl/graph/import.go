@@ -10,7 +10,9 @@ import (
 // Import validates names, ops, attrs, inputs and their dtypes, and that every
 // cycle passes from a NextIteration into a Merge. Nodes may come in any order.
 // Frames are checked by Schedule, and function bodies by Instantiate.
-func Import(def *pb.GraphDef) (*Graph, error) {
+func Import(def *pb.GraphDef) (*Graph, error) { return importGraph(def, false) }
+
+func importGraph(def *pb.GraphDef, takesCustomOps bool) (*Graph, error) {
 	if err := limits.CheckSize(def); err != nil {
 		return nil, err
 	}
@@ -19,6 +21,7 @@ func Import(def *pb.GraphDef) (*Graph, error) {
 		return nil, err
 	}
 	g := newGraph(library, def.GetNode(), 0)
+	g.takesCustomOps = takesCustomOps
 	if err := g.declareAll(def.GetNode()); err != nil {
 		return nil, err
 	}

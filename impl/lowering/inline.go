@@ -73,6 +73,15 @@ func (in *inliner) copyNode(n graph.Node) {
 		in.add(name, "NoOp", device, nil, "^"+trigger, "^"+in.gateIn(in.schedule.FrameOf(n.ID)))
 	default:
 		in.add(name, n.Op(), device, in.renameInAttrs(n), inputs...)
+		keepAnnotations(in.nodes[len(in.nodes)-1], n.Def())
+	}
+}
+
+// keepAnnotations carries over the fields that lowering does not read.
+func keepAnnotations(copied, original *pb.NodeDef) {
+	copied.ExperimentalDebugInfo, copied.ExperimentalType = original.ExperimentalDebugInfo, original.ExperimentalType
+	if unknown := original.ProtoReflect().GetUnknown(); len(unknown) > 0 {
+		copied.ProtoReflect().SetUnknown(unknown)
 	}
 }
 

@@ -33,7 +33,7 @@ func Rewritten(ctx context.Context, g *graph.Graph, opts spec.LowerOptions) ([]b
 
 func plan(ctx context.Context, g *graph.Graph, opts spec.LowerOptions) (sites []*site, size int, err error) {
 	const bytesPerNode = 250
-	p := &planner{ctx: ctx, library: g.Library, opts: opts, templates: map[string]*template{}, open: map[string]int{}}
+	p := &planner{ctx: ctx, library: g.Library, opts: opts, takesCustomOps: g.TakesCustomOps(), templates: map[string]*template{}, open: map[string]int{}}
 	sites, size = make([]*site, g.Len()), g.Len()
 	for id := range graph.ID(g.Len()) {
 		if sites[id], err = p.planSite(g.Node(id)); err != nil {
@@ -48,9 +48,10 @@ func plan(ctx context.Context, g *graph.Graph, opts spec.LowerOptions) (sites []
 }
 
 // Lower returns the lowered form of def. The result shares messages with def,
-// and attrs between its own nodes: clone it before you change it.
+// and attrs between its own nodes: clone it before you change it. A node with
+// a custom op is kept, and a function that has one stays a call.
 func Lower(ctx context.Context, def *pb.GraphDef, opts spec.LowerOptions) (*pb.GraphDef, error) {
-	g, err := graph.Import(def)
+	g, err := graph.ImportWithCustomOps(def)
 	if err != nil {
 		return nil, err
 	}

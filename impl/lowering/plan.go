@@ -61,6 +61,8 @@ type planner struct {
 	templates map[string]*template
 	stack     []*template
 	open      map[string]int // function name to position in stack
+
+	takesCustomOps bool
 }
 
 // planSite returns nil for a node that stays as it is.
@@ -140,11 +142,11 @@ func (p *planner) planFunction(ref *pb.NameAttrList) (*template, error) {
 	if err := limits.CallDepth.Check(len(p.stack) + 1); err != nil {
 		return nil, err
 	}
-	body, err := graph.Instantiate(p.library, ref)
+	body, isOutline, err := p.instantiate(ref)
 	if err != nil {
 		return nil, err
 	}
-	t := &template{body: body, staysACall: recursive || p.library.Find(body.Name).Def.GetAttr()["_noinline"].GetB()}
+	t := &template{body: body, staysACall: recursive || isOutline || p.library.Find(body.Name).Def.GetAttr()["_noinline"].GetB()}
 	p.templates[key] = t
 	if t.staysACall {
 		return t, nil
@@ -157,6 +159,17 @@ func (p *planner) planFunction(ref *pb.NameAttrList) (*template, error) {
 		t.size = 0
 	}
 	return t, err
+}
+
+// instantiate gives only the outline of a function with a custom op. That cannot be
+// inlined, as nothing says which port an output's name stands for.
+func (p *planner) instantiate(ref *pb.NameAttrList) (body *graph.Body, isOutline bool, err error) {
+	body, err = graph.Instantiate(p.library, ref)
+	if f := p.library.Find(ref.GetName()); spec.CodeOf(err) == spec.NotFound && p.takesCustomOps && f != nil && graph.HasCustomOp(p.library, f) {
+		body, err = graph.Outline(f, ref.GetAttr())
+		return body, true, err
+	}
+	return body, false, err
 }
 
 // markCycle notes that the function being planned leads back to an open one.

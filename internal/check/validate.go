@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/tfconform/conform/impl/graph"
 	"github.com/tfconform/conform/impl/lowering"
@@ -126,11 +125,10 @@ func reasonOf(err error) string {
 }
 
 // unknownOpTest tells an op of a custom library from a function that is missing.
-// TensorFlow starts the names of its own functions with two underscores.
 func unknownOpTest(def *pb.GraphDef) func(*pb.NodeDef) bool {
 	functions := subgraph.Functions(def.GetLibrary())
 	return func(n *pb.NodeDef) bool {
-		return functions[n.GetOp()] == nil && !strings.HasPrefix(n.GetOp(), "__") && ops.MayBeCustom(n.GetOp())
+		return functions[n.GetOp()] == nil && ops.SeemsCustom(n.GetOp())
 	}
 }
 
@@ -144,6 +142,9 @@ func (c *checker) withoutUnknownOps(def *pb.GraphDef) (*pb.GraphDef, error) {
 	}
 	if len(unknown) == 0 {
 		return def, nil
+	}
+	if _, err := graph.ImportWithCustomOps(def); err != nil { // what is left out may be ill-formed too
+		return nil, err
 	}
 	known := without(def, unknown, nil)
 	if len(known.Node)+c.Functions == 0 {

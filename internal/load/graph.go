@@ -30,6 +30,10 @@ type Options struct {
 type File struct {
 	Graph  *pb.GraphDef // the first
 	Others int          // how many more a SavedModel has
+	// IsModel says that the file is a MetaGraphDef or SavedModel, and so holds more than Graph.
+	IsModel bool
+	// Name is for messages: the path of the file that was read, or "standard input".
+	Name string
 }
 
 // Graph returns the first graph of the file at path.
@@ -51,6 +55,7 @@ func Open(path string, opts Options) (file File, err error) {
 	if err != nil {
 		return File{}, fmt.Errorf("%s: %w", name, err)
 	}
+	file.Name = name
 	return file, nil
 }
 
@@ -114,10 +119,10 @@ func unwrap(m proto.Message) File {
 	case *pb.FunctionDefLibrary:
 		return File{Graph: &pb.GraphDef{Library: m}}
 	case *savedpb.MetaGraphDef:
-		return File{Graph: cmp.Or(m.GetGraphDef(), &pb.GraphDef{})}
+		return File{Graph: cmp.Or(m.GetGraphDef(), &pb.GraphDef{}), IsModel: true}
 	case *savedpb.SavedModel:
 		if len(m.MetaGraphs) > 0 {
-			return File{unwrap(m.MetaGraphs[0]).Graph, len(m.MetaGraphs) - 1}
+			return File{Graph: unwrap(m.MetaGraphs[0]).Graph, Others: len(m.MetaGraphs) - 1, IsModel: true}
 		}
 	}
 	return File{Graph: &pb.GraphDef{}}

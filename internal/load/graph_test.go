@@ -189,3 +189,10 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestTextMayOpenWithAList(t *testing.T) {
+	file, err := load.Parse([]byte(`function [{ signature { name: "f" } }]`), load.Options{})
+	if err != nil || len(file.Graph.GetLibrary().GetFunction()) != 1 {
+		t.Errorf("got %v, %v", file.Graph, err)
+	}
+}

@@ -69,7 +69,7 @@ func hasNameAt(wire []byte, path []protowire.Number) bool {
 	return false
 }
 
-var firstFieldName = regexp.MustCompile(`\A(?:\s|#[^\r\n]*[\r\n])*([a-z_]+)(?:\s|#[^\r\n]*[\r\n])*[:{<]`)
+var firstFieldName = regexp.MustCompile(`\A(?:\s|#[^\r\n]*[\r\n])*([a-z_]+)(?:\s|#[^\r\n]*[\r\n])*[:{<[]`)
 
 // kindOfText goes by the first field, as no two kinds have one of the same name.
 func kindOfText(text []byte) proto.Message {

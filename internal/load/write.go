@@ -2,6 +2,7 @@ package load
 
 import (
 	"fmt"
+	"io"
 	"io/fs"
 	"math/rand/v2"
 	"os"
@@ -18,7 +19,7 @@ import (
 
 // WriteMessage writes m as text or binary, according to the file's name.
 func WriteMessage(path string, m proto.Message) error {
-	marshal := proto.MarshalOptions{Deterministic: true}.Marshal
+	marshal := marshalBinary
 	if IsText(path) {
 		marshal = formatWhole
 	}
@@ -28,6 +29,17 @@ func WriteMessage(path string, m proto.Message) error {
 	}
 	return WriteFile(path, content)
 }
+
+// WriteBinary writes m to a stream.
+func WriteBinary(w io.Writer, m proto.Message) error {
+	content, err := marshalBinary(m)
+	if err == nil {
+		_, err = w.Write(content)
+	}
+	return err
+}
+
+var marshalBinary = proto.MarshalOptions{Deterministic: true}.Marshal
 
 // formatWhole is Format, but refuses to drop what text cannot hold.
 func formatWhole(m proto.Message) ([]byte, error) {
@@ -63,16 +75,20 @@ func enclosing(at protopath.Values) (names string) {
 // pipe, is written to as it is.
 func WriteFile(path string, content []byte) error {
 	mode := fs.FileMode(0o666)
-	if info, err := os.Stat(path); err == nil {
-		if mode = info.Mode(); !mode.IsRegular() {
+	old, err := os.Stat(path)
+	if err == nil {
+		if mode = old.Mode(); !mode.IsRegular() {
 			return os.WriteFile(path, content, mode)
 		}
 		if path, err = filepath.EvalSymlinks(path); err != nil {
 			return err
 		}
 	}
-	draft := filepath.Join(filepath.Dir(path), fmt.Sprintf(".%s-%d", filepath.Base(path), rand.Uint32()))
-	err := os.WriteFile(draft, content, mode)
+	draft := filepath.Join(filepath.Dir(path), fmt.Sprintf(".%.40s-%d", filepath.Base(path), rand.Uint32()))
+	err = os.WriteFile(draft, content, mode)
+	if err == nil && old != nil {
+		_ = os.Chmod(draft, mode) // undoes the umask, where the file system has modes
+	}
 	if err == nil {
 		err = os.Rename(draft, path)
 	}

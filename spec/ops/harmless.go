@@ -33,6 +33,10 @@ func IsHarmless(op string) bool { return harmless()[op] || lookupRegistered(op) 
 // of custom ops is loaded.
 func MayBeCustom(name string) bool { return Lookup(name) == nil && opName().MatchString(name) }
 
+// SeemsCustom is MayBeCustom, but takes a name with two leading underscores for that
+// of a missing function, as TensorFlow names its own so.
+func SeemsCustom(name string) bool { return MayBeCustom(name) && !strings.HasPrefix(name, "__") }
+
 // CheckHarmless returns an ErrUnsupported unless all that the nodes and functions of
 // g mention is a harmless op, one of its functions, or a name that no op can have.
 // Functions in attrs count, since lowering makes ops of their names.
