@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/internal/subgraph"
 	"github.com/tfconform/conform/oracles/internal/model"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
@@ -187,6 +188,9 @@ func lowerWith(ctx context.Context, s *Subject, c *corpus.Case, opts spec.LowerO
 	}
 	for _, n := range run.Graph.GetNode() {
 		if isFunctional(n) && s.lowers(n) && !mustStay(n, c.Graph.GetLibrary(), opts) && !MayStayACall(calleeOf(n, c.Graph.GetLibrary())) {
+			if c.Error != spec.OK && len(subgraph.CustomOps(subgraph.WithNodes(c.Graph, []*pb.NodeDef{n}))) > 0 {
+				continue // the case is about an unknown op, which lowering may leave for the run to refuse
+			}
 			return nil, wrong("not lowered", "lowering leaves node %q, whose op is %s", n.GetName(), n.GetOp())
 		}
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -73,5 +74,15 @@ func TestCustomOpsExcuseNothingElse(t *testing.T) {
 		file := saveGraph(t, graphtext.Parse(text))
 		mustContain(t, conform(t, cli.BadInput, "deadness", file).stderr, says)
 		mustContain(t, conform(t, cli.BadInput, "lower", file, "-o", "-").stderr, says)
+	}
+}
+
+func TestAnUnknownOpMayBeLeftForTheLoweredRunToRefuse(t *testing.T) {
+	for _, text := range []string{"y = Missing x", "y = f x\ndef f a:int32 -> r:int32=n:y:0\nn = Missing a"} {
+		dir := filepath.Dir(saveGraph(t, graphtext.Parse("x = Const value=1\n"+text)))
+		if err := os.WriteFile(filepath.Join(dir, "case.json"), []byte(`{"fetches": ["y"], "error": "NOT_FOUND"}`), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		conform(t, cli.Holds, "replay", "--lower", dir)
 	}
 }

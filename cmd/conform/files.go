@@ -3,8 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -12,8 +10,6 @@ import (
 	"github.com/tfconform/conform/internal/load"
 	"github.com/tfconform/conform/internal/report"
 	"github.com/tfconform/conform/internal/subgraph"
-	"github.com/tfconform/conform/spec/ops"
-	"github.com/tfconform/conform/spec/pb"
 )
 
 const skipUnknownFields = "skip-unknown-fields"
@@ -49,19 +45,7 @@ func warn(cmd *cobra.Command, file load.File, format string, args ...any) {
 // warnOfUnknownOps names the ops that are taken for custom ones, lest a misspelt op
 // or a missing function go unseen.
 func warnOfUnknownOps(cmd *cobra.Command, file load.File) {
-	functions, unknown := subgraph.Functions(file.Graph.GetLibrary()), map[string]bool{}
-	note := func(nodes []*pb.NodeDef) {
-		for _, n := range nodes {
-			if op := n.GetOp(); !unknown[op] && functions[op] == nil && ops.SeemsCustom(op) {
-				unknown[op] = true
-			}
-		}
-	}
-	note(file.Graph.GetNode())
-	for _, f := range functions {
-		note(f.GetNodeDef())
-	}
-	if len(unknown) > 0 {
-		warn(cmd, file, "unknown ops are taken for custom ones: %.500s", strings.Join(slices.Sorted(maps.Keys(unknown)), ", "))
+	if unknown := subgraph.CustomOps(file.Graph); len(unknown) > 0 {
+		warn(cmd, file, "unknown ops are taken for custom ones: %.500s", strings.Join(unknown, ", "))
 	}
 }

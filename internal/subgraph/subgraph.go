@@ -3,10 +3,12 @@
 package subgraph
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
 )
 
@@ -72,4 +74,21 @@ func Functions(library *pb.FunctionDefLibrary) map[string]*pb.FunctionDef {
 		functions[f.GetSignature().GetName()] = f
 	}
 	return functions
+}
+
+// CustomOps lists the ops of g and its functions that seem custom, in order.
+func CustomOps(g *pb.GraphDef) []string {
+	functions, custom := Functions(g.GetLibrary()), map[string]bool{}
+	note := func(nodes []*pb.NodeDef) {
+		for _, n := range nodes {
+			if op := n.GetOp(); !custom[op] && functions[op] == nil && ops.SeemsCustom(op) {
+				custom[op] = true
+			}
+		}
+	}
+	note(g.GetNode())
+	for _, f := range functions {
+		note(f.GetNodeDef())
+	}
+	return slices.Sorted(maps.Keys(custom))
 }
