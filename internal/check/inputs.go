@@ -15,6 +15,9 @@ import (
 // Shapes are halved until one input, and all together, have at most so many elements.
 const mostInOne, mostInAll = 1 << 22, 1 << 25
 
+// mostDimensions is TensorFlow's limit. Halving takes time quadratic in the rank.
+const mostDimensions = 254
+
 // inputs is one set of generated values, each a function of its tensor's name.
 type inputs struct {
 	seed  uint64
@@ -37,6 +40,7 @@ func (in *inputs) valueOf(n graph.Node, port int) spec.Tensor {
 
 func (in *inputs) value(name string, dtype spec.DType, declared *pb.TensorShapeProto, signed bool) spec.Tensor {
 	shape := dimensions(declared)
+	shape = shape[:min(len(shape), mostDimensions)]
 	if (declared == nil || declared.UnknownRank) && isFloat(dtype) {
 		shape = slices.Repeat([]int{-1}, in.rank)
 	}
