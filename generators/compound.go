@@ -56,7 +56,7 @@ func (d *drawer) compound() Step {
 	if at := slices.IndexFunc(d.steps, func(earlier Step) bool { return earlier.Op == "Merge" }); at >= 0 && d.oneIn(2) {
 		s.After = []Label{d.steps[at].Label}
 	}
-	switch odd := row.form < Recursive && d.odd && d.oneIn(8); {
+	switch odd := row.form < Recursive && d.odd && d.oneIn(5); {
 	case s.Op == If && odd:
 		s.Args = append(s.Args, d.oddPredicate())
 	case s.Op == If:
@@ -123,6 +123,10 @@ func (d *drawer) predicate() Operand {
 func (d *drawer) oddPredicate() Operand {
 	o := d.anyOperand()
 	t := o.Type()
+	// One element is where "not empty" and "true" are most easily confused.
+	if d.oneIn(2) {
+		t = newType(spec.Bool, 1)
+	}
 	if !d.Takes(spec.NonBoolPredicate) {
 		t.DType = spec.Bool
 	}

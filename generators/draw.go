@@ -70,6 +70,14 @@ func FlowsWithCalls(settings Settings) *rapid.Generator[Program] {
 	return flows(settings, programForms)
 }
 
+// FlowsOrPrograms is FlowsWithCalls, or PlainPrograms for a subject that takes no such graph.
+func FlowsOrPrograms(settings Settings) *rapid.Generator[Program] {
+	if settings.Takes(spec.FreeFormSwitch) {
+		return FlowsWithCalls(settings)
+	}
+	return PlainPrograms(settings)
+}
+
 func flows(settings Settings, forms []formRow) *rapid.Generator[Program] {
 	lang := newLanguage(settings, dataflow, forms, []spec.DType{spec.Float32, spec.Float32, spec.Bool})
 	lang.quirky = settings.Subject.TakesOps("LogicalNot")

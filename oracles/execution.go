@@ -72,7 +72,7 @@ var feedsAnyTensor = &Property{
 	Needs:    []spec.Capability{spec.Execution},
 	Telling:  ^unremarkable,
 	Detailed: true,
-	Drafts: graphDrafts(generators.Seeded(generators.FlowsWithCalls), func(v generators.SeededProgram) (*corpus.Case, bool) {
+	Drafts: graphDrafts(generators.Seeded(generators.FlowsOrPrograms), func(v generators.SeededProgram) (*corpus.Case, bool) {
 		if run, isCut := v.CutRun(); isCut {
 			return graphCase(run)
 		}
@@ -126,10 +126,11 @@ func execute(ctx context.Context, s *Subject, c *corpus.Case) (Outcome, []spec.T
 	return o, got
 }
 
-// programCase answers a program, counting on failures that are at least so sure.
+// programCase answers a program, counting on failures that are at least so sure. Only
+// lowering, which asks for certain ones, is known not to simplify arithmetic.
 func programCase(p generators.Program, sure model.Failure) (*corpus.Case, bool) {
 	answer, decided := model.Evaluate(p)
-	if !decided || answer.Failure != model.None && answer.Failure < sure {
+	if !decided || answer.Failure != model.None && answer.Failure < sure || answer.Avoidable && sure < model.Certain {
 		return nil, false
 	}
 	c := &corpus.Case{Run: p.Run(), Exact: true}

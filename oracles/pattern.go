@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/spec"
 )
 
 var (
@@ -15,6 +16,8 @@ var (
 	plumbing = strings.Fields("Const Placeholder Identity NoOp Exit NextIteration LoopCond")
 	// fillers are the ops that any conditional or loop needs in order to show a fault.
 	fillers = strings.Fields("Sub Neg Less Greater LogicalAnd LogicalNot AddV2")
+	// fallible is what makes a generated program fail.
+	fallible = strings.Fields("assert Div Mod FloorDiv FloorMod")
 	// leftovers are the features that a case often takes on by being reduced.
 	leftovers = append((passThrough | repeatedResult | noArguments | noResults | constantSelector).Names(),
 		"repeated-operand", "repeated-fetch", "fed-fetch", "no-feeds")
@@ -41,9 +44,12 @@ func (p *Property) PatternOf(c *corpus.Case) []string {
 }
 
 // GistOf is PatternOf for a reduced case. It lacks the ops that only fill out
-// control flow.
+// control flow. Of a run that must fail it keeps only what fails, wherever that stands.
 func (p *Property) GistOf(c *corpus.Case) []string {
 	pattern := p.PatternOf(c)
+	if culprits := slices.DeleteFunc(slices.Clone(pattern), func(name string) bool { return !slices.Contains(fallible, name) }); p.Detailed && c.Error == spec.InvalidArgument && len(culprits) > 0 {
+		return culprits
+	}
 	if FeaturesOf(c)&(functional|hasSwitch|hasSwitchN|hasMerge) == 0 {
 		return pattern
 	}

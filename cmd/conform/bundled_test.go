@@ -14,16 +14,18 @@ import (
 var writeKnown = flag.Bool("write-known", false, "update the bundled adapters' known-fault files, as a change of the generators requires")
 
 // Each run is too short to find much. It shows that the adapter works, and that its
-// implementation fails only in the ways that its file lists, and in all of them.
+// implementation fails only in the ways that its file lists. It keeps clear of the faults
+// that corrupt memory or hang on the processor, whose outcomes vary.
 func TestBundledAdaptersHaveOnlyKnownFaults(t *testing.T) {
-	for _, name := range []string{"grappler", "xla", "tflite", "tfjs", "openvino"} {
+	base := []string{"--profile=base", "--cases=40"}
+	for name, scope := range map[string][]string{
+		"tensorflow": {"--only=function.*,library.*,gradient.*,exclusions.*,dataset.*,execution.matches-model,deadness.*", "--cases=40"},
+		"grappler":   base, "xla": base, "tflite": base, "tfjs": base, "openvino": base,
+	} {
 		t.Run(name, func(t *testing.T) {
 			testenv.Adapter(t, name)
-			conform(t, cli.Holds, "adapter", "test", name, "--timeout", "30s")
-			args := []string{
-				"run", "--impl", name, "--profile", "execution", "--cases", "10",
-				"--known", filepath.Join("..", "..", "adapters", name, "known.json"),
-			}
+			conform(t, cli.Holds, "adapter", "test", name, "--timeout=30s")
+			args := append([]string{"run", "--impl", name, "--timeout=10s", "--known", filepath.Join("..", "..", "adapters", name, "known.json")}, scope...)
 			// What is known steers the cases, so each new entry may bring out others.
 			for range 20 {
 				update := append(slices.Clip(args), "--write-known", "--out", t.TempDir())
@@ -31,8 +33,7 @@ func TestBundledAdaptersHaveOnlyKnownFaults(t *testing.T) {
 					break
 				}
 			}
-			r := search(t, cli.Holds, t.TempDir(), args...)
-			for _, lapse := range r.Lapsed {
+			for _, lapse := range search(t, cli.Holds, t.TempDir(), args...).Lapsed {
 				t.Errorf("a known fault has lapsed: %+v", lapse)
 			}
 		})

@@ -148,6 +148,9 @@ func (s *Search) recordReduced(ctx context.Context, failure trial, isNew bool) {
 		f.Source = FromCorpus
 	}
 	known := s.explanation(groupOf(reduced.Outcome, reduced.checked, s.property.PatternOf(reduced.checked)))
+	if known == nil {
+		known = s.twin(f)
+	}
 	if known != nil {
 		// What the failure lacked before it was reduced, the fault does not need.
 		before := s.property.PatternOf(failure.checked)
@@ -165,6 +168,19 @@ func (s *Search) recordReduced(ctx context.Context, failure trial, isNew bool) {
 	if !s.isFull() && s.recheck(ctx, f, failure, reduced) {
 		s.add(f)
 	}
+}
+
+// twin returns an established finding that differs from f only in leftovers, or nil.
+func (s *Search) twin(f *Finding) *Finding {
+	within := func(a, b *Finding) bool {
+		return isSubset(a.Features, slices.Concat(b.Features, s.property.Leftovers()))
+	}
+	for _, other := range s.established() {
+		if other.failsLike(f.Group) && !s.hangsOnLeftovers(f) && within(f, other) && within(other, f) {
+			return other
+		}
+	}
+	return nil
 }
 
 // adopt returns this search's own record of a finding, which shares its folder.

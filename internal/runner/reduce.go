@@ -41,7 +41,10 @@ func (s *Search) reduce(ctx context.Context, failure trial, isNew bool) (_ trial
 			failure, features = t, t.features
 		}
 		spent += costOf(t.Outcome)
-		return failed, checks >= mostChecks || spent >= 2*patience || ctx.Err() != nil || s.isLate(overtime)
+		return failed, checks >= mostChecks || spent >= 2*patience || ctx.Err() != nil || s.isLate(overtime) || s.isSmallEnough(failure)
+	}
+	if s.isSmallEnough(failure) {
+		return failure, 0
 	}
 	jobs := s.options.Jobs
 	if isSlow(failure.Kind) {
@@ -52,6 +55,13 @@ func (s *Search) reduce(ctx context.Context, failure trial, isNew bool) (_ trial
 	}
 	reducer.ReduceAhead(failure.draft, jobs, prepare, judge)
 	return failure, checks
+}
+
+// isSmallEnough ends the reduction of a crash or hang of a process early, since each
+// further step costs two starts and could only shorten the graph's values.
+func (s *Search) isSmallEnough(t trial) bool {
+	const nodes = 4
+	return s.subject.Supervised && isSlow(t.Kind) && len(t.checked.Fetches) > 0 && t.checked.Nodes() <= nodes
 }
 
 func (t trial) failsLike(other trial) bool {

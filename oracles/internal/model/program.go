@@ -32,6 +32,9 @@ type Evaluation struct {
 	Values  []spec.Tensor // unless the failure is certain
 	Failure Failure
 	Code    spec.Code
+	// Avoidable says that arithmetic failed whose result is not fetched as it is. An
+	// optimizer may find that it needs only its shape, or nothing of it.
+	Avoidable bool
 }
 
 // mostSteps keeps cases cheap: a loop's counter can be any computed value.
@@ -47,6 +50,7 @@ func Evaluate(p generators.Program) (Evaluation, bool) {
 	}
 	out := e.block(&p.Block, params)
 	result := Evaluation{Failure: max(worst(out.results), out.effects), Code: e.code}
+	result.Avoidable = e.arithmeticFailed && !slices.ContainsFunc(out.results, func(v value) bool { return v.failed })
 	for _, v := range out.results {
 		result.Values = append(result.Values, v.tensor)
 	}
@@ -58,6 +62,7 @@ func Evaluate(p generators.Program) (Evaluation, bool) {
 type value struct {
 	tensor  spec.Tensor
 	failure Failure
+	failed  bool // it is the very output of an op that failed
 }
 
 func worst(values []value) (failure Failure) {
@@ -75,9 +80,10 @@ func raise(values []value, failure Failure) []value {
 }
 
 type evaluator struct {
-	steps     int
-	undecided bool
-	code      spec.Code
+	steps            int
+	undecided        bool
+	arithmeticFailed bool
+	code             spec.Code
 }
 
 type blockOutcome struct {
@@ -182,7 +188,10 @@ func (e *evaluator) primitive(s *generators.Step, args, outs []value) bool {
 	}
 	results, exact, err := compute(s.Op, stepAttrs{s}, in)
 	if e.undecided = e.undecided || !exact; err != nil {
-		e.code = spec.CodeOf(err)
+		e.code, e.arithmeticFailed = spec.CodeOf(err), e.arithmeticFailed || len(outs) > 0
+		for i := range outs {
+			outs[i].failed = true
+		}
 		return false
 	}
 	for i := range outs {
@@ -237,7 +246,7 @@ func (r *blockRunner) loop(s *generators.Step, variables []value) (decisive Fail
 	for len(variables) > 0 {
 		counter := variables[0]
 		remaining := spec.Item[int32](counter.tensor)
-		conditions := r.block(&s.Blocks[0], variables, value{spec.Scalar(remaining > 0), counter.failure})
+		conditions := r.block(&s.Blocks[0], variables, value{tensor: spec.Scalar(remaining > 0), failure: counter.failure})
 		if r.steps++; r.steps > mostSteps {
 			r.undecided = true
 		}
@@ -249,7 +258,7 @@ func (r *blockRunner) loop(s *generators.Step, variables []value) (decisive Fail
 				return decisive
 			}
 		}
-		copy(variables, r.block(&s.Blocks[1], variables, value{spec.Scalar(remaining - 1), counter.failure}))
+		copy(variables, r.block(&s.Blocks[1], variables, value{tensor: spec.Scalar(remaining - 1), failure: counter.failure}))
 	}
 	return None
 }
