@@ -114,6 +114,9 @@ func (f *Finding) isReduced() bool { return f.Source == FromGenerator || f.Check
 
 func (s *Search) recordFailure(ctx context.Context, t trial) {
 	known := s.explanation(groupOf(t.Outcome, t.checked, s.wholePattern(t.checked, t.draft == nil)))
+	if known == nil && t.draft != nil && isSlow(t.Kind) {
+		known = s.widenSlowFinding(t)
+	}
 	if known != nil {
 		known = s.adopt(known)
 	}
@@ -168,6 +171,25 @@ func (s *Search) recordReduced(ctx context.Context, failure trial, isNew bool) {
 	if !s.isFull() && s.recheck(ctx, f, failure, reduced) {
 		s.add(f)
 	}
+}
+
+// widenSlowFinding takes a crash or hang for an earlier one with which it has much in
+// common, and leaves that only the common features. Such findings are too slow to reduce
+// fully, so their patterns start out too narrow to go around.
+func (s *Search) widenSlowFinding(t trial) *Finding {
+	const enough = 4
+	own := groupOf(t.Outcome, t.checked, s.property.PatternOf(t.checked))
+	for _, f := range s.established() {
+		common := slices.DeleteFunc(slices.Clone(f.Features), func(name string) bool {
+			return !slices.Contains(own.Features, name) || slices.Contains(s.property.Leftovers(), name)
+		})
+		if f.Known == "" && f.failsLike(own) && len(common) >= enough {
+			f = s.adopt(f)
+			f.Features = common
+			return f
+		}
+	}
+	return nil
 }
 
 // twin returns an established finding that differs from f only in leftovers, or nil.

@@ -204,3 +204,20 @@ func TestWhatIsLackingIsNeverSentAndAllElseIs(t *testing.T) {
 		}
 	}
 }
+
+// overflowing panics on any recursion, as a compiler that inlines everything would.
+type overflowing struct{ impl.Reference }
+
+func (o overflowing) Execute(ctx context.Context, run spec.Run) ([]spec.Tensor, error) {
+	if slices.Contains(oracles.FeaturesOf(&corpus.Case{Run: run}).Names(), spec.Recursion) {
+		panic("too deep")
+	}
+	return o.Reference.Execute(ctx, run)
+}
+
+func TestACrashIsFoundOnceAndThenGoneAround(t *testing.T) {
+	searches, _ := searched(t, overflowing{}, 1, nil, matchesModel)
+	if s := searches[0]; len(s.Findings) != 1 || s.Generated != 1500 || s.Findings[0].Repeats > 5 {
+		t.Errorf("after %d cases there are %d findings: %+v", s.Generated, len(s.Findings), s.Findings[0].Group)
+	}
+}
