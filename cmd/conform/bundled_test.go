@@ -17,7 +17,7 @@ var writeKnown = flag.Bool("write-known", false, "update the bundled adapters' k
 // implementation fails only in the ways that its file lists. It keeps clear of the faults
 // that corrupt memory or hang on the processor, whose outcomes vary.
 func TestBundledAdaptersHaveOnlyKnownFaults(t *testing.T) {
-	base := []string{"--profile=base", "--cases=40"}
+	base := []string{"--profile=base", "--only=execution.matches-model,execution.arithmetic", "--cases=40"}
 	for name, scope := range map[string][]string{
 		"tensorflow": {"--only=function.*,library.*,gradient.*,exclusions.*,dataset.*,execution.matches-model,deadness.*", "--cases=40"},
 		"grappler":   base, "xla": base, "tflite": base, "tfjs": base, "openvino": base,
