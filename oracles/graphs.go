@@ -78,3 +78,15 @@ func recursiveFunctions(library *pb.FunctionDefLibrary) map[string]bool {
 	}
 	return recursive
 }
+
+// hasStrayBackEdge reports whether another node than a Merge reads a NextIteration.
+// Nothing says what that means, and TensorFlow's executor may crash on it.
+func hasStrayBackEdge(g *pb.GraphDef) bool {
+	byName := nodesByName(g)
+	return slices.ContainsFunc(g.GetNode(), func(n *pb.NodeDef) bool {
+		return n.GetOp() != "Merge" && slices.ContainsFunc(n.GetInput(), func(input string) bool {
+			name, _ := spec.SplitTensorName(input)
+			return byName[name].GetOp() == "NextIteration"
+		})
+	})
+}

@@ -177,7 +177,7 @@ func (d draft[C]) Smaller() iter.Seq[Draft] {
 }
 
 func (d draft[C]) checkedGraphToCase(g generators.Graph) (*corpus.Case, bool) {
-	if checkFrames(g.Graph, g.Fetches...) != nil {
+	if checkFrames(g.Graph, g.Fetches...) != nil || hasStrayBackEdge(g.Graph) {
 		return nil, false
 	}
 	return d.graphToCase(g.Run)

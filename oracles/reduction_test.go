@@ -1,0 +1,27 @@
+package oracles
+
+import (
+	"testing"
+
+	"github.com/tfconform/conform/generators"
+)
+
+func TestNoReducedGraphReadsANextIterationButThroughAMerge(t *testing.T) {
+	flows, offered := generators.Flows(generators.Settings{}), 0
+	reduced := draft[generators.Graph]{graphToCase: graphCase}
+	for seed := 0; seed < 200 && offered < 20; seed++ {
+		if run := flows.Example(seed).Run(); len(run.Graph.Node) <= 30 {
+			for g := range (generators.Graph{Run: run}).Smaller() {
+				if hasStrayBackEdge(g.Graph) {
+					offered++
+					if _, isTaken := reduced.checkedGraphToCase(g); isTaken {
+						t.Fatalf("seed %d gives %v", seed, g.Graph)
+					}
+				}
+			}
+		}
+	}
+	if offered == 0 {
+		t.Error("no edit gave such a graph")
+	}
+}
