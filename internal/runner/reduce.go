@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/internal/reducer"
@@ -26,6 +27,7 @@ func (s *Search) reduce(ctx context.Context, failure trial, isNew bool) (_ trial
 		return func() trial { return s.check(ctx, draft, c) }, true
 	}
 	var spent cost
+	isTooLong := s.timeLimit(failure)
 	judge := func(t trial) (failed, stop bool) {
 		// With one job, this case would not have been checked.
 		if passed[t.given.Fingerprint()] {
@@ -41,7 +43,7 @@ func (s *Search) reduce(ctx context.Context, failure trial, isNew bool) (_ trial
 			failure, features = t, t.features
 		}
 		spent += costOf(t.Outcome)
-		return failed, checks >= mostChecks || spent >= 2*patience || ctx.Err() != nil || s.isLate(overtime) || s.isSmallEnough(failure)
+		return failed, checks >= mostChecks || spent >= 2*patience || ctx.Err() != nil || isTooLong() || s.isSmallEnough(failure)
 	}
 	if s.isSmallEnough(failure) {
 		return failure, 0
@@ -55,6 +57,16 @@ func (s *Search) reduce(ctx context.Context, failure trial, isNew bool) (_ trial
 	}
 	reducer.ReduceAhead(failure.draft, jobs, prepare, judge)
 	return failure, checks
+}
+
+// timeLimit returns a test for the end of a reduction that begins now. One crash or hang
+// may take only a share of the time that is left, or it would starve every other search.
+func (s *Search) timeLimit(failure trial) func() bool {
+	const shares = 6
+	end := time.Now().Add(max(overtime, time.Until(s.options.Deadline)/shares))
+	return func() bool {
+		return s.isLate(overtime) || isSlow(failure.Kind) && !s.options.Deadline.IsZero() && time.Now().After(end)
+	}
 }
 
 // isSmallEnough ends the reduction of a crash or hang of a process early, since each
