@@ -158,6 +158,18 @@ func TestTheReferenceAgreesWithTensorFlow(t *testing.T) {
 	t.Logf("disagreements on %d programs: %#v", programs, disagreements)
 }
 
+// TensorFlow's lowering of this program starts iterations without end, but its executor
+// stops them at parallel_iterations and gives the right answer.
+func TestALoweredGraphThatOnlyTheModelCannotEndIsNoFinding(t *testing.T) {
+	c, err := corpus.Read("testdata/stalls-once-lowered")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if o := preservesResults.Check(t.Context(), startTensorFlow(t), c); o.Status != Passed {
+		t.Errorf("got %+v", o)
+	}
+}
+
 func TestTheReferenceRaisesHalfTheFalseAlarmsOnLoops(t *testing.T) {
 	subjects := []*Subject{NewSubject(impl.Reference{}, time.Minute), startTensorFlow(t)}
 	flows := generators.Flows(generators.Settings{})

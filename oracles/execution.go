@@ -121,7 +121,7 @@ func execute(ctx context.Context, s *Subject, c *corpus.Case) (Outcome, []spec.T
 	got, err := s.execute(ctx, c.Run)
 	o := s.refused("the run", c, compare("the run", c, got, err))
 	if o.Kind == Error {
-		o.Wording = wording(err)
+		o.Wording = wording(err, c.Graph)
 	}
 	return o, got
 }

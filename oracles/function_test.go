@@ -35,7 +35,8 @@ var tensorFlowFunctionFaults = map[string][]string{
 		"instantiating crashes: a negative list length",
 		"instantiating misses an error: a huge list length",
 	},
-	"function.call-runs-as-specialised": {"the run fails with INVALID_ARGUMENT", "the run fails with NOT_FOUND"},
+	// The function that is not found is reported in two wordings.
+	"function.call-runs-as-specialised": {"the run fails with INVALID_ARGUMENT", "the run fails with NOT_FOUND", "the run fails with NOT_FOUND"},
 	"function.calls-keep-attrs-apart": {
 		"the run gives a wrong value: the boundaries within a string tensor",
 		"the run gives a wrong value: the elements of a numeric tensor",

@@ -217,6 +217,9 @@ func runLoweredOnModel(c *corpus.Case, lowered spec.Run) Outcome {
 	const activity, shuffles = "on the model, the lowered graph", 16
 	opts := model.Options{MostFirings: generatedFirings}
 	trace, err := runModel(lowered, opts)
+	if errors.Is(err, model.ErrTooLong) && trace.Stalled {
+		return failedWith("", spec.Unsupportedf("whether the lowered graph ends depends on how many iterations may run at once"))
+	}
 	if errors.Is(err, model.ErrTooLong) {
 		// Either the case is long, or lowering has made a loop endless.
 		original, originalErr := runModel(c.Run, model.Options{MostFirings: 10 * generatedFirings})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
 )
 
 var (
@@ -66,13 +67,14 @@ func (p *Property) Leftovers() []string {
 
 // wording returns the first plain words of an error. Names, numbers and shapes are
 // left out, since they vary from case to case.
-func wording(err error) string {
+func wording(err error, g *pb.GraphDef) string {
 	const most = 8
 	line, _, _ := strings.Cut(err.Error(), "\n")
+	nodes := nodesByName(g)
 	var words []string
 	for _, word := range strings.Fields(line) {
 		word = strings.TrimRight(word, ".,:;")
-		if len(words) < most && word != "" && !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) }) {
+		if len(words) < most && word != "" && nodes[word] == nil && findFunction(g.GetLibrary(), word) == nil && !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) }) {
 			words = append(words, word)
 		}
 	}

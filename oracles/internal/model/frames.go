@@ -87,3 +87,10 @@ func (r *runner) finishAFrame() bool {
 	}
 	return false
 }
+
+// pilesUpFrames reports whether more loops lack an Enter than are just being entered. The
+// iterations around them never finish, so a limit on those would end the run.
+func (r *runner) pilesUpFrames() bool {
+	const many = 32
+	return len(slices.DeleteFunc(slices.Clone(r.frames), func(f *frame) bool { return f.waitingFor == 0 })) > many
+}

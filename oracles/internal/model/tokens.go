@@ -170,6 +170,7 @@ func (r *runner) run(feeds map[string]spec.Tensor, fetches, targets []string) ([
 	for len(r.ready) > 0 || r.finishAFrame() {
 		for len(r.ready) > 0 {
 			if r.tooLong() {
+				r.Stalled = r.Stalled || r.pilesUpFrames()
 				return nil, ErrTooLong
 			}
 			if r.Shuffle != nil {
