@@ -56,6 +56,10 @@ func (d *drawer) compound() Step {
 	if at := slices.IndexFunc(d.steps, func(earlier Step) bool { return earlier.Op == "Merge" }); at >= 0 && d.oneIn(2) {
 		s.After = []Label{d.steps[at].Label}
 	}
+	// In a free-form graph, the step before is the likeliest to be dead where the arguments are not.
+	if row.form < Recursive && d.quirky && len(d.steps) > 0 && d.oneIn(2) {
+		s.After = append(s.After, d.steps[len(d.steps)-1].Label)
+	}
 	switch odd := row.form < Recursive && d.odd && d.oneIn(5); {
 	case s.Op == If && odd:
 		s.Args = append(s.Args, d.oddPredicate())

@@ -53,6 +53,10 @@ func Containers(settings Settings) *rapid.Generator[OpScript] {
 				rows = pick(d.dice, kind, kind, kind, pick(d.dice, kinds...)).makers
 			}
 			s.Calls = d.appendCall(s.Calls, pick(d.dice, rows...), usual, s.MayFail && i == count-1)
+			// The second call on one place meets what the first has left.
+			if last := len(s.Calls) - 1; last > 0 && i < count-1 && d.oneIn(4) {
+				s.Calls = append(s.Calls, s.Calls[last])
+			}
 		}
 		return s
 	})
