@@ -221,3 +221,24 @@ func TestACrashIsFoundOnceAndThenGoneAround(t *testing.T) {
 		t.Errorf("after %d cases there are %d findings: %+v", s.Generated, len(s.Findings), s.Findings[0].Group)
 	}
 }
+
+// unfed takes no feed for a computed tensor, and dies on Abs and Neg.
+type unfed struct{ impl.Reference }
+
+func (unfed) Describe() spec.Description {
+	return spec.Description{Lacks: []string{"fed-computed-tensor"}}
+}
+
+func (u unfed) Execute(ctx context.Context, run spec.Run) ([]spec.Tensor, error) {
+	if slices.ContainsFunc(run.Graph.Node, func(n *pb.NodeDef) bool { return n.Op == "Abs" || n.Op == "Neg" }) {
+		panic("no sign")
+	}
+	return u.Reference.Execute(ctx, run)
+}
+
+func TestAnUndeclaredPropertyIsUnsupportedThoughItsKinCrashes(t *testing.T) {
+	searches, _ := searched(t, unfed{}, 1, nil, matchesModel, oracles.Lookup("execution.feeds-any-tensor"))
+	if searches[0].Verdict != Fail || searches[1].Verdict != Unsupported {
+		t.Errorf("got %s, then %s: %s", searches[0].Verdict, searches[1].Verdict, searches[1].Reason)
+	}
+}

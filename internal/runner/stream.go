@@ -115,11 +115,11 @@ func (s *Search) generate(ctx context.Context, position int) trial {
 	}
 	t := trial{discarded: attempts}
 	switch {
-	case avoided:
-		t.nothingLeft = "stopped early, because every further case would repeat a crash or hang that is found"
 	case undeclared != "" && s.Generated+s.Unsupported == 0 && position == s.options.Shard.position(s.Next):
 		t.Status, t.nothingLeft = oracles.Unsupported, "its cases lie outside the implementation or the profile: "+undeclared
 		return t
+	case avoided:
+		t.nothingLeft = "stopped early, because every further case would repeat a crash or hang that is found"
 	case undeclared != "":
 		t.Status = oracles.Vacuous
 		return t
