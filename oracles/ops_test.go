@@ -53,7 +53,13 @@ func TestOpsAgreeWithTensorFlow(t *testing.T) {
 			t.Error(err)
 		}
 	})
-	searchOps(t, host, 2*runner.DefaultCases, func(t *testing.T, search *runner.Search) {
+	// ArgMax reads stale memory, which a fresh process need not have. Without restarts
+	// every failure is a finding, and so must be one of those listed.
+	withoutRestarts := struct {
+		spec.Executor
+		spec.Describer
+	}{host, host}
+	searchOps(t, withoutRestarts, 2*runner.DefaultCases, func(t *testing.T, search *runner.Search) {
 		for _, f := range search.Findings {
 			if !slices.Contains(tensorFlowOpFaults, f.String()) {
 				t.Errorf("%s: %s", f.Group, f.Summary)
