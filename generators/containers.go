@@ -47,7 +47,7 @@ func Containers(settings Settings) *rapid.Generator[OpScript] {
 		usual := d.dtypeAmong(pick(d.dice, wideDTypes, elementDTypes)...)
 		kind := pick(d.dice, kinds...)
 		s := OpScript{About: kind.name, MayFail: d.oneIn(3), feeding: pick(d.dice, feedNone, feedAll, feedData)}
-		for i, count := 0, d.between(3, 14); i < count; i++ {
+		for i, count := 0, d.between(3, 24); i < count; i++ {
 			rows := kind.others
 			if i == 0 || d.oneIn(12) {
 				rows = pick(d.dice, kind, kind, kind, pick(d.dice, kinds...)).makers
