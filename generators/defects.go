@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"pgregory.net/rapid"
 
+	"github.com/tfconform/conform/internal/subgraph"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
@@ -129,14 +130,14 @@ var defects = []defectRow{
 		return replaceInput(n, choice, func(string) string { return addBoolArg(f) })
 	})},
 	{"too few inputs", spec.InvalidArgument, false, inNode(func(_ *pb.FunctionDef, n *pb.NodeDef, _ int) bool {
-		data := dataInputs(n)
+		data := len(subgraph.DataInputs(n))
 		if data > 0 {
 			n.Input = without(n.Input, data-1)
 		}
 		return data > 0
 	})},
 	{"too many inputs", spec.InvalidArgument, false, inNode(func(f *pb.FunctionDef, n *pb.NodeDef, _ int) bool {
-		n.Input = slices.Insert(n.Input, dataInputs(n), addBoolArg(f))
+		n.Input = slices.Insert(n.Input, len(subgraph.DataInputs(n)), addBoolArg(f))
 		return true
 	})},
 	{"an unknown control input", spec.InvalidArgument, false, inNode(func(_ *pb.FunctionDef, n *pb.NodeDef, choice int) bool {
@@ -206,7 +207,7 @@ func inInput(change func(string) string) spoiler {
 }
 
 func replaceInput(n *pb.NodeDef, choice int, change func(string) string) bool {
-	data := dataInputs(n)
+	data := len(subgraph.DataInputs(n))
 	if data > 0 {
 		n.Input[choice%data] = change(n.Input[choice%data])
 	}

@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tfconform/conform/internal/subgraph"
 	"github.com/tfconform/conform/spec/pb"
 )
 
@@ -65,7 +66,7 @@ var keepingEdits = []editRow{
 	{"the order of the nodes", func(f *pb.FunctionDef, choice int) bool { return reorder(f.NodeDef, choice) }},
 	{"the order of the declared attrs", func(f *pb.FunctionDef, choice int) bool { return reorder(f.Signature.Attr, choice) }},
 	{"the order of the control outputs", func(f *pb.FunctionDef, choice int) bool { return reorder(f.Signature.ControlOutput, choice) }},
-	{"the order of a node's control inputs", onNode(func(n *pb.NodeDef, choice int) bool { return reorder(n.Input[dataInputs(n):], choice) })},
+	{"the order of a node's control inputs", onNode(func(n *pb.NodeDef, choice int) bool { return reorder(subgraph.ControlInputs(n), choice) })},
 	{"a function attr without a value", func(f *pb.FunctionDef, _ int) bool {
 		f.Attr = withAttr(f.Attr, "_unset", &pb.AttrValue{})
 		return true
@@ -100,7 +101,7 @@ var openEdits = []editRow{
 		return repeat(&f.Signature.ControlOutput, choice, strings.Clone)
 	}},
 	{"a repeated control input", onNode(func(n *pb.NodeDef, _ int) bool {
-		return dataInputs(n) < len(n.Input) && repeat(&n.Input, len(n.Input)-1, strings.Clone)
+		return len(subgraph.ControlInputs(n)) > 0 && repeat(&n.Input, len(n.Input)-1, strings.Clone)
 	})},
 }
 
@@ -108,12 +109,12 @@ var changingEdits = []editRow{
 	{"the order of the arguments", func(f *pb.FunctionDef, choice int) bool { return reorder(f.Signature.InputArg, choice) }},
 	{"the order of the results", func(f *pb.FunctionDef, choice int) bool { return reorder(f.Signature.OutputArg, choice) }},
 	{"the order of a node's data inputs", onNode(func(n *pb.NodeDef, choice int) bool {
-		inputs := n.Input[:dataInputs(n)]
+		inputs := subgraph.DataInputs(n)
 		isRespelt := func(input string) bool { return slices.Contains(inputs, respell(input)) }
 		return !slices.ContainsFunc(inputs, isRespelt) && reorder(inputs, choice)
 	})},
 	{"a node's control inputs", onNode(func(n *pb.NodeDef, _ int) bool {
-		data := dataInputs(n)
+		data := len(subgraph.DataInputs(n))
 		had := data < len(n.Input)
 		n.Input = n.Input[:data]
 		return had
@@ -161,13 +162,6 @@ func repeat[E any](list *[]E, choice int, clone func(E) E) bool {
 		*list = append(*list, clone(element))
 		return true
 	})
-}
-
-func dataInputs(n *pb.NodeDef) int {
-	if at := slices.IndexFunc(n.Input, func(input string) bool { return strings.HasPrefix(input, "^") }); at >= 0 {
-		return at
-	}
-	return len(n.Input)
 }
 
 // respell turns "a" into "a:0" and "n:out:0" into "n:out".

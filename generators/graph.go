@@ -24,7 +24,7 @@ type Graph struct {
 func (g Graph) Smaller() iter.Seq[Graph] {
 	return func(yield func(Graph) bool) {
 		for i, n := range slices.Backward(g.Graph.Node) {
-			data := n.Input[:dataInputs(n)]
+			data := subgraph.DataInputs(n)
 			if len(data) == 0 {
 				data = []string{""}
 			}
@@ -33,8 +33,8 @@ func (g Graph) Smaller() iter.Seq[Graph] {
 					return
 				}
 			}
-			for k := dataInputs(n); k < len(n.Input); k++ {
-				if !yield(g.withNodes(with(g.Graph.Node, i, withInputs(n, without(n.Input, k))))) {
+			for k := len(subgraph.DataInputs(n)); k < len(n.Input); k++ {
+				if !yield(g.withNodes(with(g.Graph.Node, i, subgraph.WithInputs(n, without(n.Input, k))))) {
 					return
 				}
 			}
@@ -82,7 +82,7 @@ func (g Graph) eachFolded(yield func(Graph) bool) bool {
 
 func (g Graph) tensorsRead() (tensors []string) {
 	for _, n := range g.Graph.Node {
-		for _, input := range n.Input[:dataInputs(n)] {
+		for _, input := range subgraph.DataInputs(n) {
 			if !slices.Contains(tensors, input) {
 				tensors = append(tensors, input)
 			}
@@ -99,7 +99,7 @@ func (g Graph) rewired(old, standIn string) []*pb.NodeDef {
 		if !slices.Contains(n.Input, old) {
 			return n
 		}
-		return withInputs(n, mapSlice(n.Input, func(input string) string {
+		return subgraph.WithInputs(n, mapSlice(n.Input, func(input string) string {
 			if input == old {
 				return standIn
 			}
@@ -132,19 +132,10 @@ func (g Graph) read(nodes []*pb.NodeDef) map[string]bool {
 	read := map[string]bool{}
 	for _, names := range append(mapSlice(nodes, (*pb.NodeDef).GetInput), g.Fetches, g.Targets) {
 		for _, name := range names {
-			read[nodeOf(name)] = true
+			read[subgraph.NodeOf(name)] = true
 		}
 	}
 	return read
-}
-
-func nodeOf(input string) string {
-	node, _ := spec.SplitTensorName(input)
-	return node
-}
-
-func withInputs(n *pb.NodeDef, inputs []string) *pb.NodeDef {
-	return &pb.NodeDef{Name: n.Name, Op: n.Op, Attr: n.Attr, Input: inputs}
 }
 
 // bypass deletes node i. Its readers get its control inputs, and in its place the
@@ -155,13 +146,13 @@ func (g Graph) bypass(i int, standIn string) (_ Graph, ok bool) {
 	replace := func(names []string) (replaced []string, changed bool) {
 		for _, name := range names {
 			switch isControl := strings.HasPrefix(name, "^"); {
-			case nodeOf(name) != gone.Name:
+			case subgraph.NodeOf(name) != gone.Name:
 				replaced = append(replaced, name)
 				continue
 			case standIn == "":
 				ok = ok && isControl
 			case isControl:
-				replaced = append(replaced, "^"+nodeOf(standIn))
+				replaced = append(replaced, "^"+subgraph.NodeOf(standIn))
 			default:
 				replaced = append(replaced, standIn)
 			}
@@ -174,15 +165,14 @@ func (g Graph) bypass(i int, standIn string) (_ Graph, ok bool) {
 		if !changed {
 			return n
 		}
-		n = withInputs(n, append(inputs, gone.Input[dataInputs(gone):]...))
-		controls := n.Input[dataInputs(n):]
-		slices.Sort(controls)
-		n.Input = n.Input[:dataInputs(n)+len(slices.Compact(controls))]
-		return n
+		inputs = append(inputs, subgraph.ControlInputs(gone)...)
+		data := len(subgraph.DataInputs(&pb.NodeDef{Input: inputs}))
+		slices.Sort(inputs[data:])
+		return subgraph.WithInputs(n, inputs[:data+len(slices.Compact(inputs[data:]))])
 	}))
 	smaller.Fetches, _ = replace(g.Fetches)
 	smaller.Targets, _ = replace(g.Targets)
-	smaller.Targets = mapSlice(smaller.Targets, nodeOf)
+	smaller.Targets = mapSlice(smaller.Targets, subgraph.NodeOf)
 	return smaller, ok
 }
 
@@ -192,7 +182,7 @@ func (g Graph) withNodes(nodes []*pb.NodeDef) Graph {
 	maps.Copy(feeds, g.Feeds)
 	g.Graph, g.Feeds = subgraph.WithNodes(g.Graph, nodes), feeds
 	maps.DeleteFunc(g.Feeds, func(name string, _ spec.Tensor) bool {
-		return !slices.ContainsFunc(nodes, func(n *pb.NodeDef) bool { return n.Name == nodeOf(name) })
+		return !slices.ContainsFunc(nodes, func(n *pb.NodeDef) bool { return n.Name == subgraph.NodeOf(name) })
 	})
 	return g
 }

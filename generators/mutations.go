@@ -84,7 +84,7 @@ func mutate(d dice, scope *[]*pb.NodeDef, n *pb.NodeDef, inFunction bool) {
 	class := slices.IndexFunc(interchangeable, func(ops []string) bool { return slices.Contains(ops, n.Op) })
 	// An integer may be a size, which shape inference would then contradict.
 	dtype := n.Attr["T"].GetType()
-	isFree := class >= 0 && dataInputs(n) > 0 && (dtype == 0 && n.Attr["T"] == nil || slices.Contains(floats, dtype))
+	isFree := class >= 0 && len(subgraph.DataInputs(n)) > 0 && (dtype == 0 && n.Attr["T"] == nil || slices.Contains(floats, dtype))
 	source := pick(d, *scope...)
 	hasLoop := slices.ContainsFunc(*scope, func(n *pb.NodeDef) bool { return n.Op == "Enter" })
 	switch {
@@ -95,8 +95,8 @@ func mutate(d dice, scope *[]*pb.NodeDef, n *pb.NodeDef, inFunction bool) {
 	case isFree && d.oneIn(3):
 		n.Op = pick(d, interchangeable[class]...)
 	case isFree && d.oneIn(2):
-		slices.Reverse(n.Input[:dataInputs(n)])
-	case class >= 0 && dtype != 0 && dataInputs(n) > 0:
+		slices.Reverse(subgraph.DataInputs(n))
+	case class >= 0 && dtype != 0 && len(subgraph.DataInputs(n)) > 0:
 		relay := &pb.NodeDef{Name: n.Name + "_relay" + strconv.Itoa(len(*scope)), Op: "Identity", Input: []string{n.Input[0]}, Attr: pb.Attrs{"T": n.Attr["T"]}}
 		if *scope, n.Input[0] = append(*scope, relay), relay.Name; inFunction {
 			n.Input[0] += ":output:0"

@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/tfconform/conform/internal/subgraph"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
@@ -55,7 +56,7 @@ func (v SeededProgram) Reschedule(g *pb.GraphDef) {
 	for _, nodes := range nodeLists(g) {
 		random.Shuffle(len(nodes), func(i, j int) { nodes[i], nodes[j] = nodes[j], nodes[i] })
 		for _, n := range nodes {
-			controls := n.Input[dataInputs(n):]
+			controls := subgraph.ControlInputs(n)
 			random.Shuffle(len(controls), func(i, j int) { controls[i], controls[j] = controls[j], controls[i] })
 			if n.Op == "Enter" || n.Op == "While" || n.Op == "StatelessWhile" {
 				n.Attr["parallel_iterations"] = parallel

@@ -22,7 +22,7 @@ var deadnessProperties = []*Property{conservative, survivesOddGraphs}
 // mismatch, the share that the analysis leaves unflagged.
 const (
 	Precision          = "precision"
-	PrecisionWithLoops = "precision_with_loops" // on the graphs that have a loop
+	precisionWithLoops = "precision_with_loops" // on the graphs that have a loop
 )
 
 var conservative = &Property{
@@ -124,7 +124,7 @@ func precision(c *corpus.Case, isFlagged map[string]bool) []Score {
 		}
 	}
 	if hasLoop {
-		return []Score{all, {PrecisionWithLoops, all.Hits, all.Of}}
+		return []Score{all, {precisionWithLoops, all.Hits, all.Of}}
 	}
 	return []Score{all}
 }

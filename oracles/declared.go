@@ -77,9 +77,9 @@ func (s *Subject) refused(activity string, c *corpus.Case, o Outcome) Outcome {
 func CheckLacks(d spec.Description) error {
 	for _, name := range d.Lacks {
 		op, dtype, isOp := strings.Cut(name, ":")
-		if _, err := spec.ParseDType(dtype); isOp && (err != nil || ops.Lookup(op) == nil) || !isOp && !slices.Contains(AllFeatureNames(), name) {
+		if _, err := spec.ParseDType(dtype); isOp && (err != nil || ops.Lookup(op) == nil) || !isOp && !slices.Contains(allFeatureNames(), name) {
 			return fmt.Errorf(`%s declares that it lacks %q, which is neither like "Sub:float64" nor a feature; those are %s`,
-				d.Name, name, strings.Join(AllFeatureNames(), ", "))
+				d.Name, name, strings.Join(allFeatureNames(), ", "))
 		}
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/subgraph"
 	"github.com/tfconform/conform/oracles/internal/model"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
@@ -39,10 +40,10 @@ var details = append([]detail{
 		return slices.ContainsFunc(in.Graph.GetLibrary().GetFunction(), func(f *pb.FunctionDef) bool { return hasOp(f.GetNodeDef(), "Enter") })
 	}},
 	{"control-input", func(in *inspection) bool {
-		return in.anyNode(func(n *pb.NodeDef) bool { return len(dataInputs(n)) < len(n.Input) })
+		return in.anyNode(func(n *pb.NodeDef) bool { return len(subgraph.DataInputs(n)) < len(n.Input) })
 	}},
 	{"repeated-operand", func(in *inspection) bool {
-		return in.anyNode(func(n *pb.NodeDef) bool { return hasRepeat(dataInputs(n)) })
+		return in.anyNode(func(n *pb.NodeDef) bool { return hasRepeat(subgraph.DataInputs(n)) })
 	}},
 	{"constant-loop-variable", func(in *inspection) bool {
 		return in.anyLoopResult(func(_ *pb.FunctionDef, _ int, _ string, source *pb.NodeDef) bool { return source.GetOp() == "Const" })
@@ -60,8 +61,8 @@ var details = append([]detail{
 	{"no-feeds", func(in *inspection) bool { return len(in.Feeds) == 0 }},
 }, operandDetails...)
 
-// AllFeatureNames lists the names that a Description's Lacks may hold.
-func AllFeatureNames() []string {
+// allFeatureNames lists the names that a Description's Lacks may hold.
+func allFeatureNames() []string {
 	names := slices.Clone(FeatureNames)
 	for _, d := range details {
 		names = append(names, d.name)
@@ -133,7 +134,7 @@ func (in *inspection) anyScope(holds func(scope) bool) bool {
 func (s scope) anyRead(holds func(source *pb.NodeDef, port string) bool) bool {
 	byName, reads := map[string]*pb.NodeDef{}, slices.Clone(s.results)
 	for _, n := range s.nodes {
-		byName[n.GetName()], reads = n, append(reads, dataInputs(n)...)
+		byName[n.GetName()], reads = n, append(reads, subgraph.DataInputs(n)...)
 	}
 	return slices.ContainsFunc(reads, func(tensor string) bool {
 		name, port, hasPort := strings.Cut(tensor, ":")
@@ -164,7 +165,7 @@ func hasFreeForm(s scope) bool {
 		return twoWay || manyWay
 	}
 	return !manyWay && slices.ContainsFunc(s.nodes, func(n *pb.NodeDef) bool {
-		return n.GetOp() == "Merge" && (!twoWay || len(dataInputs(n)) != 2)
+		return n.GetOp() == "Merge" && (!twoWay || len(subgraph.DataInputs(n)) != 2)
 	})
 }
 
@@ -194,13 +195,6 @@ func (in *inspection) anyLoopResult(holds func(body *pb.FunctionDef, i int, tens
 		}
 		return false
 	})
-}
-
-func dataInputs(n *pb.NodeDef) []string {
-	if first := slices.IndexFunc(n.GetInput(), func(input string) bool { return strings.HasPrefix(input, "^") }); first >= 0 {
-		return n.Input[:first]
-	}
-	return n.GetInput()
 }
 
 func hasOp(nodes []*pb.NodeDef, op string) bool {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfconform/conform/internal/subgraph"
 	"github.com/tfconform/conform/spec/pb"
 )
 
@@ -21,7 +22,7 @@ func (s side) opposite() side { return side{s.predicate, !s.isTrue} }
 func hasControlGatedMerge(s scope) bool {
 	gates := gates{nodesByName(&pb.GraphDef{Node: s.nodes}), map[string]map[side]bool{}}
 	return slices.ContainsFunc(s.nodes, func(n *pb.NodeDef) bool {
-		inputs := dataInputs(n)
+		inputs := subgraph.DataInputs(n)
 		if n.GetOp() != "Merge" || len(inputs) != 2 || slices.ContainsFunc(inputs, gates.isBackEdge) {
 			return false
 		}
@@ -49,7 +50,7 @@ func (g gates) of(tensor string) map[side]bool {
 	}
 	n, sides := g.source(tensor), map[side]bool{}
 	g.found[tensor] = sides // which ends a cycle
-	inputs := dataInputs(n)
+	inputs := subgraph.DataInputs(n)
 	for _, input := range inputs {
 		if !g.isBackEdge(input) {
 			maps.Copy(sides, g.of(input))

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/subgraph"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
@@ -38,7 +39,7 @@ func (in *inspection) anyOperand(holds func(operand) bool) bool {
 	return in.anyScope(func(s scope) bool {
 		byName := nodesByName(&pb.GraphDef{Node: s.nodes})
 		for _, n := range s.nodes {
-			inputs, first := dataInputs(n), spec.Tensor{}
+			inputs, first := subgraph.DataInputs(n), spec.Tensor{}
 			for i, arg := range argNames(n.GetOp(), len(inputs)) {
 				source, _, _ := strings.Cut(inputs[i], ":")
 				o := operand{of: n, arg: arg, source: byName[source], value: in.Feeds[source+":0"]}

@@ -33,8 +33,8 @@ var (
 // Full is the profile that leaves nothing out.
 var Full = &Profile{Name: "full", About: "Every property, op, dtype and feature."}
 
-// Profiles lists the profiles, the narrowest first.
-var Profiles = []*Profile{
+// profiles lists the profiles, the narrowest first.
+var profiles = []*Profile{
 	{
 		Name: "base", About: "Running If and While over elementwise arithmetic.",
 		Only: programProperties, Ops: baseOps, DTypes: []spec.DType{spec.Float32, spec.Int32, spec.Bool},
@@ -57,7 +57,7 @@ var Profiles = []*Profile{
 
 // ProfileNames returns the name of each profile.
 func ProfileNames() (names []string) {
-	for _, p := range Profiles {
+	for _, p := range profiles {
 		names = append(names, p.Name)
 	}
 	return names
@@ -69,7 +69,7 @@ func LookupProfile(name string) (*Profile, error) {
 		return Full, nil
 	}
 	if at := slices.Index(ProfileNames(), name); at >= 0 {
-		return Profiles[at], nil
+		return profiles[at], nil
 	}
 	return nil, fmt.Errorf("unknown profile %q; the profiles are %s", name, strings.Join(ProfileNames(), ", "))
 }

@@ -9,7 +9,7 @@
 // parts with them. Every method may be called from several goroutines at once.
 package spec
 
-//go:generate go run ../internal/cmd/protogen
+//go:generate go run ../internal/cmd/protogen -root ..
 
 // Version is the version of this module: its clauses, harness and reference.
 const Version = "0.1.0"

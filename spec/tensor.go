@@ -8,9 +8,6 @@ import (
 	"github.com/tfconform/conform/spec/limits"
 )
 
-// MaxElements is the default of limits.Elements.
-const MaxElements = limits.DefaultElements
-
 // A Tensor is an immutable array. The zero Tensor is Dead.
 //
 // Control flow is mostly scalar, so a scalar other than a string lives in the

@@ -10,12 +10,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tfconform/conform/adapters/grappler"
-	"github.com/tfconform/conform/adapters/openvino"
-	"github.com/tfconform/conform/adapters/tensorflow"
-	"github.com/tfconform/conform/adapters/tfjs"
-	"github.com/tfconform/conform/adapters/tflite"
-	"github.com/tfconform/conform/adapters/xla"
+	"github.com/tfconform/conform/adapters"
 )
 
 // StartTimeout is how long a bundled adapter may take to load and warm up its
@@ -55,18 +50,18 @@ var table = []Adapter{{
 	Summary:   "TensorFlow 2.19.1 on the CPU, with Grappler off",
 	platforms: []string{"linux/amd64"},
 	env:       tensorflowEnv,
-	sources:   tensorflow.Sources,
+	sources:   adapters.BundledSources("tensorflow"),
 	builder:   tensorflowCXX,
 	companion: tensorflowTape,
 },
-	onTensorFlow("grappler", "TensorFlow 2.19.1 with its default graph optimizations", grappler.Sources),
-	onTensorFlow("xla", "XLA of TensorFlow 2.19.1 on the CPU, the whole graph compiled", xla.Sources),
-	onTensorFlow("tflite", "The converter and the built-in ops of TensorFlow Lite 2.19.1", tflite.Sources),
+	onTensorFlow("grappler", "grappler", "TensorFlow 2.19.1 with its default graph optimizations"),
+	onTensorFlow("xla", "xla", "XLA of TensorFlow 2.19.1 on the CPU, the whole graph compiled"),
+	onTensorFlow("tflite", "tflite", "The converter and the built-in ops of TensorFlow Lite 2.19.1"),
 	{
 		Name:      "tfjs",
 		Summary:   "TensorFlow.js 4.22.0 on its CPU backend",
 		platforms: []string{"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64"},
-		sources:   tfjs.Sources,
+		sources:   adapters.BundledSources("tfjs"),
 		builder:   nodeBuilder{implementation: "@tensorflow/tfjs-converter"},
 	},
 	{
@@ -74,7 +69,7 @@ var table = []Adapter{{
 		Summary:   "OpenVINO 2026.4.0: its TensorFlow frontend and CPU plugin",
 		platforms: []string{"linux/amd64"},
 		env:       openvinoEnv,
-		sources:   openvino.Sources,
+		sources:   adapters.BundledSources("openvino"),
 		builder:   openvinoBuilder{},
 	},
 }

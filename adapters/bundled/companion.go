@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/tfconform/conform/adapters"
-	"github.com/tfconform/conform/adapters/tape"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -15,7 +14,7 @@ type companion struct {
 	capabilities []spec.Capability
 }
 
-var tensorflowTape = &companion{onTensorFlow("tensorflow_tape", "", tape.Sources), []spec.Capability{spec.Excluding, spec.Taping}}
+var tensorflowTape = &companion{onTensorFlow("tensorflow_tape", "tape", ""), []spec.Capability{spec.Excluding, spec.Taping}}
 
 // hasCompanion is false where the pinned packages would answer for the user's own build.
 func (a Adapter) hasCompanion() bool {

@@ -25,7 +25,7 @@ func (a Adapter) Command() ([]string, error) {
 	case a.isInstalled(at):
 		argv, err := a.builder.command(at, a.ownBuild())
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", a.BuildVariable(), err)
+			return nil, fmt.Errorf("%s: %w", a.buildVariable(), err)
 		}
 		return argv, nil
 	}

@@ -6,13 +6,13 @@ import (
 	"strings"
 )
 
-// BuildVariable returns the name of the environment variable that points the
+// buildVariable returns the name of the environment variable that points the
 // adapter at the user's own build of its implementation, such as CONFORM_BUILD_XLA.
-func (a Adapter) BuildVariable() string { return "CONFORM_BUILD_" + strings.ToUpper(a.Name) }
+func (a Adapter) buildVariable() string { return "CONFORM_BUILD_" + strings.ToUpper(a.Name) }
 
-// ownBuild returns the absolute path in BuildVariable, or "" for the pinned packages.
+// ownBuild returns the absolute path in buildVariable, or "" for the pinned packages.
 func (a Adapter) ownBuild() string {
-	path := os.Getenv(a.BuildVariable())
+	path := os.Getenv(a.buildVariable())
 	if absolute, err := filepath.Abs(path); path != "" && err == nil {
 		return absolute
 	}

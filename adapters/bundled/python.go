@@ -12,7 +12,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/descriptorpb"
 
-	"github.com/tfconform/conform/adapters/python"
+	"github.com/tfconform/conform/adapters"
 	"github.com/tfconform/conform/spec/protocol"
 )
 
@@ -21,16 +21,19 @@ import (
 // environment must provide python, numpy and protobuf.
 type pythonBuilder struct{}
 
+// pythonSources is what the adapters in Python share.
+var pythonSources = adapters.BundledSources("python")
+
 func (pythonBuilder) check() error { return nil }
 
 func (pythonBuilder) settings() string {
-	digest, _ := digestFiles(python.Sources, string(protocolDescriptors())) // embedded files cannot fail
+	digest, _ := digestFiles(pythonSources, string(protocolDescriptors())) // embedded files cannot fail
 	return fmt.Sprintf("%x", digest)
 }
 
 func (pythonBuilder) build(_ context.Context, at layout) (string, error) {
 	program := filepath.Join(at.build, "src")
-	shared, err := fs.Sub(python.Sources, "src")
+	shared, err := fs.Sub(pythonSources, "src")
 	if err != nil {
 		return "", err
 	}

@@ -5,6 +5,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/tfconform/conform/adapters"
 	"github.com/tfconform/conform/spec/proto"
 )
 
@@ -15,8 +16,8 @@ var tensorflowEnv = environment{
 }
 
 // onTensorFlow describes an adapter that is written in TensorFlow's Python API.
-func onTensorFlow(name, summary string, sources fs.FS) Adapter {
-	return Adapter{Name: name, Summary: summary, platforms: []string{"linux/amd64"}, env: tensorflowEnv, sources: sources, builder: pythonBuilder{}}
+func onTensorFlow(name, folder, summary string) Adapter {
+	return Adapter{Name: name, Summary: summary, platforms: []string{"linux/amd64"}, env: tensorflowEnv, sources: adapters.BundledSources(folder), builder: pythonBuilder{}}
 }
 
 // pythonIncludes has the .proto files and the headers that the C++ package lacks.

@@ -9,12 +9,11 @@ import (
 
 	"github.com/tfconform/conform/adapters"
 	"github.com/tfconform/conform/adapters/bundled"
-	"github.com/tfconform/conform/adapters/tfjs"
 	"github.com/tfconform/conform/internal/testenv"
 )
 
 func TestTheLockFileNamesNoRegistry(t *testing.T) {
-	lock, err := tfjs.Sources.ReadFile("src/package-lock.json")
+	lock, err := os.ReadFile("src/package-lock.json")
 	if err != nil || strings.Contains(string(lock), `"resolved"`) || !strings.Contains(string(lock), `"integrity"`) {
 		t.Errorf("want checksums and no addresses; the error is %v", err)
 	}

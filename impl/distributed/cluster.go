@@ -17,11 +17,11 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tfconform/conform/impl/distributed/internal/workerpb"
 	"github.com/tfconform/conform/impl/funcruntime"
 	"github.com/tfconform/conform/impl/function"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
-	"github.com/tfconform/conform/spec/workerpb"
 )
 
 // DefaultLossTimeout is the default of Options.LossTimeout.

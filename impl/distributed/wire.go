@@ -4,9 +4,9 @@ import (
 	"errors"
 	"math"
 
+	"github.com/tfconform/conform/impl/distributed/internal/workerpb"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
-	"github.com/tfconform/conform/spec/workerpb"
 )
 
 const (

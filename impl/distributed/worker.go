@@ -8,10 +8,11 @@ import (
 
 	"google.golang.org/grpc"
 
+	"github.com/tfconform/conform/impl/distributed/internal/workerpb"
 	"github.com/tfconform/conform/impl/funcruntime"
 	"github.com/tfconform/conform/impl/function"
 	"github.com/tfconform/conform/spec"
-	"github.com/tfconform/conform/spec/workerpb"
+	"github.com/tfconform/conform/spec/limits"
 )
 
 // A Worker runs functions on the devices of a process for callers elsewhere. It
@@ -102,8 +103,8 @@ func (w *Worker) run(ctx context.Context, request *workerpb.RunRequest, reply *w
 	if err != nil {
 		return err
 	}
-	if request.ResultAllocators > spec.MaxElements {
-		return spec.LimitErrorf("more than %d allocator attributes", spec.MaxElements)
+	if most := limits.Elements.Get(); int(request.ResultAllocators) > most {
+		return spec.LimitErrorf("more than %d allocator attributes", most)
 	}
 	opts := funcruntime.RunOptions{
 		StepID: request.StepId, CreateRendezvous: request.CreateRendezvous,

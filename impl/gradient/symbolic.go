@@ -12,9 +12,9 @@ import (
 	"github.com/tfconform/conform/spec/pb"
 )
 
-// MaxOrder is the highest derivative that is taken. A body grows severalfold with
+// maxOrder is the highest derivative that is taken. A body grows severalfold with
 // each, and a function may hold its own gradient.
-const MaxOrder = 4
+const maxOrder = 4
 
 // nestedAttr marks an f that stands for a SymbolicGradient node of a function. Any
 // other f that is SymbolicGradient is refused, as in TensorFlow.
@@ -29,8 +29,8 @@ const nestedAttr = "_in_function"
 func Instantiate(library *function.Library, ref *pb.NameAttrList) (*graph.Body, error) {
 	order := 0
 	for f := ref; f.GetName() == spec.GradientOp; f = operand(f) {
-		if order++; order > MaxOrder {
-			return nil, spec.LimitErrorf("a derivative of an order above %d", MaxOrder)
+		if order++; order > maxOrder {
+			return nil, spec.LimitErrorf("a derivative of an order above %d", maxOrder)
 		}
 	}
 	if order == 0 {

@@ -14,8 +14,8 @@ import (
 	"github.com/tfconform/conform/spec/pb"
 )
 
-// MaxEndpoints is the most outputs that the nodes of one graph may have in all.
-const MaxEndpoints = 1 << 25
+// maxEndpoints is the most outputs that the nodes of one graph may have in all.
+const maxEndpoints = 1 << 25
 
 func newGraph(library *function.Library, defs []*pb.NodeDef, args int) *Graph {
 	size, edges := len(defs)+args, 0
@@ -76,8 +76,8 @@ func (g *Graph) add(n node) (err error) {
 		if g.types, err = n.signature.Outputs[i].AppendTypes(g.types, g.values[n.values:]); err != nil {
 			return err
 		}
-		if len(g.types) > MaxEndpoints {
-			return spec.LimitErrorf("the graph has more than %d outputs", MaxEndpoints)
+		if len(g.types) > maxEndpoints {
+			return spec.LimitErrorf("the graph has more than %d outputs", maxEndpoints)
 		}
 	}
 	g.nodes = append(g.nodes, n)

@@ -87,8 +87,8 @@ func (n Node) Callees() []*pb.NameAttrList {
 	return nil
 }
 
-// Arguments returns the inputs that a functional node hands to its callees.
-func (n Node) Arguments() []Endpoint {
+// arguments returns the inputs that a functional node hands to its callees.
+func (n Node) arguments() []Endpoint {
 	if c := n.Class(); c == If || c == Case {
 		return n.Inputs()[1:]
 	}
@@ -101,7 +101,7 @@ func (n Node) CheckCallee(position int, body *Body) error {
 	takes := func(e Endpoint, dtype spec.DType) bool {
 		return spec.BaseDType(n.g.TypeOf(e)) == dtype || n.g.nodes[e.Node].isCustom
 	}
-	if !slices.EqualFunc(n.Arguments(), body.ArgTypes, takes) {
+	if !slices.EqualFunc(n.arguments(), body.ArgTypes, takes) {
 		return spec.Errorf(spec.InvalidArgument, "function %q takes %v, which are not the types of the node's arguments", body.Name, body.ArgTypes)
 	}
 	if n.Class() == While && position == 0 {

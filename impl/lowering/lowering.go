@@ -17,9 +17,6 @@ import (
 	"github.com/tfconform/conform/spec/pb"
 )
 
-// MaxNodes is the default of limits.InlinedNodes.
-const MaxNodes = limits.DefaultInlinedNodes
-
 // Rewritten says of each node whether Lower would rewrite it, and writes nothing. It
 // fails where Lower would.
 func Rewritten(ctx context.Context, g *graph.Graph, opts spec.LowerOptions) ([]bool, error) {

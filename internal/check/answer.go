@@ -187,11 +187,11 @@ func withMergeReversed(n *pb.NodeDef) *pb.NodeDef {
 		return n
 	}
 	inputs, data := slices.Clone(n.Input), len(n.Input)
-	if at := slices.IndexFunc(inputs, isControl); at >= 0 {
+	if at := slices.IndexFunc(inputs, subgraph.IsControl); at >= 0 {
 		data = at
 	}
 	slices.Reverse(inputs[:data])
-	return withInputs(n, inputs)
+	return subgraph.WithInputs(n, inputs)
 }
 
 // execute gives up on a kernel that runs on past the deadline.

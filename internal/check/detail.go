@@ -50,7 +50,7 @@ func smallerBodies(f *pb.FunctionDef) iter.Seq[*pb.FunctionDef] {
 			for _, arg := range f.Signature.InputArg[:min(len(f.Signature.InputArg), mostArguments)] {
 				standIns = append(standIns, arg.Name)
 			}
-			standIns = slices.Concat(standIns, slices.DeleteFunc(slices.Clone(n.Input), isControl), []string{""})
+			standIns = slices.Concat(standIns, slices.DeleteFunc(slices.Clone(n.Input), subgraph.IsControl), []string{""})
 			for _, standIn := range standIns {
 				if !yield(bypass(f, n.Name, standIn)) {
 					return
@@ -86,7 +86,7 @@ func bypass(f *pb.FunctionDef, gone, standIn string) *pb.FunctionDef {
 		for i := range inputs {
 			inputs[i] = replace(inputs[i])
 		}
-		nodes[n.Name] = withInputs(n, inputs)
+		nodes[n.Name] = subgraph.WithInputs(n, inputs)
 	}
 	isNeeded := map[string]bool{}
 	for ; len(pending) > 0; pending = pending[1:] {

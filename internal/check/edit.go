@@ -6,11 +6,11 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/tfconform/conform/internal/subgraph"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -22,11 +22,11 @@ func without(def *pb.GraphDef, gone map[string]bool, standIn func(tensor string)
 	readers := map[string][]*pb.NodeDef{}
 	for _, n := range def.GetNode() {
 		for _, input := range n.GetInput() {
-			readers[nodeOf(input)] = append(readers[nodeOf(input)], n)
+			readers[subgraph.NodeOf(input)] = append(readers[subgraph.NodeOf(input)], n)
 		}
 	}
 	isMissed := func(input string) bool {
-		return gone[nodeOf(input)] && (standIn == nil || !isControl(input) && standIn(input) == nil)
+		return gone[subgraph.NodeOf(input)] && (standIn == nil || !subgraph.IsControl(input) && standIn(input) == nil)
 	}
 	for pending := slices.Collect(maps.Keys(gone)); len(pending) > 0; pending = pending[1:] {
 		for _, reader := range readers[pending[0]] {
@@ -42,32 +42,18 @@ func without(def *pb.GraphDef, gone map[string]bool, standIn func(tensor string)
 		}
 		var inputs []string
 		for _, input := range n.GetInput() {
-			if !gone[nodeOf(input)] {
+			if !gone[subgraph.NodeOf(input)] {
 				inputs = append(inputs, input)
-			} else if !isControl(input) {
+			} else if !subgraph.IsControl(input) {
 				source := standIn(input)
 				if inputs = append(inputs, source.Name); !added[source.Name] {
 					added[source.Name], rest.Node = true, append(rest.Node, source)
 				}
 			}
 		}
-		rest.Node = append(rest.Node, withInputs(n, inputs))
+		rest.Node = append(rest.Node, subgraph.WithInputs(n, inputs))
 	}
 	return rest
-}
-
-func nodeOf(input string) string {
-	node, _ := spec.SplitTensorName(input)
-	return node
-}
-
-func isControl(input string) bool { return strings.HasPrefix(input, "^") }
-
-func withInputs(n *pb.NodeDef, inputs []string) *pb.NodeDef {
-	if slices.Equal(n.GetInput(), inputs) {
-		return n
-	}
-	return &pb.NodeDef{Name: n.Name, Op: n.Op, Device: n.Device, Attr: n.Attr, Input: inputs}
 }
 
 func placeholder(name string, dtype spec.DType, shape *pb.TensorShapeProto) *pb.NodeDef {

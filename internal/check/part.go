@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/tfconform/conform/impl/graph"
+	"github.com/tfconform/conform/internal/subgraph"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -131,7 +132,7 @@ func (b *partBuilder) rewired(n graph.Node) *pb.NodeDef {
 			inputs = append(inputs, def.Input[i])
 		}
 	}
-	return withInputs(def, inputs)
+	return subgraph.WithInputs(def, inputs)
 }
 
 // addGate writes a node that runs exactly when n would.

@@ -165,7 +165,7 @@ func (p piece) without(g imported, stretch []string, values map[string]spec.Tens
 	}
 	rest := without(g.def, gone, func(tensor string) *pb.NodeDef {
 		e, _ := g.FindTensor(tensor) // it is an input of a valid graph
-		name := nodeOf(tensor)
+		name := subgraph.NodeOf(tensor)
 		value, isLive := values[spec.TensorName(name, int(e.Port))]
 		if e.Port > 0 {
 			name = g.freshName(name + "/value" + strconv.Itoa(int(e.Port)))

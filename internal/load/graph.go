@@ -12,9 +12,9 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tfconform/conform/internal/load/savedpb"
 	"github.com/tfconform/conform/spec/limits"
 	"github.com/tfconform/conform/spec/pb"
-	"github.com/tfconform/conform/spec/savedpb"
 )
 
 // Options adjust the reading of a graph.

@@ -12,8 +12,8 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/tfconform/conform/internal/load/savedpb"
 	"github.com/tfconform/conform/spec/pb"
-	"github.com/tfconform/conform/spec/savedpb"
 )
 
 const noGraph = "no GraphDef, MetaGraphDef, SavedModel or function library"

@@ -1,9 +1,10 @@
 package reproducer
 
 import (
+	"io/fs"
 	"strings"
 
-	"github.com/tfconform/conform/adapters/tape"
+	"github.com/tfconform/conform/adapters"
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
@@ -22,7 +23,7 @@ type tapeCase struct {
 
 // tapeScript pastes the driver of the adapter's Python part in front of the case.
 func tapeScript(f *Fault) (*Script, error) {
-	driver, err := tape.Sources.ReadFile("src/driver.py")
+	driver, err := fs.ReadFile(adapters.BundledSources("tape"), "src/driver.py")
 	if err != nil {
 		return nil, err
 	}

@@ -14,18 +14,6 @@ import (
 // ErrPassed refuses input that is past a limit. It is spec.ErrLimit.
 var ErrPassed = errors.New("limit passed")
 
-// The limits of a process that has set none.
-const (
-	DefaultFileMiB      = 256
-	DefaultNodes        = 1_000_000
-	DefaultInlinedNodes = 10_000_000
-	DefaultFunctions    = 10_000
-	DefaultAttrDepth    = 100
-	DefaultElements     = 1 << 26
-	DefaultCallDepth    = 10_000
-	DefaultMemoryMiB    = 4096
-)
-
 // A Limit is the most that is allowed of one thing.
 type Limit struct {
 	Name string // errors cite it, and the command line has a flag of this name
@@ -38,14 +26,14 @@ type Limit struct {
 // The limits. Their ceilings keep indices within 32 bits, and recursion within
 // Go's stack.
 var (
-	FileMiB      = &Limit{Name: "max-file", What: "MiB in a file or message", initial: DefaultFileMiB, ceiling: 2047}
-	Nodes        = &Limit{Name: "max-nodes", What: "nodes in a graph and its functions", initial: DefaultNodes, ceiling: 1 << 28}
-	InlinedNodes = &Limit{Name: "max-inlined-nodes", What: "nodes after inlining", initial: DefaultInlinedNodes, ceiling: 1 << 28}
-	Functions    = &Limit{Name: "max-functions", What: "functions in a library", initial: DefaultFunctions, ceiling: 200_000}
-	AttrDepth    = &Limit{Name: "max-attr-depth", What: "levels of attr values", initial: DefaultAttrDepth, ceiling: 20_000}
-	Elements     = &Limit{Name: "max-elements", What: "elements in a tensor", initial: DefaultElements, ceiling: 1<<31 - 2}
-	CallDepth    = &Limit{Name: "max-call-depth", What: "levels of calls", initial: DefaultCallDepth, ceiling: 200_000}
-	MemoryMiB    = &Limit{Name: "memory", What: "MiB of memory for a run, a decoded file or an adapter", initial: DefaultMemoryMiB, ceiling: 1 << 30}
+	FileMiB      = &Limit{Name: "max-file", What: "MiB in a file or message", initial: 256, ceiling: 2047}
+	Nodes        = &Limit{Name: "max-nodes", What: "nodes in a graph and its functions", initial: 1_000_000, ceiling: 1 << 28}
+	InlinedNodes = &Limit{Name: "max-inlined-nodes", What: "nodes after inlining", initial: 10_000_000, ceiling: 1 << 28}
+	Functions    = &Limit{Name: "max-functions", What: "functions in a library", initial: 10_000, ceiling: 200_000}
+	AttrDepth    = &Limit{Name: "max-attr-depth", What: "levels of attr values", initial: 100, ceiling: 20_000}
+	Elements     = &Limit{Name: "max-elements", What: "elements in a tensor", initial: 1 << 26, ceiling: 1<<31 - 2}
+	CallDepth    = &Limit{Name: "max-call-depth", What: "levels of calls", initial: 10_000, ceiling: 200_000}
+	MemoryMiB    = &Limit{Name: "memory", What: "MiB of memory for a run, a decoded file or an adapter", initial: 4096, ceiling: 1 << 30}
 )
 
 // All lists every limit.

@@ -24,11 +24,8 @@ const (
 	Protobuf Framing = "protobuf"
 )
 
-// Size limits, in bytes, without the frame's header or the line's end.
-const (
-	MaxMessageSize = limits.DefaultFileMiB << 20 // unless limits.FileMiB is changed
-	MaxHelloSize   = 1 << 20
-)
+// maxHelloSize is in bytes, without the line's end. limits.FileMiB bounds the other messages.
+const maxHelloSize = 1 << 20
 
 const (
 	frameMarker = 0

@@ -11,6 +11,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tfconform/conform/spec/limits"
 	"github.com/tfconform/conform/spec/pb"
 	"github.com/tfconform/conform/spec/protocol"
 )
@@ -101,7 +102,7 @@ func TestEndlessLinesAreRefused(t *testing.T) {
 }
 
 func TestLargeMessageIsNotWritten(t *testing.T) {
-	large := &protocol.Response{Result: &protocol.Response_Key{Key: make([]byte, protocol.MaxMessageSize)}}
+	large := &protocol.Response{Result: &protocol.Response_Key{Key: make([]byte, limits.FileMiB.Get()<<20)}}
 	for _, framing := range framings {
 		if wire, err := framing.Append(nil, large); !errors.Is(err, protocol.ErrTooLarge) || len(wire) > 0 {
 			t.Errorf("%s: got %d bytes and error %v", framing, len(wire), err)

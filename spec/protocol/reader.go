@@ -29,7 +29,7 @@ func NewReader(r io.Reader) *Reader { return &Reader{bufio.NewReaderSize(r, 64<<
 // ReadHello reads an adapter's first line.
 func (r *Reader) ReadHello() (*Hello, error) {
 	hello := &Hello{}
-	if err := r.readLine(hello, MaxHelloSize); err != nil {
+	if err := r.readLine(hello, maxHelloSize); err != nil {
 		return nil, err
 	}
 	return hello, nil

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"log"
 	"os"
+	"path/filepath"
 
 	"github.com/bufbuild/protocompile"
 	gengo "google.golang.org/protobuf/cmd/protoc-gen-go/internal_gengo"
@@ -22,9 +23,10 @@ import (
 const sourceDir = "proto"
 
 var (
-	dir    = flag.String("dir", ".", "the folder that holds "+sourceDir+", and gets the Go files")
+	dir    = flag.String("dir", ".", "the folder that holds "+sourceDir)
+	root   = flag.String("root", ".", "the module's folder, seen from there")
 	glob   = flag.String("files", "conform/*/*.proto", "the files to compile")
-	module = flag.String("module", "github.com/tfconform/conform/spec", "the import path of that folder")
+	module = flag.String("module", "github.com/tfconform/conform", "the module's path")
 )
 
 func main() {
@@ -54,7 +56,7 @@ func generate() error {
 		return errors.New(response.GetError())
 	}
 	for _, file := range response.File {
-		if err := os.WriteFile(file.GetName(), []byte(file.GetContent()), 0o644); err != nil {
+		if err := os.WriteFile(filepath.Join(*root, file.GetName()), []byte(file.GetContent()), 0o644); err != nil {
 			return err
 		}
 	}

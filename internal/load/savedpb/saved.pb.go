@@ -123,7 +123,7 @@ const file_conform_saved_saved_proto_rawDesc = "" +
 	"\n" +
 	"SavedModel\x12<\n" +
 	"\vmeta_graphs\x18\x02 \x03(\v2\x1b.conform.saved.MetaGraphDefR\n" +
-	"metaGraphsR\x1asaved_model_schema_versionB+Z)github.com/tfconform/conform/spec/savedpbb\x06proto3"
+	"metaGraphsR\x1asaved_model_schema_versionB4Z2github.com/tfconform/conform/internal/load/savedpbb\x06proto3"
 
 var (
 	file_conform_saved_saved_proto_rawDescOnce sync.Once

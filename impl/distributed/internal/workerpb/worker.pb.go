@@ -548,7 +548,7 @@ const file_conform_worker_worker_proto_rawDesc = "" +
 	"\vInstantiate\x12\".conform.worker.InstantiateRequest\x1a\x15.conform.worker.Reply\x128\n" +
 	"\x03Run\x12\x1a.conform.worker.RunRequest\x1a\x15.conform.worker.Reply\x12@\n" +
 	"\aRelease\x12\x1e.conform.worker.ReleaseRequest\x1a\x15.conform.worker.Reply\x12:\n" +
-	"\x04Ping\x12\x1b.conform.worker.PingRequest\x1a\x15.conform.worker.ReplyB,Z*github.com/tfconform/conform/spec/workerpbb\x06proto3"
+	"\x04Ping\x12\x1b.conform.worker.PingRequest\x1a\x15.conform.worker.ReplyBAZ?github.com/tfconform/conform/impl/distributed/internal/workerpbb\x06proto3"
 
 var (
 	file_conform_worker_worker_proto_rawDescOnce sync.Once

@@ -1,0 +1,37 @@
+package subgraph
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
+)
+
+// NodeOf returns the node that an input of a graph's node names.
+func NodeOf(input string) string {
+	node, _ := spec.SplitTensorName(input)
+	return node
+}
+
+// IsControl reports whether input is a control input.
+func IsControl(input string) bool { return strings.HasPrefix(input, "^") }
+
+// DataInputs returns n's inputs up to the first control input.
+func DataInputs(n *pb.NodeDef) []string {
+	if first := slices.IndexFunc(n.GetInput(), IsControl); first >= 0 {
+		return n.Input[:first]
+	}
+	return n.GetInput()
+}
+
+// ControlInputs returns the rest.
+func ControlInputs(n *pb.NodeDef) []string { return n.GetInput()[len(DataInputs(n)):] }
+
+// WithInputs returns a node like n with these inputs: n itself if it has them.
+func WithInputs(n *pb.NodeDef, inputs []string) *pb.NodeDef {
+	if slices.Equal(n.GetInput(), inputs) {
+		return n
+	}
+	return &pb.NodeDef{Name: n.Name, Op: n.Op, Device: n.Device, Attr: n.Attr, Input: inputs}
+}
