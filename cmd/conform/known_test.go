@@ -31,6 +31,19 @@ func TestAKnownFileIsWrittenHonouredAndKeptCurrent(t *testing.T) {
 	if mended.Verdict != runner.Pass || len(lapsed) != len(found.Findings) || strings.Contains(readFile(t, file), id) {
 		t.Errorf("got %s, lapsed %v, and the file %s", mended.Verdict, lapsed, readFile(t, file))
 	}
+	if left, err := os.ReadDir(filepath.Join(filepath.Dir(file), "known-cases")); len(left) > 0 || err != nil {
+		t.Errorf("the reproducers of mended faults are still there: %v, %v", left, err)
+	}
+}
+
+func TestAMendedFaultKeepsAReproducerOfTheUsersOwn(t *testing.T) {
+	dir := writeFiles(t, "known.json", `{"faults": [{"property": "execution.matches-model", "reason": "x", "case": "mine"}]}`)
+	if err := os.CopyFS(filepath.Join(dir, "mine"), os.DirFS("../../corpus/cases/faults/fed-sum-recomputed")); err != nil {
+		t.Fatal(err)
+	}
+	s := conform(t, cli.Holds, "run", "--only=execution.matches-model", "--cases=1", "--write-known", "--known", filepath.Join(dir, "known.json"))
+	mustContain(t, s.stdout, "1 fewer")
+	mustContain(t, readFile(t, dir, "mine", "case.json"), "fetches")
 }
 
 func TestABadKnownFileIsRefusedByName(t *testing.T) {

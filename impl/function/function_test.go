@@ -130,3 +130,10 @@ a = f[g=g[s=["x", [?]]], t=Tensor<float32[1000000000]>, device=/cpu:0](b:1) @ c
 		t.Errorf("got %s\nwant %s", got, want)
 	}
 }
+
+func TestALibraryRefusesNil(t *testing.T) {
+	var library function.Library
+	if err := library.Add(nil); spec.CodeOf(err) != spec.InvalidArgument || len(library.Proto().GetFunction()) > 0 {
+		t.Errorf("got %v, and the library %v", err, library.Proto())
+	}
+}

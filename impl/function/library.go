@@ -124,6 +124,9 @@ func merged[V any](held, staged map[string]V) map[string]V {
 }
 
 func (l *Library) stageFunction(staged map[string]*Function, def *pb.FunctionDef) error {
+	if def == nil {
+		return spec.Errorf(spec.InvalidArgument, "the definition is nil")
+	}
 	name := def.GetSignature().GetName()
 	if existing := cmp.Or(l.functions[name], staged[name]); existing != nil {
 		if Equal(existing.Def, def) {

@@ -250,6 +250,21 @@ func TestInvalidOrPartial(t *testing.T) {
 	}
 }
 
+func TestAConstWithMalformedContentIsInvalid(t *testing.T) {
+	for _, test := range []struct {
+		dtype   spec.DType
+		bytes   int
+		invalid bool
+	}{{spec.Int32, 8, false}, {spec.Int32, 7, true}, {spec.Int32, 12, true}, {pb.DataType_DT_HALF, 4, false}} {
+		g := graphtext.Parse("x = Placeholder\nc = Const value=1")
+		value := &pb.TensorProto{Dtype: test.dtype, TensorShape: pb.NewShape(2), TensorContent: make([]byte, test.bytes)}
+		g.Node[1].Attr = pb.Attrs{"dtype": pb.TypeAttr(test.dtype), "value": pb.TensorAttr(value)}
+		if r := checked(t, impl.Reference{}, g); (r.Verdict == Invalid) != test.invalid || test.invalid && !strings.Contains(r.Message, `node "c"`) {
+			t.Errorf("%+v gives %s: %s", test, r.Verdict, r.Message)
+		}
+	}
+}
+
 func TestAFunctionThatNothingCallsIsRun(t *testing.T) {
 	g := graphtext.Parse("def f a:int32 b:int32 -> r:int32=n:z:0\nn = Sub a b")
 	if r := checked(t, variant{executes: on("Sub", swapInputs)}, g); r.Verdict != runner.Fail {

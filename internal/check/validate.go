@@ -160,7 +160,7 @@ func checkConstants(def *pb.GraphDef) error {
 			if n.GetOp() != "Const" {
 				continue
 			}
-			if _, err := spec.CountElements(dimensions(n.Attr["value"].GetTensor().GetTensorShape())); err != nil {
+			if err := checkTensor(n.Attr["value"].GetTensor()); err != nil {
 				return spec.AtNode(n.Name, err)
 			}
 		}
@@ -172,6 +172,18 @@ func checkConstants(def *pb.GraphDef) error {
 		}
 	}
 	return check(def.GetNode())
+}
+
+// checkTensor decodes only raw content: listed values fit any shape, and may stand for
+// far more memory than the file has. A dtype that we cannot hold is no mistake.
+func checkTensor(t *pb.TensorProto) error {
+	if _, err := spec.CountElements(dimensions(t.GetTensorShape())); err != nil || len(t.GetTensorContent()) == 0 {
+		return err
+	}
+	if _, err := spec.TensorFromProto(t); !errors.Is(err, spec.ErrUnsupported) {
+		return err
+	}
+	return nil
 }
 
 func dimensions(shape *pb.TensorShapeProto) (sizes []int) {

@@ -97,7 +97,7 @@ func (f *File) resolve(e entry) (fault runner.KnownFault, err error) {
 
 func (f *File) folderOf(e entry) string {
 	if filepath.IsAbs(e.Case) {
-		return e.Case
+		return filepath.Clean(e.Case)
 	}
 	return filepath.Join(filepath.Dir(f.path), filepath.FromSlash(e.Case))
 }
@@ -106,11 +106,12 @@ func (f *File) folderOf(e entry) string {
 // mended or have changed. A finding that holds no case is read from its folder under out.
 func (f *File) Update(results []*runner.Result, lapses []runner.Lapse, out string) (added, dropped int, err error) {
 	d := document{Format: format, Faults: []entry{}}
+	var gone []entry
 	for i, fault := range f.Faults {
 		if slices.ContainsFunc(lapses, func(l runner.Lapse) bool {
 			return (l.Verdict == runner.Pass || l.Verdict == runner.Fail) && l.Case == fault.Case.Name && l.Property == fault.Property.ID
 		}) {
-			dropped++
+			gone = append(gone, f.entries[i])
 		} else {
 			d.Faults = append(d.Faults, f.entries[i])
 		}
@@ -138,7 +139,28 @@ func (f *File) Update(results []*runner.Result, lapses []runner.Lapse, out strin
 	if err := os.MkdirAll(filepath.Dir(f.path), 0o777); err != nil {
 		return 0, 0, err
 	}
-	return added, dropped, load.WriteFile(f.path, text.Bytes())
+	if err := load.WriteFile(f.path, text.Bytes()); err != nil {
+		return 0, 0, err
+	}
+	return added, len(gone), f.removeReproducers(gone, d.Faults, filepath.Join(filepath.Dir(f.path), cases))
+}
+
+// removeReproducers removes the folders that no entry needs any more. Only those
+// right under dir, where Update writes, are not the user's own.
+func (f *File) removeReproducers(gone, kept []entry, dir string) (err error) {
+	for _, e := range gone {
+		folder := f.folderOf(e)
+		if filepath.Dir(folder) == dir && !slices.ContainsFunc(kept, func(other entry) bool { return isSameFolder(f.folderOf(other), folder) }) {
+			err = errors.Join(err, os.RemoveAll(folder))
+		}
+	}
+	return err
+}
+
+func isSameFolder(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
 }
 
 func saveReproducer(dir string, finding *runner.Finding, out string) (err error) {
