@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/tfconform/conform/adapters/bundled"
 	"github.com/tfconform/conform/cmd/internal/cli"
 	"github.com/tfconform/conform/internal/testenv"
 )
@@ -17,11 +18,11 @@ var writeKnown = flag.Bool("write-known", false, "update the bundled adapters' k
 // implementation fails only in the ways that its file lists. It keeps clear of the faults
 // that corrupt memory or hang on the processor, whose outcomes vary.
 func TestBundledAdaptersHaveOnlyKnownFaults(t *testing.T) {
-	base := []string{"--profile=base", "--only=execution.matches-model,execution.arithmetic", "--cases=40"}
-	for name, scope := range map[string][]string{
-		"tensorflow": {"--only=function.*,library.*,gradient.*,exclusions.*,dataset.*,execution.matches-model,deadness.*", "--cases=40"},
-		"grappler":   base, "xla": base, "tflite": base, "tfjs": base, "openvino": base,
-	} {
+	for _, adapter := range bundled.All() {
+		name, scope := adapter.Name, []string{"--profile=base", "--only=execution.matches-model,execution.arithmetic", "--cases=40"}
+		if name == "tensorflow" {
+			scope = []string{"--only=function.*,library.*,gradient.*,exclusions.*,dataset.*,execution.matches-model,deadness.*", "--cases=40"}
+		}
 		t.Run(name, func(t *testing.T) {
 			testenv.Adapter(t, name)
 			conform(t, cli.Holds, "adapter", "test", name, "--timeout=30s")
