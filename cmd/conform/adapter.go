@@ -56,10 +56,10 @@ func adapterCommand() *cobra.Command {
 func adapterInstallCommand() *cobra.Command {
 	names := implementations.Names()[1:]
 	return &cobra.Command{
-		Use:       "install NAME",
-		Short:     "Set a bundled adapter up in the user's cache, or in $CONFORM_CACHE",
-		Args:      cobra.ExactArgs(1),
-		ValidArgs: names,
+		Use:               "install NAME",
+		Short:             "Set a bundled adapter up in the user's cache, or in $CONFORM_CACHE",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: cli.CompleteAdapter,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			adapter, ok := bundled.Lookup(args[0])
 			if !ok {

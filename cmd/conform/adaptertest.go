@@ -19,9 +19,10 @@ func adapterTestCommand() *cobra.Command {
 	var subject cli.Subject
 	var json jsonFlag
 	cmd := &cobra.Command{
-		Use:   "test [NAME]",
-		Short: "Find mistakes in an adapter, before any is blamed on its implementation",
-		Args:  cobra.MaximumNArgs(1),
+		Use:               "test [NAME]",
+		Short:             "Find mistakes in an adapter, before any is blamed on its implementation",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: cli.CompleteAdapter,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 && (cmd.Flags().Changed("impl") || cmd.Flags().Changed("adapter")) {
 				return errors.New("give only one of NAME, --impl and --adapter")

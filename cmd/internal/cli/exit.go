@@ -16,7 +16,6 @@ import (
 
 	"github.com/tfconform/conform/internal/report"
 	"github.com/tfconform/conform/internal/runner"
-	"github.com/tfconform/conform/spec"
 )
 
 // The exit statuses.
@@ -73,7 +72,8 @@ func Main(execute func(ctx context.Context, args []string, stdout, stderr io.Wri
 
 // Execute runs one command line, and returns its exit status.
 func Execute(ctx context.Context, root *cobra.Command, args []string, stdout, stderr io.Writer) int {
-	root.Version, root.SilenceErrors, root.SilenceUsage = spec.Version, true, true
+	root.Version, root.SilenceErrors, root.SilenceUsage = version(), true, true
+	addCompletions(root)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
