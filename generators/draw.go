@@ -170,7 +170,7 @@ type drawer struct {
 const deepestNesting = 3
 
 func (lang *language) newDrawer(t *rapid.T) *drawer {
-	d := &drawer{dice: dice{t}, language: lang}
+	d := &drawer{dice: dice{t}, language: lang, values: make([]Value, 0, 32), unread: make([]Value, 0, 16)}
 	d.budget = pick(d.dice, 4, 8, 12, 16, 16, 24, 24, 40) << lang.Doublings
 	return d
 }
@@ -211,7 +211,9 @@ func (d *drawer) block(params []Type, length int, results func() []Operand) Bloc
 	values, unread, steps := d.values, d.unread, d.steps
 	defer func() { d.values, d.unread, d.steps = values, unread, steps }()
 	b := Block{Params: d.newValues(params...)}
-	d.values, d.unread, d.steps = slices.Clone(b.Params), slices.Clone(b.Params), nil
+	// The enclosing block rests meanwhile, so its spare room can be used.
+	d.values, d.unread = append(values[len(values):], b.Params...), append(unread[len(unread):], b.Params...)
+	d.steps = make([]Step, 0, min(length, d.budget))
 	for ; length > 0 && d.budget > 0; length-- {
 		d.budget--
 		if len(d.forms) > 0 && d.depth < deepestNesting && d.oneIn(3+d.depth) {

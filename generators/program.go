@@ -151,42 +151,42 @@ func (s *Step) BlockArgs() int {
 }
 
 // A Scope holds what a block has computed so far, as a V for each value.
-type Scope[V any] struct {
-	values []Value
-	held   []V
+type Scope[V any] []binding[V]
+
+type binding[V any] struct {
+	Value
+	held V
 }
 
-// Bind adds a value. A step is bound under its label with no type.
-func (s *Scope[V]) Bind(value Value, v V) {
-	if s.values == nil {
-		s.values, s.held = make([]Value, 0, 16), make([]V, 0, 16)
-	}
-	s.values, s.held = append(s.values, value), append(s.held, v)
-}
+// NewScope returns an empty scope. Few blocks outgrow it, so it can live on the stack.
+func NewScope[V any]() Scope[V] { return make(Scope[V], 0, 32) }
+
+// With adds a value, as append does. A step is bound under its label with no type.
+func (s Scope[V]) With(value Value, v V) Scope[V] { return append(s, binding[V]{value, v}) }
 
 // Find returns what has this label.
-func (s *Scope[V]) Find(label Label) (v V, ok bool) {
-	for i := len(s.values) - 1; i >= 0; i-- {
-		if s.values[i].Label == label {
-			return s.held[i], true
+func (s Scope[V]) Find(label Label) (v V, ok bool) {
+	for i := len(s) - 1; i >= 0; i-- {
+		if s[i].Label == label {
+			return s[i].held, true
 		}
 	}
 	return v, false
 }
 
 // Resolve returns what o stands for, or false if that is its literal.
-func (s *Scope[V]) Resolve(o Operand) (v V, ok bool) {
+func (s Scope[V]) Resolve(o Operand) (v V, ok bool) {
 	if o.Label == 0 {
 		return v, false
 	}
 	want := o.Type()
-	for i := len(s.values) - 1; i >= 0; i-- {
-		switch value := &s.values[i]; {
-		case value.Type != want:
-		case value.Label == o.Label:
-			return s.held[i], true
+	for i := len(s) - 1; i >= 0; i-- {
+		switch bound := &s[i]; {
+		case bound.Type != want:
+		case bound.Label == o.Label:
+			return bound.held, true
 		case !ok:
-			v, ok = s.held[i], true
+			v, ok = bound.held, true
 		}
 	}
 	return v, ok

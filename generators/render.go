@@ -1,9 +1,11 @@
 package generators
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
@@ -15,23 +17,17 @@ const graphVersion = 2129
 
 // Run renders p as a graph, with its feeds, fetches and targets. Parameters that
 // nothing reads are left out.
-func (p Program) Run() spec.Run { return p.render(func(Value, string) {}) }
+func (p Program) Run() spec.Run { return p.render(nil) }
 
-// render also names, for visit, each output of the outermost steps.
+// render also names, for visit if that is set, each output of the outermost steps.
 func (p Program) render(visit func(v Value, tensor string)) spec.Run {
-	r := &renderer{library: &pb.FunctionDefLibrary{}}
+	r := &renderer{library: &pb.FunctionDefLibrary{}, nodes: make([]*pb.NodeDef, 0, 32)}
 	params := make([]tensor, len(p.Params))
 	for i, param := range p.Params {
 		name := "x" + strconv.Itoa(i)
 		params[i] = tensor{name: name, node: name, dtype: param.Type.DType}
 	}
-	var scope Scope[tensor]
-	results, effects := r.blockIn(&scope, &p.Block, params)
-	for i, v := range scope.values[len(params):] {
-		if v.Type.DType != 0 {
-			visit(v, scope.held[len(params)+i].fullName())
-		}
-	}
+	results, effects := r.visitBlock(&p.Block, params, visit)
 
 	run := spec.Run{Feeds: map[string]spec.Tensor{}}
 	run.Fetches = mapSlice(results, tensor.fullName)
@@ -52,7 +48,7 @@ func (p Program) render(visit func(v Value, tensor string)) spec.Run {
 
 func placeholder(name string, feed spec.Tensor) *pb.NodeDef {
 	return &pb.NodeDef{Name: name, Op: "Placeholder", Attr: pb.Attrs{
-		"dtype": pb.TypeAttr(feed.DType()), "shape": pb.ShapeAttr(pb.NewShape(feed.Shape()...)),
+		"dtype": sharedType(feed.DType()), "shape": pb.ShapeAttr(pb.NewShape(feed.Shape()...)),
 	}}
 }
 
@@ -100,12 +96,11 @@ func (r *renderer) reads(node string) bool {
 
 // block renders b, and returns its results and its effects as control inputs.
 func (r *renderer) block(b *Block, params []tensor) (results, effects []tensor) {
-	return r.blockIn(&Scope[tensor]{}, b, params)
+	return r.visitBlock(b, params, nil)
 }
 
-func (r *renderer) blockIn(scope *Scope[tensor], b *Block, params []tensor) (results, effects []tensor) {
-	var literals []spec.Tensor
-	var constants []tensor
+func (r *renderer) visitBlock(b *Block, params []tensor, visit func(Value, string)) (results, effects []tensor) {
+	scope, literals, constants := NewScope[tensor](), make([]spec.Tensor, 0, 8), make([]tensor, 0, 8)
 	resolve := func(o Operand) tensor {
 		if t, ok := scope.Resolve(o); ok {
 			return t
@@ -126,7 +121,7 @@ func (r *renderer) blockIn(scope *Scope[tensor], b *Block, params []tensor) (res
 	}
 	var handle, lastEffect []tensor // of the variable; each is empty until there is one
 	for i, param := range b.Params {
-		scope.Bind(param, params[i])
+		scope = scope.With(param, params[i])
 	}
 	for i := range b.Steps {
 		s := &b.Steps[i]
@@ -146,9 +141,11 @@ func (r *renderer) blockIn(scope *Scope[tensor], b *Block, params []tensor) (res
 		} else {
 			outs = r.step(s, args, controls(s.After, nil))
 		}
-		scope.Bind(Value{Label: s.Label}, outs[0])
+		scope = scope.With(Value{Label: s.Label}, outs[0])
 		for port, out := range s.Outs {
-			scope.Bind(out, outs[port])
+			if scope = scope.With(out, outs[port]); visit != nil {
+				visit(out, outs[port].fullName())
+			}
 		}
 	}
 	return mapSlice(b.Results, resolve), controls(b.Effects, lastEffect)
@@ -183,7 +180,7 @@ func (r *renderer) constant(value spec.Tensor) tensor {
 	if value.IsOpaque() {
 		return r.list()
 	}
-	return r.add("Const", pb.Attrs{"value": pb.TensorAttr(value.Proto())}, nil, value.DType())[0]
+	return r.add("Const", pb.Attrs{"value": sharedValue(value)}, nil, value.DType())[0]
 }
 
 // one adds a node whose single output has the dtype of its first input.
@@ -194,11 +191,11 @@ func (r *renderer) one(op string, inputs ...tensor) tensor {
 // add writes a node of a primitive op. Inputs end with the control inputs.
 func (r *renderer) add(op string, attrs pb.Attrs, inputs []tensor, outs ...spec.DType) []tensor {
 	signature := ops.Lookup(op)
-	n := &pb.NodeDef{Op: op, Attr: make(pb.Attrs, len(attrs)+1)}
-	for name, value := range attrs {
-		n.Attr[name] = value
+	n := &pb.NodeDef{Op: op, Attr: pb.Attrs{}}
+	if len(attrs) > 0 {
+		maps.Copy(n.Attr, attrs)
 	}
-	var ins []spec.DType
+	ins := make([]spec.DType, 0, 8)
 	for _, input := range inputs {
 		if input.dtype != 0 {
 			ins = append(ins, input.dtype)
@@ -229,7 +226,7 @@ func (r *renderer) setTypeAttrs(n *pb.NodeDef, args []*pb.OpDef_ArgDef, dtypes [
 			n.Attr[arg.NumberAttr] = pb.IntAttr(length)
 		}
 		if arg.TypeListAttr != "" {
-			n.Attr[arg.TypeListAttr] = pb.TypesAttr(dtypes[first:][:length:length]...)
+			n.Attr[arg.TypeListAttr] = pb.TypesAttr(append([]spec.DType{}, dtypes[first:][:length]...)...)
 		} else if arg.TypeAttr != "" && n.Attr[arg.TypeAttr] == nil {
 			n.Attr[arg.TypeAttr] = r.typeAttr(dtypes[first])
 		}
@@ -238,9 +235,9 @@ func (r *renderer) setTypeAttrs(n *pb.NodeDef, args []*pb.OpDef_ArgDef, dtypes [
 
 func (r *renderer) typeAttr(dtype spec.DType) *pb.AttrValue {
 	if dtype == r.generic {
-		return pb.PlaceholderAttr("T")
+		return genericType
 	}
-	return pb.TypeAttr(dtype)
+	return sharedType(dtype)
 }
 
 // place names and connects a node, and returns its outputs.
@@ -253,7 +250,7 @@ func (r *renderer) place(n *pb.NodeDef, signature *pb.OpDef, inputs []tensor, ou
 	if n.Op == "Merge" {
 		anchored = !slices.ContainsFunc(inputs, func(t tensor) bool { return t.dtype != 0 && !t.anchored })
 	}
-	n.Name = strings.ToLower(strings.TrimPrefix(n.Op, "_")) + "_" + strconv.Itoa(len(r.nodes))
+	n.Name = nodeName(n.Op, len(r.nodes))
 	n.Input = mapSlice(inputs, func(t tensor) string { return t.name })
 	r.nodes, r.stateful = append(r.nodes, n), r.stateful || signature.IsStateful
 
@@ -273,6 +270,15 @@ func (r *renderer) place(n *pb.NodeDef, signature *pb.OpDef, inputs []tensor, ou
 		outputs = append(outputs, tensor{node: n.Name, anchored: anchored})
 	}
 	return outputs
+}
+
+// nodeName gives "switchn_3" for the _SwitchN at position 3.
+func nodeName(op string, position int) string {
+	name := append(make([]byte, 0, 32), strings.TrimPrefix(op, "_")...)
+	for i, letter := range name {
+		name[i] = byte(unicode.ToLower(rune(letter)))
+	}
+	return string(strconv.AppendInt(append(name, '_'), int64(position), 10))
 }
 
 // loopCondition renders a While's whole predicate, with the counter's part.

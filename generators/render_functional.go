@@ -1,6 +1,7 @@
 package generators
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 
@@ -104,7 +105,7 @@ func (r *renderer) recursive(s *Step, args, after []tensor) []tensor {
 // renderFunction returns b as a function without a name. The functions that it
 // calls go into library.
 func renderFunction(library *pb.FunctionDefLibrary, b *Block, generic spec.DType, render blockRenderer) *pb.FunctionDef {
-	r := &renderer{library: library, inFunction: true, generic: generic}
+	r := &renderer{library: library, inFunction: true, generic: generic, nodes: make([]*pb.NodeDef, 0, 8)}
 	f := &pb.FunctionDef{Signature: &pb.OpDef{}, Ret: map[string]string{}}
 	declare := func(args *[]*pb.OpDef_ArgDef, prefix string, dtype spec.DType) string {
 		arg := &pb.OpDef_ArgDef{Name: prefix + strconv.Itoa(len(*args)), Type: dtype}
@@ -137,15 +138,28 @@ func renderFunction(library *pb.FunctionDefLibrary, b *Block, generic spec.DType
 
 // addFunction names f and adds it, unless the library already has its like.
 func addFunction(library *pb.FunctionDefLibrary, f *pb.FunctionDef) *pb.FunctionDef {
-	sameName := func(a, b *pb.NodeDef) bool { return a.Name == b.Name }
 	for _, other := range library.Function {
-		f.Signature.Name = other.Signature.Name
-		if len(f.Ret) == len(other.Ret) && len(f.Signature.InputArg) == len(other.Signature.InputArg) &&
-			slices.EqualFunc(f.NodeDef, other.NodeDef, sameName) && proto.Equal(f, other) {
+		if f.Signature.Name = other.Signature.Name; isRenderedAlike(f, other) {
 			return other
 		}
 	}
 	f.Signature.Name = "f" + strconv.Itoa(len(library.Function))
 	library.Function = append(library.Function, f)
 	return f
+}
+
+// isRenderedAlike is proto.Equal for what renderFunction gives, and many times as fast.
+func isRenderedAlike(f, g *pb.FunctionDef) bool {
+	sameAttrs := func(a, b pb.Attrs) bool {
+		return maps.EqualFunc(a, b, func(x, y *pb.AttrValue) bool { return x == y || proto.Equal(x, y) })
+	}
+	sameNode := func(a, b *pb.NodeDef) bool {
+		return a.Name == b.Name && a.Op == b.Op && slices.Equal(a.Input, b.Input) && sameAttrs(a.Attr, b.Attr)
+	}
+	sameArg := func(a, b *pb.OpDef_ArgDef) bool { return a.Type == b.Type } // which is 0 if it is generic
+	s, t := f.Signature, g.Signature
+	return len(f.NodeDef) == len(g.NodeDef) && len(s.Attr) == len(t.Attr) && s.IsStateful == t.IsStateful &&
+		slices.EqualFunc(s.InputArg, t.InputArg, sameArg) && slices.EqualFunc(s.OutputArg, t.OutputArg, sameArg) &&
+		slices.Equal(s.ControlOutput, t.ControlOutput) && slices.EqualFunc(f.NodeDef, g.NodeDef, sameNode) &&
+		maps.Equal(f.Ret, g.Ret) && sameAttrs(f.Attr, g.Attr)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"runtime/debug"
 	"time"
 
@@ -89,6 +90,7 @@ func within[R any](parent context.Context, timeout time.Duration, call func(cont
 			}
 			answered <- a
 		}()
+		growStack()
 		a.result, a.err = call(ctx)
 	}()
 	var none R
@@ -103,6 +105,15 @@ func within[R any](parent context.Context, timeout time.Duration, call func(cont
 		return none, parent.Err()
 	}
 	return none, fmt.Errorf("%w: no answer within %v", spec.ErrTimeout, timeout)
+}
+
+// growStack gives a new goroutine the stack that a call is likely to need. Doubling it
+// several times from deep inside the call costs more than many a call does.
+//
+//go:noinline
+func growStack() {
+	var frame [12 << 10]byte
+	runtime.KeepAlive(&frame)
 }
 
 func (s *Subject) equal(ctx context.Context, a, b *pb.FunctionDef) (bool, error) {

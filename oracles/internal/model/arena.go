@@ -1,6 +1,10 @@
 package model
 
-import "sync"
+import (
+	"sync"
+
+	"github.com/tfconform/conform/spec"
+)
 
 // An arena lends a run its memory. The truth about one graph takes dozens of runs,
 // which would otherwise spend most of their time in the garbage collector.
@@ -8,6 +12,7 @@ type arena struct {
 	tokens  slab[token]
 	inboxes slab[inbox]
 	firings slab[firing]
+	args    slab[spec.Tensor]
 }
 
 var arenas = sync.Pool{New: func() any { return new(arena) }}
@@ -16,6 +21,7 @@ func (a *arena) release() {
 	a.tokens.reset()
 	a.inboxes.reset()
 	a.firings.reset()
+	a.args.reset()
 	arenas.Put(a)
 }
 

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,7 +21,7 @@ func (n *node) isFunctional() bool {
 // apply computes the outputs of a node whose inputs are all live.
 func (r *runner) apply(n *node, args []spec.Tensor) (out []spec.Tensor, err error) {
 	switch n.op {
-	case "Enter", "Exit", "NextIteration":
+	case "Enter", "Exit", "NextIteration", "Identity", "IdentityN":
 		return args, nil
 	case "VarHandleOp":
 		return []spec.Tensor{spec.Opaque(spec.Resource, string(n.Attr("container").GetS())+"/"+string(n.Attr("shared_name").GetS()))}, nil
@@ -45,11 +46,11 @@ func (r *runner) apply(n *node, args []spec.Tensor) (out []spec.Tensor, err erro
 		out, err := r.callFor(n, n.Attr("f").GetFunc(), args)
 		return out, r.leaveDeadResultOpen(err)
 	}
-	if ops.Lookup(n.op) == nil {
-		return r.callFor(n, &pb.NameAttrList{Name: n.op, Attr: n.written}, args)
-	}
 	if n.constant != nil {
 		return n.constant, nil
+	}
+	if ops.Lookup(n.op) == nil {
+		return r.callFor(n, &pb.NameAttrList{Name: n.op, Attr: n.written}, args)
 	}
 	out, exact, err := compute(n.op, n, args)
 	if err != nil {
@@ -126,7 +127,7 @@ func (r *runner) leaveDeadResultOpen(err error) error {
 // callFor calls a function whose results are n's outputs.
 func (r *runner) callFor(n *node, ref *pb.NameAttrList, args []spec.Tensor) ([]spec.Tensor, error) {
 	results, err := r.call(ref, args)
-	if err == nil && !slices.EqualFunc(results, n.outputs, func(t spec.Tensor, dtype spec.DType) bool { return t.DType() == dtype }) {
+	if err == nil && !haveTypes(results, n.outputs()) {
 		return nil, illFormed(n.name, "function %q returns other types than the node", ref.GetName())
 	}
 	return results, err
@@ -139,15 +140,15 @@ func (r *runner) call(ref *pb.NameAttrList, args []spec.Tensor) ([]spec.Tensor, 
 	if r.tooLong() || r.depth > deepestCall {
 		return nil, ErrTooLong
 	}
-	run, err := r.expand(ref, args)
+	body, err := r.bodyFor(ref, args)
 	if err != nil {
 		return nil, err
 	}
-	body, err := NewGraph(run.Graph)
-	if err != nil {
-		return nil, err
+	run := spec.Run{Feeds: map[string]spec.Tensor{}, Fetches: body.fetches, Targets: body.targets}
+	for i, n := range body.nodes[:body.arguments] {
+		run.Feeds[n.name] = args[i]
 	}
-	inner := &runner{Graph: body, Trace: r.Trace, arena: r.arena, Options: r.Options, depth: r.depth + 1, entered: r.effects}
+	inner := &runner{Graph: body.Graph, Trace: r.Trace, arena: r.arena, Options: r.Options, depth: r.depth + 1, entered: r.effects}
 	if r.Unpruned {
 		run.Targets = body.NodeNames()
 	}
@@ -162,6 +163,42 @@ func (r *runner) call(ref *pb.NameAttrList, args []spec.Tensor) ([]spec.Tensor, 
 	return results, err
 }
 
+// A body is a function written out for some attrs and dtypes. Its first nodes are the arguments.
+type body struct {
+	*Graph
+	attrs            pb.Attrs
+	given            []spec.DType
+	arguments        int
+	fetches, targets []string
+}
+
+// bodyFor uses the body of the function's last call again, if that was just like this one.
+func (g *Graph) bodyFor(ref *pb.NameAttrList, args []spec.Tensor) (*body, error) {
+	if last := g.bodies[ref.GetName()]; last != nil && maps.Equal(last.attrs, ref.GetAttr()) && haveTypes(args, last.given) {
+		return last, nil
+	}
+	run, err := g.expand(ref, args)
+	if err != nil {
+		return nil, err
+	}
+	b := &body{attrs: ref.GetAttr(), arguments: len(run.Feeds), fetches: run.Fetches, targets: run.Targets}
+	if b.Graph, err = NewGraph(run.Graph); err != nil {
+		return nil, err
+	}
+	for _, arg := range args {
+		b.given = append(b.given, arg.DType())
+	}
+	if g.bodies == nil {
+		g.bodies = map[string]*body{}
+	}
+	g.bodies[ref.GetName()], b.bodies = b, g.bodies
+	return b, nil
+}
+
+func haveTypes(tensors []spec.Tensor, dtypes []spec.DType) bool {
+	return slices.EqualFunc(tensors, dtypes, func(t spec.Tensor, dtype spec.DType) bool { return t.DType() == dtype })
+}
+
 // expand returns a call as a run: arguments are fed, results fetched, and control
 // returns and stateful nodes targeted.
 func (g *Graph) expand(ref *pb.NameAttrList, args []spec.Tensor) (run spec.Run, err error) {
@@ -173,7 +210,7 @@ func (g *Graph) expand(ref *pb.NameAttrList, args []spec.Tensor) (run spec.Run, 
 	if err != nil {
 		return run, err
 	}
-	values, err := bound.values()
+	values, err := bound.values(nil)
 	if err != nil {
 		return run, err
 	}
@@ -185,7 +222,7 @@ func (g *Graph) expand(ref *pb.NameAttrList, args []spec.Tensor) (run spec.Run, 
 			tensors[list+":"+strconv.Itoa(k)] = names[k : k+1]
 		}
 	}
-	if _, _, err := bound.types(); err != nil {
+	if _, _, err := bound.appendTypes(nil); err != nil {
 		return run, err
 	}
 	for _, arg := range bound.signature.Inputs {
@@ -202,11 +239,14 @@ func (g *Graph) expand(ref *pb.NameAttrList, args []spec.Tensor) (run spec.Run, 
 	}
 	first := len(run.Graph.Node)
 	for _, original := range f.NodeDef {
-		n := proto.CloneOf(original)
-		bindPlaceholders(n.Attr, bound)
+		n := &pb.NodeDef{Name: original.GetName(), Op: original.GetOp(), Input: original.GetInput(), Attr: original.GetAttr()}
+		if hasPlaceholder(n.Attr) {
+			n.Attr = proto.CloneOf(original).Attr
+			bindPlaceholders(n.Attr, bound)
+		}
 		own, err := g.attrsOf(n.Op, n.Attr)
 		if err == nil {
-			values, err = own.values()
+			values, err = own.values(values)
 		}
 		if err != nil {
 			return run, spec.AtNode(n.Name, err)
@@ -243,6 +283,20 @@ func (g *Graph) expand(ref *pb.NameAttrList, args []spec.Tensor) (run spec.Run, 
 		run.Targets = append(run.Targets, name)
 	}
 	return run, nil
+}
+
+func hasPlaceholder(written pb.Attrs) bool {
+	for _, value := range written {
+		if value.GetPlaceholder() != "" {
+			return true
+		}
+		for ref := range value.Funcs() {
+			if hasPlaceholder(ref.GetAttr()) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func bindPlaceholders(written pb.Attrs, bound attrs) {

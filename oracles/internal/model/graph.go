@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tfconform/conform/spec"
@@ -14,15 +15,16 @@ type Graph struct {
 	nodes   []*node
 	byName  map[string]*node
 	library []*pb.FunctionDef
+	bodies  map[string]*body // of each function's last call, shared with the graphs of those
 }
 
 type node struct {
 	attrs
 	id       int
 	name, op string
-	frame    string // that an Enter leads into
-	outputs  []spec.DType
-	inputs   []edge // data inputs, then control inputs
+	frame    string       // that an Enter leads into
+	dtypes   []spec.DType // of the data inputs, then of the outputs
+	inputs   []edge       // data inputs, then control inputs
 	data     int
 	readers  []reader
 	constant []spec.Tensor // of a Const, once it has run
@@ -47,51 +49,71 @@ func illFormed(name, format string, args ...any) error {
 // NewGraph fails if def is ill-formed. It takes nothing on trust, for def may
 // come from the implementation under test.
 func NewGraph(def *pb.GraphDef) (*Graph, error) {
-	g := &Graph{byName: make(map[string]*node, len(def.GetNode())), library: def.GetLibrary().GetFunction()}
-	wanted := make([][]spec.DType, len(def.GetNode()))
-	for id, d := range def.GetNode() {
-		if g.byName[d.GetName()] != nil {
-			return nil, illFormed(d.GetName(), "the name is used twice")
+	defs := def.GetNode()
+	g := &Graph{nodes: make([]*node, len(defs)), byName: make(map[string]*node, len(defs)), library: def.GetLibrary().GetFunction()}
+	// The nodes' lists are cut from a few long ones, since most graphs are run only once.
+	nodes, dtypes, edges := make([]node, len(defs)), make([]spec.DType, 0, 4*len(defs)), 0
+	for id, d := range defs {
+		n := &nodes[id]
+		n.id, n.name, n.op = id, d.GetName(), d.GetOp()
+		if g.nodes[id], g.byName[n.name] = n, n; len(g.byName) <= id {
+			return nil, illFormed(n.name, "the name is used twice")
 		}
-		n := &node{id: id, name: d.GetName(), op: d.GetOp(), frame: string(d.GetAttr()["frame_name"].GetS())}
+		if n.op == "Enter" {
+			n.frame = string(d.GetAttr()["frame_name"].GetS())
+		}
 		var err error
-		if n.attrs, err = g.attrsOf(d.GetOp(), d.GetAttr()); err == nil {
-			wanted[id], n.outputs, err = n.types()
+		if n.attrs, err = g.attrsOf(n.op, d.GetAttr()); err == nil {
+			dtypes, n.data, err = n.appendTypes(dtypes[len(dtypes):])
 		}
 		if err != nil {
 			return nil, spec.AtNode(n.name, err)
 		}
-		g.nodes, g.byName[n.name] = append(g.nodes, n), n
+		n.dtypes, edges = slices.Clip(dtypes), edges+len(d.GetInput())
 	}
+	inputs, readings := make([]edge, edges), make([]int, len(nodes))
 	for id, n := range g.nodes {
-		n.data = len(wanted[id])
-		if len(def.Node[id].GetInput()) < n.data {
+		names := defs[id].GetInput()
+		if len(names) < n.data {
 			return nil, illFormed(n.name, "it has too few inputs")
 		}
-		for i, input := range def.Node[id].GetInput() {
-			e, ok := g.edge(input)
+		n.inputs, inputs = inputs[:len(names)], inputs[len(names):]
+		for i, name := range names {
+			e, ok := g.edge(name)
 			if !ok {
-				return nil, illFormed(n.name, "input %q does not exist", input)
+				return nil, illFormed(n.name, "input %q does not exist", name)
 			}
-			if isControl := e.port == spec.ControlPort; isControl != (i >= n.data) || !isControl && e.from.outputs[e.port] != wanted[id][i] {
-				return nil, illFormed(n.name, "input %q does not fit the op's signature", input)
+			if isControl := e.port == spec.ControlPort; isControl != (i >= n.data) || !isControl && e.from.outputs()[e.port] != n.dtypes[i] {
+				return nil, illFormed(n.name, "input %q does not fit the op's signature", name)
 			}
-			n.inputs, e.from.readers = append(n.inputs, e), append(e.from.readers, reader{n, i})
+			n.inputs[i] = e
+			readings[e.from.id]++
+		}
+	}
+	readers := make([]reader, edges)
+	for id, n := range g.nodes {
+		n.readers, readers = readers[:0], readers[readings[id]:]
+	}
+	for _, n := range g.nodes {
+		for i, e := range n.inputs {
+			e.from.readers = append(e.from.readers, reader{n, i})
 		}
 	}
 	return g, nil
 }
 
+func (n *node) outputs() []spec.DType { return n.dtypes[n.data:] }
+
 func (g *Graph) edge(name string) (edge, bool) {
 	nodeName, port := spec.SplitTensorName(name)
 	from := g.byName[nodeName]
-	return edge{from, port}, from != nil && port < len(from.outputs)
+	return edge{from, port}, from != nil && port < len(from.outputs())
 }
 
 // OutputTypes returns the dtypes of a node's outputs, and whether the node exists.
 func (g *Graph) OutputTypes(name string) ([]spec.DType, bool) {
 	if n := g.byName[name]; n != nil {
-		return n.outputs, true
+		return n.outputs(), true
 	}
 	return nil, false
 }
@@ -115,12 +137,12 @@ func (g *Graph) attrsOf(op string, written pb.Attrs) (attrs, error) {
 	return attrs{signature, written}, err
 }
 
-// values returns the attrs in the order of the signature.
-func (a attrs) values() ([]*pb.AttrValue, error) {
-	values := make([]*pb.AttrValue, len(a.signature.Attrs))
-	for i := range values {
+// values returns the attrs in the order of the signature, in room if they fit there.
+func (a attrs) values(room []*pb.AttrValue) ([]*pb.AttrValue, error) {
+	values := room[:0]
+	for i := range a.signature.Attrs {
 		attr := &a.signature.Attrs[i]
-		values[i] = a.Attr(attr.Def.GetName())
+		values = append(values, cmp.Or(a.written[attr.Def.GetName()], attr.Def.GetDefaultValue()))
 		if err := attr.CheckKind(values[i]); err != nil {
 			return nil, err
 		}
@@ -131,13 +153,17 @@ func (a attrs) values() ([]*pb.AttrValue, error) {
 	return values, nil
 }
 
-func (a attrs) types() (inputs, outputs []spec.DType, err error) {
-	values, err := a.values()
+// appendTypes appends the dtypes of the inputs, of which there are so many, and then
+// those of the outputs.
+func (a attrs) appendTypes(dtypes []spec.DType) (_ []spec.DType, inputs int, err error) {
+	values, err := a.values(make([]*pb.AttrValue, 8))
+	before := len(dtypes)
 	for i := 0; err == nil && i < len(a.signature.Inputs); i++ {
-		inputs, err = a.signature.Inputs[i].AppendTypes(inputs, values)
+		dtypes, err = a.signature.Inputs[i].AppendTypes(dtypes, values)
 	}
+	inputs = len(dtypes) - before
 	for i := 0; err == nil && i < len(a.signature.Outputs); i++ {
-		outputs, err = a.signature.Outputs[i].AppendTypes(outputs, values)
+		dtypes, err = a.signature.Outputs[i].AppendTypes(dtypes, values)
 	}
-	return inputs, outputs, err
+	return dtypes, inputs, err
 }

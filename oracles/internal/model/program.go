@@ -94,7 +94,7 @@ type blockOutcome struct {
 }
 
 func (e *evaluator) block(b *generators.Block, params []value) (out blockOutcome) {
-	var scope generators.Scope[value]
+	scope := generators.NewScope[value]()
 	resolve := func(operands []generators.Operand) []value {
 		values := make([]value, len(operands))
 		for i, o := range operands {
@@ -113,14 +113,14 @@ func (e *evaluator) block(b *generators.Block, params []value) (out blockOutcome
 		return failure
 	}
 	for i, param := range b.Params {
-		scope.Bind(param, params[i])
+		scope = scope.With(param, params[i])
 	}
 	for i := range b.Steps {
 		s := &b.Steps[i]
 		outs, done := e.step(s, resolve(s.Args), waitFor(s.After))
-		scope.Bind(generators.Value{Label: s.Label}, value{failure: done})
+		scope = scope.With(generators.Value{Label: s.Label}, value{failure: done})
 		for port, v := range s.Outs {
-			scope.Bind(v, outs[port])
+			scope = scope.With(v, outs[port])
 		}
 		if s.Op == "Assert" || len(s.Blocks) > 0 {
 			out.incidental = max(out.incidental, min(done, Possible))

@@ -218,7 +218,7 @@ func (r *runner) prune(feeds map[string]spec.Tensor, fetches, targets []string) 
 	r.needed = make([]bool, len(r.nodes))
 	for name, value := range feeds {
 		e, ok := r.edge(name)
-		if !ok || e.port == spec.ControlPort || e.from.outputs[e.port] != value.DType() {
+		if !ok || e.port == spec.ControlPort || e.from.outputs()[e.port] != value.DType() {
 			return nil, spec.Errorf(spec.InvalidArgument, "%q cannot be fed %v", name, value)
 		}
 		if r.fed = append(r.fed, feed{e, value}); e.from.op == "Placeholder" {
@@ -324,7 +324,7 @@ func (r *runner) mergeIsReady(n *node, box *inbox, input int) bool {
 
 func (r *runner) fire(n *node, at *iteration) error {
 	in := at.inboxes[n.id].tokens
-	f := firing{node: n, outputs: r.tokens.take(len(n.outputs))}
+	f := firing{node: n, outputs: r.tokens.take(len(n.outputs()))}
 	after, before := r.entered, r.effects
 	for i, t := range in {
 		// A Merge may have fired before its other data inputs came.
@@ -389,11 +389,11 @@ func (r *runner) computeLive(f firing, in []token) (err error) {
 		r.decisive |= in[1].via
 		return err
 	}
-	args, via := make([]spec.Tensor, len(in)), mergeSet(0)
+	args, via := r.args.take(len(in)), mergeSet(0)
 	for i, t := range in {
 		args[i], via = t.value, via|t.via
 	}
-	if len(r.library) > 0 && n.isFunctional() {
+	if via != 0 && len(r.library) > 0 && n.isFunctional() {
 		r.decisive |= via
 	}
 	values, err := r.apply(n, args)
