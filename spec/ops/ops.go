@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
@@ -52,11 +53,27 @@ func decode(entry []byte) *Signature {
 // Lookup returns the signature of a primitive op, TensorFlow's or a registered
 // one, or nil if there is none.
 func Lookup(name string) *Signature {
-	if signature, ok := index()[name]; ok {
-		return signature()
+	if name == "" {
+		return nil
 	}
-	return lookupRegistered(name)
+	slot := &inUse[(len(name)*131+int(name[0])*31+int(name[len(name)/2])*7+int(name[len(name)-1]))%len(inUse)]
+	held := slot.Load()
+	if held != nil && held.Def.Name == name {
+		return held
+	}
+	decoded, ok := index()[name]
+	if !ok {
+		return lookupRegistered(name)
+	}
+	if held == nil {
+		slot.Store(decoded())
+	}
+	return decoded()
 }
+
+// inUse is a short cut past the index, for a process meets few ops and meets them
+// often. A slot stays with the first op that comes to it.
+var inUse [1024]atomic.Pointer[Signature]
 
 // Names returns the names of TensorFlow's ops, sorted.
 func Names() []string { return slices.Sorted(maps.Keys(index())) }
