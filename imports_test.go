@@ -10,7 +10,7 @@ import (
 const module = "github.com/tfconform/conform/"
 
 // The leaves import only spec, so anything may import them.
-var leaves = []string{"internal/arith", "internal/load", "internal/shell", "internal/subgraph"}
+var leaves = []string{"internal/arith", "internal/load", "internal/retry", "internal/shell", "internal/subgraph"}
 
 // mayReach lists, for each folder, all of this module that it may depend on
 // besides itself, directly or not. Folders without a row may reach anything.
@@ -18,6 +18,7 @@ var mayReach = map[string][]string{
 	"spec":              {},
 	"internal/arith":    {"spec"},
 	"internal/load":     {"spec"},
+	"internal/retry":    {},
 	"internal/shell":    {},
 	"internal/subgraph": {"spec"},
 	"internal/reducer":  {},

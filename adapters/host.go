@@ -92,15 +92,19 @@ func (h *Host) Fresh(ctx context.Context) (implementation any, release func(), e
 	if err != nil {
 		return nil, nil, err
 	}
-	return fresh, fresh.pool.close, nil
+	return fresh, fresh.close, nil
 }
 
 // Close ends the adapter's processes and all that they started. Calls that are
 // under way, and later ones, fail with spec.ErrAdapter.
 func (h *Host) Close() error {
+	h.close()
+	return nil
+}
+
+func (h *Host) close() {
 	h.pool.close()
 	h.companion.close()
-	return nil
 }
 
 // dropUnknownCapabilities only warns, as the adapter may be newer than the host.

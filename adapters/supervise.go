@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/tfconform/conform/internal/retry"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/protocol"
 )
@@ -34,7 +35,7 @@ func (h *Host) supervise(ctx context.Context, request *protocol.Request, timeout
 	}
 
 	first := attempt(h.pool.acquire, timeout)
-	if !diedOrHung(first) {
+	if !diedOrHung(first) || retry.IsWaived(ctx) {
 		return first
 	}
 	second := attempt(h.pool.acquireFresh, 2*timeout)

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/tfconform/conform/adapters"
+	"github.com/tfconform/conform/internal/retry"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -46,6 +47,12 @@ func TestFailureThatDoesNotRepeatIsOneWarning(t *testing.T) {
 	if strings.Count(log.String(), "warning") != 1 {
 		t.Errorf("want one warning, got:\n%s", &log)
 	}
+}
+
+func TestAWaivedRetryReportsTheFirstDeath(t *testing.T) {
+	t.Parallel()
+	_, err := tell(retry.Waive(t.Context()), startFake(t, adapters.Options{}), "exit once", filepath.Join(t.TempDir(), "seen"))
+	wantOutcome(t, err, spec.ErrCrash, "crashed")
 }
 
 func TestProcessIsReplacedOnlyAfterAFault(t *testing.T) {

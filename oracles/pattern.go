@@ -5,6 +5,7 @@ package oracles
 import (
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/tfconform/conform/corpus"
@@ -27,21 +28,56 @@ var (
 // PatternOf returns the telling features of a case and, if p is Detailed, its details
 // and ops.
 func (p *Property) PatternOf(c *corpus.Case) []string {
-	if p.Telling == 0 || c.Graph == nil {
-		return nil
+	features, used := p.plainPattern(c)
+	if !p.hasDetails(c) {
+		return features
 	}
-	pattern := (FeaturesOf(c) & p.Telling).Names()
-	if !p.Detailed {
-		return pattern
+	return slices.Concat(features, detailsOf(c, func(string) bool { return true }), used)
+}
+
+// Shows returns a test for whether PatternOf(c) has all of some names. It works out
+// only what it is asked about, and the details last.
+func (p *Property) Shows(c *corpus.Case) func(names []string) bool {
+	plain := sync.OnceValue(func() []string {
+		features, used := p.plainPattern(c)
+		return append(features, used...)
+	})
+	in := &inspection{Case: c}
+	return func(names []string) bool {
+		var wanted []detail
+		for _, name := range names {
+			if slices.Contains(plain(), name) {
+				continue
+			}
+			at := slices.IndexFunc(details, func(d detail) bool { return d.name == name })
+			if at < 0 || !p.hasDetails(c) {
+				return false
+			}
+			wanted = append(wanted, details[at])
+		}
+		return !slices.ContainsFunc(wanted, func(d detail) bool { return !d.holds(in) })
 	}
-	var used []string
+}
+
+func (p *Property) hasDetails(c *corpus.Case) bool {
+	return p.Detailed && p.Telling != 0 && c.Graph != nil
+}
+
+// plainPattern is PatternOf without the details, some of which take a run of the model.
+func (p *Property) plainPattern(c *corpus.Case) (features, used []string) {
+	if p.Telling != 0 {
+		features = (FeaturesOf(c) & p.Telling).Names()
+	}
+	if !p.hasDetails(c) {
+		return features, nil
+	}
 	for n := range everyNode(c.Graph) {
 		if opFeature(n) == 0 && !slices.Contains(plumbing, n.GetOp()) {
 			used = append(used, n.GetOp())
 		}
 	}
 	slices.Sort(used)
-	return slices.Concat(pattern, detailsOf(c, func(string) bool { return true }), slices.Compact(used))
+	return features, slices.Compact(used)
 }
 
 // GistOf is PatternOf for a reduced case. It lacks the ops that only fill out

@@ -8,6 +8,7 @@ import (
 	"runtime/debug"
 	"time"
 
+	"github.com/tfconform/conform/internal/retry"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -66,7 +67,7 @@ func ask[I, R any](ctx context.Context, s *Subject, capability spec.Capability, 
 	// A busy machine is no fault, so a hang must repeat under a longer deadline.
 	for _, timeout := range []time.Duration{s.timeout, 2 * s.timeout} {
 		result, err = within(ctx, timeout, func(ctx context.Context) (R, error) { return call(ctx, component) })
-		if !errors.Is(err, spec.ErrTimeout) {
+		if !errors.Is(err, spec.ErrTimeout) || retry.IsWaived(ctx) {
 			break
 		}
 	}

@@ -69,7 +69,7 @@ func run(cmd *cobra.Command, f *searchFlags) error {
 			folder, unsaved = openRunFolder(f.out)
 		}
 		if folder != nil {
-			unsaved = folder.Save(r)
+			unsaved = folder.SaveSoon(r)
 		}
 		progress.clear()
 		printer.Result(latest, f.replayFinding)

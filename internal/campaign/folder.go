@@ -6,12 +6,15 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"time"
 
 	"github.com/gofrs/flock"
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/internal/report"
 	"github.com/tfconform/conform/internal/reproducer"
+	"github.com/tfconform/conform/internal/runner"
 )
 
 // stateName is a report on every property that a campaign has ever searched.
@@ -19,9 +22,10 @@ const stateName = "campaign.json"
 
 // A Folder is where results are kept. One process uses it at a time.
 type Folder struct {
-	Dir   string
-	lock  *flock.Flock
-	views views
+	Dir     string
+	lock    *flock.Flock
+	views   views
+	savedAt time.Time // by SaveSoon
 }
 
 // OpenFolder creates dir if need be, and takes it. Any certificate in it is
@@ -52,6 +56,17 @@ func (f *Folder) Save(r *report.Report) error {
 		return err
 	}
 	return f.refreshViews(r)
+}
+
+// SaveSoon is Save for a caller that will save again. It
+// leaves a report that is only a moment old, unless there is a new finding to list.
+func (f *Folder) SaveSoon(r *report.Report) error {
+	isNew := func(finding *runner.Finding) bool { return finding.Path == "" }
+	if time.Since(f.savedAt) < saveInterval && !slices.ContainsFunc(r.Properties, func(p *runner.Result) bool { return slices.ContainsFunc(p.Findings, isNew) }) {
+		return nil
+	}
+	f.savedAt = time.Now()
+	return f.Save(r)
 }
 
 func (f *Folder) saveResults(r *report.Report) error {

@@ -12,6 +12,7 @@ import (
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/internal/report"
 	"github.com/tfconform/conform/internal/runner"
+	"github.com/tfconform/conform/oracles"
 )
 
 const saveInterval = 2 * time.Second
@@ -91,6 +92,13 @@ func (plan Plan) recheckSaved(ctx context.Context, folder *Folder, state, now *r
 	if state.Build != now.Build {
 		say(fmt.Sprintf("the harness has changed from %s (build %s) to %s (build %s); rechecking the saved findings", state.Harness, state.Build, now.Harness, now.Build))
 	}
+	mended := map[string]bool{} // by folder, which kin share
+	isMended := func(p *oracles.Property, f *runner.Finding, c *corpus.Case) bool {
+		if _, isReplayed := mended[f.Path]; !isReplayed {
+			mended[f.Path] = (changed || !f.IsSlow()) && runner.IsMended(ctx, p, plan.Subject, c)
+		}
+		return mended[f.Path]
+	}
 	for _, p := range plan.Properties {
 		result := resultOf(state.Properties, p.ID)
 		if result == nil {
@@ -101,7 +109,7 @@ func (plan Plan) recheckSaved(ctx context.Context, folder *Folder, state, now *r
 			switch {
 			case err != nil:
 				say(fmt.Sprintf("a finding of %s is dropped, and may be found again: %v", p.ID, err))
-			case (changed || !f.IsSlow()) && runner.IsMended(ctx, p, plan.Subject, c):
+			case isMended(p, f, c):
 				say(fmt.Sprintf("mended in %s: %s", p.ID, f.Summary))
 				result.Mended = append(result.Mended, f)
 			default:

@@ -31,6 +31,8 @@ func groupOf(o oracles.Outcome, c *corpus.Case, pattern []string) Group {
 	return Group{o.Signature, c.Cause, o.Wording, slices.Concat(pattern, o.Traits)}
 }
 
+func (t trial) group() Group { return groupOf(t.Outcome, t.checked, t.pattern) }
+
 // explains reports whether a failure of the other group may well be g's again.
 func (g Group) explains(other Group) bool {
 	return g.failsLike(other) && isSubset(g.Features, other.Features)
@@ -75,18 +77,18 @@ func (s *Search) explanation(g Group) *Finding {
 	return nil
 }
 
-// foreseen returns which kinds of established finding a case has the looks of.
-func (s *Search) foreseen(c *corpus.Case, among []*Finding) (slow, quick bool) {
-	if len(among) == 0 {
-		return false, false
-	}
-	pattern := s.property.PatternOf(c)
+// foreseen reports whether a case has the looks of an established crash or hang and, if
+// that is asked, of another finding.
+func (s *Search) foreseen(c *corpus.Case, among []*Finding, askQuick bool) (slow, quick bool) {
+	shows := s.property.Shows(c)
 	for _, f := range among {
-		if f.Cause == c.Cause && (f.Cause != "" || len(f.Features) > 0) && isSubset(f.Features, pattern) {
-			slow, quick = slow || isSlow(f.Kind), quick || !isSlow(f.Kind)
+		if (isSlow(f.Kind) || askQuick && !quick) && f.Cause == c.Cause && (f.Cause != "" || len(f.Features) > 0) && shows(f.Features) {
+			if quick = !isSlow(f.Kind); !quick {
+				return true, false
+			}
 		}
 	}
-	return slow, quick
+	return false, quick
 }
 
 // mostFindings bounds the memory and the disk that one property takes.
@@ -113,7 +115,12 @@ func (f *Finding) credit(t trial) {
 func (f *Finding) isReduced() bool { return f.Source == FromGenerator || f.Checks > 0 }
 
 func (s *Search) recordFailure(ctx context.Context, t trial) {
-	known := s.explanation(groupOf(t.Outcome, t.checked, s.wholePattern(t.checked, t.draft == nil)))
+	t.pattern = s.property.PatternOf(t.checked)
+	whole := t.group()
+	if t.draft == nil {
+		whole = s.withLeftovers(whole)
+	}
+	known := s.explanation(whole)
 	if known == nil && t.draft != nil && isSlow(t.Kind) {
 		known = s.widenSlowFinding(t)
 	}
@@ -156,12 +163,11 @@ func (s *Search) recordReduced(ctx context.Context, failure trial, isNew bool) {
 	}
 	if known != nil {
 		// What the failure lacked before it was reduced, the fault does not need.
-		before := s.property.PatternOf(failure.checked)
 		known = s.adopt(known)
 		known.credit(failure)
 		if !s.hangsOnLeftovers(known) {
 			known.Features = slices.DeleteFunc(slices.Clone(known.Features), func(name string) bool {
-				return slices.Contains(s.property.Leftovers(), name) && !slices.Contains(before, name)
+				return slices.Contains(s.property.Leftovers(), name) && !slices.Contains(failure.pattern, name)
 			})
 		}
 		if known.Known != "" || known.Path != "" || !f.isBetterThan(known) {
@@ -178,7 +184,7 @@ func (s *Search) recordReduced(ctx context.Context, failure trial, isNew bool) {
 // fully, so their patterns start out too narrow to go around.
 func (s *Search) widenSlowFinding(t trial) *Finding {
 	const enough = 4
-	own := groupOf(t.Outcome, t.checked, s.property.PatternOf(t.checked))
+	own := t.group()
 	for _, f := range s.established() {
 		common := slices.DeleteFunc(slices.Clone(f.Features), func(name string) bool {
 			return !slices.Contains(own.Features, name) || slices.Contains(s.property.Leftovers(), name)
@@ -194,11 +200,8 @@ func (s *Search) widenSlowFinding(t trial) *Finding {
 
 // twin returns an established finding that differs from f only in leftovers, or nil.
 func (s *Search) twin(f *Finding) *Finding {
-	within := func(a, b *Finding) bool {
-		return isSubset(a.Features, slices.Concat(b.Features, s.property.Leftovers()))
-	}
 	for _, other := range s.established() {
-		if other.failsLike(f.Group) && !s.hangsOnLeftovers(f) && within(f, other) && within(other, f) {
+		if !s.hangsOnLeftovers(f) && other.explains(s.withLeftovers(f.Group)) && f.explains(s.withLeftovers(other.Group)) {
 			return other
 		}
 	}
@@ -226,7 +229,7 @@ func (s *Search) add(f *Finding, savedName ...string) {
 	isFixed := func(f *Finding) bool { return f.Path != "" || f.Known != "" }
 	for _, old := range s.Findings {
 		if isFixed(old) && old.explains(f.Group) || s.standsFor(old, f) && !f.isBetterThan(old) {
-			old.Saved = append(old.Saved, f.Saved...)
+			old.Saved, old.Repeats = append(old.Saved, f.Saved...), old.Repeats+f.Repeats
 			return
 		}
 	}
@@ -249,23 +252,20 @@ func (s *Search) standsFor(f, other *Finding) bool {
 	return f.Known == "" && f.Resembles(other) && (other.isReduced() || f.explains(s.wholeGroup(other)))
 }
 
-// wholePattern is all that a finding may match in a case. A saved case is never
-// reduced, so it is granted what reducing might have left over.
-func (s *Search) wholePattern(c *corpus.Case, isSaved bool) []string {
-	if isSaved {
-		return slices.Concat(s.property.PatternOf(c), s.property.Leftovers())
-	}
-	return s.property.PatternOf(c)
+// withLeftovers grants g whatever reducing might have left over.
+func (s *Search) withLeftovers(g Group) Group {
+	g.Features = slices.Concat(g.Features, s.property.Leftovers())
+	return g
 }
 
-// wholeGroup is a finding's group with what wholePattern grants a saved case, or else
-// with the ops that its gist leaves out, if its case is at hand.
+// wholeGroup is all that another finding may match in f: the leftovers too if its case
+// is a saved one, which is never reduced, or else the ops that its gist leaves out.
 func (s *Search) wholeGroup(f *Finding) Group {
 	g := f.Group
 	switch {
 	case s.property == nil:
 	case !f.isReduced():
-		g.Features = slices.Concat(g.Features, s.property.Leftovers())
+		return s.withLeftovers(g)
 	case f.Case != nil:
 		g.Features = slices.Concat(g.Features, s.property.PatternOf(f.Case))
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/retry"
 	"github.com/tfconform/conform/oracles"
 )
 
@@ -46,6 +47,10 @@ func NewLedger(ctx context.Context, subject *oracles.Subject, properties []*orac
 		return !slices.ContainsFunc(properties, fault.Property.IsKin)
 	})
 	for i, o := range runRound(len(faults), jobs, func(i int) (oracles.Outcome, roundControl) {
+		ctx := ctx
+		if isSlow(faults[i].Kind) {
+			ctx = retry.Waive(ctx) // it was confirmed when it was found
+		}
 		return insist(ctx, faults[i].Property, subject, faults[i].Case), goOn
 	}) {
 		switch fault := faults[i]; {

@@ -58,11 +58,16 @@ func Merge(results []*Result) (merged *Result, repeats []*Result) {
 	merged = &Result{ID: results[0].ID, Verdict: Unsupported}
 	var findings []*Finding
 	for _, r := range results {
-		findings = append(findings, r.Findings...)
 		if r.Corpus != nil && (merged.Corpus == nil || r.Corpus.Cases > merged.Corpus.Cases) {
 			merged.Corpus, merged.Undeclared = r.Corpus, r.Undeclared
 		}
 		isRepeat := slices.ContainsFunc(r.Streams, func(s Stream) bool { return slices.ContainsFunc(merged.Streams, s.overlaps) })
+		for _, f := range r.Findings {
+			own := *f
+			if findings = append(findings, &own); isRepeat {
+				own.Repeats = 0
+			}
+		}
 		if isRepeat {
 			repeats = append(repeats, r)
 		} else {
@@ -127,7 +132,7 @@ func regroup(id string, findings []*Finding) []*Finding {
 		case at < 0:
 			kept = append(kept, f)
 		default:
-			kept[at].Saved = append(kept[at].Saved, f.Saved...)
+			kept[at].Saved, kept[at].Repeats = append(kept[at].Saved, f.Saved...), kept[at].Repeats+f.Repeats
 		}
 	}
 	kept = append(kept, search.Findings...)
@@ -148,7 +153,7 @@ func (r *Result) ShareFindings(kin []*Result) {
 	for i, own := range r.Findings {
 		if at := slices.IndexFunc(shared, func(f *Finding) bool { return f.explains(own.Group) }); at >= 0 && own.Known == "" {
 			adopted := *shared[at]
-			adopted.Saved, r.Findings[i] = own.Saved, &adopted
+			adopted.Saved, adopted.Repeats, r.Findings[i] = own.Saved, own.Repeats, &adopted
 		}
 	}
 	r.Findings = regroup(r.ID, r.Findings)

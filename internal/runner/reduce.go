@@ -7,70 +7,99 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/internal/reducer"
+	"github.com/tfconform/conform/internal/retry"
 	"github.com/tfconform/conform/oracles"
 )
 
 const mostChecks = 3000 // in one reduction
 
-// reduce keeps to the failure's signature, wording and traits. If the failure is new,
-// it also keeps away from the established findings, into which it could slide.
+// reduce tries each candidate only once, since a crash or hang costs a process. If the
+// result is one, it is then confirmed as any other is. Should that fail, a chance crash
+// has misled the reduction, which is made again with every step confirmed.
 func (s *Search) reduce(ctx context.Context, failure trial, isNew bool) (_ trial, checks int) {
-	keepsAway, features := s.keepingAway(failure, isNew), failure.features
+	limited, cancel := s.withTimeLimit(ctx, failure)
+	defer cancel()
+	reduced, checks := s.shrink(retry.Waive(limited), failure, isNew)
+	if !isSlow(reduced.Kind) || reduced.given == failure.given {
+		return reduced, checks
+	}
+	if confirmed := s.check(ctx, reduced.draft, reduced.given); confirmed.failsLike(failure) && ctx.Err() == nil {
+		return confirmed, checks
+	}
+	reduced, more := s.shrink(limited, failure, isNew)
+	return reduced, checks + more
+}
+
+// shrink keeps to the failure's signature, wording and traits. If the failure is new,
+// it also keeps away from the established findings, into which it could slide.
+func (s *Search) shrink(ctx context.Context, failure trial, isNew bool) (_ trial, checks int) {
+	if s.isSmallEnough(failure) || ctx.Err() != nil {
+		return failure, 0
+	}
+	type candidate struct {
+		trial
+		fingerprint string
+	}
+	keepsAway, nodes := s.keepingAway(failure, isNew), failure.checked.Nodes()
 	// Edits of several kinds often give one case, which need be checked only once.
 	passed := map[string]bool{}
-	prepare := func(draft oracles.Draft) (func() trial, bool) {
+	prepare := func(draft oracles.Draft) (func() candidate, bool) {
 		c, decided := draft.Case()
 		// Where patterns are coarse, a feature that is taken on may well be another fault's.
-		if !decided || !s.property.Detailed && oracles.FeaturesOf(c)&s.property.Telling&^features != 0 || !keepsAway(c) || passed[c.Fingerprint()] {
+		if !decided || !s.property.Detailed && oracles.FeaturesOf(c)&s.property.Telling&^failure.features != 0 || !keepsAway(c) {
 			return nil, false
 		}
-		return func() trial { return s.check(ctx, draft, c) }, true
+		fingerprint := c.Fingerprint()
+		return func() candidate { return candidate{s.check(ctx, draft, c), fingerprint} }, !passed[fingerprint]
 	}
 	var spent cost
-	isTooLong := s.timeLimit(failure)
-	judge := func(t trial) (failed, stop bool) {
-		// With one job, this case would not have been checked.
-		if passed[t.given.Fingerprint()] {
-			return false, false
+	judge := func(t candidate) (failed, stop bool) {
+		// With one job, a case that has passed would not have been checked again.
+		if passed[t.fingerprint] || ctx.Err() != nil {
+			return false, ctx.Err() != nil
 		}
 		if !t.IsUndeclared() {
 			checks++
 		}
-		switch failed = t.failsLike(failure); {
-		case !failed:
-			passed[t.given.Fingerprint()] = true
-		case t.checked.Nodes() <= failure.checked.Nodes():
-			failure, features = t, t.features
+		if failed = t.failsLike(failure); !failed {
+			passed[t.fingerprint] = true
+		} else if size := t.checked.Nodes(); size <= nodes {
+			failure, nodes = t.trial, size
 		}
 		spent += costOf(t.Outcome)
-		return failed, checks >= mostChecks || spent >= 2*patience || ctx.Err() != nil || isTooLong() || s.isSmallEnough(failure)
-	}
-	if s.isSmallEnough(failure) {
-		return failure, 0
+		return failed, checks >= mostChecks || spent >= 2*patience || s.isSmallEnough(failure)
 	}
 	jobs := s.options.Jobs
 	if isSlow(failure.Kind) {
 		jobs = 1
 		if run, ok := prepare(s.guessMinimum(failure)); ok && failure.Shown == nil {
-			judge(run())
+			if _, stop := judge(run()); stop {
+				return failure, checks
+			}
 		}
 	}
 	reducer.ReduceAhead(failure.draft, jobs, prepare, judge)
 	return failure, checks
 }
 
-// timeLimit returns a test for the end of a reduction that begins now. One crash or hang
-// may take only a share of the time that is left, or it would starve every other search.
-func (s *Search) timeLimit(failure trial) func() bool {
-	const shares = 6
-	end := time.Now().Add(max(overtime, time.Until(s.options.Deadline)/shares))
-	return func() bool {
-		return s.isLate(overtime) || isSlow(failure.Kind) && !s.options.Deadline.IsZero() && time.Now().After(end)
+// withTimeLimit bounds a reduction that begins now. One crash or hang may take only a
+// share of the time that is left, or it would starve every other search.
+func (s *Search) withTimeLimit(ctx context.Context, failure trial) (context.Context, context.CancelFunc) {
+	// overtime is how long past the deadline failures are still reduced.
+	const overtime, shares, leastShare = 10 * time.Second, 6, 15 * time.Second
+	if s.options.Deadline.IsZero() {
+		return context.WithCancel(ctx)
 	}
+	left := time.Until(s.options.Deadline)
+	limit := left + overtime
+	if isSlow(failure.Kind) {
+		limit = min(limit, max(leastShare, left/shares))
+	}
+	return context.WithTimeout(ctx, limit)
 }
 
 // isSmallEnough ends the reduction of a crash or hang of a process early, since each
-// further step costs two starts and could only shorten the graph's values.
+// further step costs a start and could only shorten the graph's values.
 func (s *Search) isSmallEnough(t trial) bool {
 	const nodes = 4
 	return s.subject.Supervised && isSlow(t.Kind) && len(t.checked.Fetches) > 0 && t.checked.Nodes() <= nodes
@@ -85,7 +114,7 @@ func (t trial) failsLike(other trial) bool {
 // keepingAway returns a test that refuses the cases that an established finding would
 // explain, unless it differs from the failure only by what reducing leaves over.
 func (s *Search) keepingAway(failure trial, isNew bool) func(*corpus.Case) bool {
-	own := groupOf(failure.Outcome, failure.checked, s.property.PatternOf(failure.checked))
+	own := failure.group()
 	others := slices.DeleteFunc(s.established(), func(f *Finding) bool {
 		switch {
 		case !isNew || !f.failsLike(own):
@@ -95,7 +124,7 @@ func (s *Search) keepingAway(failure trial, isNew bool) func(*corpus.Case) bool 
 		}
 		// Keeping away from a known fault would make a new one of each case that leads to it,
 		// however often the file is rewritten. The same words of an error are proof enough.
-		return f.Known != "" || f.Wording != "" || isSubset(f.Features, slices.Concat(own.Features, s.property.Leftovers()))
+		return f.Known != "" || f.Wording != "" || f.explains(s.withLeftovers(own))
 	})
 	return func(c *corpus.Case) bool {
 		if len(others) == 0 {
@@ -110,8 +139,9 @@ func (s *Search) keepingAway(failure trial, isNew bool) func(*corpus.Case) bool 
 // features. If the result still fails, that saves many slow checks.
 func (s *Search) guessMinimum(failure trial) oracles.Draft {
 	telling := func(c *corpus.Case) oracles.Features { return oracles.FeaturesOf(c) & s.property.Telling }
+	nodes, features := failure.checked.Nodes(), telling(failure.checked)
 	return reducer.Reduce(failure.draft, func(draft oracles.Draft) (looksAlike, stop bool) {
 		c, decided := draft.Case()
-		return decided && c.Nodes() <= failure.checked.Nodes() && c.Cause == failure.checked.Cause && telling(failure.checked)&^telling(c) == 0, false
+		return decided && c.Nodes() <= nodes && c.Cause == failure.checked.Cause && features&^telling(c) == 0, false
 	})
 }

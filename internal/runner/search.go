@@ -116,6 +116,7 @@ type trial struct {
 	given      *corpus.Case
 	checked    *corpus.Case // that, or one that shows its failure more directly
 	features   oracles.Features
+	pattern    []string // of checked, once a failure is being recorded
 	discarded  int
 	isMutation bool
 	// nothingLeft, if set, says why no further draw is of use.
@@ -151,13 +152,6 @@ func (s *Search) check(ctx context.Context, draft oracles.Draft, c *corpus.Case)
 	return trial{Outcome: o, draft: draft, given: c, checked: cmp.Or(o.Shown, c), features: oracles.FeaturesOf(c)}
 }
 
-// overtime is how long past the deadline failures are still reduced.
-const overtime = 15 * time.Second
-
-func (s *Search) isLate(by time.Duration) bool {
-	return !s.options.Deadline.IsZero() && time.Since(s.options.Deadline) > by
-}
-
 // step records trials in order, and advances next with each, up to end. round gives the
 // size of the round at a position.
 func (s *Search) step(ctx context.Context, next *int, end int, round func(position int) int, run func(position int) trial) {
@@ -169,7 +163,9 @@ func (s *Search) step(ctx context.Context, next *int, end int, round func(positi
 		s.Seconds += time.Since(start).Seconds()
 		s.judge()
 	}()
-	expired := func() bool { return ctx.Err() != nil || s.isLate(0) }
+	expired := func() bool {
+		return ctx.Err() != nil || !s.options.Deadline.IsZero() && time.Now().After(s.options.Deadline)
+	}
 	for spent := cost(0); *next < end && !expired(); {
 		if spent >= patience {
 			s.Reason = cmp.Or(s.Reason, "stopped early, because the implementation keeps crashing or hanging")

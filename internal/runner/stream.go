@@ -91,9 +91,9 @@ func (s *Search) generate(ctx context.Context, position int) trial {
 	// Half of the cases go around what has been found, so that it hides nothing else.
 	goesAround, seeksNovelty := s.hash("/around", position)%2 == 0, s.seeksNovelty(position)
 	isWanted := func(c *corpus.Case, attempt int) bool {
-		slow, quick := s.foreseen(c, established)
+		slow, quick := s.foreseen(c, established, goesAround && attempt < detours)
 		avoided = avoided || slow
-		return !slow && (!quick || !goesAround || attempt >= detours) &&
+		return !slow && !quick &&
 			(!seeksNovelty || attempt >= looksForNovelty || s.Coverage.hasRarePair(oracles.FeaturesOf(c), s.Generated))
 	}
 	for attempt := range attempts {
