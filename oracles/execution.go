@@ -90,7 +90,7 @@ var runsLoweredGraphs = &Property{
 	NeedsAgainst: []spec.Capability{spec.Lowering},
 	Telling:      ^unremarkable,
 	Detailed:     true,
-	Drafts:       drafts(generators.PlainPrograms, lowerableCase),
+	Drafts:       drafts(generators.PlainPrograms, portableCase),
 	Fits:         noSavedCase,
 	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 		o, lowered := lowerHereRunThere(ctx, s.Against, s, c)

@@ -77,7 +77,7 @@ var runsElsewhere = &Property{
 	Clauses:      []string{"lowering.8"},
 	Needs:        []spec.Capability{spec.Lowering},
 	NeedsAgainst: []spec.Capability{spec.Execution},
-	Drafts:       drafts(generators.PlainPrograms, lowerableCase),
+	Drafts:       drafts(generators.PlainPrograms, portableCase),
 	Fits:         fitsLowering(func(*corpus.Case, Features) bool { return false }),
 	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 		o, _ := lowerHereRunThere(ctx, s, s.Against, c)
@@ -97,6 +97,15 @@ func fitsLowering(concerns func(*corpus.Case, Features) bool) func(*corpus.Case)
 func lowerableCase(p generators.Program) (*corpus.Case, bool) {
 	c, ok := programCase(p, model.Certain)
 	return c, ok && c.Graph.Library != nil
+}
+
+// portableCase is a lowerableCase for any executor, even one that simplifies a failing op away.
+func portableCase(p generators.Program) (*corpus.Case, bool) {
+	c, ok := lowerableCase(p)
+	if ok && c.Error != spec.OK {
+		_, ok = functionalCase(p)
+	}
+	return c, ok
 }
 
 func lowerableFlow(p generators.Program) (*corpus.Case, bool) { return lowerableGraph(p.Run()) }

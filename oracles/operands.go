@@ -33,16 +33,20 @@ type operand struct {
 	source *pb.NodeDef // nil for a function's argument
 	value  spec.Tensor // dead unless it is a constant or a feed
 	first  spec.Tensor // the value of the op's first operand
+	result spec.Tensor // the op's first output: dead unless the case wants it
 }
 
 func (in *inspection) anyOperand(holds func(operand) bool) bool {
 	return in.anyScope(func(s scope) bool {
 		byName := nodesByName(&pb.GraphDef{Node: s.nodes})
 		for _, n := range s.nodes {
-			inputs, first := subgraph.DataInputs(n), spec.Tensor{}
+			inputs, first, result := subgraph.DataInputs(n), spec.Tensor{}, spec.Tensor{}
+			if i := slices.Index(in.Fetches, n.GetName()+":0"); i >= 0 && i < len(in.Want) {
+				result = in.Want[i]
+			}
 			for i, arg := range argNames(n.GetOp(), len(inputs)) {
 				source, _, _ := strings.Cut(inputs[i], ":")
-				o := operand{of: n, arg: arg, source: byName[source], value: in.Feeds[source+":0"]}
+				o := operand{of: n, arg: arg, source: byName[source], value: in.Feeds[source+":0"], result: result}
 				if o.source.GetOp() == "Const" {
 					o.value, _ = spec.TensorFromProto(byName[source].Attr["value"].GetTensor())
 				}
@@ -146,17 +150,20 @@ func isIrregular(o operand) bool {
 		return rank < 3 && string(o.of.Attr["data_format"].GetS()) == "NCHW"
 	case "ConcatV2.axis", "Fill.value", "Range.start", "Range.limit", "Range.delta":
 		return rank != 0
-	case "TensorListGather.element_shape", "TensorListGetItem.element_shape", "TensorListStack.element_shape":
-		return rank == 0 && o.source.GetOp() != "Const"
+	case "TensorListGetItem.element_shape": // the kernel reads it only for an item that is not set
+		if rank > 0 && !o.result.IsDead() {
+			return rank > 1 || !slices.EqualFunc(integers(o.value), o.result.Shape(), func(said, size int) bool { return said == size || said == -1 })
+		}
 	case "Fill.dims", "Reshape.shape":
 		return rank != 1
 	case "Transpose.perm": // the other way round: the kernel aborts on what the shape function takes
 		return slices.ContainsFunc(integers(o.value), func(axis int) bool { return axis < 0 })
 	case "ReverseV2.axis":
 		tensorRank := len(o.first.Shape())
-		return !o.first.IsDead() && slices.ContainsFunc(integers(o.value), func(axis int) bool { return axis < -tensorRank || axis >= tensorRank })
+		return rank != 1 || !o.first.IsDead() && slices.ContainsFunc(integers(o.value), func(axis int) bool { return axis < -tensorRank || axis >= tensorRank })
 	case "ReciprocalGrad.dy", "RsqrtGrad.dy", "SigmoidGrad.dy", "SqrtGrad.dy", "TanhGrad.dy":
 		return !o.first.IsDead() && !slices.Equal(o.first.Shape(), o.value.Shape())
 	}
-	return o.arg == "reduction_indices" && rank > 1 || o.arg == "flow_in" && rank > 0
+	return o.arg == "reduction_indices" && rank > 1 || o.arg == "flow_in" && rank > 0 ||
+		o.arg == "element_shape" && rank == 0 && o.source.GetOp() != "Const"
 }

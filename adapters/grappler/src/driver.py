@@ -1,6 +1,5 @@
 """Runs a GraphDef in a session with TensorFlow's default optimizations, Grappler among them."""
 
-import contextlib
 import os
 from typing import Any
 
@@ -40,9 +39,12 @@ def step(
     config = tf.ConfigProto(inter_op_parallelism_threads=-1, intra_op_parallelism_threads=1)
     options, metadata = tf.RunOptions(output_partition_graphs=True), tf.RunMetadata()
     with tf.Graph().as_default(), tf.Session(config=config) as session:
-        # Once the graph is imported, Python fails to wrap a function that has a type attr.
-        with contextlib.suppress(TypeError):
+        try:
             tf.import_graph_def(tf.GraphDef.FromString(graph), name="")
+        except TypeError:
+            pass  # Once the graph is imported, Python fails to wrap a function with a type attr.
+        except ValueError as error:  # Shape functions refuse more than kernels do.
+            raise NotImplementedError(f"Grappler never got the graph: {error}") from error
         # If Grappler fails, the session silently runs the graph as it is. Only Grappler
         # turns this Mul into a Square.
         x = tf.placeholder(tf.float32, [], name="witness_input")

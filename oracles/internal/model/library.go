@@ -47,9 +47,13 @@ func (l Library) Perform(call *protocol.LibraryScript_Call, other Library) []Eff
 	case protocol.LibraryScript_Call_ADD_CONCURRENTLY:
 		return l.addInAnyOrder(call.Libraries, map[int]string{})
 	case protocol.LibraryScript_Call_ADD_OTHER:
-		// The other may have kept a gradient with an empty name, which can clash.
-		content := other.content(false)
-		return []Effect{l.add(content.Function, content.Gradient), l.add(content.Function, other.content(true).Gradient)}
+		// The other may have kept a gradient with an empty name, which can clash now or later.
+		content := other.content(true)
+		kept := l.add(content.Function, content.Gradient)
+		if kept.Entry.Code == "" {
+			return []Effect{kept}
+		}
+		return []Effect{l.add(content.Function, other.content(false).Gradient), kept}
 	case protocol.LibraryScript_Call_ADD_SELF:
 		return []Effect{{&Entry{}, l}}
 	case protocol.LibraryScript_Call_COPY_OTHER, protocol.LibraryScript_Call_REBUILD_OTHER:

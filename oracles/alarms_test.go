@@ -1,0 +1,75 @@
+package oracles
+
+// Answers of real implementations that look wrong, and are not.
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/internal/graphtext"
+	"github.com/tfconform/conform/oracles/internal/model"
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
+	"github.com/tfconform/conform/spec/protocol"
+)
+
+func TestAnEmptyGradientMayClashAfterPassingThroughAnotherLibrary(t *testing.T) {
+	withGradient := func(l model.Library, gradient string) model.Library {
+		added := &pb.FunctionDefLibrary{Gradient: []*pb.GradientDef{{FunctionName: "f", GradientFunc: gradient}}}
+		call := &protocol.LibraryScript_Call{Method: protocol.LibraryScript_Call_ADD_LIBRARY, Libraries: []*pb.FunctionDefLibrary{added}}
+		return l.Perform(call, l)[0].Library
+	}
+	empty, addOther := model.NewLibrary(nil), &protocol.LibraryScript_Call{Method: protocol.LibraryScript_Call_ADD_OTHER}
+	second := empty.Perform(addOther, withGradient(empty, ""))[0].Library
+	var codes []string
+	for _, effect := range withGradient(empty, "h").Perform(addOther, second) {
+		codes = append(codes, effect.Entry.Code)
+	}
+	if want := []string{"", "INVALID_ARGUMENT"}; !slices.Equal(codes, want) {
+		t.Errorf("the model allows the codes %q, want %q", codes, want)
+	}
+}
+
+func TestNoExecutorOwesAnErrorThatItMaySimplifyAway(t *testing.T) {
+	programs, avoidable := generators.PlainPrograms(generators.Settings{}), 0
+	for seed := 0; seed < 5000 && avoidable < 3; seed++ {
+		p := programs.Example(seed)
+		if c, ok := lowerableCase(p); ok && c.Error != spec.OK {
+			answer, _ := model.Evaluate(p)
+			if _, isTaken := portableCase(p); isTaken == answer.Avoidable {
+				t.Errorf("seed %d: the error is avoidable: %t, and the case is taken: %t", seed, answer.Avoidable, isTaken)
+			} else if !isTaken {
+				avoidable++
+			}
+		}
+	}
+	if avoidable == 0 {
+		t.Error("no program had such an error")
+	}
+}
+
+func TestOperandsThatOnlyAShapeFunctionRefusesAreIrregular(t *testing.T) {
+	const getItem = "y = TensorListGetItem list index operand element_dtype=int32"
+	for _, test := range []struct {
+		node    string
+		operand spec.Tensor
+		want    bool
+	}{
+		{"y = ReverseV2 x operand", spec.Scalar[int32](0), true},
+		{"y = ReverseV2 x operand", spec.Vector[int32](0), false},
+		{"y = EmptyTensorList operand size", spec.Scalar[int32](-1), true},
+		{"y = EmptyTensorList operand size", spec.Vector[int32](-1), false},
+		{getItem, spec.Vector[int32](), true},
+		{getItem, spec.Vector[int32](3), true},
+		{getItem, spec.Vector[int32](2), false},
+		{getItem, spec.Vector[int32](-1), false},
+	} {
+		run := spec.Run{Graph: graphtext.Parse(test.node), Feeds: map[string]spec.Tensor{"operand:0": test.operand}, Fetches: []string{"y:0"}}
+		c := &corpus.Case{Run: run, Want: []spec.Tensor{spec.Vector[int32](1, 2)}}
+		if got := len(detailsOf(c, func(name string) bool { return name == "irregular-operand" })) > 0; got != test.want {
+			t.Errorf("%s on %v: irregular is %t", test.node, test.operand, got)
+		}
+	}
+}
