@@ -34,8 +34,8 @@ var (
 )
 
 var (
-	// approximate ops may miss even a result that a float holds exactly.
-	approximate = strings.Fields("Cos Div DivNoNan Exp Log Log1p Mean Pow RealDiv Reciprocal Rsqrt Sigmoid Sin Softmax Sqrt Tanh")
+	// dividing ops are approximate too where an optimizer multiplies by the reciprocal.
+	dividing = strings.Fields("Div DivNoNan RealDiv")
 	// The error of accumulating ops goes by the size of their terms.
 	accumulating = strings.Fields("AddN BatchMatMul BatchMatMulV2 BiasAddGrad MatMul Mean Sum UnsortedSegmentSum")
 	comparing    = strings.Fields("Equal NotEqual Less LessEqual Greater GreaterEqual")
@@ -50,7 +50,7 @@ func (p *probe) createKernel(n graph.Node) (kernels.Kernel, error) {
 		return nil, err
 	}
 	op := n.Op()
-	isApproximate, accumulates := slices.Contains(approximate, op), slices.Contains(accumulating, op)
+	isApproximate, accumulates := arith.IsApproximate(op) || slices.Contains(dividing, op), slices.Contains(accumulating, op)
 	computes, compares := isApproximate || slices.Contains(rounded, op), slices.Contains(comparing, op)
 	return func(step *kernels.Step, in, out []spec.Tensor) error {
 		err := compute(step, in, out)

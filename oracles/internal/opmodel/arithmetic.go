@@ -83,11 +83,9 @@ func leavesGaps(c call, out spec.Tensor) bool {
 	return out.Size() > 0 && len(named) < out.Shape()[0]
 }
 
-// rounding lists the ops whose floats IEEE 754 does not fix to the last bit, or
-// that implementations commonly approximate.
-var rounding = strings.Fields(`Exp Log Log1p Sqrt Rsqrt Reciprocal Pow Sin Cos Tanh Sigmoid Softmax Prod Mean
-	SqrtGrad RsqrtGrad ReciprocalGrad`)
+// rounding lists the ops, besides the approximate ones, whose floats IEEE 754 does not fix to the last bit.
+var rounding = strings.Fields("Prod SqrtGrad RsqrtGrad ReciprocalGrad")
 
 func isExact(op string, out spec.Tensor) bool {
-	return !slices.Contains(rounding, op) && !hasSubnormals(out)
+	return !arith.IsApproximate(op) && !slices.Contains(rounding, op) && !hasSubnormals(out)
 }
