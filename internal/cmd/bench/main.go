@@ -1,8 +1,9 @@
 // Command bench times the reference and TensorFlow on the same graphs.
 //
 //	bench [--impl NAME] OP FILE   prints {"op", "ns"}, the median time of one operation
-//	bench [--inputs DIR]          prints the table for both, over a folder of OP-*.pbtxt
+//	bench [--only REGEXP]         prints the table for both, over graphs that it makes
 //
+// With --memory, either form measures peak memory instead.
 // docs/performance.md says what each operation is.
 package main
 
@@ -12,10 +13,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
+	"runtime"
 	"strings"
+	"sync"
 	"time"
 
 	flag "github.com/spf13/pflag"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/tfconform/conform/adapters"
 	"github.com/tfconform/conform/internal/implementations"
@@ -35,23 +40,35 @@ var errMachine = errors.New("cannot measure")
 func main() {
 	name := flag.String("impl", implementations.Reference, "the implementation to time")
 	command := flag.String("adapter", "", "the command of an adapter to time instead")
-	inputs := flag.String("inputs", "", "the table's graphs (default those that ../shared/workloads/workloads.py writes)")
-	budget := flag.Duration("budget", 500*time.Millisecond, "how long to repeat one operation")
+	only := flag.String("only", "", "a regular expression for the table's cells, which have names like hash-chain-1000")
+	seed := flag.Uint64("seed", 1, "the seed of the table's graphs")
+	budget := flag.Duration("budget", 400*time.Millisecond, "how long to repeat one operation")
+	memory := flag.Bool("memory", false, "measure peak memory, not time")
 	markedOnly := flag.Bool("marked-only", false, "with the operation lower, obey the attrs that mark nodes for it")
 	flag.Parse()
 
-	var err error
-	switch ctx := context.Background(); flag.NArg() {
-	case 0:
-		err = printTable(ctx, *inputs, *budget)
-	case 2:
-		op := flag.Arg(0)
-		if *markedOnly && op == "lower" {
-			op = lowerMarked
+	ctx, op, file := context.Background(), flag.Arg(0), flag.Arg(1)
+	if *markedOnly && op == "lower" {
+		op = lowerMarked
+	}
+	cells, err := regexp.Compile(*only)
+	switch t := (&table{out: os.Stdout, only: cells, seed: *seed, budget: *budget}); {
+	case err != nil:
+	case flag.NArg() == 0 && *memory:
+		err = t.printMemory(ctx)
+	case flag.NArg() == 0:
+		err = t.printTimes(ctx)
+	case flag.NArg() != 2:
+		err = errors.New("usage: bench [--memory] [--impl NAME] OP FILE, or bench [--memory] [--only REGEXP]")
+	case operations[op] == nil:
+		err = fmt.Errorf("there is no operation %q; there are %s", op, strings.Join(operationNames(), ", "))
+	case *memory:
+		result := memoryResult{Op: op}
+		if result.Bytes, err = peakMemory(ctx, *name, *command, op, file); err == nil {
+			err = json.NewEncoder(os.Stdout).Encode(result)
 		}
-		err = timeOne(ctx, *name, *command, op, flag.Arg(1), *budget)
 	default:
-		err = errors.New("usage: bench [--impl NAME] OP FILE, or bench [--inputs DIR]")
+		err = timeOne(ctx, *name, *command, op, file, *budget)
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -68,7 +85,7 @@ func open(ctx context.Context, name, command string) (timer, func(), error) {
 		err = fmt.Errorf("%w: %w", errMachine, err)
 	}
 	if host, ok := implementation.(timer); ok {
-		return host, release, nil
+		return host, sync.OnceFunc(release), nil
 	}
 	return reference{}, release, err
 }
@@ -84,11 +101,23 @@ func loadFor(op, file string) (*pb.GraphDef, error) {
 	return g, err
 }
 
-func timeOne(ctx context.Context, name, command, op, file string, budget time.Duration) error {
-	if operations[op] == nil {
-		return fmt.Errorf("there is no operation %q; there are %s", op, strings.Join(operationNames(), ", "))
+// redecode gives the reference its input as an adapter gets it: fresh from the wire,
+// sharing nothing, whether it was read from text or built here.
+func redecode(g *pb.GraphDef) (*pb.GraphDef, error) {
+	wire, err := proto.Marshal(g)
+	if err != nil {
+		return nil, err
 	}
+	runtime.GC() // so that the two are never held at once
+	decoded := &pb.GraphDef{}
+	return decoded, proto.Unmarshal(wire, decoded)
+}
+
+func timeOne(ctx context.Context, name, command, op, file string, budget time.Duration) error {
 	g, err := loadFor(op, file)
+	if err == nil {
+		g, err = redecode(g)
+	}
 	if err != nil {
 		return err
 	}

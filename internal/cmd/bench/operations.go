@@ -9,8 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"google.golang.org/protobuf/proto"
-
 	"github.com/tfconform/conform/impl"
 	"github.com/tfconform/conform/impl/executor"
 	"github.com/tfconform/conform/impl/function"
@@ -34,7 +32,10 @@ var operations = map[string]operation{
 	},
 	"equal": func(_ context.Context, g *pb.GraphDef) (func() error, error) {
 		f, err := functionF(g)
-		reversed := proto.CloneOf(f)
+		if err != nil {
+			return nil, err
+		}
+		reversed, err := spec.Convert[*pb.FunctionDef](f) // a clone would share its strings
 		slices.Reverse(reversed.GetNodeDef())
 		return func() error {
 			if !function.Equal(f, reversed) {

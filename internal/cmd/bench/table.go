@@ -3,73 +3,113 @@ package main
 import (
 	"context"
 	"fmt"
+	"io"
 	"math"
-	"os"
-	"os/exec"
-	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"time"
 )
 
-// printTable writes a Markdown table, a row per graph.
-func printTable(ctx context.Context, inputs string, budget time.Duration) error {
+// A table prints comparisons with TensorFlow, in Markdown.
+type table struct {
+	out    io.Writer
+	only   *regexp.Regexp // of cells, which are named like "hash-chain-1000"
+	seed   uint64
+	budget time.Duration
+
+	tensorflow timer
+}
+
+func (t *table) selects(r row, size int) bool { return t.only.MatchString(fmt.Sprintf("%v-%d", r, size)) }
+
+func (t *table) selected(rows []row) []row {
+	return slices.DeleteFunc(slices.Clone(rows), func(r row) bool {
+		return !slices.ContainsFunc(r.sizes, func(size int) bool { return t.selects(r, size) })
+	})
+}
+
+func (t *table) printTimes(ctx context.Context) error {
+	operations, others := t.selected(operationRows), t.selected(otherRows)
+	if len(operations)+len(others) == 0 {
+		return fmt.Errorf("%q matches no cell, such as hash-chain-1000", t.only)
+	}
 	tensorflow, release, err := open(ctx, "tensorflow", "")
 	if err != nil {
 		return err
 	}
 	defer release()
-	if inputs == "" {
-		if inputs, err = os.MkdirTemp("", "workloads"); err != nil {
-			return err
-		}
-		defer os.RemoveAll(inputs) //nolint:errcheck // a temporary folder
-		if output, err := exec.CommandContext(ctx, "python3", "../shared/workloads/workloads.py", "1", inputs).CombinedOutput(); err != nil {
-			return fmt.Errorf("making the inputs: %w: %s; name a folder of graphs with --inputs", err, output)
-		}
-	}
-	files, err := os.ReadDir(inputs)
-	if err != nil {
+	t.tensorflow = tensorflow
+	if err := t.printOperations(ctx, operations); err != nil {
 		return err
 	}
-	fmt.Println("| Input | Reference | TensorFlow | Ratio |\n|---|--:|--:|--:|")
-	var logSum, rows float64
-	for _, file := range files {
-		op, _, _ := strings.Cut(file.Name(), "-")
-		if operations[op] == nil {
-			continue
-		}
-		times, err := timeInTurns(ctx, [2]timer{reference{}, tensorflow}, op, filepath.Join(inputs, file.Name()), budget)
-		if err != nil {
-			return err
-		}
-		fmt.Printf("| %s | %s | %s | %.1f |\n", strings.TrimSuffix(file.Name(), filepath.Ext(file.Name())), show(times[0]), show(times[1]), times[1]/times[0])
-		logSum, rows = logSum+math.Log(times[1]/times[0]), rows+1
+	return t.printOthers(ctx, others)
+}
+
+func (t *table) printOperations(ctx context.Context, rows []row) error {
+	if len(rows) == 0 {
+		return nil
 	}
-	if rows == 0 {
-		return fmt.Errorf("%s holds no file whose name starts with an operation and a hyphen", inputs)
+	fmt.Fprintln(t.out, "| Operation and shape | 10 nodes | Ratio | 1,000 | Ratio | 100,000 | Ratio |\n|---|--:|--:|--:|--:|--:|--:|")
+	var logSum, cells float64
+	lowest := math.Inf(1)
+	for _, r := range rows {
+		line := []string{r.String()}
+		for _, size := range allSizes {
+			if !slices.Contains(r.sizes, size) || !t.selects(r, size) {
+				line = append(line, "", "")
+				continue
+			}
+			ours, theirs, err := t.timeInTurns(ctx, r, size)
+			if err != nil {
+				return err
+			}
+			line = append(line, show(ours), fmt.Sprintf("%.1f", theirs/ours))
+			logSum, cells, lowest = logSum+math.Log(theirs/ours), cells+1, min(lowest, theirs/ours)
+		}
+		fmt.Fprintf(t.out, "| %s |\n", strings.Join(line, " | "))
 	}
-	fmt.Printf("| Geometric mean | | | %.1f |\n", math.Exp(logSum/rows))
+	fmt.Fprintf(t.out, "\nThe geometric mean of the %.0f ratios is %.1f, and the lowest is %.1f.\n\n", cells, math.Exp(logSum/cells), lowest)
 	return nil
 }
 
-// timeInTurns alternates, so that a change in the machine's load falls on both.
-func timeInTurns(ctx context.Context, timers [2]timer, op, file string, budget time.Duration) (medians [2]float64, err error) {
-	const turns = 3
-	g, err := loadFor(op, file)
+func (t *table) printOthers(ctx context.Context, rows []row) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	fmt.Fprintln(t.out, "| Input | Reference | TensorFlow | Ratio |\n|---|--:|--:|--:|")
+	for _, r := range rows {
+		ours, theirs, err := t.timeInTurns(ctx, r, r.sizes[0])
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(t.out, "| %v-%d | %s | %s | %.2f |\n", r, r.sizes[0], show(ours), show(theirs), theirs/ours)
+	}
+	return nil
+}
+
+// timeInTurns alternates, so that a change in the machine's load falls on both. A
+// turn is at least four repetitions, so there is only one if it overruns the budget.
+func (t *table) timeInTurns(ctx context.Context, r row, size int) (ours, theirs float64, err error) {
+	const mostTurns = 3
+	g, err := r.graph(ctx, size, t.seed)
+	if err == nil {
+		g, err = redecode(g)
+	}
 	if err != nil {
-		return medians, err
+		return 0, 0, err
 	}
 	var samples [2][]float64
-	for range turns {
-		for i, t := range timers {
-			ns, err := t.Bench(ctx, op, g, budget/turns)
+	for turn, start := 0, time.Now(); turn < mostTurns && (turn != 1 || time.Since(start) < 2*t.budget); turn++ {
+		for i, side := range [...]timer{reference{}, t.tensorflow} {
+			ns, err := side.Bench(ctx, r.op, g, t.budget/(2*mostTurns))
 			if err != nil {
-				return medians, fmt.Errorf("%s: %w", file, err)
+				return 0, 0, fmt.Errorf("%v-%d: %w", r, size, err)
 			}
 			samples[i] = append(samples[i], ns)
 		}
 	}
-	return [2]float64{median(samples[0]), median(samples[1])}, nil
+	return median(samples[0]), median(samples[1]), nil
 }
 
 func show(ns float64) string {
