@@ -45,11 +45,7 @@ func (Reference) Instantiate(_ context.Context, def *pb.FunctionDefLibrary, f *p
 	if err != nil {
 		return nil, err
 	}
-	body, err := graph.Instantiate(library, f)
-	if err != nil {
-		return nil, err
-	}
-	return body.Export(), nil
+	return graph.Specialize(library, f)
 }
 
 // Execute implements spec.Executor.

@@ -14,10 +14,19 @@ func SplitTensorName(name string) (node string, port int) {
 	if node, ok := strings.CutPrefix(name, "^"); ok {
 		return node, ControlPort
 	}
-	if colon := strings.LastIndexByte(name, ':'); colon >= 0 {
-		if port, err := strconv.ParseUint(name[colon+1:], 10, 31); err == nil {
-			return name[:colon], int(port)
-		}
+	colon := len(name) - 1
+	for colon >= 0 && '0' <= name[colon] && name[colon] <= '9' {
+		colon--
+	}
+	if colon < 0 || name[colon] != ':' {
+		return name, 0
+	}
+	digits := name[colon+1:]
+	if len(digits) == 1 { // as nearly all ports are
+		return name[:colon], int(digits[0] - '0')
+	}
+	if port, err := strconv.ParseUint(digits, 10, 31); err == nil {
+		return name[:colon], int(port)
 	}
 	return name, 0
 }

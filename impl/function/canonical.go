@@ -6,7 +6,6 @@ package function
 import (
 	"cmp"
 	"encoding/binary"
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -22,7 +21,10 @@ func appendInt[I int | int32 | int64 | uint32 | pb.DataType](b []byte, v I) []by
 }
 
 func appendText[S string | []byte](b []byte, s S) []byte {
-	return append(appendInt(b, len(s)), s...)
+	if len(s) == 0 {
+		return append(b, 0)
+	}
+	return append(binary.AppendUvarint(b, uint64(len(s))), s...)
 }
 
 func appendBool(b []byte, v bool) []byte {
@@ -44,23 +46,44 @@ func appendEach[E any](b []byte, list []E, appendOne func([]byte, E) []byte) []b
 	return b
 }
 
+// appendUnordered is appendEach for a list whose order does not count.
+func appendUnordered[E any](b []byte, list []E, appendOne func([]byte, E) []byte) []byte {
+	if len(list) < 2 {
+		return appendEach(b, list, appendOne)
+	}
+	encodings := make([]string, len(list))
+	for i, element := range list {
+		extended := appendOne(b, element)
+		encodings[i], b = string(extended[len(b):]), extended[:len(b)]
+	}
+	slices.Sort(encodings)
+	return appendEach(b, encodings, func(b []byte, encoding string) []byte { return append(b, encoding...) })
+}
+
+type entry[K cmp.Ordered, V any] struct {
+	key   K
+	value V
+}
+
+// appendSorted fills an empty list with the entries of m.
+func appendSorted[K cmp.Ordered, V any](entries []entry[K, V], m map[K]V) []entry[K, V] {
+	for key, value := range m {
+		if entries = append(entries, entry[K, V]{key, value}); len(entries) == len(m) {
+			break // spares the iterator its scan for more
+		}
+	}
+	if len(entries) > 1 {
+		slices.SortFunc(entries, func(x, y entry[K, V]) int { return cmp.Compare(x.key, y.key) })
+	}
+	return entries
+}
+
 func appendMap[K cmp.Ordered, V any](b []byte, m map[K]V, appendKey func([]byte, K) []byte, appendValue func([]byte, V) []byte) []byte {
 	b = appendInt(b, len(m))
 	if len(m) == 0 {
 		return b
 	}
-	type entry struct {
-		key   K
-		value V
-	}
-	entries := make([]entry, 0, 8)
-	for key, value := range m {
-		if entries = append(entries, entry{key, value}); len(entries) == len(m) {
-			break // spares the iterator its scan for more
-		}
-	}
-	slices.SortFunc(entries, func(x, y entry) int { return cmp.Compare(x.key, y.key) })
-	for _, e := range entries {
+	for _, e := range appendSorted(make([]entry[K, V], 0, 8), m) {
 		b = appendValue(appendKey(b, e.key), e.value)
 	}
 	return b
@@ -88,13 +111,13 @@ func appendUnknown(b []byte, m proto.Message) []byte {
 
 // appendHeader encodes all of f but its nodes.
 func appendHeader(b []byte, f *pb.FunctionDef) []byte {
-	attrs := pb.Attrs{}
-	for name, value := range f.GetAttr() {
-		if value.GetValue() != nil || len(value.UnknownFields()) > 0 {
-			attrs[name] = value
+	b = appendSignature(appendUnknown(b, f), f.GetSignature())
+	for _, attr := range appendSorted(make([]attrEntry, 0, 4), f.GetAttr()) {
+		if value := attr.value; value.GetValue() != nil || len(value.UnknownFields()) > 0 {
+			b = appendAttr(appendText(appendBool(b, true), attr.key), value)
 		}
 	}
-	b = appendAttrs(appendSignature(appendUnknown(b, f), f.GetSignature()), attrs)
+	b = appendBool(b, false) // no more attrs
 	b = appendMap(b, f.GetRet(), appendText, appendText)
 	b = appendMap(b, f.GetControlRet(), appendText, appendText)
 	b = appendMap(b, f.GetResourceArgUniqueId(), appendInt, appendInt)
@@ -105,7 +128,7 @@ func appendHeader(b []byte, f *pb.FunctionDef) []byte {
 
 func appendSignature(b []byte, s *pb.OpDef) []byte {
 	b = appendText(appendText(appendText(b, s.GetName()), s.GetSummary()), s.GetDescription())
-	b = appendEach(appendEach(b, s.GetInputArg(), appendMessage), s.GetOutputArg(), appendMessage)
+	b = appendEach(appendEach(b, s.GetInputArg(), appendArg), s.GetOutputArg(), appendArg)
 	b = appendMessage(appendSet(appendUnknown(b, s), s.GetControlOutput()), s.GetDeprecation())
 	for _, flag := range [...]bool{
 		s.GetIsStateful(), s.GetIsAggregate(), s.GetIsCommutative(),
@@ -113,26 +136,32 @@ func appendSignature(b []byte, s *pb.OpDef) []byte {
 	} {
 		b = appendBool(b, flag)
 	}
-	declared := make([]string, len(s.GetAttr()))
-	for i, attr := range s.GetAttr() {
-		one := appendText(appendText(appendText(appendUnknown(nil, attr), attr.GetName()), attr.GetType()), attr.GetDescription())
-		one = appendInt(appendBool(one, attr.GetHasMinimum()), attr.GetMinimum())
-		declared[i] = string(appendAttr(appendAttr(one, attr.GetDefaultValue()), attr.GetAllowedValues()))
-	}
-	return appendSet(b, declared)
+	return appendUnordered(b, s.GetAttr(), func(b []byte, attr *pb.OpDef_AttrDef) []byte {
+		b = appendText(appendText(appendText(appendUnknown(b, attr), attr.GetName()), attr.GetType()), attr.GetDescription())
+		b = appendInt(appendBool(b, attr.GetHasMinimum()), attr.GetMinimum())
+		return appendAttr(appendAttr(b, attr.GetDefaultValue()), attr.GetAllowedValues())
+	})
+}
+
+func appendArg(b []byte, arg *pb.OpDef_ArgDef) []byte {
+	b = appendText(appendText(appendUnknown(b, arg), arg.GetName()), arg.GetDescription())
+	b = appendText(appendText(appendText(b, arg.GetTypeAttr()), arg.GetNumberAttr()), arg.GetTypeListAttr())
+	b = appendBool(appendInt(b, arg.GetType()), arg.GetIsRef())
+	return appendMessage(appendEach(b, arg.GetHandleData(), appendMessage), arg.GetExperimentalFullType())
 }
 
 func appendTexts(b []byte, texts []string) []byte {
 	b = appendInt(b, len(texts))
 	for _, text := range texts {
-		b = append(appendInt(b, len(text)), text...)
+		b = appendText(b, text)
 	}
 	return b
 }
 
 func appendSet(b []byte, texts []string) []byte {
-	if len(texts) > 1 && !slices.IsSorted(texts) {
-		texts = slices.Sorted(slices.Values(texts))
+	if len(texts) > 1 {
+		texts = append(make([]string, 0, 16), texts...)
+		slices.Sort(texts)
 	}
 	return appendTexts(b, texts)
 }
@@ -145,31 +174,26 @@ func (e *encoder) appendNode(b []byte, n *pb.NodeDef) []byte {
 		data--
 	}
 	b = appendSet(appendTexts(b, inputs[:data]), inputs[data:])
-	b = e.appendAttrs(appendText(b, n.UnknownFields()), n.GetAttr())
-	return appendMessage(appendMessage(b, n.GetExperimentalDebugInfo()), n.GetExperimentalType())
+	b = appendInt(b, len(n.GetAttr()))
+	for _, attr := range e.sortedAttrs(n.GetAttr()) {
+		b = appendAttr(appendText(b, attr.key), attr.value)
+	}
+	if !isAnnotated(n) {
+		return appendBool(b, false)
+	}
+	return appendAnnotations(appendBool(b, true), n)
 }
 
-// appendAttrs is the function of that name, but first tries the last node's names.
-func (e *encoder) appendAttrs(b []byte, attrs pb.Attrs) []byte {
-	if len(attrs) >= len(e.attrNames) {
-		return appendAttrs(b, attrs)
+func isAnnotated(n *pb.NodeDef) bool {
+	return n.GetExperimentalDebugInfo() != nil || n.GetExperimentalType() != nil || len(n.UnknownFields()) > 0
+}
+
+func appendAnnotations(b []byte, n *pb.NodeDef) []byte {
+	info := n.GetExperimentalDebugInfo()
+	if b = appendBool(b, info != nil); info != nil {
+		b = appendTexts(appendTexts(appendUnknown(b, info), info.OriginalNodeNames), info.OriginalFuncNames)
 	}
-	names, start := &e.attrNames[len(attrs)], len(b)
-	b = appendInt(b, len(attrs))
-	found := 0
-	for _, name := range *names {
-		value, ok := attrs[name]
-		if !ok {
-			break
-		}
-		b, found = appendAttr(appendText(b, name), value), found+1
-	}
-	if found == len(attrs) {
-		return b
-	}
-	*names = slices.AppendSeq((*names)[:0], maps.Keys(attrs))
-	slices.Sort(*names)
-	return e.appendAttrs(b[:start], attrs)
+	return appendMessage(appendText(b, n.UnknownFields()), n.GetExperimentalType())
 }
 
 func appendAttrs(b []byte, attrs pb.Attrs) []byte { return appendMap(b, attrs, appendText, appendAttr) }

@@ -137,3 +137,44 @@ func TestALibraryRefusesNil(t *testing.T) {
 		t.Errorf("got %v, and the library %v", err, library.Proto())
 	}
 }
+
+// The encoding and the short cut past it list fields by hand.
+func TestEveryFieldOfANodeAndAnArgumentCounts(t *testing.T) {
+	f := parse(t, &pb.FunctionDef{}, `
+		signature {input_arg {
+		  name: "x" description: "d" type: DT_BOOL type_attr: "T" number_attr: "N" type_list_attr: "L"
+		  handle_data {} is_ref: true experimental_full_type {}
+		}}
+		node_def {
+		  name: "n" op: "o" input: "i" device: "d" attr {key: "T" value {type: DT_BOOL}} experimental_type {}
+		  experimental_debug_info {original_node_names: "m" original_func_names: "g"}
+		}`)
+	whole := proto.CloneOf(f)
+	for _, part := range []proto.Message{f.Signature.InputArg[0], f.NodeDef[0].ExperimentalDebugInfo, f.NodeDef[0]} {
+		m := part.ProtoReflect()
+		for i := range m.Descriptor().Fields().Len() {
+			field, saved := m.Descriptor().Fields().Get(i), proto.Clone(part)
+			m.Clear(field)
+			if function.Equal(f, whole) || function.Equal(whole, f) || function.Hash(f) == function.Hash(whole) {
+				t.Errorf("%s is overlooked", field.FullName())
+			}
+			m.Set(field, saved.ProtoReflect().Get(field))
+		}
+	}
+	if !function.Equal(f, whole) {
+		t.Error("the copy differs")
+	}
+}
+
+func TestNodesOfOneNameArePairedByContent(t *testing.T) {
+	const a, b, other = `node_def {name: "n" op: "A"}`, `node_def {name: "n" op: "B"}`, `node_def {name: "m" op: "A"}`
+	for _, c := range []struct {
+		x, y string
+		want bool
+	}{{a + a + b, b + a + a, true}, {a + a + b, a + b + b, false}, {a + other, a + a, false}} {
+		x, y := parse(t, &pb.FunctionDef{}, c.x), parse(t, &pb.FunctionDef{}, c.y)
+		if function.Equal(x, y) != c.want || function.Equal(y, x) != c.want {
+			t.Errorf("%s and %s: want %t", c.x, c.y, c.want)
+		}
+	}
+}

@@ -62,7 +62,10 @@ func appendStrings(b []byte, t *pb.TensorProto, count uint64) ([]byte, bool) {
 }
 
 func appendFixedWidth(b []byte, t *pb.TensorProto, count uint64) ([]byte, bool) {
-	raw, width := listedBytes(make([]byte, 0, 64), t)
+	// The elements are put together past the end of b, behind room for their length.
+	start := len(b)
+	b, width := listedBytes(append(b, make([]byte, binary.MaxVarintLen64)...), t)
+	b, raw := b[:start], b[start+binary.MaxVarintLen64:]
 	if width == 0 || len(raw)%width != 0 {
 		return b, false
 	}
@@ -72,7 +75,7 @@ func appendFixedWidth(b []byte, t *pb.TensorProto, count uint64) ([]byte, bool) 
 		}
 		raw = content
 	} else if len(raw) == 0 {
-		raw = raw[:width] // zeros
+		raw = append(raw, make([]byte, width)...)
 	}
 	raw = raw[:int(min(uint64(len(raw)/width), count))*width]
 	for n := len(raw); n > width && slices.Equal(raw[n-width:], raw[n-2*width:n-width]); n -= width {
@@ -120,6 +123,7 @@ func listedBytes(raw []byte, t *pb.TensorProto) ([]byte, int) {
 }
 
 func appendFloats(raw []byte, values []float32) []byte {
+	raw = slices.Grow(raw, 4*len(values))
 	for _, v := range values {
 		raw = appendFloat(raw, v)
 	}
@@ -127,6 +131,7 @@ func appendFloats(raw []byte, values []float32) []byte {
 }
 
 func appendDoubles(raw []byte, values []float64) []byte {
+	raw = slices.Grow(raw, 8*len(values))
 	for _, v := range values {
 		raw = binary.LittleEndian.AppendUint64(raw, math.Float64bits(v))
 	}
@@ -134,6 +139,7 @@ func appendDoubles(raw []byte, values []float64) []byte {
 }
 
 func appendIntegers[I spec.Integer](raw []byte, values []I, width int) []byte {
+	raw = slices.Grow(raw, width*len(values)+8)
 	for _, v := range values {
 		raw = binary.LittleEndian.AppendUint64(raw, uint64(v))[:len(raw)+width]
 	}

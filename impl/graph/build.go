@@ -17,19 +17,24 @@ import (
 // maxEndpoints is the most outputs that the nodes of one graph may have in all.
 const maxEndpoints = 1 << 25
 
-func newGraph(library *function.Library, defs []*pb.NodeDef, args int) *Graph {
+// reserve readies an empty graph for these nodes and so many arguments.
+func (g *Graph) reserve(library *function.Library, defs []*pb.NodeDef, args int) {
 	size, edges := len(defs)+args, 0
 	for _, def := range defs {
 		edges += len(def.GetInput())
 	}
-	return &Graph{
-		Library: library,
-		nodes:   make([]node, 0, size+1),
-		edges:   make([]Endpoint, 0, edges),
-		types:   make([]spec.DType, 0, 2*size+size/2),
-		values:  make([]*pb.AttrValue, 0, 2*size),
-		byName:  make(map[string]ID, size),
+	g.Library = library
+	g.nodes, g.edges, g.order = withRoom(g.nodes, size+1), withRoom(g.edges, edges), withRoom(g.order, size)
+	g.types, g.values = withRoom(g.types, 2*size+size/2), withRoom(g.values, 2*size)
+	g.names.Reset(size)
+}
+
+// withRoom returns an empty list of at least this capacity, in old's memory if that will do.
+func withRoom[E any](old []E, capacity int) []E {
+	if cap(old) < capacity {
+		return make([]E, 0, capacity)
 	}
+	return old[:0]
 }
 
 func (g *Graph) declareAll(defs []*pb.NodeDef) error {
@@ -55,40 +60,56 @@ func (g *Graph) declare(def *pb.NodeDef, all []*pb.NodeDef) error {
 		class = DirectCall
 	}
 	values := len(g.values)
-	if err := g.bindAttrs(def.GetAttr(), signature); err != nil {
+	form, err := g.bindAttrs(def.GetAttr(), signature)
+	if err != nil {
 		return err
 	}
-	return g.add(node{name: def.GetName(), def: def, signature: signature, class: class, values: int32(values)})
+	return g.add(node{def: def, signature: signature, class: class, attrs: form, values: int32(values)})
 }
 
 // add appends a node whose attr values are the last in g.values.
-func (g *Graph) add(n node) (err error) {
-	if !isNodeName(n.name) {
+func (g *Graph) add(n node) error {
+	err := g.begin(n.def.GetName(), n)
+	for i := 0; i < len(n.signature.Outputs) && err == nil; i++ {
+		if g.types, err = n.signature.Outputs[i].AppendTypes(g.types, g.values[n.values:]); err == nil {
+			err = g.checkEndpoints()
+		}
+	}
+	return err
+}
+
+// begin appends a node. The dtypes of its outputs are to follow in g.types.
+func (g *Graph) begin(name string, n node) error {
+	if !isNodeName(name) {
 		return spec.Errorf(spec.InvalidArgument, "a name consists of letters, digits and . _ / - >")
 	}
-	g.byName[n.name] = ID(len(g.nodes))
-	if len(g.byName) == len(g.nodes) {
+	if !g.names.Add(name) {
 		return spec.Errorf(spec.InvalidArgument, "the name is used twice")
 	}
 	g.types = append(g.types, 0)
 	n.outputs = int32(len(g.types))
-	for i := range n.signature.Outputs {
-		if g.types, err = n.signature.Outputs[i].AppendTypes(g.types, g.values[n.values:]); err != nil {
-			return err
-		}
-		if len(g.types) > maxEndpoints {
-			return spec.LimitErrorf("the graph has more than %d outputs", maxEndpoints)
-		}
-	}
 	g.nodes = append(g.nodes, n)
 	g.classes |= 1 << n.class
 	return nil
 }
 
+func (g *Graph) checkEndpoints() error {
+	if len(g.types) > maxEndpoints {
+		return spec.LimitErrorf("the graph has more than %d outputs", maxEndpoints)
+	}
+	return nil
+}
+
+var isInNames = func() (is [256]bool) {
+	for _, c := range "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._/->" {
+		is[c] = true
+	}
+	return is
+}()
+
 func isNodeName(name string) bool {
 	for i := range len(name) {
-		c := name[i]
-		if letter := c | 0x20; (letter < 'a' || letter > 'z') && (c < '-' || c > '9') && c != '_' && c != '>' {
+		if !isInNames[name[i]] {
 			return false
 		}
 	}
@@ -97,41 +118,50 @@ func isNodeName(name string) bool {
 
 // bindAttrs appends the value of each declared attr. Others are let through, as
 // TensorFlow does for the sake of graphs from newer versions.
-func (g *Graph) bindAttrs(written pb.Attrs, signature *ops.Signature) (err error) {
+func (g *Graph) bindAttrs(written pb.Attrs, signature *ops.Signature) (form attrForm, err error) {
 	matched, mayNest := 0, false
 	for i := range signature.Attrs {
 		attr := &signature.Attrs[i]
-		mayNest = mayNest || attr.Kind == ops.Func
-		value := written[attr.Def.Name]
+		var original *pb.AttrValue
+		if matched < len(written) {
+			original = written[attr.Def.Name]
+		}
+		value := original
 		if value != nil {
 			matched++
 		} else if value = attr.Def.DefaultValue; value == nil {
 			code := spec.InvalidArgument
-			if g.bound != nil {
+			if g.isBody {
 				code = spec.NotFound // as TensorFlow has it in a function's body
 			}
-			return spec.Errorf(code, "attr %q of op %s is missing", attr.Def.Name, signature.Def.GetName())
+			return form, spec.Errorf(code, "attr %q of op %s is missing", attr.Def.Name, signature.Def.GetName())
 		}
-		if g.bound != nil {
+		if g.isBody {
 			if value, err = function.Substitute(value, g.bound); err != nil {
-				return err
+				return form, err
 			}
 		}
-		if err := attr.CheckKind(value); err != nil {
-			return err
+		if err := attr.Check(value); err != nil {
+			return form, err
 		}
-		if err := attr.CheckBounds(value); err != nil {
-			return err
-		}
+		mayNest = mayNest || attr.Kind == ops.Func && (attr.IsList || len(original.GetFunc().GetAttr()) > 0)
+		form.areFilledIn = form.areFilledIn || value != original
 		g.values = append(g.values, value)
 	}
-	if mayNest || matched < len(written) {
+	if form.hasUndeclared = matched < len(written); mayNest || form.hasUndeclared {
 		err = limits.CheckAttrs(written)
 	}
-	if err == nil && g.bound != nil && matched < len(written) {
-		_, _, err = function.SubstituteAll(written, g.bound)
+	if err != nil || !g.isBody || !form.hasUndeclared {
+		return form, err
 	}
-	return err
+	for _, original := range written {
+		value, err := function.Substitute(original, g.bound)
+		if err != nil {
+			return form, err
+		}
+		form.areFilledIn = form.areFilledIn || value != original
+	}
+	return form, nil
 }
 
 // A resolver gives the count consecutive outputs that a data input stands for,
@@ -144,7 +174,7 @@ func (g *Graph) connectAll(resolve resolver) error {
 		n := &g.nodes[id]
 		var err error
 		if wanted, err = g.connect(n, resolve, wanted[:0]); err != nil {
-			return spec.AtNode(n.name, err)
+			return spec.AtNode(g.names.Name(id), err)
 		}
 	}
 	g.nodes[g.Len()].inputs = int32(len(g.edges))

@@ -35,11 +35,12 @@ func (g *Graph) declareCustom(def *pb.NodeDef, all []*pb.NodeDef) error {
 		Def:     &pb.OpDef{Name: def.GetOp()},
 		Outputs: []ops.Arg{{TypeAttr: ops.None, NumberAttr: 0, TypeListAttr: ops.None}},
 	}
-	if err := g.bindAttrs(def.GetAttr(), signature); err != nil {
+	form, err := g.bindAttrs(def.GetAttr(), signature)
+	if err != nil {
 		return err
 	}
 	g.values = append(g.values, pb.IntAttr(g.portsRead[def.GetName()]))
-	return g.add(node{name: def.GetName(), def: def, signature: signature, isCustom: true, values: int32(len(g.values) - 1)})
+	return g.add(node{def: def, signature: signature, isCustom: true, attrs: form, values: int32(len(g.values) - 1)})
 }
 
 // connectCustom takes all the data inputs, and returns the others.

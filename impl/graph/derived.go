@@ -11,7 +11,7 @@ import (
 // InstantiateDef is Instantiate for a function that is not in the library, though
 // those that it calls are.
 func InstantiateDef(library *function.Library, def *pb.FunctionDef, attrs pb.Attrs) (*Body, error) {
-	b := &Body{Name: def.GetSignature().GetName()}
+	b := &Body{Graph: &Graph{}, Name: def.GetSignature().GetName()}
 	signature, err := ops.NewSignature(def.GetSignature())
 	if err == nil {
 		err = b.build(library, &function.Function{Def: def, Signature: signature}, attrs)

@@ -4,6 +4,7 @@ package graph
 
 import (
 	"github.com/tfconform/conform/impl/function"
+	"github.com/tfconform/conform/impl/internal/names"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
@@ -21,17 +22,17 @@ type Graph struct {
 	types  []spec.DType
 	values []*pb.AttrValue
 
-	byName  map[string]ID
+	names   names.Index
 	order   []ID     // topological, back edges aside
 	bound   pb.Attrs // what a function body's placeholders stand for
 	classes uint32   // a bit for each class that occurs
 
+	isBody         bool
 	takesCustomOps bool
 	portsRead      map[string]int // by node, once a custom op is met
 }
 
 type node struct {
-	name      string
 	def       *pb.NodeDef // nil for an argument
 	signature *ops.Signature
 	inputs    int32 // in edges
@@ -40,6 +41,14 @@ type node struct {
 	values    int32
 	class     Class
 	isCustom  bool
+	isInList  bool // an argument that is one of several of its name
+	attrs     attrForm
+}
+
+// An attrForm says how a node's attrs differ from those that were written.
+type attrForm struct {
+	areFilledIn   bool // some by a default, or for a placeholder
+	hasUndeclared bool
 }
 
 // An ID is a node's position in its graph.
@@ -65,7 +74,7 @@ func (g *Graph) Has(c Class) bool { return g.classes&(1<<c) != 0 }
 
 // Find returns the named node, or NotFound.
 func (g *Graph) Find(name string) (Node, error) {
-	id, ok := g.byName[name]
+	id, ok := g.names.Find(name)
 	if !ok {
 		return Node{}, spec.Errorf(spec.NotFound, "the graph has no node %q", name)
 	}
@@ -110,7 +119,7 @@ func (n Node) data() *node { return &n.g.nodes[n.ID] }
 func (n Node) next() *node { return &n.g.nodes[n.ID+1] }
 
 // Name returns the node's name.
-func (n Node) Name() string { return n.data().name }
+func (n Node) Name() string { return n.g.names.Name(n.ID) }
 
 // Op returns the name of the node's op.
 func (n Node) Op() string { return n.data().signature.Def.GetName() }
@@ -139,6 +148,9 @@ func (n Node) OutputTypes() []spec.DType { return n.g.types[n.data().outputs : n
 // Attr returns an attr's value, with defaults and placeholders filled in, or nil.
 func (n Node) Attr(name string) *pb.AttrValue {
 	d := n.data()
+	if d.class == Argument {
+		return n.Attrs()[name]
+	}
 	if at := d.signature.AttrPosition(name); at != ops.None {
 		return n.g.values[int(d.values)+at]
 	}
@@ -150,29 +162,27 @@ func (n Node) Attr(name string) *pb.AttrValue {
 // Attrs returns every attr as Attr does.
 func (n Node) Attrs() pb.Attrs {
 	d := n.data()
-	declared, written := d.signature.Attrs, d.def.GetAttr()
-	values := n.g.values[d.values:][:len(declared)]
-	asWritten, matched := true, 0
-	for i, value := range values {
-		original := written[declared[i].Def.GetName()]
-		asWritten = asWritten && original == value
-		if original != nil {
-			matched++
+	if d.class == Argument {
+		return positionAttrs(n.OutputTypes()[0], int(n.ID))
+	}
+	if !d.attrs.areFilledIn {
+		return d.def.GetAttr()
+	}
+	attrs := make(pb.Attrs, len(d.signature.Attrs))
+	if d.attrs.hasUndeclared {
+		for name, value := range d.def.Attr {
+			attrs[name], _ = function.Substitute(value, n.g.bound)
 		}
 	}
-	if asWritten && matched == len(written) {
-		return written
-	}
-	attrs := make(pb.Attrs, len(values)+len(written)-matched)
-	for i, value := range values {
-		attrs[declared[i].Def.GetName()] = value
-	}
-	if matched < len(written) {
-		for name := range written {
-			attrs[name] = n.Attr(name)
-		}
+	for i := range d.signature.Attrs {
+		attrs[d.signature.Attrs[i].Def.Name] = n.g.values[int(d.values)+i]
 	}
 	return attrs
+}
+
+// positionAttrs returns the attrs of an _Arg or a _Retval.
+func positionAttrs(dtype spec.DType, position int) pb.Attrs {
+	return pb.Attrs{"T": pb.TypeAttr(dtype), "index": pb.IntAttr(position)}
 }
 
 // Errorf returns an error that names the node.

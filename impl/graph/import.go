@@ -20,8 +20,8 @@ func importGraph(def *pb.GraphDef, takesCustomOps bool) (*Graph, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := newGraph(library, def.GetNode(), 0)
-	g.takesCustomOps = takesCustomOps
+	g := &Graph{takesCustomOps: takesCustomOps}
+	g.reserve(library, def.GetNode(), 0)
 	if err := g.declareAll(def.GetNode()); err != nil {
 		return nil, err
 	}
@@ -33,7 +33,7 @@ func importGraph(def *pb.GraphDef, takesCustomOps bool) (*Graph, error) {
 
 func (g *Graph) resolveInput(input string) (Endpoint, int, error) {
 	name, port := spec.SplitTensorName(input)
-	id, ok := g.byName[name]
+	id, ok := g.names.Find(name)
 	if !ok || port >= len(g.Node(id).OutputTypes()) {
 		return unknownInput(input)
 	}

@@ -28,40 +28,56 @@ type Body struct {
 	Results            []Endpoint
 	ControlResults     []ID
 
-	resultNames []string
-	args        map[string]span // argument name to nodes
+	signature  *ops.Signature
+	attrValues []*pb.AttrValue
+	lists      map[string]span // the nodes of each argument that has several
 }
 
 type span struct{ first, count int }
 
 // Instantiate binds the attrs of a library's function and validates its body.
-// Functions that the body calls are only looked up, so recursion is fine.
+// Functions that the body calls are only looked up, so recursion is fine. The body
+// keeps ref's attrs, which must not change.
 func Instantiate(library *function.Library, ref *pb.NameAttrList) (*Body, error) {
-	f := library.Find(ref.GetName())
-	if f == nil {
-		return nil, spec.Errorf(spec.NotFound, "the library has no function %q", ref.GetName())
-	}
-	b := &Body{Name: ref.GetName()}
-	if err := b.build(library, f, ref.GetAttr()); err != nil {
-		return nil, fmt.Errorf("function %q: %w", b.Name, err)
+	b := &Body{Graph: &Graph{}}
+	if err := b.instantiate(library, ref); err != nil {
+		return nil, err
 	}
 	return b, nil
 }
 
+func (b *Body) instantiate(library *function.Library, ref *pb.NameAttrList) error {
+	b.Name = ref.GetName()
+	f := library.Find(b.Name)
+	if f == nil {
+		return spec.Errorf(spec.NotFound, "the library has no function %q", b.Name)
+	}
+	if err := b.build(library, f, ref.GetAttr()); err != nil {
+		return fmt.Errorf("function %q: %w", b.Name, err)
+	}
+	return nil
+}
+
 func (b *Body) build(library *function.Library, f *function.Function, attrs pb.Attrs) error {
-	if spareFunctions(attrs, maxAttrFunctions) < 0 {
+	spare := spareFunctions(attrs, maxAttrFunctions)
+	if spare < 0 {
 		return spec.LimitErrorf("its attrs name more than %d functions", maxAttrFunctions)
 	}
-	if err := cmp.Or(limits.CheckAttrs(attrs), limits.Nodes.Check(len(f.Def.GetNodeDef()))); err != nil {
+	if spare < maxAttrFunctions {
+		if err := limits.CheckAttrs(attrs); err != nil {
+			return err
+		}
+	}
+	if err := limits.Nodes.Check(len(f.Def.GetNodeDef())); err != nil {
 		return err
 	}
 	bound, values, err := bindSignature(f.Signature, attrs)
 	if err != nil {
 		return err
 	}
-	b.Graph = newGraph(library, f.Def.GetNodeDef(), len(f.Signature.Inputs))
-	b.bound = bound
-	if err := b.declareArguments(f.Signature, values); err != nil {
+	b.reserve(library, f.Def.GetNodeDef(), len(f.Signature.Inputs))
+	b.isBody, b.bound, b.signature, b.attrValues = true, bound, f.Signature, values
+	if err := b.declareArguments(); err != nil {
 		return err
 	}
 	if err := b.declareAll(f.Def.GetNodeDef()); err != nil {
@@ -70,7 +86,7 @@ func (b *Body) build(library *function.Library, f *function.Function, attrs pb.A
 	if err := b.connectAll(b.resolveInput); err != nil {
 		return err
 	}
-	if err := b.resolveResults(f, values); err != nil {
+	if err := b.resolveResults(f.Def.GetRet()); err != nil {
 		return err
 	}
 	return b.resolveControlResults(f.Def.GetControlRet())
@@ -93,8 +109,7 @@ func spareFunctions(attrs pb.Attrs, spare int) int {
 // bindSignature returns attrs with the defaults added, by name and by position.
 // As in TensorFlow, only kinds are checked, not bounds.
 func bindSignature(signature *ops.Signature, attrs pb.Attrs) (pb.Attrs, []*pb.AttrValue, error) {
-	bound := make(pb.Attrs, len(attrs))
-	maps.Copy(bound, attrs)
+	var completed pb.Attrs
 	values := make([]*pb.AttrValue, len(signature.Attrs))
 	for i := range signature.Attrs {
 		name := signature.Attrs[i].Def.GetName()
@@ -104,36 +119,59 @@ func bindSignature(signature *ops.Signature, attrs pb.Attrs) (pb.Attrs, []*pb.At
 		if err := signature.Attrs[i].CheckKind(values[i]); err != nil {
 			return nil, nil, err
 		}
-		bound[name] = values[i]
+		if attrs[name] == nil {
+			if completed == nil {
+				completed = make(pb.Attrs, len(attrs)+1)
+				maps.Copy(completed, attrs)
+			}
+			completed[name] = values[i]
+		}
 	}
-	return bound, values, nil
+	if completed == nil {
+		return attrs, values, nil
+	}
+	return completed, values, nil
 }
 
-func (b *Body) declareArguments(signature *ops.Signature, values []*pb.AttrValue) (err error) {
+func (b *Body) declareArguments() (err error) {
 	argOp := ops.Lookup("_Arg")
-	b.args = make(map[string]span, len(signature.Inputs))
-	for i := range signature.Inputs {
-		arg, first := &signature.Inputs[i], len(b.ArgTypes)
-		if b.ArgTypes, err = arg.AppendTypes(b.ArgTypes, values); err != nil {
+	b.ArgTypes = withRoom(b.ArgTypes, len(b.signature.Inputs))
+	for i := range b.signature.Inputs {
+		arg, first := &b.signature.Inputs[i], len(b.ArgTypes)
+		if b.ArgTypes, err = arg.AppendTypes(b.ArgTypes, b.attrValues); err != nil {
 			return err
 		}
 		count := len(b.ArgTypes) - first
 		if count == 0 {
 			return spec.Errorf(spec.Internal, "argument %q is an empty list", arg.Name)
 		}
-		if _, repeated := b.args[arg.Name]; repeated {
+		if b.argument(arg.Name).count > 0 {
 			return spec.Errorf(spec.InvalidArgument, "two arguments are named %q", arg.Name)
 		}
-		b.args[arg.Name] = span{first, count}
+		if count > 1 {
+			if b.lists == nil {
+				b.lists = map[string]span{}
+			}
+			b.lists[arg.Name] = span{first, count}
+		}
 		for k, dtype := range b.ArgTypes[first:] {
-			n := node{name: elementName(arg.Name, k, count), signature: argOp, class: Argument, values: int32(len(b.values))}
-			b.values = append(b.values, pb.TypeAttr(dtype), pb.IntAttr(first+k))
-			if err := b.add(n); err != nil {
-				return spec.AtNode(n.name, err)
+			name := elementName(arg.Name, k, count)
+			err := b.begin(name, node{signature: argOp, class: Argument, isInList: count > 1})
+			b.types = append(b.types, dtype)
+			if err = cmp.Or(err, b.checkEndpoints()); err != nil {
+				return spec.AtNode(name, err)
 			}
 		}
 	}
 	return nil
+}
+
+// argument returns the nodes of the named argument, or none.
+func (b *Body) argument(name string) span {
+	if id, ok := b.names.Find(name); ok && b.nodes[id].class == Argument && !b.nodes[id].isInList {
+		return span{int(id), 1}
+	}
+	return b.lists[name]
 }
 
 func elementName(name string, position, count int) string {
@@ -146,10 +184,10 @@ func elementName(name string, position, count int) string {
 // resolveInput reads "arg", "arg:k", "node:out", "node:out:k" and "^name".
 func (b *Body) resolveInput(input string) (Endpoint, int, error) {
 	if name, ok := strings.CutPrefix(input, "^"); ok {
-		if id, ok := b.byName[name]; ok {
+		if id, ok := b.names.Find(name); ok {
 			return Endpoint{id, spec.ControlPort}, 1, nil
 		}
-		if arg, ok := b.args[name]; ok {
+		if arg, ok := b.lists[name]; ok {
 			return Endpoint{ID(arg.first), spec.ControlPort}, 1, nil
 		}
 		return unknownInput(input)
@@ -160,10 +198,10 @@ func (b *Body) resolveInput(input string) (Endpoint, int, error) {
 	var all span
 	if isOutput {
 		var ok bool
-		if id, ok = b.byName[name]; ok && b.nodes[id].class != Argument {
+		if id, ok = b.names.Find(name); ok && b.nodes[id].class != Argument {
 			all = b.outputSpan(id, output)
 		}
-	} else if all = b.args[name]; all.count > 0 {
+	} else if all = b.argument(name); all.count > 0 {
 		id = ID(all.first)
 	}
 	if all.count <= position {
@@ -200,14 +238,15 @@ func (g *Graph) following(e Endpoint) Endpoint {
 	return Endpoint{e.Node, e.Port + 1}
 }
 
-func (b *Body) resolveResults(f *function.Function, values []*pb.AttrValue) (err error) {
-	for i := range f.Signature.Outputs {
-		result, first := &f.Signature.Outputs[i], len(b.RetTypes)
-		if b.RetTypes, err = result.AppendTypes(b.RetTypes, values); err != nil {
+func (b *Body) resolveResults(ret map[string]string) (err error) {
+	b.RetTypes, b.Results = withRoom(b.RetTypes, len(b.signature.Outputs)), withRoom(b.Results, len(b.signature.Outputs))
+	for i := range b.signature.Outputs {
+		result, first := &b.signature.Outputs[i], len(b.RetTypes)
+		if b.RetTypes, err = result.AppendTypes(b.RetTypes, b.attrValues); err != nil {
 			return err
 		}
 		wanted := b.RetTypes[first:]
-		tensor, ok := f.Def.GetRet()[result.Name]
+		tensor, ok := ret[result.Name]
 		if !ok || isControl(tensor) {
 			return spec.Errorf(spec.InvalidArgument, "ret names no tensor for result %q", result.Name)
 		}
@@ -218,12 +257,11 @@ func (b *Body) resolveResults(f *function.Function, values []*pb.AttrValue) (err
 		if count != len(wanted) {
 			return spec.Errorf(spec.InvalidArgument, "result %q has %d tensors, but %q has %d", result.Name, len(wanted), tensor, count)
 		}
-		for k, want := range wanted {
+		for _, want := range wanted {
 			if got := spec.BaseDType(b.TypeOf(source)); got != spec.BaseDType(want) {
 				return spec.Errorf(spec.InvalidArgument, "result %q is %s, but %q is %s", result.Name, spec.DTypeName(want), tensor, spec.DTypeName(got))
 			}
 			b.Results = append(b.Results, source)
-			b.resultNames = append(b.resultNames, elementName(result.Name+"_RetVal", k, count))
 			source = b.following(source)
 		}
 	}
@@ -235,7 +273,7 @@ func (b *Body) resolveControlResults(controlRet map[string]string) error {
 		return nil
 	}
 	for _, output := range slices.Sorted(maps.Keys(controlRet)) {
-		id, ok := b.byName[controlRet[output]]
+		id, ok := b.names.Find(controlRet[output])
 		if !ok {
 			return spec.Errorf(spec.InvalidArgument, "control output %q names node %q, which the body lacks", output, controlRet[output])
 		}
@@ -255,52 +293,4 @@ func (b *Body) Effects() []ID {
 	}
 	slices.Sort(effects)
 	return slices.Compact(effects)
-}
-
-// Export returns the body as messages. They may share attrs with the function and
-// with one another.
-func (b *Body) Export() *spec.Body {
-	defs := make([]pb.NodeDef, b.Len()+len(b.Results))
-	nodes := make([]*pb.NodeDef, len(defs))
-	inputs := make([]string, len(b.edges))
-	for i, e := range b.edges {
-		inputs[i] = spec.TensorName(b.nodes[e.Node].name, int(e.Port))
-	}
-	// Most nodes have just a type attr, and its map would cost more than all the rest.
-	var lone struct {
-		name  string
-		value *pb.AttrValue
-		attrs pb.Attrs
-	}
-	for id := range ID(b.Len()) {
-		n, def := b.Node(id), &defs[id]
-		def.Name, def.Op, def.Device = n.Name(), n.Op(), n.Def().GetDevice()
-		if d := n.data(); len(d.signature.Attrs) != 1 || len(d.def.GetAttr()) != 1 || d.signature.Attrs[0].Def.DefaultValue != nil {
-			def.Attr = n.Attrs()
-		} else {
-			if name, value := d.signature.Attrs[0].Def.Name, b.values[d.values]; name != lone.name || value != lone.value {
-				lone.name, lone.value, lone.attrs = name, value, n.Attrs()
-			}
-			def.Attr = lone.attrs
-		}
-		def.Input = slices.Clip(inputs[n.data().inputs:n.next().inputs])
-	}
-	for i, result := range b.Results {
-		def := &defs[b.Len()+i]
-		def.Name, def.Op = b.resultNames[i], "_Retval"
-		def.Input = []string{spec.TensorName(b.nodes[result.Node].name, int(result.Port))}
-		def.Attr = pb.Attrs{"T": pb.TypeAttr(b.RetTypes[i]), "index": pb.IntAttr(i)}
-	}
-	for i := range defs {
-		nodes[i] = &defs[i]
-	}
-	return &spec.Body{ArgTypes: baseDTypes(b.ArgTypes), RetTypes: baseDTypes(b.RetTypes), Nodes: nodes}
-}
-
-func baseDTypes(dtypes []spec.DType) []spec.DType {
-	bases := make([]spec.DType, len(dtypes))
-	for i, dtype := range dtypes {
-		bases[i] = spec.BaseDType(dtype)
-	}
-	return bases
 }

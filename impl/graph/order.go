@@ -43,8 +43,25 @@ func (g *Graph) isBackEdge(from, to ID) bool {
 	return g.nodes[to].class == Merge && g.nodes[from].class == NextIteration
 }
 
+// isInOrder reports whether the nodes need no sorting, as those of most writers do not.
+func (g *Graph) isInOrder() bool {
+	for id := range ID(g.Len()) {
+		for _, e := range g.Node(id).Edges() {
+			if e.Node >= id && !g.isBackEdge(e.Node, id) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
 func (g *Graph) sort() error {
-	g.order = make([]ID, 0, g.Len())
+	if g.isInOrder() {
+		for id := range ID(g.Len()) {
+			g.order = append(g.order, id)
+		}
+		return nil
+	}
 	onCycle := sortTopologically(g.Len(), func(id, i int32) (int32, bool) {
 		edges := g.Node(id).Edges()
 		if int(i) == len(edges) {

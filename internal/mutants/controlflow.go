@@ -19,7 +19,7 @@ var executionFaults = []Mutant{
 	{
 		Name: "nodes-taken-to-be-in-order", KilledBy: []string{"execution.ignores-schedule"},
 		File: "impl/graph/order.go",
-		Old:  "g.order = append(g.order, id)", New: "g.order = append(g.order, int32(len(g.order)))",
+		Old:  "if g.isInOrder() {", New: "if true {",
 	},
 	{
 		Name: "feed-cuts-control-edges-too", KilledBy: []string{"execution.feeds-any-tensor"},

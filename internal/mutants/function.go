@@ -14,7 +14,7 @@ var functionFaults = []Mutant{
 	{
 		Name: "equality-matches-a-node-twice", KilledBy: []string{"function.equality-is-equivalence"},
 		File: "impl/function/equal.go",
-		Old:  "len(nodesA) != len(nodesB) ||", New: "len(nodesA) < len(nodesB) ||",
+		Old:  "if len(nodesA) != len(nodesB) ||", New: "if nodesA = nodesA[:min(len(nodesA), len(nodesB))]; len(nodesA) != len(nodesB) ||",
 	},
 	{
 		Name: "equality-skips-the-device", KilledBy: []string{"function.equality-sees-every-field"},
@@ -84,7 +84,7 @@ var functionFaults = []Mutant{
 	{
 		Name: "empty-body-ignores-ret", KilledBy: []string{"function.instantiation-specialises"},
 		File: "impl/graph/instantiate.go",
-		Old:  "if err := b.resolveResults(f, values); err != nil {", New: "if len(f.Def.GetNodeDef()) == 0 {\nreturn nil\n}\nif err := b.resolveResults(f, values); err != nil {",
+		Old:  "if err := b.resolveResults(f.Def.GetRet()); err != nil {", New: "if len(f.Def.GetNodeDef()) == 0 {\nreturn nil\n}\nif err := b.resolveResults(f.Def.GetRet()); err != nil {",
 	},
 	{
 		Name: "list-input-needs-one-string", KilledBy: []string{"function.instantiation-specialises"},
@@ -94,8 +94,8 @@ var functionFaults = []Mutant{
 	{
 		Name: "control-input-needs-no-outputs", KilledBy: []string{"function.instantiation-specialises"},
 		File: "impl/graph/instantiate.go",
-		Old:  "if id, ok := b.byName[name]; ok {",
-		New:  "if id, ok := b.byName[name]; ok && len(b.Node(id).OutputTypes()) == 0 {",
+		Old:  "if id, ok := b.names.Find(name); ok {",
+		New:  "if id, ok := b.names.Find(name); ok && len(b.Node(id).OutputTypes()) == 0 {",
 	},
 	{
 		Name: "return-type-is-not-checked", KilledBy: []string{"function.instantiation-refuses-malformed"},

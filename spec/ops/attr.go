@@ -2,6 +2,7 @@ package ops
 
 import (
 	"bytes"
+	"math"
 	"slices"
 
 	"github.com/tfconform/conform/spec"
@@ -65,6 +66,32 @@ func listLengths(l *pb.AttrValue_ListValue) [Func + 1]int {
 		String: len(l.GetS()), Int: len(l.GetI()), Float: len(l.GetF()), Bool: len(l.GetB()),
 		Type: len(l.GetType()), Shape: len(l.GetShape()), Tensor: len(l.GetTensor()), Func: len(l.GetFunc()),
 	}
+}
+
+// Check is CheckKind and then CheckBounds.
+func (a *Attr) Check(value *pb.AttrValue) error {
+	if a.dtypes>>uint32(value.GetType())&1 != 0 {
+		return nil
+	}
+	if err := a.CheckKind(value); err != nil {
+		return err
+	}
+	return a.CheckBounds(value)
+}
+
+// noteDTypes lets Check pass the commonest attr, a dtype, by one test.
+func (a *Attr) noteDTypes() {
+	if a.Kind != Type || a.IsList || a.Def.GetHasMinimum() {
+		return
+	}
+	allowed := a.Def.GetAllowedValues().GetList()
+	if allowed == nil {
+		a.dtypes = math.MaxUint64
+	}
+	for _, dtype := range allowed.GetType() {
+		a.dtypes |= 1 << uint32(dtype)
+	}
+	a.dtypes &^= 1 // DT_INVALID, which is also what a value of another kind gives
 }
 
 // CheckKind fails unless value is of the attr's kind.

@@ -1,7 +1,6 @@
 package ops
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"sync"
@@ -53,7 +52,7 @@ func (s *Signature) checkPrimitive() error {
 	}
 	for _, attr := range s.Attrs {
 		if value := attr.Def.GetDefaultValue(); value != nil {
-			if err := cmp.Or(attr.CheckKind(value), attr.CheckBounds(value)); err != nil {
+			if err := attr.Check(value); err != nil {
 				return err
 			}
 		}

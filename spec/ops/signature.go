@@ -32,6 +32,8 @@ type Attr struct {
 	Def    *pb.OpDef_AttrDef
 	Kind   Kind
 	IsList bool
+
+	dtypes uint64 // a bit for each dtype that is known to pass Check
 }
 
 // NewSignature resolves def, which it keeps.
@@ -43,7 +45,8 @@ func NewSignature(def *pb.OpDef) (*Signature, error) {
 		if kind <= 0 {
 			return nil, spec.Errorf(spec.InvalidArgument, "attr %q has the unknown kind %q", attr.GetName(), attr.GetType())
 		}
-		s.Attrs[i] = Attr{attr, Kind(kind), isList}
+		s.Attrs[i] = Attr{Def: attr, Kind: Kind(kind), IsList: isList}
+		s.Attrs[i].noteDTypes()
 	}
 	var err error
 	if s.Inputs, err = s.resolve(def.GetInputArg()); err != nil {

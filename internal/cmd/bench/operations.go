@@ -50,13 +50,7 @@ var operations = map[string]operation{
 			ref.Attr = g.Node[at].Attr
 		}
 		library, err := function.NewLibrary(g.GetLibrary())
-		return func() error {
-			body, err := graph.Instantiate(library, ref)
-			if err == nil {
-				body.Export() // TensorFlow's result is messages too
-			}
-			return err
-		}, err
+		return func() error { return errorOf(graph.Specialize(library, ref)) }, err // TensorFlow's result is messages too
 	},
 	"import": func(_ context.Context, g *pb.GraphDef) (func() error, error) {
 		return func() error { return errorOf(graph.Import(g)) }, nil

@@ -21,7 +21,9 @@ type table struct {
 	tensorflow timer
 }
 
-func (t *table) selects(r row, size int) bool { return t.only.MatchString(fmt.Sprintf("%v-%d", r, size)) }
+func (t *table) selects(r row, size int) bool {
+	return t.only.MatchString(fmt.Sprintf("%v-%d", r, size))
+}
 
 func (t *table) selected(rows []row) []row {
 	return slices.DeleteFunc(slices.Clone(rows), func(r row) bool {
