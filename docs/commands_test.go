@@ -16,6 +16,7 @@ var notRun = map[string]string{
 	".ci/run":            "it runs this test",
 	"go test ./...":      "it runs this test",
 	"go generate ./spec": "it writes into the checkout; .ci/run runs it",
+	"go run ./internal/cmd/mutants -mechanical 200": "even one edit takes a minute, and one that hangs far longer",
 }
 
 // A rewrite applies to the commands that match when and, if it is set, not unless. It
@@ -64,7 +65,6 @@ var rewrites = []rewrite{
 	{when: `^go run ./internal/cmd/bench$`, with: `$0 --inputs "$$WORK"/tensorflow-inputs`},
 	{when: `^go run ./internal/cmd/bench.*`, with: "$0 --budget 10ms"},
 	{when: `^go run ./internal/cmd/mutants( -named)?$`, with: "$0 -only first-use-moves"},
-	{when: `-mechanical \d+`, with: "-mechanical 1"},
 
 	// go test ./... runs the tests themselves. Here they are built with the flags given, and must exist.
 	{when: `^go test .*-(run|fuzz) ([^ /]+).*`, unless: `-bench `, with: "$0 -list $2"},
