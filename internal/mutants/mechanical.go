@@ -12,11 +12,11 @@ import (
 	"strings"
 )
 
-// Mechanical returns every small edit of the reference that a rule gives, in an order
-// that the seed picks. Nobody chooses these, so they measure the properties without
-// bias. Some do not compile, and some change nothing.
-func Mechanical(root string, seed uint64) (all []Mutant, err error) {
-	err = fs.WalkDir(os.DirFS(root), "impl", func(file string, _ fs.DirEntry, err error) error {
+// Mechanical returns every small edit that a rule gives of the sources under a folder, in
+// an order that the seed picks. Nobody chooses these, so they measure the properties
+// without bias. Some do not compile, and some change nothing.
+func Mechanical(root string, seed uint64, under string) (all []Mutant, err error) {
+	err = fs.WalkDir(os.DirFS(root), under, func(file string, _ fs.DirEntry, err error) error {
 		if err != nil || !strings.HasSuffix(file, ".go") || strings.HasSuffix(file, "_test.go") {
 			return err
 		}

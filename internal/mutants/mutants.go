@@ -4,12 +4,8 @@
 package mutants
 
 import (
-	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -42,13 +38,13 @@ var All = slices.Concat(
 	datasetFaults,
 )
 
-// ErrDoesNotCompile reports an edit that the compiler refuses.
-var ErrDoesNotCompile = errors.New("does not compile")
-
 // Timeout is the deadline of a request to the mutant.
 func (m Mutant) Timeout() time.Duration {
-	if m.Hangs {
+	switch {
+	case m.Hangs:
 		return 200 * time.Millisecond
+	case m.offset > 0: // many a random edit gives an endless loop
+		return 500 * time.Millisecond
 	}
 	return 2 * time.Second
 }
@@ -75,42 +71,4 @@ func (m Mutant) Lines(root string) (first, last int, err error) {
 	before, _, err := m.split(root)
 	first = 1 + strings.Count(before, "\n")
 	return first, first + strings.Count(m.Old, "\n"), err
-}
-
-// Apply returns the edited content of the mutant's file.
-func (m Mutant) Apply(root string) (string, error) {
-	before, after, err := m.split(root)
-	if err != nil {
-		return "", err
-	}
-	edited := before + m.New + after
-	if m.Import != "" {
-		edited = strings.Replace(edited, "\nimport ", fmt.Sprintf("\nimport %q\nimport ", m.Import), 1)
-	}
-	return edited, nil
-}
-
-// Build compiles the conform command with the fault in it, and returns its path
-// in the folder scratch. Both folders must be absolute.
-func (m Mutant) Build(ctx context.Context, root, scratch string) (string, error) {
-	source, err := m.Apply(root)
-	if err != nil {
-		return "", err
-	}
-	edited, overlay, binary := filepath.Join(scratch, "edited.go"), filepath.Join(scratch, "overlay.json"), filepath.Join(scratch, "conform.exe")
-	replacements, err := json.Marshal(map[string]any{"Replace": map[string]string{filepath.Join(root, m.File): edited}})
-	if err != nil {
-		return "", err
-	}
-	for name, content := range map[string][]byte{edited: []byte(source), overlay: replacements} {
-		if err := os.WriteFile(name, content, 0o666); err != nil {
-			return "", err
-		}
-	}
-	build := exec.CommandContext(ctx, "go", "build", "-overlay", overlay, "-ldflags=-s -w", "-o", binary, "./cmd/conform")
-	build.Dir = root
-	if output, err := build.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("%s %w (%w):\n%s", m.Name, ErrDoesNotCompile, err, output)
-	}
-	return binary, nil
 }

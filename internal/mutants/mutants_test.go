@@ -2,8 +2,8 @@ package mutants
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -31,22 +31,27 @@ func TestSeededFaultsAreCaught(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for i, m := range All {
+	for _, m := range All {
+		if _, _, err := m.split(root); err != nil {
+			t.Error(err)
+		}
+	}
+	if testing.Short() || t.Failed() {
+		t.Skip("building the mutants takes seconds")
+	}
+	programs, err := Build(t.Context(), root, t.TempDir(), All)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, m := range programs {
 		t.Run(m.Name, func(t *testing.T) {
-			if _, err := m.Apply(root); err != nil {
-				t.Fatal(err)
-			}
-			if testing.Short() || i%10 != 0 && os.Getenv("CONFORM_ALL_MUTANTS") == "" {
-				t.Skip("building a mutant takes seconds, so only a tenth are built unless CONFORM_ALL_MUTANTS is set")
+			if m.Err != nil {
+				t.Fatal(m.Err)
 			}
 			t.Parallel()
 			out := t.TempDir()
-			binary, err := m.Build(t.Context(), root, t.TempDir())
-			if err != nil {
-				t.Fatal(err)
-			}
 			timeout := "--timeout=" + m.Timeout().String()
-			output, _ := exec.Command(binary, "run", "--json", timeout, "--out", out, "--only", strings.Join(m.KilledBy, ",")).Output()
+			output, _ := m.Command(t.Context(), "run", "--json", timeout, "--out", out, "--only", strings.Join(m.KilledBy, ",")).Output()
 			var r report.Report
 			if err := json.Unmarshal(output, &r); err != nil || len(r.Properties) != len(m.KilledBy) {
 				t.Fatalf("got the report %q: %v", output, err)
@@ -58,7 +63,7 @@ func TestSeededFaultsAreCaught(t *testing.T) {
 					continue
 				}
 				t.Logf("%s: %d nodes after %d checks: %s", p.ID, p.Findings[at].Nodes, p.Findings[at].Checks, p.Findings[at].Summary)
-				checkFinding(t, binary, timeout, filepath.Join(out, p.Findings[at].Path))
+				checkFinding(t, m, timeout, filepath.Join(out, p.Findings[at].Path))
 			}
 		})
 	}
@@ -73,19 +78,42 @@ func TestMechanicalEditsChangeOneThingEach(t *testing.T) {
 	if want := []string{"a++ ", "! ", "< <=", "1 0"}; err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %q, %v", got, err)
 	}
-	drawn, err := Mechanical("../..", 1)
+	drawn, err := Mechanical("../..", 1, "impl")
 	if err != nil {
 		t.Fatal(err)
 	}
 	original, _ := os.ReadFile(filepath.Join("../..", drawn[0].File))
-	if edited, err := drawn[0].Apply("../.."); err != nil || edited == string(original) || len(edited)-len(original) != len(drawn[0].New)-len(drawn[0].Old) {
+	if before, after, err := drawn[0].split("../.."); err != nil || before+drawn[0].Old+after != string(original) {
 		t.Errorf("%s: %v", drawn[0].Name, err)
 	}
 }
 
-func checkFinding(t *testing.T, mutant, timeout, dir string) {
+func TestASharedProgramHasOnlyTheChosenFault(t *testing.T) {
+	if testing.Short() {
+		t.Skip("building a mutant takes seconds")
+	}
+	root, err := filepath.Abs("../..")
+	if err != nil {
+		t.Fatal(err)
+	}
+	fault := opFaults[0]
+	harmless, broken := fault, fault
+	harmless.New, broken.New = fault.Old, "undefined()"
+	programs, err := Build(t.Context(), root, t.TempDir(), []Mutant{harmless, broken, fault})
+	if err != nil || !errors.Is(programs[1].Err, ErrDoesNotCompile) {
+		t.Fatalf("got %+v, %v", programs, err)
+	}
+	for i, want := range map[int]int{0: 0, 2: 1} {
+		run := programs[i].Command(t.Context(), "run", "--only", fault.KilledBy[0], "--out", t.TempDir())
+		if output, _ := run.CombinedOutput(); run.ProcessState.ExitCode() != want {
+			t.Errorf("program %d does not exit with %d:\n%s", i, want, output)
+		}
+	}
+}
+
+func checkFinding(t *testing.T, mutant Program, timeout, dir string) {
 	t.Helper()
-	replay := exec.Command(mutant, "replay", timeout, dir)
+	replay := mutant.Command(t.Context(), "replay", timeout, dir)
 	if output, _ := replay.CombinedOutput(); replay.ProcessState.ExitCode() != 1 {
 		t.Errorf("the finding does not fail again:\n%s", output)
 	}

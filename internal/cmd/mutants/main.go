@@ -27,7 +27,7 @@ import (
 
 type options struct {
 	json, named bool
-	only        string
+	only, under string
 	seeds       int
 	mechanical  int
 	draw        uint64
@@ -38,10 +38,11 @@ func main() {
 	var o options
 	flag.BoolVar(&o.json, "json", false, "print one JSON document, and all else on standard error")
 	flag.BoolVar(&o.named, "named", false, "run only the properties that each fault names")
-	flag.StringVar(&o.only, "only", "*", "`glob` of the seeded faults' names")
+	flag.StringVar(&o.only, "only", "*", "`globs` of the seeded faults' names, with commas between")
 	flag.IntVar(&o.seeds, "seeds", 1, "run with each seed up to this; a property counts only if it kills with all")
 	flag.IntVar(&o.mechanical, "mechanical", 0, "try this many random edits of impl/ instead, each until its first kill")
 	flag.Uint64Var(&o.draw, "draw", 1, "seed of the random edits")
+	flag.StringVar(&o.under, "under", "impl", "`folder or file` that the random edits are in")
 	flag.IntVar(&o.jobs, "jobs", runtime.GOMAXPROCS(0), "mutants at once")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
@@ -59,7 +60,8 @@ func main() {
 type row struct {
 	Name     string   `json:"name"`
 	KilledBy []string `json:"killed_by"`
-	Cases    int      `json:"cases"` // up to the first that failed
+	Cases    int      `json:"cases"`                // up to the first that failed
+	Most     int      `json:"most_cases,omitempty"` // the same with the unluckiest seed
 	Nodes    int      `json:"nodes"`
 	Checks   int      `json:"checks"` // that its reduction took
 	Note     string   `json:"note,omitempty"`
@@ -71,21 +73,39 @@ func (r row) String() string {
 	if r.survives() {
 		return strings.TrimSpace(fmt.Sprintf("survives %s  %s", r.Name, r.Note))
 	}
-	return fmt.Sprintf("killed   %s: %d cases, %d nodes, %d checks: %s", r.Name, r.Cases, r.Nodes, r.Checks, strings.Join(r.KilledBy, " "))
+	return strings.TrimSpace(fmt.Sprintf("killed   %s: %d cases, %d nodes, %d checks: %s  %s", r.Name, max(r.Cases, r.Most), r.Nodes, r.Checks, strings.Join(r.KilledBy, " "), r.Note))
 }
 
 func (o options) candidates(root string) ([]mutants.Mutant, error) {
 	if o.mechanical > 0 {
-		return mutants.Mechanical(root, o.draw)
+		return mutants.Mechanical(root, o.draw, o.under)
 	}
 	chosen := slices.DeleteFunc(slices.Clone(mutants.All), func(m mutants.Mutant) bool {
-		matches, _ := path.Match(o.only, m.Name) // a bad pattern matches nothing
-		return !matches
+		return !slices.ContainsFunc(strings.Split(o.only, ","), func(pattern string) bool {
+			matches, _ := path.Match(pattern, m.Name) // a bad pattern matches nothing
+			return matches
+		})
 	})
 	if len(chosen) == 0 {
 		return nil, fmt.Errorf("no seeded fault matches %q", o.only)
 	}
 	return chosen, nil
+}
+
+// build takes every seeded fault, or the first random edits that compile.
+func (t trials) build(ctx context.Context, candidates []mutants.Mutant) ([]mutants.Program, error) {
+	if t.mechanical > 0 {
+		candidates = candidates[:min(len(candidates), t.mechanical*4/3+5)] // about one in eight does not
+	}
+	programs, err := mutants.Build(ctx, t.root, t.scratch, candidates)
+	if t.mechanical > 0 {
+		programs = slices.DeleteFunc(programs, func(p mutants.Program) bool { return p.Err != nil })
+		programs = programs[:min(len(programs), t.mechanical)]
+	}
+	for _, p := range programs {
+		err = errors.Join(err, p.Err)
+	}
+	return programs, err
 }
 
 func (o options) run(ctx context.Context, stdout, stderr io.Writer) ([]row, error) {
@@ -97,9 +117,17 @@ func (o options) run(ctx context.Context, stdout, stderr io.Writer) ([]row, erro
 		return nil, fmt.Errorf("run this inside the checkout: %w", err)
 	}
 	t := trials{options: o, root: strings.TrimSpace(string(module))}
+	if t.scratch, err = os.MkdirTemp("", "mutants"); err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(t.scratch) //nolint:errcheck // only a temporary folder
 	candidates, err := o.candidates(t.root)
+	if err != nil {
+		return nil, err
+	}
+	programs, err := t.build(ctx, candidates)
 	if err == nil && !o.named {
-		t.reach, err = measureReach(ctx, t.root, o.seeds, o.jobs)
+		t.reach, err = t.measureReach(ctx)
 	}
 	if err != nil {
 		return nil, err
@@ -108,18 +136,7 @@ func (o options) run(ctx context.Context, stdout, stderr io.Writer) ([]row, erro
 	if o.json {
 		text = stderr
 	}
-	wanted := len(candidates)
-	if o.mechanical > 0 {
-		wanted = o.mechanical
-	}
-	var rows []row
-	// Each pass makes up for the edits that did not compile.
-	for len(rows) < wanted && len(candidates) > 0 && err == nil {
-		count := min(wanted-len(rows), len(candidates))
-		var more []row
-		more, err = t.tryAll(ctx, candidates[:count], text)
-		rows, candidates = append(rows, more...), candidates[count:]
-	}
+	rows, err := t.tryAll(ctx, programs, text)
 	if err != nil {
 		return nil, err
 	}
@@ -130,16 +147,14 @@ func (o options) run(ctx context.Context, stdout, stderr io.Writer) ([]row, erro
 	return rows, nil
 }
 
-func (t trials) tryAll(ctx context.Context, all []mutants.Mutant, text io.Writer) ([]row, error) {
+func (t trials) tryAll(ctx context.Context, all []mutants.Program, text io.Writer) ([]row, error) {
 	rows := make([]row, len(all))
 	var printing sync.Mutex
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(t.jobs)
-	for i, m := range all {
+	for i, p := range all {
 		group.Go(func() (err error) {
-			if rows[i], err = t.try(ctx, m); t.mechanical > 0 && errors.Is(err, mutants.ErrDoesNotCompile) {
-				return nil
-			} else if err == nil {
+			if rows[i], err = t.try(ctx, p); err == nil {
 				printing.Lock()
 				defer printing.Unlock()
 				fmt.Fprintln(text, rows[i])
@@ -147,8 +162,7 @@ func (t trials) tryAll(ctx context.Context, all []mutants.Mutant, text io.Writer
 			return err
 		})
 	}
-	err := group.Wait()
-	return slices.DeleteFunc(rows, func(r row) bool { return r.Name == "" }), err
+	return rows, group.Wait()
 }
 
 func summarize(text io.Writer, rows []row) {

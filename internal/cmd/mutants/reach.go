@@ -13,6 +13,7 @@ import (
 	"golang.org/x/tools/cover"
 
 	"github.com/tfconform/conform/internal/mutants"
+	"github.com/tfconform/conform/internal/runner"
 	"github.com/tfconform/conform/oracles"
 )
 
@@ -25,38 +26,31 @@ type reach struct {
 }
 
 // measureReach also makes sure that every property passes without a fault.
-func measureReach(ctx context.Context, root string, seeds, jobs int) (*reach, error) {
-	scratch, err := os.MkdirTemp("", "reach")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(scratch) //nolint:errcheck // only a temporary folder
-	program := filepath.Join(scratch, "conform.exe")
-	if err := mustRun(exec.CommandContext(ctx, "go", "build", "-C", root, "-cover", "-coverpkg=./impl/...,./internal/arith,./cmd/conform", "-o", program, "./cmd/conform")); err != nil {
+func (t trials) measureReach(ctx context.Context) (*reach, error) {
+	program := filepath.Join(t.scratch, "cover.exe")
+	if err := mustRun(exec.CommandContext(ctx, "go", "build", "-C", t.root, "-covermode=count", "-coverpkg=./impl/...,./internal/arith,./cmd/conform", "-o", program, "./cmd/conform")); err != nil {
 		return nil, err
 	}
 	r := &reach{make([][]*cover.Profile, len(oracles.All))}
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(jobs)
+	group.SetLimit(t.jobs)
 	for i, p := range oracles.All {
 		group.Go(func() (err error) {
-			r.profiles[i], err = profileOf(ctx, program, filepath.Join(scratch, p.ID), p.ID, seeds)
+			r.profiles[i], err = profileOf(ctx, program, filepath.Join(t.scratch, p.ID), p.ID)
 			return err
 		})
 	}
 	return r, group.Wait()
 }
 
-func profileOf(ctx context.Context, program, dir, id string, seeds int) ([]*cover.Profile, error) {
+// profileOf takes the first seed alone, since a property must kill with that too.
+func profileOf(ctx context.Context, program, dir, id string) ([]*cover.Profile, error) {
 	if err := os.Mkdir(dir, 0o777); err != nil {
 		return nil, err
 	}
-	for seed := 1; seed <= seeds; seed++ {
-		command := runProperty(ctx, program, dir, id, seed, time.Minute)
-		command.Env = append(os.Environ(), "GOCOVERDIR="+dir)
-		if err := mustRun(command); err != nil {
-			return nil, fmt.Errorf("without a fault: %w", err)
-		}
+	covered := mutants.Program{Path: program, Env: "GOCOVERDIR=" + dir}
+	if err := mustRun(runProperty(ctx, covered, dir, id, runner.DefaultSeed, runner.DefaultCases, time.Minute)); err != nil {
+		return nil, fmt.Errorf("without a fault: %w", err)
 	}
 	text := filepath.Join(dir, "profile.txt")
 	if err := mustRun(exec.CommandContext(ctx, "go", "tool", "covdata", "textfmt", "-i", dir, "-o", text)); err != nil {
@@ -72,21 +66,27 @@ func mustRun(command *exec.Cmd) error {
 	return nil
 }
 
-// propertiesOf returns those that run any of the lines that m edits. Where the lines
-// hold no statement, as in a declaration, that is all of them.
+// propertiesOf returns those that run any of the lines that m edits, the likeliest killers
+// first. Where the lines hold no statement, as in a declaration, that is all of them.
 func (r *reach) propertiesOf(m mutants.Mutant, root string) (ids []string, err error) {
 	first, last, err := m.Lines(root)
 	if err != nil {
 		return nil, err
 	}
-	isEdited := func(b cover.ProfileBlock) bool { return b.StartLine <= last && first <= b.EndLine }
-	isFile := func(p *cover.Profile) bool { return p.FileName == module+m.File }
+	visits := map[string]int{}
 	for i, profiles := range r.profiles {
-		at := slices.IndexFunc(profiles, isFile)
-		isStatement := at >= 0 && slices.ContainsFunc(profiles[at].Blocks, isEdited)
-		if !isStatement || slices.ContainsFunc(profiles[at].Blocks, func(b cover.ProfileBlock) bool { return isEdited(b) && b.Count > 0 }) {
-			ids = append(ids, oracles.All[i].ID)
+		id, isStatement := oracles.All[i].ID, false
+		for _, profile := range profiles {
+			for _, b := range profile.Blocks {
+				if b.StartLine <= last && first <= b.EndLine && profile.FileName == module+m.File {
+					isStatement, visits[id] = true, max(visits[id], b.Count)
+				}
+			}
+		}
+		if !isStatement || visits[id] > 0 {
+			ids = append(ids, id)
 		}
 	}
+	slices.SortStableFunc(ids, func(a, b string) int { return visits[b] - visits[a] })
 	return ids, nil
 }

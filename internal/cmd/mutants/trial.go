@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"os"
 	"os/exec"
-	"runtime"
 	"slices"
 	"strconv"
 	"time"
@@ -18,43 +17,68 @@ import (
 
 type trials struct {
 	options
-	root  string
-	reach *reach // nil if only the named properties run
+	root, scratch string
+	reach         *reach // nil if only the named properties run
 }
 
-func (t trials) try(ctx context.Context, m mutants.Mutant) (r row, err error) {
-	scratch, err := os.MkdirTemp("", "mutant")
+// A fault that fails most cases would have hundreds of them reduced, so a search starts
+// with the first few cases of its stream.
+var budgets = []int{16, runner.DefaultCases}
+
+func (t trials) try(ctx context.Context, p mutants.Program) (r row, err error) {
+	dir, err := os.MkdirTemp(t.scratch, "trial")
 	if err != nil {
 		return r, err
 	}
-	defer os.RemoveAll(scratch) //nolint:errcheck // only a temporary folder
-	program, err := m.Build(ctx, t.root, scratch)
-	if err != nil {
-		return r, err
-	}
-	properties := m.KilledBy
+	defer os.RemoveAll(dir) //nolint:errcheck // only a temporary folder
+	properties := p.KilledBy
 	if t.reach != nil {
-		if properties, err = t.reach.propertiesOf(m, t.root); err != nil {
+		if properties, err = t.reach.propertiesOf(p.Mutant, t.root); err != nil {
 			return r, err
 		}
 	}
-	if r = (row{Name: m.Name, KilledBy: []string{}}); len(properties) == 0 {
+	if r = (row{Name: p.Name, KilledBy: []string{}}); len(properties) == 0 {
 		r.Note = "(no property runs this code)"
 	}
-	for _, id := range properties {
-		var first *runner.Finding
-		kills := true
-		for seed := 1; seed <= t.seeds && kills; seed++ {
-			finding := t.search(ctx, program, scratch, id, seed, m)
-			first, kills = cmp.Or(first, finding), finding != nil
-		}
-		if kills {
-			if r.add(id, first); t.mechanical > 0 {
-				break
+	if t.mechanical > 0 {
+		for _, cases := range budgets {
+			for _, id := range properties {
+				if f := t.search(ctx, p, dir, id, runner.DefaultSeed, cases); f != nil {
+					r.add(id, f)
+					return r, ctx.Err()
+				}
 			}
+		}
+		return r, ctx.Err()
+	}
+	for _, id := range properties {
+		first, last, seed := t.searchEachSeed(ctx, p, dir, id)
+		if seed > t.seeds {
+			r.add(id, first)
+			r.Most = min(cmp.Or(r.Most, last), last)
+		} else if slices.Contains(p.KilledBy, id) {
+			r.Note += "(" + id + " misses it with seed " + strconv.Itoa(seed) + ")"
 		}
 	}
 	return r, ctx.Err()
+}
+
+// searchEachSeed returns the first seed's finding, the most cases that a seed took, and the
+// first seed that finds nothing or was not asked for.
+func (t trials) searchEachSeed(ctx context.Context, p mutants.Program, dir, id string) (first *runner.Finding, most, seed int) {
+	for seed = 1; seed <= t.seeds; seed++ {
+		var f *runner.Finding
+		for _, cases := range budgets {
+			if f == nil {
+				f = t.search(ctx, p, dir, id, seed, cases)
+			}
+		}
+		if f == nil {
+			break
+		}
+		first, most = cmp.Or(first, f), max(most, f.Position+1)
+	}
+	return first, most, seed
 }
 
 func (r *row) add(id string, f *runner.Finding) {
@@ -68,13 +92,13 @@ func (r *row) add(id string, f *runner.Finding) {
 	r.Cases = min(cmp.Or(r.Cases, f.Position+1), f.Position+1)
 }
 
-// search runs one property, and returns its smallest finding, if any. That is blank if
+// search runs one property, and returns its earliest finding, if any. That is blank if
 // the mutant has taken the whole process down. Only a mechanical one may be killed by
 // the corpus.
-func (t trials) search(ctx context.Context, program, scratch, id string, seed int, m mutants.Mutant) *runner.Finding {
+func (t trials) search(ctx context.Context, p mutants.Program, dir, id string, seed, cases int) *runner.Finding {
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Minute)
 	defer cancel()
-	output, _ := runProperty(ctx, program, scratch, id, seed, m.Timeout()).Output() // the report says it all
+	output, _ := runProperty(ctx, p, dir, id, seed, cases, p.Timeout()).Output() // the report says it all
 	var r report.Report
 	if json.Unmarshal(output, &r) != nil || len(r.Properties) != 1 {
 		return &runner.Finding{}
@@ -83,16 +107,12 @@ func (t trials) search(ctx context.Context, program, scratch, id string, seed in
 	if len(findings) == 0 {
 		return nil
 	}
-	return slices.MinFunc(findings, func(a, b *runner.Finding) int { return a.Nodes - b.Nodes })
+	return slices.MinFunc(findings, func(a, b *runner.Finding) int { return a.Position - b.Position })
 }
 
-func runProperty(ctx context.Context, program, scratch, id string, seed int, timeout time.Duration) *exec.Cmd {
-	argv := []string{program, "run", "--json", "--jobs=1", "--only", id, "--seed", strconv.Itoa(seed), "--timeout", timeout.String()}
-	// A mutant may eat memory without end.
-	if runtime.GOOS == "linux" {
-		argv = append([]string{"sh", "-c", `ulimit -d 4000000 && exec "$@"`, "sh"}, argv...)
-	}
-	command := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	command.Dir = scratch
+func runProperty(ctx context.Context, p mutants.Program, dir, id string, seed, cases int, timeout time.Duration) *exec.Cmd {
+	command := p.Command(ctx, "run", "--json", "--jobs=1", "--only", id,
+		"--seed", strconv.Itoa(seed), "--cases", strconv.Itoa(cases), "--timeout", timeout.String())
+	command.Dir = dir
 	return command
 }
