@@ -14,6 +14,7 @@ import (
 type containerDrawer struct {
 	opDrawer
 	itemShape []int // what most items have
+	favourite int   // the position that most calls meet at
 }
 
 type containerRow struct {
@@ -26,6 +27,8 @@ type containerRow struct {
 type containerKind struct {
 	name           string
 	makers, others []containerRow
+	// readers end a script, so that what the other calls have left is seen.
+	readers []string
 }
 
 var containerKinds = []containerKind{listOps, listOps, listOps, arrayOps, arrayOps, stackOps, optionalOps, variableOps}
@@ -43,19 +46,25 @@ func Containers(settings Settings) *rapid.Generator[OpScript] {
 	}
 	return rapid.Custom(func(t *rapid.T) OpScript {
 		d := &containerDrawer{opDrawer: opDrawer{dice: dice{t}, subject: settings.Subject}}
-		d.itemShape = d.list(d.below(3), d.size)
+		d.itemShape, d.favourite = d.list(d.below(3), d.size), d.below(3)
 		usual := d.dtypeAmong(pick(d.dice, wideDTypes, elementDTypes)...)
 		kind := pick(d.dice, kinds...)
 		s := OpScript{About: kind.name, MayFail: d.oneIn(3), feeding: pick(d.dice, feedNone, feedAll, feedData)}
+		isSpoilt := s.MayFail && d.oneIn(2) // else what fails is a sound call at a wrong time
 		for i, count := 0, d.between(3, 24); i < count; i++ {
 			rows := kind.others
 			if i == 0 || d.oneIn(12) {
 				rows = pick(d.dice, kind, kind, kind, pick(d.dice, kinds...)).makers
 			}
-			s.Calls = d.appendCall(s.Calls, pick(d.dice, rows...), usual, s.MayFail && i == count-1)
+			s.Calls = d.appendCall(s.Calls, pick(d.dice, rows...), usual, isSpoilt && i == count-1)
 			// The second call on one place meets what the first has left.
 			if last := len(s.Calls) - 1; last > 0 && i < count-1 && d.oneIn(4) {
 				s.Calls = append(s.Calls, s.Calls[last])
+			}
+		}
+		for _, op := range kind.readers {
+			if at := slices.IndexFunc(kind.others, func(row containerRow) bool { return row.op == op }); at >= 0 && !s.MayFail {
+				s.Calls = d.appendCall(s.Calls, kind.others[at], usual, false)
 			}
 		}
 		return s
@@ -72,7 +81,7 @@ func (k containerKind) weighted(subject spec.Description) containerKind {
 		}
 		return repeated
 	}
-	return containerKind{k.name, repeat(k.makers), repeat(k.others)}
+	return containerKind{k.name, repeat(k.makers), repeat(k.others), k.readers}
 }
 
 func (d *containerDrawer) appendCall(calls []OpCall, row containerRow, usual spec.DType, mayFail bool) []OpCall {
@@ -120,7 +129,12 @@ func (d *containerDrawer) rows(count int) Input {
 	return d.data(append([]int{count}, d.someShape()...)...)
 }
 
-func (d *containerDrawer) position() Input { return int32Input(pick(d.dice, 0, 1, 0, 1, 2, 2, 3, -1)) }
+func (d *containerDrawer) position() Input {
+	if d.oneIn(2) {
+		return int32Input(d.favourite)
+	}
+	return int32Input(pick(d.dice, 0, 1, 0, 1, 2, 2, 3, -1))
+}
 
 func (d *containerDrawer) length() Input { return int32Input(pick(d.dice, 3, 2, 3, 4, 1, 0, 2, 11)) }
 

@@ -47,7 +47,7 @@ var listOps = containerKind{"TensorList", []containerRow{
 		d.set("element_dtype", pb.TypeAttr(spec.Variant))
 		return []Input{pick(d.dice, d.vector(), d.scalar(-1)), int32Input(d.below(2))}
 	}},
-}}
+}, []string{"TensorListLength", "TensorListStack", "TensorListResize", "TensorListStack", "TensorListGetItem"}}
 
 // shapeHint draws an element_shape operand and sets element_dtype.
 func (d *containerDrawer) shapeHint() Input {
@@ -116,7 +116,7 @@ var arrayOps = containerKind{"TensorArray", []containerRow{
 	}},
 	{"TensorArraySizeV3", 2, func(d *containerDrawer) []Input { return []Input{d.resource(), flowInput} }},
 	{"TensorArrayCloseV3", 1, (*containerDrawer).onlyResource},
-}}
+}, []string{"TensorArraySizeV3", "TensorArrayReadV3", "TensorArrayReadV3", "TensorArrayGatherV3"}}
 
 var stackOps = containerKind{"Stack", []containerRow{
 	{"StackV2", 1, func(d *containerDrawer) []Input {
@@ -134,7 +134,7 @@ var stackOps = containerKind{"Stack", []containerRow{
 		return d.onlyResource()
 	}},
 	{"StackCloseV2", 1, (*containerDrawer).onlyResource},
-}}
+}, []string{"StackPopV2", "StackPopV2"}}
 
 var optionalOps = containerKind{"Optional", []containerRow{
 	{"OptionalFromValue", 3, (*containerDrawer).components},
@@ -154,7 +154,7 @@ var optionalOps = containerKind{"Optional", []containerRow{
 	{"OptionalHasValue", 2, (*containerDrawer).onlyVariant},
 	{"ZerosLike", 1, (*containerDrawer).onlyVariant},
 	{"AddN", 3, (*containerDrawer).variants},
-}}
+}, []string{"OptionalHasValue", "OptionalGetValue"}}
 
 func (d *containerDrawer) components() []Input {
 	switch d.below(6) {
@@ -189,7 +189,7 @@ var variableOps = containerKind{"variable", []containerRow{
 		d.flag("ignore_lookup_error")
 		return d.onlyResource()
 	}},
-}}
+}, []string{"VarIsInitializedOp", "ReadVariableOp"}}
 
 // Anonymous is the shared_name with which each VarHandleOp makes a new variable.
 const Anonymous = "cd2c89b7-88b7-44c8-ad83-06c2a9158347"

@@ -80,7 +80,11 @@ var dataflow = []opRow{
 	{"LogicalAnd", 1, bools, binary},
 	{"LogicalOr", 1, bools, binary},
 	{"LogicalNot", 1, bools, unary},
+	{"Equal", 1, bools, comparison},
+	{"NotEqual", 1, bools, comparison},
+	{"ToBool", 1, flowing, truth},
 	{"Identity", 3, flowing, unary},
+	{"StopGradient", 1, flowing, unary},
 	{"IdentityN", 1, []spec.DType{spec.Float32, spec.Bool}, forwarding},
 	{"NoOp", 1, bools, controlOnly},
 	{"ControlTrigger", 1, bools, controlOnly},
@@ -155,6 +159,8 @@ func comparison(d *drawer, s *Step, x Type) ([]Type, bool) {
 	binary(d, s, x)
 	return gives(newType(spec.Bool, x.shape()...))
 }
+
+func truth(*drawer, *Step, Type) ([]Type, bool) { return gives(boolScalar) }
 
 // division leaves the divisor to chance now and then, which may fail the run.
 func division(d *drawer, s *Step, x Type) ([]Type, bool) {

@@ -73,7 +73,7 @@ type OpScript struct {
 	Calls []OpCall
 	// About names the op or the kind of container that the script exercises.
 	About string
-	// MayFail says that the last call is kept even if it fails.
+	// MayFail says that the script ends with the last call that fails, if one does.
 	MayFail bool
 	feeding feeding
 }

@@ -118,6 +118,8 @@ const (
 	FirstOnly
 	// OwnPredicate switches it on the negated condition, so it leaves at once or never.
 	OwnPredicate
+	// BackEdgeFirst lists the NextIteration before the Enter in its Merge.
+	BackEdgeFirst
 	// ExitWaits gives its Exit a control input from the body.
 	ExitWaits
 	// ExitWaitsEachTime gives its Exit a control input from a constant Enter.

@@ -151,6 +151,9 @@ func (r *renderer) wireLoop(s *Step, args, after []tensor) []tensor {
 			exits[i] = r.one("Exit", leaving[i])
 		}
 		merges[i].Input[1], next = r.one("NextIteration", next[0]).name, next[1:]
+		if l.quirkOf(i) == BackEdgeFirst {
+			slices.Reverse(merges[i].Input[:2])
+		}
 	}
 	return exits
 }

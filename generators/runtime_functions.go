@@ -177,6 +177,16 @@ var baseBodies = scalarBodies{
 		b.node("next", "NextIteration", nil, trueSide(switched))
 		return b.node("exit", "Exit", nil, switched)
 	},
+	// It counts x down to -1, and then passes a ControlTrigger.
+	"Countdown": func(b scalarBody) string {
+		entered := b.node("enter", "Enter", pb.Attrs{"frame_name": pb.StringAttr("countdown")}, "x")
+		merged := b.node("merge", "Merge", pb.Attrs{"N": pb.IntAttr(2)}, entered, "Countdown/next:output:0")
+		natural := b.node("natural", "GreaterEqual", nil, merged, b.constant("zero", 0, controlOf(merged)))
+		switched := b.node("switch", "Switch", nil, merged, b.node("again", "LoopCond", nil, natural))
+		b.node("next", "NextIteration", nil, b.node("less", "Sub", nil, trueSide(switched), b.constant("one", 1, controlOf(merged))))
+		exit := b.node("exit", "Exit", nil, switched)
+		return b.node("negated", "Neg", nil, exit, controlOf(b.node("trigger", "ControlTrigger", nil, controlOf(exit))))
+	},
 	"Wait": func(b scalarBody) string {
 		return b.stateful().transfer("_Recv", "never", controlOf(b.probe("signal")))
 	},

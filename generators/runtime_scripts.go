@@ -232,7 +232,7 @@ func (w *scriptWriter) tensor(dtype spec.DType) *pb.TensorProto {
 }
 
 // countedFunctions are those for which the model knows the statistics.
-var countedFunctions = []string{"NestedScale", "Magnitude", "Triangle", "FailIfNegative"}
+var countedFunctions = []string{"NestedScale", "Magnitude", "Triangle", "Countdown", "FailIfNegative"}
 
 func (w *scriptWriter) run(call *protocol.RuntimeCall, h *heldHandle) *protocol.RuntimeCall_Run {
 	name := h.Function.GetName()

@@ -14,7 +14,7 @@ import (
 	"github.com/tfconform/conform/spec/pb"
 )
 
-var executionProperties = []*Property{matchesModel, ignoresSchedule, feedsAnyTensor, runsLoweredGraphs}
+var executionProperties = []*Property{matchesModel, ignoresSchedule, feedsAnyTensor, runsLoweredGraphs, refusesMalformedRuns}
 
 // incidental are the features that many a fault can do with or without.
 var incidental = hasIf | hasCase | hasWhile | hasSwitch | hasSwitchN | hasMerge | hasFrame | hasConstantEnter |

@@ -57,7 +57,7 @@ var runtimeProperties = []*Property{
 	scripted("runtime.step-reaches-kernels", "A run's step id, step container and runner are the ones used.",
 		"11", runtimeScripts(gen.RuntimeFocus{Functions: strings.Fields("StepID StepCount NestedStepCount"), Actions: mostlyRuns, Devices: 2, Steps: true})),
 	scripted("runtime.statistics-list-executions", "The statistics list the nodes that ran, as often as they ran.",
-		"12", runtimeScripts(gen.RuntimeFocus{Functions: strings.Fields("NestedScale Magnitude Triangle FailIfNegative"), Actions: mostlyRuns, Stats: true})),
+		"12", runtimeScripts(gen.RuntimeFocus{Functions: strings.Fields("NestedScale Magnitude Triangle Countdown FailIfNegative"), Actions: mostlyRuns, Stats: true})),
 	scripted("runtime.rendezvous-delivers", "A tensor passes along Sends and Recvs, in one run or several, however they are listed.",
 		"13", drafts(gen.Relays, relayCase)),
 	scripted("runtime.created-rendezvous-is-private", "With create_rendezvous a run needs no rendezvous, and uses none that it is given.",

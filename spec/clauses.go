@@ -27,6 +27,8 @@ var graphClauses = []Clause{
 		"If runs one branch, Case the indexed one or else the last, While its body for as long as its condition holds, and a call its function, control returns included. A function that returns a dead tensor fails the run with INTERNAL. Under a While or a PartitionedCall any code will do, and the run need not fail unless the tensor is used."},
 	{"execution.5", Observed,
 		"Unless two live inputs race to a Merge, effects are unordered, an Exit gives two tokens, or a loop gets only some of its Enters or never ends, results do not depend on the schedule: not on the order of nodes, nor on parallel_iterations."},
+	{"execution.6", Observed,
+		"A run that needs a malformed node, frame or call, or has a feed, fetch or target that does not fit the graph, fails: with NOT_FOUND for an unknown op or target, and else with INVALID_ARGUMENT. Left open: a missing attr, a fetch past the last port, and a tensor that is fed twice."},
 
 	{"ops.1", Observed,
 		"A stateless op gives its documented result, and INVALID_ARGUMENT for operands that do not fit. Integers wrap around. Floats are exact where IEEE 754 fixes them, and else within 1e-5, relative or absolute. A quotient by a constant has that tolerance too, for optimizers multiply by its reciprocal on purpose. " +

@@ -36,16 +36,27 @@ var (
 
 // Evaluate returns false if no call is left.
 func Evaluate(s generators.OpScript) (Answer, bool) {
+	answer, failure := evaluate(s, nil)
+	if failure != nil {
+		return *failure, true
+	}
+	return answer, len(answer.Script.Calls) > 0
+}
+
+// evaluate drops the calls that fail. If the script may fail, it also returns it up to the last of those.
+func evaluate(s generators.OpScript, failure *Answer) (Answer, *Answer) {
 	m, answer := newMachine(), Answer{Values: []spec.Tensor{}, Exact: true}
 	for i := 0; i < len(s.Calls); i++ {
 		c := s.Calls[i]
 		out, err := m.run(c)
-		switch code := spec.CodeOf(err); {
+		if code := spec.CodeOf(err); err != nil && s.MayFail && code != spec.Unknown && !errors.Is(err, spec.ErrLimit) {
+			failure = &Answer{Script: s, Code: code, Cause: cmp.Or(m.cause, causeOf(c, err))}
+			failure.Script.Calls = s.Calls[:i+1]
+		}
+		switch {
 		case err == nil:
-		case s.MayFail && i == len(s.Calls)-1 && code != spec.Unknown && !errors.Is(err, spec.ErrLimit):
-			return Answer{Script: s, Code: code, Cause: cmp.Or(m.cause, causeOf(c, err))}, true
 		case m.touched:
-			return Evaluate(s.Without(i))
+			return evaluate(s.Without(i), failure)
 		default:
 			s = s.Without(i)
 			i--
@@ -58,7 +69,7 @@ func Evaluate(s generators.OpScript) (Answer, bool) {
 		}
 	}
 	answer.Script, answer.Cause = s, cmp.Or(m.cause, s.About)
-	return answer, len(s.Calls) > 0
+	return answer, failure
 }
 
 func causeOf(c generators.OpCall, err error) string {

@@ -139,6 +139,13 @@ func (e *evaluation) apply(name string, x int64) (int64, spec.Code) {
 		e.ran("InnerStep", "one", "less", "call", "sum")
 		rest, code := e.apply(name, x-1)
 		return x + rest, code
+	case "Countdown":
+		for e.ran(name, "enter", "exit", "trigger", "negated"); ; x-- {
+			if e.ran(name, "merge", "zero", "natural", "again", "switch", "one"); x < 0 {
+				return -x, spec.OK
+			}
+			e.ran(name, "less", "next")
+		}
 	case "DeadIfNegative":
 		return x, failsIf(x < 0, spec.Internal)
 	case "FailIfNegative":

@@ -1,0 +1,27 @@
+package oracles
+
+import (
+	"context"
+
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/spec"
+)
+
+// refusesMalformedRuns also needs an Instantiator, because a runtime that only gets
+// graphs from a converter may leave validation to that.
+var refusesMalformedRuns = &Property{
+	ID:      "execution.refuses-malformed-runs",
+	Claim:   "A run that needs a malformed node, or has a wrong feed, fetch or target, fails with the right code.",
+	Clauses: []string{"execution.6"},
+	Needs:   []spec.Capability{spec.Execution, spec.Instantiating},
+	Drafts: drafts(generators.Seeded(generators.PlainPrograms), func(v generators.SeededProgram) (*corpus.Case, bool) {
+		run, mistake, code := v.MalformedRun()
+		return &corpus.Case{Run: run, Cause: mistake, Error: code}, mistake != ""
+	}),
+	Fits: noSavedCase,
+	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+		_, err := s.execute(ctx, c.Run)
+		return refusal("the run", c, err)
+	},
+}
