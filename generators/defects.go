@@ -156,6 +156,7 @@ var defects = []defectRow{
 
 	{"a result without a return", spec.InvalidArgument, false, inResult(func(f *pb.FunctionDef, name string) { delete(f.Ret, name) })},
 	{"a dangling return", spec.InvalidArgument, false, inResult(func(f *pb.FunctionDef, name string) { f.Ret[name] = "absent:z:0" })},
+	{"a return that is a control input", spec.InvalidArgument, false, inResult(func(f *pb.FunctionDef, name string) { f.Ret[name] = "^" + addBoolArg(f) })},
 	{"a return of the wrong dtype", spec.InvalidArgument, false, inResult(func(f *pb.FunctionDef, name string) { f.Ret[name] = addBoolArg(f) })},
 }
 

@@ -63,11 +63,14 @@ func EffectfulPrograms(settings Settings) *rapid.Generator[Program] {
 // Flows draws free-form graphs of Switch, _SwitchN, Merge, control edges and
 // loops, in which live and dead values meet. Their parameters are one float, up
 // to three predicates, and up to two int32s that serve as indices and trip counts.
-func Flows(settings Settings) *rapid.Generator[Program] { return flows(settings, flowForms) }
+func Flows(settings Settings) *rapid.Generator[Program] { return flows(settings, dataflow, flowForms) }
+
+// LogicalFlows is Flows without loops or indices, in which most predicates are computed.
+func LogicalFlows(settings Settings) *rapid.Generator[Program] { return flows(settings, logic, nil) }
 
 // FlowsWithCalls is Flows with If, While, Case and calls, which thus get dead inputs.
 func FlowsWithCalls(settings Settings) *rapid.Generator[Program] {
-	return flows(settings, programForms)
+	return flows(settings, dataflow, programForms)
 }
 
 // FlowsOrPrograms is FlowsWithCalls, or PlainPrograms for a subject that takes no such graph.
@@ -78,8 +81,8 @@ func FlowsOrPrograms(settings Settings) *rapid.Generator[Program] {
 	return PlainPrograms(settings)
 }
 
-func flows(settings Settings, forms []formRow) *rapid.Generator[Program] {
-	lang := newLanguage(settings, dataflow, forms, []spec.DType{spec.Float32, spec.Float32, spec.Bool})
+func flows(settings Settings, ops []opRow, forms []formRow) *rapid.Generator[Program] {
+	lang := newLanguage(settings, ops, forms, []spec.DType{spec.Float32, spec.Float32, spec.Bool})
 	lang.quirky = settings.Subject.TakesOps("LogicalNot")
 	return rapid.Custom(func(t *rapid.T) Program {
 		d := lang.newDrawer(t)

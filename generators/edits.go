@@ -88,7 +88,7 @@ var openEdits = []editRow{
 		return true
 	})},
 	{"an unknown field", func(f *pb.FunctionDef, choice int) bool {
-		holders := []proto.Message{f, f.Signature, f.Signature.OutputArg[0]}
+		holders := []proto.Message{f, f.Signature, slices.Concat(f.Signature.OutputArg, f.Signature.InputArg)[0]}
 		for _, n := range f.NodeDef {
 			holders = append(holders, n)
 		}
@@ -108,6 +108,11 @@ var openEdits = []editRow{
 var changingEdits = []editRow{
 	{"the order of the arguments", func(f *pb.FunctionDef, choice int) bool { return reorder(f.Signature.InputArg, choice) }},
 	{"the order of the results", func(f *pb.FunctionDef, choice int) bool { return reorder(f.Signature.OutputArg, choice) }},
+	{"where the arguments end and the results begin", func(f *pb.FunctionDef, _ int) bool {
+		s := f.Signature
+		s.InputArg, s.OutputArg = append(s.InputArg, s.OutputArg[0]), s.OutputArg[1:]
+		return true
+	}},
 	{"the order of a node's data inputs", onNode(func(n *pb.NodeDef, choice int) bool {
 		inputs := subgraph.DataInputs(n)
 		isRespelt := func(input string) bool { return slices.Contains(inputs, respell(input)) }

@@ -39,6 +39,7 @@ var flaws = []struct {
 	{"a frame with two LoopConds", onOp("LoopCond", func(g *pb.GraphDef, n *pb.NodeDef) { addTwin(g, n) })},
 	{"a frame without a name", onOp("Enter", func(_ *pb.GraphDef, n *pb.NodeDef) { n.Attr["frame_name"] = pb.StringAttr("") })},
 	{"an input from another frame", onOp("LoopCond", func(g *pb.GraphDef, n *pb.NodeDef) { n.Input = append(n.Input, "^"+g.Node[0].Name) })},
+	{"an op of the user's own", onOp("Switch", func(_ *pb.GraphDef, n *pb.NodeDef) { n.Op = "UsersOwn" })},
 	{"an Exit outside all loops", onOp("Neg", func(_ *pb.GraphDef, n *pb.NodeDef) { n.Op = "Exit" })},
 	{"a NextIteration that is no back edge", onOp("Identity", func(_ *pb.GraphDef, n *pb.NodeDef) { n.Op = "NextIteration" })},
 	{"a constant predicate that is no scalar", onOp("Switch", func(g *pb.GraphDef, n *pb.NodeDef) { selectBy(g, n, spec.Vector(true, false)) })},

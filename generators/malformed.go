@@ -156,8 +156,8 @@ var mistakes = []mistake{
 		return true
 	}},
 	{"a feed of the wrong dtype", spec.InvalidArgument, true, nil, func(s mistakeSite) bool {
-		s.Feeds[s.node.Name+":0"], s.Fetches = spec.Scalar[uint8](1), append(s.Fetches, s.node.Name+":0")
-		return true
+		s.Feeds[s.node.Name+":0"] = spec.Scalar[uint8](1)
+		return s.add("reader", "ZerosLike", pb.Attrs{"T": s.node.Attr["dtype"]}, s.node.Name)
 	}},
 	{"an unknown fetch", spec.InvalidArgument, true, nil, func(s mistakeSite) bool {
 		s.Fetches = append(s.Fetches, "absent:0")

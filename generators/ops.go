@@ -80,14 +80,26 @@ var dataflow = []opRow{
 	{"LogicalAnd", 1, bools, binary},
 	{"LogicalOr", 1, bools, binary},
 	{"LogicalNot", 1, bools, unary},
-	{"Equal", 1, bools, comparison},
-	{"NotEqual", 1, bools, comparison},
-	{"ToBool", 1, flowing, truth},
 	{"Identity", 3, flowing, unary},
-	{"StopGradient", 1, flowing, unary},
 	{"IdentityN", 1, []spec.DType{spec.Float32, spec.Bool}, forwarding},
 	{"NoOp", 1, bools, controlOnly},
 	{"ControlTrigger", 1, bools, controlOnly},
+}
+
+// logic has few kinds of op but those that compute predicates, so that most Switches read such a one.
+var logic = []opRow{
+	{"Switch", 9, []spec.DType{spec.Float32}, twoWay},
+	{"AddV2", 6, []spec.DType{spec.Float32}, binary},
+	{"Merge", 2, []spec.DType{spec.Float32}, joining},
+	{"LogicalAnd", 2, bools, binary},
+	{"LogicalOr", 2, bools, binary},
+	{"LogicalNot", 2, bools, unary},
+	{"Equal", 1, bools, comparison},
+	{"NotEqual", 1, bools, comparison},
+	{"ToBool", 2, []spec.DType{spec.Bool, spec.Int32}, truth},
+	{"Identity", 1, bools, unary},
+	{"IdentityN", 1, bools, forwarding},
+	{"StopGradient", 1, bools, unary},
 }
 
 // The ops on the variable. Rendering gives each the handle as its first input.

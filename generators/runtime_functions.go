@@ -82,6 +82,21 @@ func (b scalarBody) transfer(op, key string, inputs ...string) string {
 	return b.node(strings.ToLower(op[1:])+"_"+key, op, attrs, inputs...)
 }
 
+// once wires a loop that passes x through body in its one trip.
+func (b scalarBody) once(frame string, body func(x string) string) string {
+	variable := func(name, first string, dtype *pb.AttrValue) string {
+		entered := b.node(frame+"_enter_"+name, "Enter", pb.Attrs{"T": dtype, "frame_name": pb.StringAttr(frame)}, first)
+		return b.node(frame+"_"+name, "Merge", pb.Attrs{"T": dtype, "N": pb.IntAttr(2)}, entered, b.def.Signature.Name+"/"+frame+"_next_"+name+":output:0")
+	}
+	flag := pb.Attrs{"T": pb.TypeAttr(spec.Bool)}
+	again := b.node(frame+"_cond", "LoopCond", nil, variable("again", b.node(frame+"_yes", "Equal", nil, "x", "x"), flag["T"]))
+	stays := trueSide(b.node(frame+"_stays", "Switch", flag, again, again))
+	b.node(frame+"_next_again", "NextIteration", flag, b.node(frame+"_no", "LogicalNot", nil, stays))
+	switched := b.node(frame+"_switch", "Switch", nil, variable("value", "x", int64Attr), again)
+	b.node(frame+"_next_value", "NextIteration", nil, body(trueSide(switched)))
+	return b.node(frame+"_exit", "Exit", nil, switched)
+}
+
 func (b scalarBody) stateful() scalarBody {
 	b.def.Signature.IsStateful = true
 	return b

@@ -32,6 +32,7 @@ type Hop struct {
 	Run    int
 	Rank   int  // orders the hops of one function
 	Nested bool // in a function of its own
+	Looped bool // that function is called in a loop that makes one trip
 }
 
 // The values that go into a Relay.
@@ -64,6 +65,7 @@ func drawHops(d dice, runs int) []Hop {
 	hops := make([]Hop, d.between(2, 5))
 	for i := range hops {
 		hops[i] = Hop{Run: d.below(runs), Rank: d.below(8), Nested: d.oneIn(3)}
+		hops[i].Looped = hops[i].Nested && d.oneIn(3)
 	}
 	return hops
 }
@@ -136,7 +138,12 @@ func (r Relay) addFunctions(library *pb.FunctionDefLibrary, run int) (name strin
 		if r.Hops[i].Nested {
 			inner := newScalarBody("Hop" + strconv.Itoa(i)).stateful()
 			library.Function = append(library.Function, inner.returning(r.addHop(inner, i)))
-			result = b.node("call_"+relayKey(i), inner.def.Signature.Name, nil, "x")
+			call := func(x string) string { return b.node("call_"+relayKey(i), inner.def.Signature.Name, nil, x) }
+			if r.Hops[i].Looped {
+				result = b.once(relayKey(i), call)
+			} else {
+				result = call("x")
+			}
 		} else {
 			result = r.addHop(b, i)
 		}

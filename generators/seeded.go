@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"pgregory.net/rapid"
 
@@ -77,6 +78,24 @@ func (v SeededProgram) CutRun() (spec.Run, bool) {
 	})
 	maps.Copy(run.Feeds, cuts)
 	return run, len(cuts) > 0
+}
+
+// ColocatedRun is Run with each Sub colocated with the node that gives its first operand.
+func (p Program) ColocatedRun() spec.Run {
+	run := p.Run()
+	for _, nodes := range nodeLists(run.Graph) {
+		for _, n := range nodes {
+			if n.Op != "Sub" {
+				continue
+			}
+			peer, _, _ := strings.Cut(n.Input[0], ":")
+			if slices.ContainsFunc(nodes, func(other *pb.NodeDef) bool { return other.Name == peer }) {
+				n.Attr = maps.Clone(n.Attr)
+				n.Attr["_class"] = pb.ListAttr(&pb.AttrValue_ListValue{S: [][]byte{[]byte("loc:@" + peer)}})
+			}
+		}
+	}
+	return run
 }
 
 // MarkedGraph returns the graph with the attrs that steer lowering strewn over it,

@@ -17,6 +17,11 @@ func TapedOps(settings Settings) *rapid.Generator[OpPoint] {
 	return opPoints(settings, tapedRows(), func(op string) bool { return isListed(settings.Subject.TapeOps, op) })
 }
 
+// TapedSmoothOps is TapedOps for the ops that the model differentiates.
+func TapedSmoothOps(settings Settings) *rapid.Generator[OpPoint] {
+	return opPoints(settings, tapedSmoothRows(), func(op string) bool { return isListed(settings.Subject.TapeOps, op) })
+}
+
 // Poisoned returns a tensor of t's dtype and shape in which every element differs:
 // floats are NaN, bools are inverted, and integers are out of the way.
 func Poisoned(t spec.Tensor) spec.Tensor {
@@ -30,13 +35,18 @@ func Poisoned(t spec.Tensor) spec.Tensor {
 	return Input{DType: t.DType(), shape: t.Shape(), codes: slices.Repeat([]int{code}, t.Size())}.Tensor()
 }
 
-func tapedRows() []operationRow {
+func tapedSmoothRows() []operationRow {
 	rows := smoothRows()
 	for i, row := range rows {
 		if row.ops == "Transpose" {
 			rows[i].inputs = (*opDrawer).permuted // TensorFlow aborts on a negative axis
 		}
 	}
+	return rows
+}
+
+func tapedRows() []operationRow {
+	rows := tapedSmoothRows()
 	for _, row := range slices.Concat(tapedMath, tapedLayout, tapedImages, tapedSparse) {
 		rows = append(rows, oneOpEach([]operationRow{{row.ops, []spec.DType{spec.Float32}, 0, row.inputs}})...)
 	}

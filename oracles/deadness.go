@@ -32,8 +32,11 @@ var conservative = &Property{
 	Needs:   []spec.Capability{spec.Deadness},
 	Scored:  true,
 	Telling: hasFrame | controlFromSwitch | controlFromSwitchN,
-	Drafts:  graphDrafts(generators.Flows, func(p generators.Program) (*corpus.Case, bool) { return mismatchCase(p.Run()) }, mismatchCase),
-	Fits:    func(c *corpus.Case) bool { return c.Graph != nil && c.Mismatching != nil },
+	Drafts: anyOf(
+		draftKind{4, nil, graphDrafts(generators.Flows, programMismatches, mismatchCase)},
+		draftKind{1, nil, graphDrafts(generators.LogicalFlows, programMismatches, mismatchCase)},
+	),
+	Fits: func(c *corpus.Case) bool { return c.Graph != nil && c.Mismatching != nil },
 	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 		if err := s.admits(c); err != nil {
 			return failedWith("", err)
@@ -128,6 +131,8 @@ func precision(c *corpus.Case, isFlagged map[string]bool) []Score {
 	}
 	return []Score{all}
 }
+
+func programMismatches(p generators.Program) (*corpus.Case, bool) { return mismatchCase(p.Run()) }
 
 // mismatchCase runs the whole graph under every value of its predicates and
 // indices. The case is exact if no run had to be left out.

@@ -174,7 +174,18 @@ func nodeParts(nodes []*pb.NodeDef, instantiated bool) (parts []string) {
 		case instantiated && n.Op == "_Arg":
 			parts = append(parts, n.Name)
 		case !instantiated || n.Op != "_Retval":
-			parts = slices.AppendSeq(append(parts, n.Name, n.Op), maps.Keys(n.Attr))
+			parts = appendAttrParts(append(parts, n.Name, n.Op), n.Attr)
+		}
+	}
+	return parts
+}
+
+// appendAttrParts adds the attrs' names, and the placeholders and functions that they name.
+func appendAttrParts(parts []string, attrs pb.Attrs) []string {
+	for name, value := range attrs {
+		parts = append(parts, name, value.GetPlaceholder())
+		for _, f := range append([]*pb.NameAttrList{value.GetFunc()}, value.GetList().GetFunc()...) {
+			parts = appendAttrParts(append(parts, f.GetName()), f.GetAttr())
 		}
 	}
 	return parts
@@ -183,7 +194,10 @@ func nodeParts(nodes []*pb.NodeDef, instantiated bool) (parts []string) {
 func functionParts(f *pb.FunctionDef) []string {
 	parts := append(nodeParts(f.NodeDef, false), f.GetSignature().GetName())
 	for _, arg := range slices.Concat(f.GetSignature().GetInputArg(), f.GetSignature().GetOutputArg()) {
-		parts = append(parts, arg.Name)
+		parts = append(parts, arg.Name, arg.NumberAttr, arg.TypeAttr)
+	}
+	for _, attr := range f.GetSignature().GetAttr() {
+		parts = append(parts, attr.Name)
 	}
 	return slices.AppendSeq(slices.AppendSeq(parts, maps.Values(f.Ret)), maps.Values(f.ControlRet))
 }

@@ -107,17 +107,17 @@ func tapeProperty(id, claim string, check func(context.Context, recording) Outco
 	return &Property{
 		ID: id, Claim: claim, Clauses: []string{"exclusions.1"}, Needs: []spec.Capability{spec.Excluding, spec.Taping},
 		Drafts: drafts(generators.TapedOps, func(call generators.OpPoint) (*corpus.Case, bool) {
-			p, inputs := call.Point(), &protocol.TapeTensors{}
-			for _, arg := range p.Args {
-				inputs.Tensors = append(inputs.Tensors, arg.Proto())
-			}
-			return &corpus.Case{Messages: []proto.Message{&protocol.TapeCall{Op: p.F, Inputs: inputs}}, Cause: call.Op}, true
+			return &corpus.Case{Messages: []proto.Message{tapeCall(call.Point())}, Cause: call.Op}, true
 		}),
 		Fits: holds[*protocol.TapeCall](1),
 		Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 			r, o := record(ctx, s, corpus.MessagesOf[*protocol.TapeCall](c)[0])
 			if o.Status != Passed {
 				return o
+			}
+			var err error
+			if r.unused, err = s.exclusions(ctx, r.Op.GetName()); err != nil {
+				return failedWith("the look-up", err)
 			}
 			return check(ctx, r)
 		},
@@ -138,9 +138,6 @@ func record(ctx context.Context, s *Subject, call *protocol.TapeCall) (r recordi
 		r.Inputs = append(r.Inputs, t)
 	}
 	var err error
-	if r.unused, err = s.exclusions(ctx, r.Op.GetName()); err != nil {
-		return r, failedWith("the look-up", err)
-	}
 	r.Outputs, err = ask(ctx, s, spec.Taping, func(ctx context.Context, t spec.Tape) ([]spec.Tensor, error) { return t.Forward(ctx, r.Op, r.Inputs) })
 	if err != nil || slices.ContainsFunc(r.Outputs, spec.Tensor.IsDead) {
 		return r, aside(failedWith("the op", cmp.Or(err, errDeadOutput)))

@@ -57,6 +57,7 @@ var gradientProperties = []*Property{
 		"A function runtime instantiates SymbolicGradient, and runs it to the gradient.",
 		anyOf(draftKind{1, nil, drafts(generators.Formulas, formulaCase(firstOrder))}, draftKind{1, nil, drafts(generators.OverriddenFormulas, formulaCase(firstOrder))}),
 		ifGradientIsRight(checkInstantiatedGradient), spec.Running),
+	tapeMatchesDuals,
 }
 
 // gradientProperty is one whose case is a graph that ends in generators.GradientNode.

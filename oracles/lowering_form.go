@@ -43,6 +43,14 @@ var isWellFormed = formProperty("lowering.output-is-well-formed", "lowering.6",
 		if err := checkFrames(lowered); err != nil {
 			return wrong("ill-formed", "the lowered graph is ill-formed: %v", err)
 		}
+		nodes := nodesByName(lowered)
+		for _, n := range lowered.GetNode() {
+			for _, group := range n.GetAttr()["_class"].GetList().GetS() {
+				if peer := strings.TrimPrefix(string(group), "loc:@"); nodes[peer] == nil {
+					return wrong("colocation dangles", "node %q of the lowered graph is colocated with %q, which is not there", n.Name, peer)
+				}
+			}
+		}
 		return Outcome{}
 	})
 
@@ -126,7 +134,7 @@ func formProperty(id, clause, claim string, check func(ctx context.Context, s *S
 	return &Property{
 		ID: id, Claim: claim, Clauses: []string{clause}, Needs: []spec.Capability{spec.Lowering},
 		Telling: ^incidental,
-		Drafts:  graphDrafts(generators.PlainPrograms, func(p generators.Program) (*corpus.Case, bool) { return bareGraph(p.Run()) }, bareGraph),
+		Drafts:  graphDrafts(generators.PlainPrograms, func(p generators.Program) (*corpus.Case, bool) { return bareGraph(p.ColocatedRun()) }, bareGraph),
 		Fits:    func(c *corpus.Case) bool { return c.Graph != nil && c.Property != "" },
 		Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 			if o := s.takesToLower(c); o.Status != Passed {

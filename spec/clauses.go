@@ -48,7 +48,7 @@ var graphClauses = []Clause{
 	{"lowering.5", Observed,
 		"Every node keeps its name and the dtypes of its outputs, so what could be fetched or targeted still can."},
 	{"lowering.6", Observed,
-		"The lowered graph is valid, and its frames are well formed. Lowering it again changes nothing."},
+		"The lowered graph is valid, its frames are well formed, and its colocation attrs name nodes that it has. Lowering it again changes nothing."},
 	{"lowering.7", "lower_functional_ops.h, LowerFunctionalOpsPass",
 		"SymbolicGradient is never lowered. Where only marked nodes are to be lowered, those are an If, While or Case with _lower_using_switch_merge and a call with _lower_as_multi_device_function."},
 	{"lowering.8", Observed,

@@ -19,6 +19,8 @@ var gradientClauses = []Clause{
 		"A function that holds a SymbolicGradient, or that a creator gave, has the second derivative as its gradient, if all its ops have gradients. TensorFlow declines the first kind on purpose."},
 	{"gradient.7", Observed,
 		"A function runtime instantiates SymbolicGradient, with the attr f, as it does a function of its library."},
+	{"gradient.8", Observed,
+		"Unless it fails, a tape gives the gradient of each float input of an op, or none where that is zero. What gradient.2 leaves open is open here too."},
 
 	{"exclusions.1", exclusionsHeader,
 		"An op's gradient is the same without the inputs and outputs that are listed as unused, and whatever values they have. Where all are unused, it does not need to know how many there are."},

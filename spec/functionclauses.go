@@ -30,7 +30,7 @@ var functionClauses = []Clause{
 	{"function.14", Observed,
 		"A malformed instantiation fails: with NOT_FOUND for an unknown function or op or a missing attr, with INTERNAL for an empty list argument, and else with INVALID_ARGUMENT. A defect of the graph as a whole, such as a cycle, or one that only a kernel sees, may wait for the call, which may then give INVALID_ARGUMENT instead."},
 	{"function.15", "function.h, DebugString and DebugStringWhole",
-		"A debug text, in any layout, names the function, its arguments and results, and each node with its op, inputs and attrs. A GraphDef and its nodes give one text."},
+		"A debug text, in any layout, names the function, its attrs, its arguments and results with their type and length attrs, and each node with its op, inputs and attrs, down to the placeholders and functions in those. A GraphDef and its nodes give one text."},
 
 	{"callframe.1", "function.h, FunctionCallFrame",
 		"The callee gets the arguments that the caller set. A wrong count, dtype or index is INVALID_ARGUMENT; shapes are not checked. After a refused SetArgs the arguments may be any."},

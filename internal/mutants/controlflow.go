@@ -27,6 +27,11 @@ var executionFaults = []Mutant{
 		Old:  `n.Op() == "Placeholder"`, New: `n.Op() != ""`,
 	},
 	{
+		Name: "feed-dtype-is-not-checked", KilledBy: []string{"execution.refuses-malformed-runs"},
+		File: "impl/executor/executor.go",
+		Old:  "feed.DType() != p.feedTypes[i] {", New: "feed.IsDead() {",
+	},
+	{
 		Name: "identityn-forwards-only-its-first-input", KilledBy: []string{"execution.runs-lowered-graphs", "lowering.runs-elsewhere"},
 		File: "impl/executor/ops.go",
 		Old:  "opIdentityN,", New: "opIdentity,",

@@ -46,6 +46,11 @@ var gradientFaults = []Mutant{
 		File: "impl/funcruntime/instantiate.go",
 		Old:  "return executor.PrepareFunction(library, f, custom)", New: "return executor.PrepareFunction(library, cmp.Or(f.GetAttr()[spec.FuncAttr].GetFunc(), f), custom)",
 	},
+	{
+		Name: "tape-gives-no-gradient-to-later-inputs", KilledBy: []string{"gradient.tape-matches-dual-numbers"},
+		File: "impl/gradient/tape.go",
+		Old:  "if dx != none {", New: "if dx != none && i == 0 {",
+	},
 
 	{
 		Name: "pow-output-listed-as-unused", KilledBy: []string{"exclusions.withholding-changes-nothing", "exclusions.poison-changes-nothing"},

@@ -11,14 +11,16 @@ import (
 	"github.com/tfconform/conform/spec/protocol"
 )
 
-// A tapeCase is a script about the gradient exclusions: either about one call of an
-// op, or about the table's entries for some names.
+// A tapeCase is a script about a tape: either about one call of an op, or about the
+// entries of the exclusion table for some names.
 type tapeCase struct {
 	*Fault
 	Driver string
 	Op     string // a NameAttrList, as text
 	Inputs []spec.Tensor
 	Names  []string
+	// Gradients, if the case has them, are those of the outputs and those wanted of the inputs.
+	Gradients [][]spec.Tensor
 }
 
 // tapeScript pastes the driver of the adapter's Python part in front of the case.
@@ -33,12 +35,14 @@ func tapeScript(f *Fault) (*Script, error) {
 	}
 	for _, call := range corpus.MessagesOf[*protocol.TapeCall](f.Case) {
 		c.Op, _ = textOf(call.GetOp()) // all that text loses is the payload of a NaN
-		for _, input := range call.GetInputs().GetTensors() {
-			value, err := spec.TensorFromProto(input)
-			if err != nil {
-				return nil, noScript("an input that cannot be read")
-			}
-			c.Inputs = append(c.Inputs, value)
+		if c.Inputs, err = spec.TensorsFromProtos(call.GetInputs().GetTensors()); err != nil {
+			return nil, noScript("an input that cannot be read")
+		}
+	}
+	for _, list := range corpus.MessagesOf[*protocol.TapeTensors](f.Case) {
+		tensors, err := spec.TensorsFromProtos(list.Tensors)
+		if c.Gradients = append(c.Gradients, tensors); err != nil {
+			return nil, noScript("a gradient that cannot be read")
 		}
 	}
 	text, err := render("tape.py.tmpl", c)

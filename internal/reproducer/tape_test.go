@@ -6,14 +6,15 @@ import (
 )
 
 // TensorFlow's table has no known fault, so the scripts are also run on one that
-// calls every tensor unused.
+// calls every tensor unused, and on a tape that gives no gradients.
 func TestTapeScriptsTellAFaultFromARightAnswer(t *testing.T) {
-	for _, id := range []string{"exclusions.withholding-changes-nothing", "exclusions.unknown-op-uses-everything"} {
+	spoilers := map[string]string{"exclusions": "unused = lambda op: (None, None)", "gradient": "backward = lambda *args: []"}
+	for _, id := range []string{"exclusions.withholding-changes-nothing", "exclusions.unknown-op-uses-everything", "gradient.tape-matches-dual-numbers"} {
 		t.Run(id, func(t *testing.T) {
 			t.Parallel()
 			s := script(t, faultOf(t, tensorFlow, id, generated(property(t, id), 1)[0]))
 			expectVerdict(t, tensorFlow, s, Passes)
-			s.Text = strings.Replace(s.Text, "# The case.", "unused = lambda op: (None, None)", 1)
+			s.Text = strings.Replace(s.Text, "# The case.", spoilers[strings.Split(id, ".")[0]], 1)
 			expectVerdict(t, tensorFlow, s, Shows)
 		})
 	}

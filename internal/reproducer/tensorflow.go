@@ -64,7 +64,7 @@ func tensorFlowScript(f *Fault) (*Script, error) {
 			return cxxProgram(f, row.emit)
 		}
 	}
-	if slices.Contains(f.Found.Needs, spec.Excluding) {
+	if slices.Contains(f.Found.Needs, spec.Excluding) || slices.Contains(f.Found.Needs, spec.Taping) {
 		return tapeScript(f)
 	}
 	lowered := f.IsOfLowering() && f.Graph != nil && f.HasAnswer()

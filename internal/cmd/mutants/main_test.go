@@ -40,7 +40,7 @@ func TestOnlyPropertiesThatGetToAnEditAreRun(t *testing.T) {
 		return []*cover.Profile{{FileName: module + m.File, Blocks: []cover.ProfileBlock{{StartLine: line, EndLine: line, Count: count}}}}
 	}
 	// The third has no statement there, so the edit may be to a declaration.
-	r := reach{[][]*cover.Profile{ran(first, 1), ran(last, 0), ran(last+1, 0)}}
+	r := reach{profiles: [][]*cover.Profile{ran(first, 1), ran(last, 0), ran(last+1, 0)}}
 	if ids, err := r.propertiesOf(m, "../../.."); err != nil || !slices.Equal(ids, []string{oracles.All[0].ID, oracles.All[2].ID}) {
 		t.Errorf("got %q, %v", ids, err)
 	}

@@ -23,6 +23,7 @@ const module = "github.com/tfconform/conform/"
 // catch it, and need not be run.
 type reach struct {
 	profiles [][]*cover.Profile // by position in oracles.All
+	results  []*runner.Result
 }
 
 // measureReach also makes sure that every property passes without a fault.
@@ -31,12 +32,12 @@ func (t trials) measureReach(ctx context.Context) (*reach, error) {
 	if err := mustRun(exec.CommandContext(ctx, "go", "build", "-C", t.root, "-covermode=count", "-coverpkg=./impl/...,./internal/arith,./cmd/conform", "-o", program, "./cmd/conform")); err != nil {
 		return nil, err
 	}
-	r := &reach{make([][]*cover.Profile, len(oracles.All))}
+	r := &reach{make([][]*cover.Profile, len(oracles.All)), make([]*runner.Result, len(oracles.All))}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(t.jobs)
 	for i, p := range oracles.All {
 		group.Go(func() (err error) {
-			r.profiles[i], err = profileOf(ctx, program, filepath.Join(t.scratch, p.ID), p.ID)
+			r.profiles[i], r.results[i], err = profileOf(ctx, program, filepath.Join(t.scratch, p.ID), p.ID)
 			return err
 		})
 	}
@@ -44,19 +45,32 @@ func (t trials) measureReach(ctx context.Context) (*reach, error) {
 }
 
 // profileOf takes the first seed alone, since a property must kill with that too.
-func profileOf(ctx context.Context, program, dir, id string) ([]*cover.Profile, error) {
+func profileOf(ctx context.Context, program, dir, id string) ([]*cover.Profile, *runner.Result, error) {
 	if err := os.Mkdir(dir, 0o777); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	covered := mutants.Program{Path: program, Env: "GOCOVERDIR=" + dir}
-	if err := mustRun(runProperty(ctx, covered, dir, id, runner.DefaultSeed, runner.DefaultCases, time.Minute)); err != nil {
-		return nil, fmt.Errorf("without a fault: %w", err)
+	output, err := runProperty(ctx, covered, dir, id, runner.DefaultSeed, runner.DefaultCases, time.Minute).Output()
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s without a fault: %w\n%.2000s", id, err, output)
 	}
 	text := filepath.Join(dir, "profile.txt")
 	if err := mustRun(exec.CommandContext(ctx, "go", "tool", "covdata", "textfmt", "-i", dir, "-o", text)); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return cover.ParseProfiles(text)
+	profiles, err := cover.ParseProfiles(text)
+	return profiles, resultIn(output), err
+}
+
+// scoresLess reports whether a score is below what it is without a fault.
+func (r *reach) scoresLess(result *runner.Result) bool {
+	sound := r.results[slices.IndexFunc(r.results, func(other *runner.Result) bool { return other.ID == result.ID })]
+	for name, score := range result.Scores {
+		if want := sound.Scores[name]; want != nil && score.Value < want.Value {
+			return true
+		}
+	}
+	return false
 }
 
 func mustRun(command *exec.Cmd) error {

@@ -41,14 +41,7 @@ func (t trials) try(ctx context.Context, p mutants.Program) (r row, err error) {
 		r.Note = "(no property runs this code)"
 	}
 	if t.mechanical > 0 {
-		for _, cases := range budgets {
-			for _, id := range properties {
-				if f := t.search(ctx, p, dir, id, runner.DefaultSeed, cases); f != nil {
-					r.add(id, f)
-					return r, ctx.Err()
-				}
-			}
-		}
+		t.tryRandomEdit(ctx, &r, p, dir, properties)
 		return r, ctx.Err()
 	}
 	for _, id := range properties {
@@ -63,6 +56,28 @@ func (t trials) try(ctx context.Context, p mutants.Program) (r row, err error) {
 	return r, ctx.Err()
 }
 
+// tryRandomEdit stops at the first sign of the edit in a report.
+func (t trials) tryRandomEdit(ctx context.Context, r *row, p mutants.Program, dir string, properties []string) {
+	for _, cases := range budgets {
+		for _, id := range properties {
+			result := check(ctx, p, dir, id, runner.DefaultSeed, cases)
+			switch {
+			case len(result.Findings) > 0:
+				r.add(id, result.Findings[0])
+				r.Note = ""
+				return
+			case result.Verdict != runner.Pass:
+				r.KilledBy, r.Note = []string{id}, "("+string(result.Verdict)+")"
+				return
+			case cases == runner.DefaultCases && t.reach.scoresLess(result):
+				r.Note = lowerScore
+			}
+		}
+	}
+}
+
+const lowerScore = "(but a score falls)"
+
 // searchEachSeed returns the first seed's finding, the most cases that a seed took, and the
 // first seed that finds nothing or was not asked for.
 func (t trials) searchEachSeed(ctx context.Context, p mutants.Program, dir, id string) (first *runner.Finding, most, seed int) {
@@ -70,7 +85,7 @@ func (t trials) searchEachSeed(ctx context.Context, p mutants.Program, dir, id s
 		var f *runner.Finding
 		for _, cases := range budgets {
 			if f == nil {
-				f = t.search(ctx, p, dir, id, seed, cases)
+				f = search(ctx, p, dir, id, seed, cases)
 			}
 		}
 		if f == nil {
@@ -92,22 +107,29 @@ func (r *row) add(id string, f *runner.Finding) {
 	r.Cases = min(cmp.Or(r.Cases, f.Position+1), f.Position+1)
 }
 
-// search runs one property, and returns its earliest finding, if any. That is blank if
-// the mutant has taken the whole process down. Only a mechanical one may be killed by
-// the corpus.
-func (t trials) search(ctx context.Context, p mutants.Program, dir, id string, seed, cases int) *runner.Finding {
-	ctx, cancel := context.WithTimeout(ctx, 3*time.Minute)
-	defer cancel()
-	output, _ := runProperty(ctx, p, dir, id, seed, cases, p.Timeout()).Output() // the report says it all
-	var r report.Report
-	if json.Unmarshal(output, &r) != nil || len(r.Properties) != 1 {
-		return &runner.Finding{}
-	}
-	findings := slices.DeleteFunc(r.Properties[0].Findings, func(f *runner.Finding) bool { return t.mechanical == 0 && f.Source != runner.FromGenerator })
+// search returns the earliest finding that generation reaches, if any.
+func search(ctx context.Context, p mutants.Program, dir, id string, seed, cases int) *runner.Finding {
+	findings := slices.DeleteFunc(check(ctx, p, dir, id, seed, cases).Findings, func(f *runner.Finding) bool { return f.Source != runner.FromGenerator })
 	if len(findings) == 0 {
 		return nil
 	}
 	return slices.MinFunc(findings, func(a, b *runner.Finding) int { return a.Position - b.Position })
+}
+
+// check runs one property. A mutant that takes the whole process down has a blank finding.
+func check(ctx context.Context, p mutants.Program, dir, id string, seed, cases int) *runner.Result {
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Minute)
+	defer cancel()
+	output, _ := runProperty(ctx, p, dir, id, seed, cases, p.Timeout()).Output() // the report says it all
+	return resultIn(output)
+}
+
+func resultIn(output []byte) *runner.Result {
+	var r report.Report
+	if json.Unmarshal(output, &r) != nil || len(r.Properties) != 1 {
+		return &runner.Result{Findings: []*runner.Finding{{Source: runner.FromGenerator}}}
+	}
+	return r.Properties[0]
 }
 
 func runProperty(ctx context.Context, p mutants.Program, dir, id string, seed, cases int, timeout time.Duration) *exec.Cmd {
