@@ -113,6 +113,10 @@ func TestTensorFlowsExclusions(t *testing.T) {
 				reasons[c.Cause] = o.Summary
 				continue
 			}
+			var err error
+			if r.unused, err = s.exclusions(t.Context(), c.Cause); err != nil {
+				t.Fatal(err)
+			}
 			if checked[c.Cause]++; !r.unused.Inputs.None() || !r.unused.Outputs.None() {
 				excluding[c.Cause] = true
 			}

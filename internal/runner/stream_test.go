@@ -13,7 +13,7 @@ func TestTheStreamOfCasesIsPinned(t *testing.T) {
 	for id, want := range map[string]string{
 		"execution.matches-model":    "a8b9b7a2f1",
 		"lowering.preserves-results": "99ccf30a93",
-		"deadness.conservative":      "b7d9cdd6fd",
+		"deadness.conservative":      "49f2731475",
 	} {
 		properties, err := oracles.Select(id)
 		if err != nil {
