@@ -24,7 +24,8 @@ var tapeMatchesDuals = &Property{
 	Drafts: drafts(generators.TapedSmoothOps, func(call generators.OpPoint) (*corpus.Case, bool) {
 		p := call.Point()
 		a, decided := dual.Differentiate(p)
-		return &corpus.Case{Messages: []proto.Message{tapeCall(p), tapeTensors(a.Upstream), tapeTensors(a.Gradients)}, Cause: call.Op}, decided
+		c := &corpus.Case{Messages: []proto.Message{tapeCall(p), tapeTensors(a.Upstream), tapeTensors(a.Gradients)}, Cause: call.Op}
+		return c, decided && len(a.Upstream) > 0 // a tape never gets to an op without outputs
 	}),
 	Fits: func(c *corpus.Case) bool {
 		return holds[*protocol.TapeCall](1)(c) && holds[*protocol.TapeTensors](2)(c)
