@@ -3,6 +3,7 @@ package oracles
 // Answers of real implementations that look wrong, and are not.
 
 import (
+	"math"
 	"slices"
 	"testing"
 
@@ -70,6 +71,32 @@ func TestOperandsThatOnlyAShapeFunctionRefusesAreIrregular(t *testing.T) {
 		c := &corpus.Case{Run: run, Want: []spec.Tensor{spec.Vector[int32](1, 2)}}
 		if got := len(detailsOf(c, func(name string) bool { return name == "irregular-operand" })) > 0; got != test.want {
 			t.Errorf("%s on %v: irregular is %t", test.node, test.operand, got)
+		}
+	}
+}
+
+// Grappler multiplies by the reciprocal of a constant, and OpenVINO by that of any divisor.
+func TestAQuotientIsExactUnlessTheReciprocalGivesAnother(t *testing.T) {
+	for _, op := range []string{"Div", "RealDiv", "DivNoNan"} {
+		scripts := generators.Operations(generators.Settings{Subject: spec.Description{Ops: []string{op}, DTypes: []spec.DType{spec.Float32}}})
+		seen := map[bool]int{}
+		for seed := range 1000 {
+			script := scripts.Example(seed)
+			c, ok := scriptCase(script)
+			if !ok || c.Error != spec.OK || c.Want[0].Size() != 1 {
+				continue
+			}
+			only := func(t spec.Tensor) float32 { return t.Elements().([]float32)[0] }
+			x, y, quotient := only(script.Calls[0].Inputs[0].Tensor()), only(script.Calls[0].Inputs[1].Tensor()), only(c.Want[0])
+			if !(math.Abs(float64(quotient)) >= 0x1p-126) { // NaN, or perhaps flushed to zero
+				continue
+			}
+			if seen[c.Exact]++; c.Exact != (x*(1/y) == quotient) {
+				t.Errorf("%s(%v, %v): exact is %t, and the product is %v", op, x, y, c.Exact, x*(1/y))
+			}
+		}
+		if len(seen) < 2 {
+			t.Errorf("%s: cases by exactness: %v", op, seen)
 		}
 	}
 }

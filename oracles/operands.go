@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/internal/subgraph"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
@@ -105,13 +104,6 @@ func integers(t spec.Tensor) (all []int) {
 
 func hasNegative(t spec.Tensor) bool {
 	return slices.ContainsFunc(integers(t), func(v int) bool { return v < 0 })
-}
-
-// dividesByConstant reports whether an optimizer may multiply by a reciprocal instead.
-func dividesByConstant(c *corpus.Case) bool {
-	return (&inspection{Case: c}).anyOperand(func(o operand) bool {
-		return o.arg == "y" && o.source.GetOp() == "Const" && slices.Contains([]string{"Div", "DivNoNan", "RealDiv"}, o.of.GetOp())
-	})
 }
 
 func isUnbounded(o operand) bool {

@@ -31,7 +31,7 @@ var graphClauses = []Clause{
 		"A run that needs a malformed node, frame or call, or has a feed, fetch or target that does not fit the graph, fails: with NOT_FOUND for an unknown op or target, and else with INVALID_ARGUMENT. Left open: a missing attr, a fetch past the last port, and a tensor that is fed twice."},
 
 	{"ops.1", Observed,
-		"A stateless op gives its documented result, and INVALID_ARGUMENT for operands that do not fit. Integers wrap around. Floats are exact where IEEE 754 fixes them, and else within 1e-5, relative or absolute. A quotient by a constant has that tolerance too, for optimizers multiply by its reciprocal on purpose. " +
+		"A stateless op gives its documented result, and INVALID_ARGUMENT for operands that do not fit. Integers wrap around. Floats are exact where IEEE 754 fixes them, and else within 1e-5, relative or absolute. A quotient has that tolerance too where multiplying by the divisor's reciprocal gives another, for optimizers do that on purpose. " +
 			"Left open, as C++ and the processor leave them: a Cast to an integer of a float that it cannot hold, whether subnormals are flushed to zero, the order of the terms of a sum or product, and rows of a DynamicStitch that no index names."},
 	{"ops.2", Observed,
 		"A TensorList or Optional is a value that no op changes; a TensorArray, Stack or variable is changed in the order of control edges. An item that was never set reads as zeros if its shape is known, and a misuse fails with its status code. " +

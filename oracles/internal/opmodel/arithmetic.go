@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfconform/conform/generators"
 	"github.com/tfconform/conform/internal/arith"
 	"github.com/tfconform/conform/spec"
 )
@@ -86,6 +87,23 @@ func leavesGaps(c call, out spec.Tensor) bool {
 // rounding lists the ops, besides the approximate ones, whose floats IEEE 754 does not fix to the last bit.
 var rounding = strings.Fields("Prod SqrtGrad RsqrtGrad ReciprocalGrad")
 
-func isExact(op string, out spec.Tensor) bool {
-	return !arith.IsApproximate(op) && !slices.Contains(rounding, op) && !hasSubnormals(out)
+func isExact(c generators.OpCall, out spec.Tensor) bool {
+	return !arith.IsApproximate(c.Op) && !slices.Contains(rounding, c.Op) && !hasSubnormals(out) && !reciprocalDiffers(c, out)
+}
+
+// products has, for each quotient, the op that multiplies by the reciprocal in its place.
+var products = map[string]string{"Div": "Mul", "RealDiv": "Mul", "DivNoNan": "MulNoNan"}
+
+// reciprocalDiffers reports whether a quotient of floats is another if computed as x * (1/y).
+func reciprocalDiffers(c generators.OpCall, quotient spec.Tensor) bool {
+	multiply, divides := products[c.Op]
+	if !divides || floatsOf(quotient) == nil {
+		return false
+	}
+	on := func(op string, in ...spec.Tensor) spec.Tensor {
+		out, _ := apply(op, call{OpCall: c, in: in}) // the division has taken such operands
+		return out[0]
+	}
+	x, y := c.Inputs[0].Tensor(), c.Inputs[1].Tensor()
+	return !quotient.Equal(on(multiply, x, on(c.Op, on("OnesLike", y), y)))
 }

@@ -64,7 +64,7 @@ func evaluate(s generators.OpScript, failure *Answer) (Answer, *Answer) {
 		for port, value := range out {
 			if c.Fetches(port, value.DType()) {
 				answer.Values = append(answer.Values, value)
-				answer.Exact = answer.Exact && isExact(c.Op, value)
+				answer.Exact = answer.Exact && isExact(c, value)
 			}
 		}
 	}
