@@ -44,6 +44,10 @@ type loop struct {
 	firstOnly []int32 // slots of the Enters that are not constant
 	carried   []int32 // slots of the NextIterations; the slot after each stages its next value
 	exits     []int32
+
+	enters []int32
+	// diesWhole says that with every Enter dead the loop does nothing but leave every Exit dead.
+	diesWhole bool
 }
 
 type compiler struct {
@@ -99,6 +103,7 @@ func compile(g *graph.Graph, schedule *graph.Schedule, l *linker, feeds, results
 	for _, result := range results {
 		c.results = append(c.results, c.slotOf(result))
 	}
+	c.rehearseDeadLoops()
 	c.code = c.divide(c.code)
 	return c.routine, nil
 }
@@ -219,6 +224,7 @@ func (c *compiler) describeLoop(id int32) {
 	frame, l := &c.schedule.Frames[id], &c.loops[id]
 	l.length = -len(c.code) // until the end is known
 	for _, enter := range frame.Enters {
+		l.enters = append(l.enters, c.nodes[enter].slot)
 		if !c.g.Node(enter).Attr("is_constant").GetB() {
 			l.firstOnly = append(l.firstOnly, c.nodes[enter].slot)
 		}

@@ -59,13 +59,15 @@ func merge(operands []int32, data int, slots, out []slot) {
 	out[0].state, out[1].state = result, result
 }
 
-func (l *loop) start(slots []slot) {
-	for _, at := range l.carried {
-		slots[at].state = absent
+// start begins a loop, and reports whether it is over already.
+func (l *loop) start(slots []slot) (isOver bool) {
+	setStates(slots, l.carried, absent)
+	if l.diesWhole && areAll(slots, l.enters, deadEnter) {
+		setStates(slots, l.exits, dead)
+		return true
 	}
-	for _, at := range l.exits {
-		slots[at].state = absent
-	}
+	setStates(slots, l.exits, absent)
+	return false
 }
 
 // advance ends an iteration, and reports whether there is another.
@@ -77,8 +79,6 @@ func (l *loop) advance(slots []slot) (again bool) {
 	if !again {
 		return false
 	}
-	for _, at := range l.firstOnly {
-		slots[at].state = absent
-	}
+	setStates(slots, l.firstOnly, absent)
 	return true
 }

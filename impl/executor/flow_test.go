@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -52,7 +53,7 @@ func countdowns(t *testing.T) map[string]*pb.GraphDef {
 	return map[string]*pb.GraphDef{"functional": functional, "lowered": lowered}
 }
 
-func prepareCountdown(t *testing.T, def *pb.GraphDef) *executor.Program {
+func prepareCountdown(t testing.TB, def *pb.GraphDef) *executor.Program {
 	g, err := graph.Import(def)
 	if err != nil {
 		t.Fatal(err)
@@ -75,6 +76,64 @@ func TestIterationsAllocateNothing(t *testing.T) {
 		if allocations > 20 {
 			t.Errorf("%s: 100,000 iterations make %v allocations", form, allocations)
 		}
+	}
+}
+
+// nestedCountdown returns lowered loops within one another. Each runs its body once, and
+// the innermost takes one from x.
+func nestedCountdown(tb testing.TB, depth int) *pb.GraphDef {
+	var text strings.Builder
+	text.WriteString("x = Placeholder\nout = While x T=[int32] cond=more body=f1\ndef more i:int32 -> r:int32=i\n")
+	for level := 1; level < depth; level++ {
+		fmt.Fprintf(&text, "def f%d i:int32 -> r:int32=w:output:0\nw = While i T=[int32] cond=more body=f%d\n", level, level+1)
+	}
+	fmt.Fprintf(&text, "def f%d i:int32 -> r:int32=less:z:0\none = Const value=1\nless = Sub i one:output:0", depth)
+	lowered, err := lowering.Lower(tb.Context(), graphtext.Parse(text.String()), spec.LowerOptions{})
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return lowered
+}
+
+func TestNestedLoopsEnd(t *testing.T) {
+	program := prepareCountdown(t, nestedCountdown(t, 20))
+	for x := range int32(3) {
+		if got, err := program.Run(t.Context(), spec.Scalar(x)); err != nil || !got[0].Equal(spec.Scalar[int32](0)) {
+			t.Errorf("from %d: got %v, %v", x, got, err)
+		}
+	}
+}
+
+func TestDeadInnerLoopStillTriggers(t *testing.T) {
+	g := graphtext.Parse(`
+		x = Const value=7
+		no = Const value=false
+		outer = Enter x frame_name=outer
+		never = Enter no frame_name=outer T=bool
+		s = Switch outer never
+		inner = Enter s:1 frame_name=inner
+		trigger = ControlTrigger ^inner
+		five = Const value=5 ^trigger
+		left = Exit five
+		stays_dead = Exit inner
+		out = Exit left
+		dead = Exit stays_dead`)
+	got, err := executor.Execute(t.Context(), spec.Run{Graph: g, Fetches: []string{"out", "dead"}})
+	if want := "[int32 5 dead]"; err != nil || fmt.Sprint(got) != want {
+		t.Errorf("got %v, %v; want %s", got, err, want)
+	}
+}
+
+func BenchmarkNestedLoops(b *testing.B) {
+	for _, depth := range []int{10, 1000} {
+		b.Run(fmt.Sprint(depth), func(b *testing.B) {
+			program := prepareCountdown(b, nestedCountdown(b, depth))
+			for b.Loop() {
+				if _, err := program.Run(b.Context(), spec.Scalar[int32](1)); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }
 

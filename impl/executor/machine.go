@@ -160,7 +160,9 @@ func (m *machine) interpret(r *routine, code []instruction, slots []slot) (err e
 				out.state = absent
 			}
 		case opBegin:
-			r.loops[in.extra].start(slots)
+			if l := &r.loops[in.extra]; l.start(slots) {
+				pc += l.length
+			}
 		case opEnd:
 			if l := &r.loops[in.extra]; l.advance(slots) {
 				pc, err = pc-l.length, m.step.Context.Err()
