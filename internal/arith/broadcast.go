@@ -6,28 +6,45 @@ import (
 	"github.com/tfconform/conform/spec"
 )
 
-// broadcast applies f to x and y after stretching both to a common shape.
-func broadcast[In, Out spec.Element](x, y spec.Tensor, f func(a, b In) Out) (spec.Tensor, error) {
-	shape, ok := broadcastShape(x.Shape(), y.Shape())
-	if !ok {
-		return invalid("shapes %v and %v do not broadcast", x.Shape(), y.Shape())
-	}
-	count, err := spec.CountElements(shape)
-	if err != nil {
-		return spec.Dead, err
-	}
-	xs, ys, out := spec.Values[In](x), spec.Values[In](y), make([]Out, count)
-	if len(xs) == count && len(ys) == count {
-		for i := range out {
-			out[i] = f(xs[i], ys[i])
+// broadcasting returns a kernel that applies f after stretching both operands to a
+// common shape. It is small enough to inline, which puts f's own code in the loops.
+func broadcasting[In, Out spec.Element](f func(a, b In) Out) func(x, y spec.Tensor) (spec.Tensor, error) {
+	return func(x, y spec.Tensor) (spec.Tensor, error) {
+		shape, count, err := commonShape(x.Shape(), y.Shape())
+		if err != nil {
+			return spec.Dead, err
+		}
+		xs, ys, out := spec.Values[In](x), spec.Values[In](y), make([]Out, count)
+		switch {
+		case len(xs) == count && len(ys) == count:
+			for i := range out {
+				out[i] = f(xs[i], ys[i])
+			}
+		case len(xs) == count && len(ys) == 1:
+			for i := range out {
+				out[i] = f(xs[i], ys[0])
+			}
+		case len(xs) == 1 && len(ys) == count:
+			for i := range out {
+				out[i] = f(xs[0], ys[i])
+			}
+		default:
+			inX, inY := newCursor(shape, x.Shape()), newCursor(shape, y.Shape())
+			for i := range out {
+				out[i] = f(xs[inX.next()], ys[inY.next()])
+			}
 		}
 		return spec.NewTensor(shape, out), nil
 	}
-	inX, inY := newCursor(shape, x.Shape()), newCursor(shape, y.Shape())
-	for i := range out {
-		out[i] = f(xs[inX.next()], ys[inY.next()])
+}
+
+func commonShape(a, b []int) (shape []int, count int, err error) {
+	shape, ok := broadcastShape(a, b)
+	if !ok {
+		return nil, 0, invalidError("shapes %v and %v do not broadcast", a, b)
 	}
-	return spec.NewTensor(shape, out), nil
+	count, err = spec.CountElements(shape)
+	return shape, count, err
 }
 
 func broadcasts(a, b []int) bool {

@@ -112,7 +112,7 @@ func registerString() {
 }
 
 func onStrings[Out spec.Element](f func(a, b string) Out) Kernel {
-	return Kernel{Binary: func(x, y spec.Tensor) (spec.Tensor, error) { return broadcast(x, y, f) }}
+	return Kernel{Binary: broadcasting(f)}
 }
 
 func registerBool() {
@@ -162,11 +162,12 @@ func unary[In, Out spec.Number | bool](f func(In) Out) Kernel {
 }
 
 func binary[In, Out spec.Number | bool](f func(a, b In) Out) Kernel {
+	onArrays := broadcasting(f)
 	return Kernel{Binary: func(x, y spec.Tensor) (spec.Tensor, error) {
 		if x.IsScalar() && y.IsScalar() {
 			return spec.Scalar(f(spec.Item[In](x), spec.Item[In](y))), nil
 		}
-		return broadcast(x, y, f)
+		return onArrays(x, y)
 	}}
 }
 

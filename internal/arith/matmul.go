@@ -58,8 +58,10 @@ func asMatrices[T spec.Number](t spec.Tensor, transpose bool) matrices[T] {
 	}
 	transposed := make([]T, len(values))
 	for first := 0; first < len(values); first += rows * cols {
-		for i, v := range values[first:][:rows*cols] {
-			transposed[first+i%cols*rows+i/cols] = v
+		for row := range rows {
+			for col, v := range values[first+row*cols:][:cols] {
+				transposed[first+col*rows+row] = v
+			}
 		}
 	}
 	return matrices[T]{matrix[T]{cols, rows, transposed}, batch}
