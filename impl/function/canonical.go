@@ -105,13 +105,11 @@ func appendMessage[M interface {
 }
 
 // appendUnknown keeps fields of a newer TensorFlow, which may well have a meaning.
-func appendUnknown(b []byte, m proto.Message) []byte {
-	return appendText[[]byte](b, m.ProtoReflect().GetUnknown())
-}
+func appendUnknown(b, fields []byte) []byte { return appendText(b, fields) }
 
 // appendHeader encodes all of f but its nodes.
 func appendHeader(b []byte, f *pb.FunctionDef) []byte {
-	b = appendSignature(appendUnknown(b, f), f.GetSignature())
+	b = appendSignature(appendUnknown(b, f.UnknownFields()), f.GetSignature())
 	for _, attr := range appendSorted(make([]attrEntry, 0, 4), f.GetAttr()) {
 		if value := attr.value; value.GetValue() != nil || len(value.UnknownFields()) > 0 {
 			b = appendAttr(appendText(appendBool(b, true), attr.key), value)
@@ -122,14 +120,14 @@ func appendHeader(b []byte, f *pb.FunctionDef) []byte {
 	b = appendMap(b, f.GetControlRet(), appendText, appendText)
 	b = appendMap(b, f.GetResourceArgUniqueId(), appendInt, appendInt)
 	return appendMap(b, f.GetArgAttr(), appendInt, func(b []byte, arg *pb.FunctionDef_ArgAttrs) []byte {
-		return appendAttrs(appendUnknown(b, arg), arg.GetAttr())
+		return appendAttrs(appendUnknown(b, arg.ProtoReflect().GetUnknown()), arg.GetAttr())
 	})
 }
 
 func appendSignature(b []byte, s *pb.OpDef) []byte {
 	b = appendText(appendText(appendText(b, s.GetName()), s.GetSummary()), s.GetDescription())
 	b = appendEach(appendEach(b, s.GetInputArg(), appendArg), s.GetOutputArg(), appendArg)
-	b = appendMessage(appendSet(appendUnknown(b, s), s.GetControlOutput()), s.GetDeprecation())
+	b = appendMessage(appendSet(appendUnknown(b, s.UnknownFields()), s.GetControlOutput()), s.GetDeprecation())
 	for _, flag := range [...]bool{
 		s.GetIsStateful(), s.GetIsAggregate(), s.GetIsCommutative(),
 		s.GetAllowsUninitializedInput(), s.GetIsDistributedCommunication(),
@@ -137,14 +135,14 @@ func appendSignature(b []byte, s *pb.OpDef) []byte {
 		b = appendBool(b, flag)
 	}
 	return appendUnordered(b, s.GetAttr(), func(b []byte, attr *pb.OpDef_AttrDef) []byte {
-		b = appendText(appendText(appendText(appendUnknown(b, attr), attr.GetName()), attr.GetType()), attr.GetDescription())
+		b = appendText(appendText(appendText(appendUnknown(b, attr.UnknownFields()), attr.GetName()), attr.GetType()), attr.GetDescription())
 		b = appendInt(appendBool(b, attr.GetHasMinimum()), attr.GetMinimum())
 		return appendAttr(appendAttr(b, attr.GetDefaultValue()), attr.GetAllowedValues())
 	})
 }
 
 func appendArg(b []byte, arg *pb.OpDef_ArgDef) []byte {
-	b = appendText(appendText(appendUnknown(b, arg), arg.GetName()), arg.GetDescription())
+	b = appendText(appendText(appendUnknown(b, arg.UnknownFields()), arg.GetName()), arg.GetDescription())
 	b = appendText(appendText(appendText(b, arg.GetTypeAttr()), arg.GetNumberAttr()), arg.GetTypeListAttr())
 	b = appendBool(appendInt(b, arg.GetType()), arg.GetIsRef())
 	return appendMessage(appendEach(b, arg.GetHandleData(), appendMessage), arg.GetExperimentalFullType())
@@ -191,19 +189,19 @@ func isAnnotated(n *pb.NodeDef) bool {
 func appendAnnotations(b []byte, n *pb.NodeDef) []byte {
 	info := n.GetExperimentalDebugInfo()
 	if b = appendBool(b, info != nil); info != nil {
-		b = appendTexts(appendTexts(appendUnknown(b, info), info.OriginalNodeNames), info.OriginalFuncNames)
+		b = appendTexts(appendTexts(appendUnknown(b, info.ProtoReflect().GetUnknown()), info.OriginalNodeNames), info.OriginalFuncNames)
 	}
-	return appendMessage(appendText(b, n.UnknownFields()), n.GetExperimentalType())
+	return appendMessage(appendUnknown(b, n.UnknownFields()), n.GetExperimentalType())
 }
 
 func appendAttrs(b []byte, attrs pb.Attrs) []byte { return appendMap(b, attrs, appendText, appendAttr) }
 
 func appendFunc(b []byte, f *pb.NameAttrList) []byte {
-	return appendAttrs(appendText(appendUnknown(b, f), f.GetName()), f.GetAttr())
+	return appendAttrs(appendText(appendUnknown(b, f.UnknownFields()), f.GetName()), f.GetAttr())
 }
 
 func appendAttr(b []byte, value *pb.AttrValue) []byte {
-	b = append(appendText(b, value.UnknownFields()), byte(ops.KindOf(value)))
+	b = append(appendUnknown(b, value.UnknownFields()), byte(ops.KindOf(value)))
 	switch v := value.GetValue().(type) {
 	case *pb.AttrValue_Type:
 		return appendInt(b, v.Type)
@@ -230,14 +228,14 @@ func appendAttr(b []byte, value *pb.AttrValue) []byte {
 }
 
 func appendList(b []byte, l *pb.AttrValue_ListValue) []byte {
-	b = appendEach(appendEach(appendUnknown(b, l), l.GetS(), appendText), l.GetI(), appendInt)
+	b = appendEach(appendEach(appendUnknown(b, l.UnknownFields()), l.GetS(), appendText), l.GetI(), appendInt)
 	b = appendEach(appendEach(b, l.GetF(), appendFloat), l.GetB(), appendBool)
 	b = appendEach(appendEach(b, l.GetType(), appendInt), l.GetShape(), appendShape)
 	return appendEach(appendEach(b, l.GetTensor(), appendTensor), l.GetFunc(), appendFunc)
 }
 
 func appendShape(b []byte, shape *pb.TensorShapeProto) []byte {
-	return appendEach(appendBool(appendUnknown(b, shape), shape.GetUnknownRank()), shape.GetDim(), func(b []byte, dim *pb.TensorShapeProto_Dim) []byte {
-		return appendText(appendInt(appendUnknown(b, dim), dim.GetSize()), dim.GetName())
+	return appendEach(appendBool(appendUnknown(b, shape.UnknownFields()), shape.GetUnknownRank()), shape.GetDim(), func(b []byte, dim *pb.TensorShapeProto_Dim) []byte {
+		return appendText(appendInt(appendUnknown(b, dim.UnknownFields()), dim.GetSize()), dim.GetName())
 	})
 }

@@ -16,7 +16,7 @@ import (
 // of the message and not of the shape.
 func appendTensor(b []byte, t *pb.TensorProto) []byte {
 	start := len(b)
-	b = appendShape(appendInt(appendUnknown(append(b, 'v'), t), t.GetDtype()), t.GetTensorShape())
+	b = appendShape(appendInt(appendUnknown(append(b, 'v'), t.UnknownFields()), t.GetDtype()), t.GetTensorShape())
 	count, ok := countElements(t.GetTensorShape())
 	switch {
 	case !ok:

@@ -182,7 +182,13 @@ func (n Node) Attrs() pb.Attrs {
 
 // positionAttrs returns the attrs of an _Arg or a _Retval.
 func positionAttrs(dtype spec.DType, position int) pb.Attrs {
-	return pb.Attrs{"T": pb.TypeAttr(dtype), "index": pb.IntAttr(position)}
+	both := &struct { // in one allocation, as these are much of a small function's export
+		t, index pb.AttrValue
+		dtype    pb.AttrValue_Type
+		position pb.AttrValue_I
+	}{dtype: pb.AttrValue_Type{Type: dtype}, position: pb.AttrValue_I{I: int64(position)}}
+	both.t.Value, both.index.Value = &both.dtype, &both.position
+	return pb.Attrs{"T": &both.t, "index": &both.index}
 }
 
 // Errorf returns an error that names the node.
