@@ -50,7 +50,6 @@ var provisions = []struct{ mention, command string }{
 	{`/earlier`, `conform run --only 'callframe.*' --cases 10 --out earlier`},
 	{`/earlier/findings`, `mkdir -p earlier/findings && cp -r "$ROOT"/corpus/cases/faults/while-carry-order earlier/findings/one`},
 	{`"/tfjs`, `conform fuzz --impl tfjs --only execution.feeds-any-tensor --cases 10 --seed 1 --for 10m --out tfjs`},
-	{`tensorflow-inputs`, `mkdir tensorflow-inputs && cp "$ROOT"/docs/testdata/graph.pbtxt tensorflow-inputs/import-4.pbtxt`},
 	{`mine\.py|adapter\.py|my-adapter`, `sed -n '/^` + "```python" + `/,/^` + "```$" + `/p' "$ROOT"/docs/writing-an-adapter.md | sed '1d;$d' | tee mine.py > adapter.py &&
 		echo 'exec python3 adapter.py' > my-adapter && chmod +x my-adapter`},
 }

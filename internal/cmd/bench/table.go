@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -90,10 +91,11 @@ func (t *table) printOthers(ctx context.Context, rows []row) error {
 	return nil
 }
 
-// timeInTurns alternates, so that a change in the machine's load falls on both. A
-// turn is at least four repetitions, so there is only one if it overruns the budget.
+// timeInTurns alternates in short turns and returns the one of median ratio, so that a
+// change in the machine's load falls on both sides. A turn is at least four repetitions
+// on each, so a slow operation gets fewer turns.
 func (t *table) timeInTurns(ctx context.Context, r row, size int) (ours, theirs float64, err error) {
-	const mostTurns = 3
+	const mostTurns = 9
 	g, err := r.graph(ctx, size, t.seed)
 	if err == nil {
 		g, err = redecode(g)
@@ -101,17 +103,19 @@ func (t *table) timeInTurns(ctx context.Context, r row, size int) (ours, theirs 
 	if err != nil {
 		return 0, 0, err
 	}
-	var samples [2][]float64
-	for turn, start := 0, time.Now(); turn < mostTurns && (turn != 1 || time.Since(start) < 2*t.budget); turn++ {
+	var turns [][2]float64
+	for start := time.Now(); len(turns) < mostTurns && (len(turns)%2 == 0 || time.Since(start) < 2*t.budget); {
+		var turn [2]float64
 		for i, side := range [...]timer{reference{}, t.tensorflow} {
-			ns, err := side.Bench(ctx, r.op, g, t.budget/(2*mostTurns))
-			if err != nil {
+			if turn[i], err = side.Bench(ctx, r.op, g, t.budget/(2*mostTurns)); err != nil {
 				return 0, 0, fmt.Errorf("%v-%d: %w", r, size, err)
 			}
-			samples[i] = append(samples[i], ns)
 		}
+		turns = append(turns, turn)
 	}
-	return median(samples[0]), median(samples[1]), nil
+	slices.SortFunc(turns, func(a, b [2]float64) int { return cmp.Compare(a[1]/a[0], b[1]/b[0]) })
+	middle := turns[len(turns)/2]
+	return middle[0], middle[1], nil
 }
 
 func show(ns float64) string {
