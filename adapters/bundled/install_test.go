@@ -240,3 +240,12 @@ func TestLookup(t *testing.T) {
 		t.Error("the reference is not an adapter")
 	}
 }
+
+func TestObjectsGoWithTheirEnvironmentWhoeverReplacesIt(t *testing.T) {
+	m, owner, guest := newMachine(t), toy(""), script("guest")
+	m.must(owner.Install(t.Context(), nil))
+	owner.env.packages, guest.env.packages = []string{"toy=2"}, []string{"toy=2"}
+	m.must(guest.Install(t.Context(), nil))
+	m.must(owner.Install(t.Context(), nil))
+	m.wantSteps("conda compile link conda compile link")
+}

@@ -14,7 +14,7 @@ type layout struct {
 	pins    string // the packages of env; written last, so it marks env as whole
 	lock    string
 	build   string // exists only during a build
-	objects string // compiled files, kept for later builds
+	objects string // compiled files, kept for later builds on the same env
 	bin     string
 	program string // in bin, named after all that it is built from
 }
@@ -35,7 +35,7 @@ func (a Adapter) layout() (layout, error) {
 		pins:    filepath.Join(env, "conform-pins.txt"),
 		lock:    filepath.Join(root, "lock"),
 		build:   filepath.Join(root, "build"),
-		objects: filepath.Join(root, "objects"),
+		objects: filepath.Join(filepath.Dir(env), "objects"),
 		bin:     filepath.Join(root, "bin"),
 		program: filepath.Join(root, "bin", a.Name+"-"+fingerprint),
 	}, nil
