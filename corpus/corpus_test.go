@@ -46,7 +46,7 @@ func TestExtremeValuesSurviveBeingSaved(t *testing.T) {
 	want := []spec.Tensor{
 		spec.Vector[int64](math.MinInt64, math.MaxInt64-1), spec.Scalar[uint64](math.MaxUint64), spec.Vector[uint8](0, 255),
 		spec.Vector(math.NaN(), math.Inf(-1), math.SmallestNonzeroFloat64), spec.Scalar[float32](0.1),
-		spec.Vector("", "{\n   \"dtype\":\n  }"), spec.NewTensor([]int{2, 0}, []bool{}), spec.Dead,
+		spec.Vector("", "{\n   \"dtype\":\n  }", "\xff\x00é"), spec.NewTensor([]int{2, 0}, []bool{}), spec.Dead,
 	}
 	again, _ := roundTrip(t, &Case{Run: spec.Run{Graph: &pb.GraphDef{}, Fetches: make([]string, len(want))}, Want: want})
 	for i := range want {
@@ -73,4 +73,8 @@ func TestIntegersMayBeWrittenAsFloats(t *testing.T) {
 			t.Errorf("%s gives %v, %v; want %q", text, got, err, want)
 		}
 	}
+}
+
+func TestFeedsNeedNoGraph(t *testing.T) {
+	roundTrip(t, &Case{Run: spec.Run{Feeds: map[string]spec.Tensor{"x:0": spec.Scalar(true)}}, Messages: []proto.Message{&pb.NameAttrList{Name: "f"}}})
 }

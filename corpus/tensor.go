@@ -8,6 +8,7 @@ import (
 	"math/big"
 	"reflect"
 	"strconv"
+	"unicode/utf8"
 
 	"github.com/tfconform/conform/spec"
 )
@@ -38,6 +39,11 @@ type tensorFile[V any] struct {
 	Values []V    `json:"values"`
 }
 
+// A binaryString stands for a string that is not UTF-8, which JSON cannot hold.
+type binaryString struct {
+	Base64 []byte `json:"base64"`
+}
+
 // MarshalJSON implements json.Marshaler.
 func (t Tensor) MarshalJSON() ([]byte, error) {
 	if t.IsDead() {
@@ -51,6 +57,8 @@ func (t Tensor) MarshalJSON() ([]byte, error) {
 	for i := range values {
 		element := elements.Index(i)
 		switch values[i] = element.Interface(); {
+		case element.Kind() == reflect.String && !utf8.ValidString(element.String()):
+			values[i] = binaryString{[]byte(element.String())}
 		case !element.CanFloat():
 		case math.IsNaN(element.Float()):
 			values[i] = "NaN"
@@ -106,7 +114,7 @@ func parseTensor(data []byte) (spec.Tensor, error) {
 }
 
 var parsers = map[spec.DType]func(tensorFile[json.RawMessage]) (spec.Tensor, error){
-	spec.Bool: parser(parsePlain[bool]), spec.String: parser(parsePlain[string]),
+	spec.Bool: parser(parsePlain[bool]), spec.String: parser(parseString),
 	spec.Float32: parser(parseFloat[float32]), spec.Float64: parser(parseFloat[float64]),
 	spec.Int8: parser(parseInteger[int8]), spec.Int16: parser(parseInteger[int16]),
 	spec.Int32: parser(parseInteger[int32]), spec.Int64: parser(parseInteger[int64]),
@@ -130,6 +138,15 @@ func parser[T spec.Element](parse func(json.RawMessage) (T, bool)) func(tensorFi
 func parsePlain[T spec.Element](raw json.RawMessage) (v T, ok bool) {
 	ok = string(raw) != "null" && json.Unmarshal(raw, &v) == nil
 	return v, ok
+}
+
+func parseString(raw json.RawMessage) (string, bool) {
+	if text, ok := parsePlain[string](raw); ok {
+		return text, true
+	}
+	var binary binaryString
+	err := json.Unmarshal(raw, &binary)
+	return string(binary.Base64), err == nil && binary.Base64 != nil
 }
 
 func parseFloat[T spec.Float](raw json.RawMessage) (T, bool) {

@@ -1,8 +1,6 @@
 package corpus
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -41,14 +39,10 @@ func (c *Case) Files() (map[string][]byte, error) {
 		}
 		problems = append(problems, err)
 	}
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", " ")
-	problems = append(problems, encoder.Encode(file))
+	text, err := load.FormatJSON(file, " ")
 	// Strings cannot hold a raw line break, so this joins only the lines of a tensor.
-	files[caseName] = tensorLines.ReplaceAllFunc(text.Bytes(), func(tensor []byte) []byte { return lineBreak.ReplaceAll(tensor, nil) })
-	return files, errors.Join(problems...)
+	files[caseName] = tensorLines.ReplaceAllFunc(text, func(tensor []byte) []byte { return lineBreak.ReplaceAll(tensor, nil) })
+	return files, errors.Join(append(problems, err)...)
 }
 
 var (
@@ -65,7 +59,7 @@ func (c *Case) describe() *caseFile {
 	if c.Error != spec.OK {
 		file.Error = c.Error.String()
 	}
-	if c.Graph != nil {
+	if c.Graph != nil || len(c.Feeds) > 0 {
 		file.Feeds, file.Fetches = map[string]Tensor{}, append([]string{}, c.Fetches...)
 	}
 	for name, feed := range c.Feeds {
@@ -105,13 +99,21 @@ func (c *Case) Fingerprint() string {
 
 // Write saves c as the folder dir, which appears whole or not at all. A case that
 // is already there is left as it is.
-func Write(dir string, c *Case) error { return WriteWith(dir, c, nil) }
-
-// WriteWith is Write with more files, by name, beside those of the case.
-func WriteWith(dir string, c *Case, more map[string][]byte) error {
-	if _, err := os.Stat(filepath.Join(dir, caseName)); err == nil {
+func Write(dir string, c *Case) error {
+	if isCase(dir) {
 		return nil
 	}
+	return Replace(dir, c, nil)
+}
+
+func isCase(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, caseName))
+	return err == nil
+}
+
+// Replace is Write in the place of any case that is there, with more files, by name,
+// beside those of the case.
+func Replace(dir string, c *Case, more map[string][]byte) error {
 	files, err := c.Files()
 	if err != nil {
 		return err
@@ -130,6 +132,14 @@ func WriteWith(dir string, c *Case, more map[string][]byte) error {
 		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(name, content, 0o666)); err != nil {
 			return err
 		}
+	}
+	if isCase(dir) {
+		// It is moved first, so that a kill leaves no part of it under its name.
+		old := draft + "-old"
+		if err := os.Rename(dir, old); err != nil {
+			return err
+		}
+		defer os.RemoveAll(old) //nolint:errcheck // what is left starts with a dot, and is passed over
 	}
 	return errors.Join(os.Chmod(draft, 0o755), os.Rename(draft, dir))
 }

@@ -109,7 +109,7 @@ func (c Check) Run(ctx context.Context) error {
 	ledger := c.newLedger(ctx)
 	for _, lapse := range ledger.Lapses {
 		if lapse.Property == c.ID {
-			c.Logf("a known fault no longer fails (%s): %s: %s", lapse.Verdict, lapse.Case, lapse.Reason)
+			c.Logf("%s: %s", known.DescribeLapse(lapse), lapse.Reason)
 		}
 	}
 	search := c.newSearch(ledger)

@@ -48,7 +48,8 @@ var (
 
 // describeWorkflow asks any worker what it tests.
 func describeWorkflow(ctx workflow.Context, job Job) (about About, err error) {
-	return about, workflow.ExecuteActivity(job.onWorkers(ctx), onWorker.Describe).Get(ctx, &about)
+	err = workflow.ExecuteActivity(job.onWorkers(ctx), onWorker.Describe).Get(ctx, &about)
+	return about, err
 }
 
 // campaignWorkflow runs all chains at once. Its history grows with their number, and not with time.

@@ -89,5 +89,3 @@ func printMismatches(cmd *cobra.Command, json *jsonFlag, def *pb.GraphDef, flagg
 	_, err = fmt.Fprintf(text, "%s%d of %d nodes may get a live and a dead input.\n", report.Printable(lines.String()), len(flagged), len(def.GetNode()))
 	return cli.MachineFault(err)
 }
-
-var pictureFormats = []string{"svg", "png", "pdf", "dot"}

@@ -137,3 +137,11 @@ func TestACampaignThatCouldCheckNothingStartsAgain(t *testing.T) {
 		t.Errorf("got %s", asJSON(t, p))
 	}
 }
+
+func TestFromFollowsALinkToItsFolder(t *testing.T) {
+	link := filepath.Join(t.TempDir(), "link")
+	if err := os.Symlink(writeFiles(t, "graph.pbtxt", negation), link); err != nil {
+		t.Skip(err)
+	}
+	conform(t, cli.Holds, "fuzz", "--for=1h", "--cases=5", "--only=execution.matches-model", "--from", link, "--out", t.TempDir())
+}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -38,7 +37,7 @@ func lowerCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if file.IsModel && isSameFile(file.Name, out) {
+			if file.IsModel && load.IsSameFile(file.Name, out) {
 				return fmt.Errorf("%s: a GraphDef in its place would lose the rest of the model; write another file", out)
 			}
 			lowered, err := onGraph(cmd, &subject, file, func(s *oracles.Subject, g *pb.GraphDef) (*pb.GraphDef, error) {
@@ -62,12 +61,6 @@ func lowerCommand() *cobra.Command {
 	cmd.Flags().StringVarP(&out, "output", "o", "", "`file` to write: text if it ends in .pbtxt, else binary; - is standard output")
 	addMarkedOnlyTo(cmd, &opts)
 	return cmd
-}
-
-func isSameFile(a, b string) bool {
-	first, errFirst := os.Stat(a)
-	second, errSecond := os.Stat(b)
-	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
 }
 
 // countLowered holds an adapter's lowering to the limits before it starts. Whether

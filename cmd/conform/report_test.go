@@ -195,7 +195,8 @@ func TestACertificateIsReproducedAndWithdrawn(t *testing.T) {
 	issued := readFile(t, "first", "certificate.json")
 	c := decode[report.Certificate](t, issued)
 	conform(t, cli.Holds, strings.Fields(c.Commands[0])[1:]...)
-	if c.Cases < 2000 || c.Seeds[0] != 5 || readFile(t, "results", "run-5", "certificate.json") != issued {
+	_, again, _ := strings.Cut(c.Commands[0], "--out=")
+	if c.Cases < 2000 || c.Seeds[0] != 5 || readFile(t, again, "certificate.json") != issued {
 		t.Errorf("%s does not give %s again", c.Commands, issued)
 	}
 	var badge struct {
@@ -255,4 +256,23 @@ func TestKinShareAFindingAcrossShards(t *testing.T) {
 	if faults := report.Faults(r.Properties); len(faults) != 1 || len(faults[0].Properties) != 2 || len(r.Changes.New) != 0 {
 		t.Errorf("got %s", asJSON(t, r))
 	}
+}
+
+func TestACertificateOfSeveralRunsIsReproduced(t *testing.T) {
+	t.Chdir(t.TempDir())
+	conform(t, cli.Holds, "run", "--profile=deadness", "--only=deadness.conservative", "--out=1")
+	conform(t, cli.Holds, "run", "--profile=deadness", "--only=deadness.survives-*", "--out=2")
+	conform(t, cli.Holds, "report", "1", "2", "--out=first")
+	commands := decode[report.Certificate](t, readFile(t, "first", "certificate.json")).Commands
+	for _, command := range commands[:2] {
+		conform(t, cli.Holds, strings.Fields(strings.ReplaceAll(command, "'", ""))[1:]...)
+	}
+	results, _ := filepath.Glob("results/*")
+	if conform(t, cli.Holds, append([]string{"report", "--out=merged"}, results...)...); !hasCertificate(t, "merged") {
+		t.Errorf("%q earn no certificate", commands)
+	}
+}
+
+func TestOneOfTheMostShardsNamesTheRest(t *testing.T) {
+	mustContain(t, conform(t, cli.Holds, "run", "--cases=0", "--only=deadness.*,execution.matches-model", "--shard=1/65535").stdout, "lacks 65,534 shards: 2/65535")
 }

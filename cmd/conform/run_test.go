@@ -158,3 +158,19 @@ func TestARunLeavesACampaignInTheDefaultFolderAlone(t *testing.T) {
 		t.Error("the campaign's report was overwritten")
 	}
 }
+
+func TestAFindingReplacesThatOfAnEarlierRun(t *testing.T) {
+	out, args := t.TempDir(), []string{"run", "--cases=0", "--only=execution.matches-model"}
+	earlier := search(t, cli.Violation, out, append(args, "--adapter", self("lies", "earlier"))...).Properties[0].Findings[0]
+	later := search(t, cli.Violation, out, append(args, "--adapter", self("lies", "later"))...).Properties[0].Findings[0]
+	if later.Path != earlier.Path {
+		t.Fatalf("one case is saved as %s and as %s", earlier.Path, later.Path)
+	}
+	mustContain(t, readFile(t, out, later.Path, "issue.md"), " later'")
+}
+
+func TestTheReplayCommandKeepsTheLimits(t *testing.T) {
+	out := t.TempDir()
+	s := conform(t, cli.Violation, "run", "--cases=0", "--only=execution.matches-model", "--adapter", self("lies"), "--memory=3000", "--out", out)
+	mustContain(t, s.stdout, "--memory 3000 "+out)
+}

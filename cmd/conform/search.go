@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -100,11 +101,9 @@ func (f *searchFlags) origin(cmd *cobra.Command, seed uint64) report.Origin {
 			}
 		}
 	})
-	out := fmt.Sprintf("%s/%s-%d", report.ResultsFolder, cmd.Name(), seed)
-	if f.shard.Count() > 1 {
-		out += "-" + strings.Replace(f.shard.String(), "/", "of", 1)
-	}
-	command := fmt.Sprintf("%s --seed=%d --cases=%d --out=%s", strings.Join(words, " "), seed, f.cases, out)
+	command := fmt.Sprintf("%s --seed=%d --cases=%d", strings.Join(words, " "), seed, f.cases)
+	// Each of the runs that go into a certificate needs a folder of its own.
+	command += fmt.Sprintf(" --out=%s/%s-%08x", report.ResultsFolder, cmd.Name(), crc32.ChecksumIEEE([]byte(command)))
 	origin := f.subject.Origin()
 	origin.Commands = []string{command}
 	return origin

@@ -22,6 +22,8 @@ import (
 	"github.com/tfconform/conform/spec/pb"
 )
 
+var pictureFormats = []string{"svg", "png", "pdf", "dot"}
+
 func showCommand() *cobra.Command {
 	var out string
 	cmd := &cobra.Command{

@@ -26,6 +26,9 @@ type Folder struct {
 	lock    *flock.Flock
 	views   views
 	savedAt time.Time // by SaveSoon
+	// written holds the findings of this process. Any other folder of the same name has
+	// the issue and the script of an earlier run, perhaps on another implementation.
+	written map[string]bool
 }
 
 // OpenFolder creates dir if need be, and takes it. Any certificate in it is
@@ -34,7 +37,7 @@ func OpenFolder(dir string) (*Folder, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
 	}
-	f := &Folder{Dir: dir, lock: flock.New(filepath.Join(dir, ".lock"))}
+	f := &Folder{Dir: dir, lock: flock.New(filepath.Join(dir, ".lock")), written: map[string]bool{}}
 	switch locked, err := f.lock.TryLock(); {
 	case err != nil:
 		return nil, err
@@ -104,11 +107,15 @@ func (f *Folder) removeDrafts() (err error) {
 }
 
 func (f *Folder) writeFinding(name string, fault *reproducer.Fault) error {
-	files, err := fault.Files()
-	if err != nil {
-		return err
+	if f.written[name] { // by a property's kin
+		return nil
 	}
-	return corpus.WriteWith(filepath.Join(f.Dir, name), fault.Case, files)
+	files, err := fault.Files()
+	if err == nil {
+		err = corpus.Replace(filepath.Join(f.Dir, name), fault.Case, files)
+	}
+	f.written[name] = err == nil
+	return err
 }
 
 // State returns the campaign that the folder holds, or nil.

@@ -136,11 +136,7 @@ func (f *Folder) adopt(r *report.Report) error {
 
 // copyFolder makes the copy appear whole, in the place of any other.
 func copyFolder(to, from string) error {
-	source, err := os.Stat(from)
-	if err != nil {
-		return err
-	}
-	if target, err := os.Stat(to); err == nil && os.SameFile(source, target) {
+	if load.IsSameFile(to, from) {
 		return nil
 	}
 	draft := filepath.Join(filepath.Dir(to), "."+filepath.Base(to))

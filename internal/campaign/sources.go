@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
 	"github.com/tfconform/conform/internal/load"
+	"github.com/tfconform/conform/internal/report"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
 )
@@ -39,11 +41,12 @@ func Sources(dirs []string, log io.Writer) (sources []spec.Run, err error) {
 }
 
 func sourcesUnder(dir string, log io.Writer) (sources []spec.Run, err error) {
+	warn := func(text string) { fmt.Fprintln(log, "warning:", report.Printable(text)) }
 	use := func(name string, run spec.Run) {
 		if oracles.CanMutate(run) {
 			sources = append(sources, run)
 		} else {
-			fmt.Fprintf(log, "warning: %s is not used, since the model answers none of its variations exactly\n", name)
+			warn(name + " is not used, since the model answers none of its variations exactly")
 		}
 	}
 	cases, err := corpus.ReadAll(dir)
@@ -56,17 +59,18 @@ func sourcesUnder(dir string, log io.Writer) (sources []spec.Run, err error) {
 			use(c.Name, c.Run)
 		}
 	}
-	err = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+	err = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		path := filepath.Join(dir, name)
 		switch extension := strings.ToLower(filepath.Ext(path)); {
 		case err != nil:
-			return err
-		case isCase[filepath.Clean(path)]:
+			return fmt.Errorf("%s: %w", dir, err)
+		case isCase[path]:
 			return fs.SkipDir
 		case entry.IsDir() || extension != ".pb" && extension != ".pbtxt":
 			return nil
 		}
 		if g, err := load.Graph(path); err != nil {
-			fmt.Fprintf(log, "warning: %v\n", err) // a model's folder holds other messages too
+			warn(err.Error()) // a model's folder holds other messages too
 		} else {
 			use(path, generators.WithFeeds(g))
 		}

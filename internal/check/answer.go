@@ -186,11 +186,8 @@ func withMergeReversed(n *pb.NodeDef) *pb.NodeDef {
 	if n.GetOp() != "Merge" {
 		return n
 	}
-	inputs, data := slices.Clone(n.Input), len(n.Input)
-	if at := slices.IndexFunc(inputs, subgraph.IsControl); at >= 0 {
-		data = at
-	}
-	slices.Reverse(inputs[:data])
+	inputs := slices.Clone(n.Input)
+	slices.Reverse(inputs[:len(subgraph.DataInputs(n))])
 	return subgraph.WithInputs(n, inputs)
 }
 

@@ -83,7 +83,7 @@ func (s *support) racingWriters(g *graph.Graph) (racing []graph.ID, err error) {
 }
 
 // followHandles gives each handle that n passes on the uses of the one that it got.
-// Variables are not told apart by name, as withVariablesSet leaves one handle for each.
+// Variables are not told apart by name, as addVariable leaves one handle for each.
 func followHandles(n graph.Node, variables map[graph.Endpoint]*uses) {
 	for port, dtype := range n.OutputTypes() {
 		if dtype != spec.Resource {

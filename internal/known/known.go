@@ -3,8 +3,6 @@
 package known
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -129,17 +127,14 @@ func (f *File) Update(results []*runner.Result, lapses []runner.Lapse, out strin
 			d.Faults, added = append(d.Faults, e), added+1
 		}
 	}
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", " ")
-	if err := encoder.Encode(d); err != nil {
+	text, err := load.FormatJSON(d, " ")
+	if err != nil {
 		return 0, 0, err
 	}
 	if err := os.MkdirAll(filepath.Dir(f.path), 0o777); err != nil {
 		return 0, 0, err
 	}
-	if err := load.WriteFile(f.path, text.Bytes()); err != nil {
+	if err := load.WriteFile(f.path, text); err != nil {
 		return 0, 0, err
 	}
 	return added, len(gone), f.removeReproducers(gone, d.Faults, filepath.Join(filepath.Dir(f.path), cases))
@@ -150,17 +145,11 @@ func (f *File) Update(results []*runner.Result, lapses []runner.Lapse, out strin
 func (f *File) removeReproducers(gone, kept []entry, dir string) (err error) {
 	for _, e := range gone {
 		folder := f.folderOf(e)
-		if filepath.Dir(folder) == dir && !slices.ContainsFunc(kept, func(other entry) bool { return isSameFolder(f.folderOf(other), folder) }) {
+		if filepath.Dir(folder) == dir && !slices.ContainsFunc(kept, func(other entry) bool { return load.IsSameFile(f.folderOf(other), folder) }) {
 			err = errors.Join(err, os.RemoveAll(folder))
 		}
 	}
 	return err
-}
-
-func isSameFolder(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(first, second)
 }
 
 func saveReproducer(dir string, finding *runner.Finding, out string) (err error) {
@@ -171,4 +160,15 @@ func saveReproducer(dir string, finding *runner.Finding, out string) (err error)
 		}
 	}
 	return corpus.Write(dir, c)
+}
+
+// DescribeLapse says what has become of a known fault.
+func DescribeLapse(lapse runner.Lapse) string {
+	what := "no longer fails"
+	if lapse.Verdict == runner.Fail {
+		what = "now fails in another way"
+	} else if lapse.Verdict != runner.Pass {
+		what = "could not be checked (" + string(lapse.Verdict) + ")"
+	}
+	return fmt.Sprintf("A known fault of %s %s: %s", lapse.Property, what, lapse.Case)
 }

@@ -47,3 +47,13 @@ func StrictJSON(text []byte, into any) error {
 	}
 	return err
 }
+
+// FormatJSON is json.MarshalIndent for people to read: <, > and & stay as they are.
+func FormatJSON(document any, indent string) ([]byte, error) {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", indent)
+	err := encoder.Encode(document)
+	return text.Bytes(), err
+}

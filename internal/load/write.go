@@ -98,3 +98,10 @@ func WriteFile(path string, content []byte) error {
 	}
 	return nil
 }
+
+// IsSameFile reports whether two paths lead to one file or folder, which exists.
+func IsSameFile(a, b string) bool {
+	first, errFirst := os.Stat(a)
+	second, errSecond := os.Stat(b)
+	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
+}

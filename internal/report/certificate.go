@@ -144,7 +144,7 @@ func (c *Certificate) outcome() string {
 // Markdown returns the certificate for a person.
 func (c *Certificate) Markdown() []byte {
 	text := fmt.Appendf(nil, "# Certificate of conformance\n\n![conform %s](badge.svg)\n\n", c.Profile)
-	text = fmt.Appendf(text, "**%s**, in the profile **%s**, %s.\n\n| | |\n|---|---|\n", markdown(c.Implementation.String()), c.Profile, c.outcome())
+	text = fmt.Appendf(text, "**%s**, in the profile **%s**, %s.\n\n| | |\n|---|---|\n", Inline(c.Implementation.String()), c.Profile, c.outcome())
 	for _, row := range [][2]string{
 		{"Harness", "conform " + c.Harness},
 		{"Specification", fmt.Sprintf("%s, %s: %s", c.Spec, Count(len(c.Clauses), "clause"), strings.Join(c.Clauses, ", "))},
@@ -160,7 +160,7 @@ func (c *Certificate) Markdown() []byte {
 		text = append(text, "\n## Known faults\n\n"...)
 	}
 	for _, fault := range c.KnownFaults {
-		text = fmt.Appendf(text, "- %s: %s (%s)\n", fault.Property, markdown(fault.Reason), markdown(fault.Summary))
+		text = fmt.Appendf(text, "- %s: %s (%s)\n", fault.Property, Inline(fault.Reason), Inline(fault.Summary))
 	}
 	text = append(text, "\n## To reproduce it\n\n"...)
 	for line := range strings.Lines(Printable(strings.Join(c.Commands, "\n"))) {

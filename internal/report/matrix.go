@@ -133,7 +133,7 @@ func (m *Matrix) Markdown() []byte {
 		if verdict == runner.Fail {
 			return "**" + text + "**"
 		}
-		return markdown(text)
+		return Inline(text)
 	}) {
 		if text = fmt.Appendf(text, "| %s |\n", strings.Join(row, " | ")); i == 0 {
 			text = fmt.Appendf(text, "|%s\n", strings.Repeat("---|", len(row)))
@@ -142,7 +142,7 @@ func (m *Matrix) Markdown() []byte {
 	for _, list := range m.Changes.Lists() {
 		text = fmt.Appendf(text, "\n%s: %d\n", list.Title, len(list.Changes))
 		for _, change := range list.Changes {
-			text = fmt.Appendf(text, "- %s\n", markdown(change.String()))
+			text = fmt.Appendf(text, "- %s\n", Inline(change.String()))
 		}
 	}
 	return text

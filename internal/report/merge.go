@@ -90,10 +90,12 @@ func (r *Report) streamsOf(p *runner.Result) []runner.Stream {
 
 // missingShards says, for each seed that is only partly there, what it lacks.
 func (r *Report) missingShards() (notes []string) {
-	missing := map[uint64][]string{}
+	missing, isListed := map[uint64][]string{}, map[runner.Stream]bool{}
 	for _, p := range r.Properties {
 		for _, stream := range runner.MissingShards(r.streamsOf(p)) {
-			missing[stream.Seed] = union(missing[stream.Seed], []string{stream.Shard.String()})
+			if !isListed[stream] {
+				isListed[stream], missing[stream.Seed] = true, append(missing[stream.Seed], stream.Shard.String())
+			}
 		}
 	}
 	for _, seed := range slices.Sorted(maps.Keys(missing)) {

@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -98,14 +97,7 @@ func readJSON(dir, name string, into any) error {
 	if err != nil {
 		return err
 	}
-	err = json.Unmarshal(text, into)
-	if misfit, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("it is no report of conform: %s cannot be a JSON %s", cmp.Or(misfit.Field, "the whole"), misfit.Value)
-	}
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Errorf("it is not JSON: at byte %d: %w", syntax.Offset, err)
-	}
-	return err
+	return load.JSON(text, into)
 }
 
 func (r *Report) validate() error {

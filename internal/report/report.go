@@ -3,9 +3,9 @@
 package report
 
 import (
-	"encoding/json"
 	"io"
 
+	"github.com/tfconform/conform/internal/load"
 	"github.com/tfconform/conform/internal/runner"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
@@ -68,8 +68,9 @@ func (r *Report) Verdicts() []runner.Verdict {
 
 // WriteJSON writes one indented JSON document.
 func WriteJSON(w io.Writer, document any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(document)
+	text, err := load.FormatJSON(document, "  ")
+	if err == nil {
+		_, err = w.Write(text)
+	}
+	return err
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/charmbracelet/lipgloss"
 
+	"github.com/tfconform/conform/internal/known"
 	"github.com/tfconform/conform/internal/runner"
 	"github.com/tfconform/conform/oracles"
 )
@@ -74,20 +75,9 @@ func (p *Printer) Result(r *runner.Result, replay func(*runner.Finding) string) 
 // Lapses writes the known faults that did not show.
 func (p *Printer) Lapses(r *Report) {
 	for _, lapse := range r.Lapsed {
-		fmt.Fprintln(p.out, oneLine(DescribeLapse(lapse)))
+		fmt.Fprintln(p.out, oneLine(known.DescribeLapse(lapse)))
 		p.Indented(lapse.Reason)
 	}
-}
-
-// DescribeLapse says what has become of a known fault.
-func DescribeLapse(lapse runner.Lapse) string {
-	what := "no longer fails"
-	if lapse.Verdict == runner.Fail {
-		what = "now fails in another way"
-	} else if lapse.Verdict != runner.Pass {
-		what = "could not be checked (" + string(lapse.Verdict) + ")"
-	}
-	return fmt.Sprintf("A known fault of %s %s: %s", lapse.Property, what, lapse.Case)
 }
 
 func counts(r *runner.Result) string {
@@ -117,11 +107,11 @@ func (p *Printer) Coverage(r *Report, listEach bool) {
 	if features == 0 {
 		return
 	}
-	known := len(oracles.FeatureNames)
-	fmt.Fprintf(p.out, "The generated graphs had %d of %d features and %d of their %d pairs.\n", features, known, pairs, known*(known-1)/2)
-	for i := 0; listEach && i < known; i++ {
-		rarest := (i + 1) % known
-		for j := range known {
+	total := len(oracles.FeatureNames)
+	fmt.Fprintf(p.out, "The generated graphs had %d of %d features and %d of their %d pairs.\n", features, total, pairs, total*(total-1)/2)
+	for i := 0; listEach && i < total; i++ {
+		rarest := (i + 1) % total
+		for j := range total {
 			if j != i && all.Count(i, j) < all.Count(i, rarest) {
 				rarest = j
 			}

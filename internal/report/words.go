@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"golang.org/x/text/language"
@@ -35,14 +36,16 @@ func listSome(items []string) string {
 // oneLine keeps what an implementation says from breaking a table or a list.
 func oneLine(text string) string { return strings.Join(strings.Fields(Printable(text)), " ") }
 
-// markdown returns text as one line of Markdown that shows just that text.
-func markdown(text string) string {
-	var escaped strings.Builder
-	for _, r := range oneLine(text) {
-		if strings.ContainsRune("\\`*_[]<>|&~$", r) {
-			escaped.WriteByte('\\')
+// Besides Markdown's own, these start mentions, references and links on GitHub. An
+// underscore within a word starts nothing.
+var markup = regexp.MustCompile("[\\\\`*<>\\[\\]&~|$#@!]|\\b_+|_+\\b|:/|www\\.")
+
+// Inline returns text as one line of Markdown that shows just that text.
+func Inline(text string) string {
+	return markup.ReplaceAllStringFunc(oneLine(text), func(mark string) string {
+		if mark[0] == '_' {
+			return strings.Repeat(`\_`, len(mark))
 		}
-		escaped.WriteRune(r)
-	}
-	return escaped.String()
+		return mark[:len(mark)-1] + `\` + mark[len(mark)-1:]
+	})
 }

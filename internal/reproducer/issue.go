@@ -69,24 +69,13 @@ func (i issue) Step() (lines string) {
 }
 
 var markdownFuncs = template.FuncMap{
-	"inline":     inline,
+	"inline":     report.Inline,
 	"fenced":     fenced,
 	"title":      title,
 	"isObserved": func(c spec.Clause) bool { return c.Basis == spec.Observed },
 }
 
-var (
-	// Besides Markdown's own, these start mentions, references and links on GitHub.
-	markup    = regexp.MustCompile("[\\\\`*<>\\[\\]&~|$#@!]|\\b_|_\\b|:/|www\\.")
-	backticks = regexp.MustCompile("`+")
-)
-
-// inline makes text one line of plain text.
-func inline(text string) string {
-	return markup.ReplaceAllStringFunc(strings.Join(strings.Fields(report.Printable(text)), " "), func(mark string) string {
-		return mark[:len(mark)-1] + `\` + mark[len(mark)-1:]
-	})
-}
+var backticks = regexp.MustCompile("`+")
 
 // fenced makes a block of code that nothing in text can end.
 func fenced(language, text string) string {
@@ -102,5 +91,5 @@ func title(summary string) string {
 	if letters := []rune(summary); len(letters) > longest {
 		summary = string(letters[:longest]) + "…"
 	}
-	return inline(summary)
+	return report.Inline(summary)
 }

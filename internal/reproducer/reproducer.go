@@ -6,6 +6,7 @@
 package reproducer
 
 import (
+	"cmp"
 	"embed"
 	"errors"
 	"fmt"
@@ -39,12 +40,8 @@ type Fault struct {
 
 // FaultOf returns a finding of one of r's results. The finding must hold its case.
 func FaultOf(r *report.Report, result *runner.Result, finding *runner.Finding) *Fault {
-	found := &oracles.Property{ID: result.ID}
-	if known, err := oracles.Select(result.ID); err == nil {
-		found = known[0]
-	}
 	return &Fault{
-		Case: finding.Case, Found: found,
+		Case: finding.Case, Found: cmp.Or(oracles.Lookup(result.ID), &oracles.Property{ID: result.ID}),
 		Kind: finding.Kind, Signature: finding.Signature, Summary: finding.Summary, Detail: finding.Detail,
 		Implementation: r.Implementation.Name, Version: r.Implementation.Version,
 		Bundled: r.Bundled, Replay: r.Replay + " .",

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"io"
+	"strconv"
 	"strings"
 	"time"
 
@@ -21,6 +22,8 @@ type Subject struct {
 	Name, Command string
 	Timeout       time.Duration
 	Against       string // empty for the commands that have no use for it
+
+	limitFlags []string // the words that set limits, as Open found them
 }
 
 // AddTo adds the flags, with this default for the timeout.
@@ -57,6 +60,12 @@ func (f *Subject) Options(log io.Writer) adapters.Options {
 func (f *Subject) Open(cmd *cobra.Command) (*oracles.Subject, func(), error) {
 	if err := f.Check(cmd); err != nil {
 		return nil, nil, err
+	}
+	f.limitFlags = nil
+	for _, limit := range limits.All {
+		if cmd.Flags().Changed(limit.Name) {
+			f.limitFlags = append(f.limitFlags, "--"+limit.Name, strconv.Itoa(limit.Get()))
+		}
 	}
 	subject, release, err := f.openOne(cmd, f.Name, f.Command)
 	if err != nil || f.Against == "" {
@@ -101,6 +110,7 @@ func (f *Subject) ReplayCommandFor(dir string) string {
 	if f.Timeout != oracles.DefaultTimeout {
 		words = append(words, "--timeout", f.Timeout.String())
 	}
+	words = append(words, f.limitFlags...)
 	if strings.HasPrefix(dir, "-") {
 		words = append(words, "--")
 	}

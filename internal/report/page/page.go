@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tfconform/conform/internal/known"
 	"github.com/tfconform/conform/internal/report"
 	"github.com/tfconform/conform/internal/runner"
 )
@@ -23,7 +24,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"number":   report.Number,
 		"count":    report.Count,
 		"facts":    report.Facts,
-		"lapse":    report.DescribeLapse,
+		"lapse":    known.DescribeLapse,
 		"base":     path.Base,
 		"verdicts": func() []runner.Verdict { return runner.Verdicts },
 		"percent":  func(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) },
