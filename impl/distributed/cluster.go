@@ -20,6 +20,7 @@ import (
 	"github.com/tfconform/conform/impl/distributed/internal/workerpb"
 	"github.com/tfconform/conform/impl/funcruntime"
 	"github.com/tfconform/conform/impl/function"
+	"github.com/tfconform/conform/internal/subgraph"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -88,11 +89,12 @@ func (c *Cluster) Close() {
 	}
 }
 
-// Instantiate sends the library to the worker of opts.Target or, if that is
-// empty, of the device that f's attr _target names.
+// Instantiate sends the functions that f needs to the worker of opts.Target or, if
+// that is empty, of the device that f's attr _target names.
 func (c *Cluster) Instantiate(ctx context.Context, library *function.Library, f *pb.NameAttrList, opts funcruntime.InstantiateOptions) (funcruntime.LocalHandle, error) {
 	device := cmp.Or(opts.Target, string(f.GetAttr()["_target"].GetS()))
-	reply, err := c.call(ctx, device, "Instantiate", &workerpb.InstantiateRequest{Library: library.Proto(), Function: f, Device: device})
+	needed := subgraph.WithNodes(&pb.GraphDef{Library: library.Proto()}, []*pb.NodeDef{{Op: f.GetName(), Attr: f.GetAttr()}})
+	reply, err := c.call(ctx, device, "Instantiate", &workerpb.InstantiateRequest{Library: needed.Library, Function: f, Device: device})
 	if err != nil {
 		return funcruntime.InvalidLocalHandle, err
 	}

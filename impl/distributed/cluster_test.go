@@ -14,6 +14,8 @@ import (
 
 	"github.com/tfconform/conform/impl/distributed"
 	"github.com/tfconform/conform/impl/funcruntime"
+	"github.com/tfconform/conform/impl/function"
+	"github.com/tfconform/conform/internal/graphtext"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -120,6 +122,28 @@ func TestWhatCrossesTheWire(t *testing.T) {
 		}
 		if _, err := c.call(t.Context(), "a", "Echo", spec.Opaque(spec.Resource, c)); spec.CodeOf(err) != spec.InvalidArgument {
 			t.Errorf("for a resource got %v, want INVALID_ARGUMENT", err)
+		}
+	})
+}
+
+func TestFunctionsNamedOnlyByADefaultOrAsAGradientAreSent(t *testing.T) {
+	def := graphtext.Parse(`
+		def main x:int32 -> y:int32=call:output:0
+		call = PartitionedCall x Tin=[int32] Tout=[int32]
+		def inner x:int32 -> y:int32=grad:output:0
+		grad = SymbolicGradient x x Tin=[int32,int32] Tout=[int32] f=forward
+		def forward x:int32 -> y:int32=x
+		def backward x:int32 dy:int32 -> dx:int32=product:z:0
+		product = Mul x dy`).Library
+	def.Gradient = []*pb.GradientDef{{FunctionName: "forward", GradientFunc: "backward"}}
+	def.Function[0].Signature.Attr = []*pb.OpDef_AttrDef{{Name: "g", Type: "func", DefaultValue: pb.FuncAttr(&pb.NameAttrList{Name: "inner"})}}
+	def.Function[0].NodeDef[0].Attr["f"] = pb.PlaceholderAttr("g")
+	overLink(t, func(t *testing.T, _ *link, cluster *distributed.Cluster) {
+		r := must(funcruntime.NewProcess(funcruntime.Config{Library: must(function.NewLibrary(def)), Distributed: cluster})).Runtime(funcruntime.DefaultDevice)
+		h := must(r.Instantiate(t.Context(), &pb.NameAttrList{Name: "main"}, funcruntime.InstantiateOptions{Target: "a"}))
+		got, err := r.Call(t.Context(), h, []spec.Tensor{spec.Scalar[int32](3)}, funcruntime.RunOptions{RemoteExecution: true, SourceDevice: r.Device().Name})
+		if err != nil || !got[0].Equal(spec.Scalar[int32](9)) {
+			t.Errorf("got %v, %v; want 9", got, err)
 		}
 	})
 }

@@ -44,6 +44,11 @@ func WithNodes(g *pb.GraphDef, nodes []*pb.NodeDef) *pb.GraphDef {
 	for _, f := range functions {
 		name := f.GetSignature().GetName()
 		bodies[name] = append(bodies[name], f.GetNodeDef()...)
+		for _, attr := range f.GetSignature().GetAttr() {
+			if value := attr.GetDefaultValue(); value != nil { // which may name a function
+				bodies[name] = append(bodies[name], &pb.NodeDef{Attr: pb.Attrs{attr.Name: value}})
+			}
+		}
 	}
 	for _, gradient := range gradients {
 		bodies[spec.GradientOp] = append(bodies[spec.GradientOp], &pb.NodeDef{Op: gradient.GetGradientFunc()})
