@@ -201,13 +201,27 @@ func TestMisusedIterators(t *testing.T) {
 	}
 }
 
-// One operation is an element that passes through a range, a map and a reduction.
-func BenchmarkMap(b *testing.B) {
-	for name, op := range map[string]string{"short-circuited": "Identity", "called": "Neg"} {
-		b.Run(name, func(b *testing.B) {
-			f := prepare(reducing(node("d", "MapDataset", "F", "r")), digits, define("F x:int64 -> y:int64", node("y", op, "", "x")))
-			b.ReportAllocs()
-			must(f.Call(*newStep(b.Context()), nil, numbers(0, int64(b.N), 1, 0)...))
-		})
+// The elements come from a range, and go into a reduction.
+func BenchmarkPipeline(b *testing.B) {
+	pair := define("F x:int64 -> y:variant", number("zero", 0), number("one", 1), number("two", 2), node("y", "RangeDataset", "", "zero", "two", "one"))
+	for _, c := range []struct {
+		name  string
+		stage function.Node
+		f     *pb.FunctionDef
+	}{
+		{"short-circuited-map", node("d", "MapDataset", "F", "r"), define("F x:int64 -> y:int64", node("y", "Identity", "", "x"))},
+		{"map", node("d", "MapDataset", "F", "r"), define("F x:int64 -> y:int64", node("y", "Neg", "", "x"))},
+		{"filter", node("d", "FilterDataset", "F", "r"), define("F x:int64 -> y:bool", node("y", "Equal", "", "x", "x"))},
+		{"flat-map", node("d", "FlatMapDataset", "F", "r"), pair},
+		{"interleave-all", node("d", "InterleaveDataset", "F", "r", "n", "one"), pair},
+	} {
+		f := prepare(reducing(c.stage), digits, c.f)
+		for _, elements := range []int64{10, 100_000} {
+			b.Run(fmt.Sprintf("%s/%d", c.name, elements), func(b *testing.B) {
+				for b.Loop() {
+					must(f.Call(*newStep(b.Context()), nil, numbers(0, elements, 1, elements)...))
+				}
+			})
+		}
 	}
 }

@@ -185,11 +185,3 @@ func TestNilMessagesCountAsEmpty(t *testing.T) {
 		t.Errorf("for a nil node got %v, want INVALID_ARGUMENT", err)
 	}
 }
-
-func BenchmarkCall(b *testing.B) {
-	r := must(funcruntime.NewProcess(funcruntime.Config{Library: squareLibrary()})).Runtime(funcruntime.DefaultDevice)
-	h, args := must(r.Instantiate(b.Context(), squareOfInt32, funcruntime.InstantiateOptions{})), integer(3)
-	for b.Loop() {
-		must(r.Call(b.Context(), h, args, funcruntime.RunOptions{}))
-	}
-}

@@ -223,12 +223,3 @@ func TestGradientOfAVariable(t *testing.T) {
 		t.Errorf("got %v, %v; want 18", got, err)
 	}
 }
-
-func BenchmarkInstantiate(b *testing.B) {
-	library, ref := parse(b, unaryFunction("f", "Softmax", "softmax")), gradientOf("f", nil)
-	for b.Loop() {
-		if _, err := gradient.Instantiate(library, ref); err != nil {
-			b.Fatal(err)
-		}
-	}
-}

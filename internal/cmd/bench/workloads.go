@@ -92,7 +92,7 @@ var memoryRows = []row{{"import", randomShape}, {"lower", mixedShape}, {"deadnes
 func (r row) graph(ctx context.Context, size int, seed uint64) (*pb.GraphDef, error) {
 	b := &builder{
 		Rand: rand.New(rand.NewPCG(seed, 0)), library: &pb.FunctionDefLibrary{},
-		size: size / max(1, r.growth), float: pb.TypeAttr(spec.Float32),
+		size: max(2, size/max(1, r.growth)), float: pb.TypeAttr(spec.Float32),
 	}
 	x := b.scalar()
 	if r.op == "hash" || r.op == "equal" || r.op == "instantiate" {
