@@ -10,7 +10,7 @@ import (
 const module = "github.com/tfconform/conform/"
 
 // The leaves import only spec, so anything may import them.
-var leaves = []string{"internal/arith", "internal/load", "internal/retry", "internal/shell", "internal/subgraph"}
+var leaves = []string{"internal/arith", "internal/load", "internal/retry", "internal/shell", "internal/slab", "internal/subgraph"}
 
 // mayReach lists, for each folder, all of this module that it may depend on
 // besides itself, directly or not. Folders without a row may reach anything.
@@ -20,6 +20,7 @@ var mayReach = map[string][]string{
 	"internal/load":     {"spec"},
 	"internal/retry":    {},
 	"internal/shell":    {},
+	"internal/slab":     {},
 	"internal/subgraph": {"spec"},
 	"internal/reducer":  {},
 	"impl":              append([]string{"spec"}, leaves...),

@@ -168,6 +168,8 @@ type drawer struct {
 	values []Value
 	unread []Value
 	steps  []Step
+
+	current Step // the primitive step being drawn; a field, so that a rule gets it without allocating
 }
 
 const deepestNesting = 3
@@ -270,24 +272,25 @@ func (s *Step) holds(ops ...string) bool {
 // find returns an operand for some value that fits. It favours those that nothing
 // reads yet, so that most steps lead to a result.
 func (d *drawer) find(fits func(Type) bool) (Operand, bool) {
-	candidates := make([]Value, 0, 32)
-	collect := func(from []Value) {
-		for _, v := range from {
-			if fits(v.Type) {
-				candidates = append(candidates, v)
+	from, candidates := d.unread, make([]int32, 0, 32)
+	collect := func() {
+		for i := range from {
+			if fits(from[i].Type) {
+				candidates = append(candidates, int32(i))
 			}
 		}
 	}
 	if !d.oneIn(4) {
-		collect(d.unread)
+		collect()
 	}
 	if len(candidates) == 0 {
-		collect(d.values)
+		from = d.values
+		collect()
 	}
 	if len(candidates) == 0 {
 		return Operand{}, false
 	}
-	v := candidates[max(d.below(len(candidates)), d.below(len(candidates)))]
+	v := from[candidates[max(d.below(len(candidates)), d.below(len(candidates)))]]
 	d.markRead(v)
 	return v.operand(), true
 }
@@ -297,8 +300,15 @@ func (d *drawer) markRead(v Value) {
 }
 
 func (v Value) operand() Operand {
-	return Operand{v.Label, filled(v.Type, func() float64 { return 1 })}
+	if v.Type.Rank == 0 {
+		return Operand{v.Label, ones(v.Type)}
+	}
+	return Operand{v.Label, sharedOnes(v.Type)}
 }
+
+func ones(t Type) spec.Tensor { return filled(t, func() float64 { return 1 }) }
+
+var sharedOnes = remembered(ones)
 
 func (d *drawer) operand(t Type) Operand {
 	if d.algebraic && d.oneIn(2) {

@@ -1,6 +1,7 @@
 package generators
 
 import (
+	"maps"
 	"math/rand/v2"
 	"slices"
 
@@ -58,7 +59,7 @@ func (s mistakeSite) replaceInput(with string) bool {
 }
 
 func (s mistakeSite) set(attr string, value *pb.AttrValue) bool {
-	s.node.Attr = withAttr(s.node.Attr, attr, value)
+	s.node.Attr = withAttr(maps.Clone(s.node.Attr), attr, value)
 	return true
 }
 

@@ -126,10 +126,11 @@ func (d *drawer) primitive(row opRow) (Step, bool) {
 	} else if !ok {
 		first = Operand{Literal: d.literal(d.typeOf(pick(d.dice, row.dtypes...)))}
 	}
-	s := Step{Op: row.op, Args: []Operand{first}}
-	outs, fits := row.rule(d, &s, first.Type())
+	s := &d.current
+	*s = Step{Op: row.op, Args: append(make([]Operand, 0, 2), first)}
+	outs, fits := row.rule(d, s, first.Type())
 	s.Outs = d.newValues(outs...)
-	return s, fits
+	return *s, fits
 }
 
 func gives(types ...Type) ([]Type, bool) { return types, true }

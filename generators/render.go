@@ -1,11 +1,8 @@
 package generators
 
 import (
-	"maps"
 	"slices"
 	"strconv"
-	"strings"
-	"unicode"
 
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
@@ -21,10 +18,11 @@ func (p Program) Run() spec.Run { return p.render(nil) }
 
 // render also names, for visit if that is set, each output of the outermost steps.
 func (p Program) render(visit func(v Value, tensor string)) spec.Run {
-	r := &renderer{library: &pb.FunctionDefLibrary{}, nodes: make([]*pb.NodeDef, 0, 32)}
-	params := make([]tensor, len(p.Params))
+	r := &renderer{desk: newDesk(), nodes: make([]*pb.NodeDef, 0, 32)}
+	defer r.release()
+	params := r.tensors.Take(len(p.Params))
 	for i, param := range p.Params {
-		name := "x" + strconv.Itoa(i)
+		name := r.name("x", strconv.Itoa(i))
 		params[i] = tensor{name: name, node: name, dtype: param.Type.DType}
 	}
 	results, effects := r.visitBlock(&p.Block, params, visit)
@@ -32,7 +30,7 @@ func (p Program) render(visit func(v Value, tensor string)) spec.Run {
 	run := spec.Run{Feeds: map[string]spec.Tensor{}}
 	run.Fetches = mapSlice(results, tensor.fullName)
 	run.Targets = mapSlice(effects, func(t tensor) string { return t.node })
-	run.Graph = &pb.GraphDef{Versions: &pb.VersionDef{Producer: graphVersion}}
+	run.Graph = &pb.GraphDef{Node: make([]*pb.NodeDef, 0, len(params)+len(r.nodes)), Versions: &pb.VersionDef{Producer: graphVersion}}
 	for i, param := range params {
 		if r.reads(param.name) || slices.Contains(run.Fetches, param.name+":0") {
 			run.Feeds[param.name+":0"] = p.Feeds[i]
@@ -48,7 +46,7 @@ func (p Program) render(visit func(v Value, tensor string)) spec.Run {
 
 func placeholder(name string, feed spec.Tensor) *pb.NodeDef {
 	return &pb.NodeDef{Name: name, Op: "Placeholder", Attr: pb.Attrs{
-		"dtype": sharedType(feed.DType()), "shape": pb.ShapeAttr(pb.NewShape(feed.Shape()...)),
+		"dtype": sharedType(feed.DType()), "shape": sharedShape(feed),
 	}}
 }
 
@@ -76,7 +74,7 @@ func (t tensor) control() tensor {
 
 // A renderer writes the nodes of the graph or of one function.
 type renderer struct {
-	library    *pb.FunctionDefLibrary
+	*desk
 	nodes      []*pb.NodeDef
 	inFunction bool
 	generic    spec.DType // the dtype that is written as $T
@@ -119,13 +117,20 @@ func (r *renderer) visitBlock(b *Block, params []tensor, visit func(Value, strin
 		}
 		return found
 	}
+	resolveAll := func(operands []Operand) []tensor {
+		found := r.tensors.Take(len(operands))
+		for i, o := range operands {
+			found[i] = resolve(o)
+		}
+		return found
+	}
 	var handle, lastEffect []tensor // of the variable; each is empty until there is one
 	for i, param := range b.Params {
 		scope = scope.With(param, params[i])
 	}
 	for i := range b.Steps {
 		s := &b.Steps[i]
-		args := mapSlice(s.Args, resolve)
+		args := resolveAll(s.Args)
 		var outs []tensor
 		if s.holds(assignOp, updateOp, readOp) {
 			if len(s.Blocks) == 0 {
@@ -139,7 +144,7 @@ func (r *renderer) visitBlock(b *Block, params []tensor, visit func(Value, strin
 				lastEffect[0] = r.one("Identity", outs[0]).control()
 			}
 		} else {
-			outs = r.step(s, args, controls(s.After, nil))
+			outs = r.step(s, args, controls(s.After, r.tensors.Take(len(s.After))[:0]))
 		}
 		scope = scope.With(Value{Label: s.Label}, outs[0])
 		for port, out := range s.Outs {
@@ -148,7 +153,7 @@ func (r *renderer) visitBlock(b *Block, params []tensor, visit func(Value, strin
 			}
 		}
 	}
-	return mapSlice(b.Results, resolve), controls(b.Effects, lastEffect)
+	return resolveAll(b.Results), controls(b.Effects, lastEffect)
 }
 
 // variableHandle names the same variable wherever it is rendered.
@@ -161,7 +166,7 @@ func (r *renderer) variableHandle() []tensor {
 func (r *renderer) step(s *Step, args, after []tensor) []tensor {
 	switch {
 	case len(s.Blocks) == 0:
-		return r.add(s.Op, s.Attrs, append(args, after...), s.outDTypes()...)
+		return r.add(s.Op, s.Attrs, r.join(args, after), r.outDTypes(s)...)
 	case s.Form == Recursive:
 		return r.recursive(s, args, after)
 	case !s.IsWired():
@@ -172,15 +177,20 @@ func (r *renderer) step(s *Step, args, after []tensor) []tensor {
 	return r.wireBranches(s, args, after)
 }
 
-func (s *Step) outDTypes() []spec.DType {
-	return mapSlice(s.Outs, func(v Value) spec.DType { return v.Type.DType })
+func (r *renderer) outDTypes(s *Step) []spec.DType {
+	dtypes := r.dtypes.Take(len(s.Outs))
+	for i, v := range s.Outs {
+		dtypes[i] = v.Type.DType
+	}
+	return dtypes
 }
 
 func (r *renderer) constant(value spec.Tensor) tensor {
 	if value.IsOpaque() {
 		return r.list()
 	}
-	return r.add("Const", pb.Attrs{"value": sharedValue(value)}, nil, value.DType())[0]
+	n := &pb.NodeDef{Op: "Const", Attr: r.sharedAttrs([2]namedAttr{{sharedValue(value), "value"}, {r.typeAttr(value.DType()), "dtype"}})}
+	return r.place(n, ops.Lookup(n.Op).Def, nil, []spec.DType{value.DType()})[0]
 }
 
 // one adds a node whose single output has the dtype of its first input.
@@ -190,20 +200,16 @@ func (r *renderer) one(op string, inputs ...tensor) tensor {
 
 // add writes a node of a primitive op. Inputs end with the control inputs.
 func (r *renderer) add(op string, attrs pb.Attrs, inputs []tensor, outs ...spec.DType) []tensor {
-	signature := ops.Lookup(op)
-	n := &pb.NodeDef{Op: op, Attr: pb.Attrs{}}
-	if len(attrs) > 0 {
-		maps.Copy(n.Attr, attrs)
-	}
+	signature := ops.Lookup(op).Def
 	ins := make([]spec.DType, 0, 8)
 	for _, input := range inputs {
 		if input.dtype != 0 {
 			ins = append(ins, input.dtype)
 		}
 	}
-	r.setTypeAttrs(n, signature.Def.InputArg, ins)
-	r.setTypeAttrs(n, signature.Def.OutputArg, outs)
-	return r.place(n, signature.Def, inputs, outs)
+	implied := r.appendTypeAttrs(make([]namedAttr, 0, 4), signature.InputArg, ins)
+	implied = r.appendTypeAttrs(implied, signature.OutputArg, outs)
+	return r.place(&pb.NodeDef{Op: op, Attr: r.attrsOf(implied, attrs)}, signature, inputs, outs)
 }
 
 // spread gives each argument its share of count tensors. No op that the tables
@@ -220,17 +226,22 @@ func spread(args []*pb.OpDef_ArgDef, count int, visit func(arg *pb.OpDef_ArgDef,
 	}
 }
 
-func (r *renderer) setTypeAttrs(n *pb.NodeDef, args []*pb.OpDef_ArgDef, dtypes []spec.DType) {
+// appendTypeAttrs appends those attrs that follow from the dtypes of one side and are not there yet.
+func (r *renderer) appendTypeAttrs(attrs []namedAttr, args []*pb.OpDef_ArgDef, dtypes []spec.DType) []namedAttr {
+	isNew := func(name string) bool {
+		return name != "" && !slices.ContainsFunc(attrs, func(a namedAttr) bool { return a.name == name })
+	}
 	spread(args, len(dtypes), func(arg *pb.OpDef_ArgDef, first, length int) {
-		if arg.NumberAttr != "" {
-			n.Attr[arg.NumberAttr] = pb.IntAttr(length)
+		if isNew(arg.NumberAttr) {
+			attrs = append(attrs, namedAttr{sharedCount(length), arg.NumberAttr})
 		}
-		if arg.TypeListAttr != "" {
-			n.Attr[arg.TypeListAttr] = pb.TypesAttr(append([]spec.DType{}, dtypes[first:][:length]...)...)
-		} else if arg.TypeAttr != "" && n.Attr[arg.TypeAttr] == nil {
-			n.Attr[arg.TypeAttr] = r.typeAttr(dtypes[first])
+		if isNew(arg.TypeListAttr) {
+			attrs = append(attrs, namedAttr{sharedTypeList(dtypes[first:][:length]), arg.TypeListAttr})
+		} else if isNew(arg.TypeAttr) {
+			attrs = append(attrs, namedAttr{r.typeAttr(dtypes[first]), arg.TypeAttr})
 		}
 	})
+	return attrs
 }
 
 func (r *renderer) typeAttr(dtype spec.DType) *pb.AttrValue {
@@ -244,22 +255,22 @@ func (r *renderer) typeAttr(dtype spec.DType) *pb.AttrValue {
 func (r *renderer) place(n *pb.NodeDef, signature *pb.OpDef, inputs []tensor, outs []spec.DType) []tensor {
 	isAnchored := func(t tensor) bool { return t.anchored }
 	if r.pivot != nil && !slices.ContainsFunc(inputs, isAnchored) {
-		inputs = append(slices.Clip(inputs), r.pivot())
+		inputs = r.join(inputs, []tensor{r.pivot()})
 	}
 	anchored := n.Op != "ControlTrigger"
 	if n.Op == "Merge" {
 		anchored = !slices.ContainsFunc(inputs, func(t tensor) bool { return t.dtype != 0 && !t.anchored })
 	}
-	n.Name = nodeName(n.Op, len(r.nodes))
+	n.Name = r.nodeName(n.Op, len(r.nodes))
 	n.Input = mapSlice(inputs, func(t tensor) string { return t.name })
 	r.nodes, r.stateful = append(r.nodes, n), r.stateful || signature.IsStateful
 
-	outputs := make([]tensor, 0, max(1, len(outs)))
+	outputs := r.tensors.Take(max(1, len(outs)))[:0]
 	spread(signature.OutputArg, len(outs), func(arg *pb.OpDef_ArgDef, first, length int) {
 		for k := range length {
 			t := tensor{node: n.Name, dtype: outs[first+k], anchored: anchored}
 			if r.inFunction {
-				t.name = n.Name + ":" + arg.Name + ":" + strconv.Itoa(k)
+				t.name = r.name(n.Name, ":", arg.Name, ":", strconv.Itoa(k))
 			} else {
 				t.name = spec.TensorName(n.Name, first+k)
 			}
@@ -270,15 +281,6 @@ func (r *renderer) place(n *pb.NodeDef, signature *pb.OpDef, inputs []tensor, ou
 		outputs = append(outputs, tensor{node: n.Name, anchored: anchored})
 	}
 	return outputs
-}
-
-// nodeName gives "switchn_3" for the _SwitchN at position 3.
-func nodeName(op string, position int) string {
-	name := append(make([]byte, 0, 32), strings.TrimPrefix(op, "_")...)
-	for i, letter := range name {
-		name[i] = byte(unicode.ToLower(rune(letter)))
-	}
-	return string(strconv.AppendInt(append(name, '_'), int64(position), 10))
 }
 
 // loopCondition renders a While's whole predicate, with the counter's part.

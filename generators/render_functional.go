@@ -29,7 +29,7 @@ func (r *renderer) functional(s *Step, args, after []tensor) []tensor {
 		if s.Op == While {
 			render = [...]blockRenderer{conditionIn(s.Truth), (*renderer).loopBody}[i]
 		}
-		f := renderFunction(r.library, &s.Blocks[i], generic, render)
+		f := r.renderFunction(&s.Blocks[i], generic, render)
 		if s.NoInline {
 			f.Attr = pb.Attrs{"_noinline": pb.BoolAttr(true)}
 		}
@@ -37,10 +37,10 @@ func (r *renderer) functional(s *Step, args, after []tensor) []tensor {
 		refs[i], stateful = &pb.NameAttrList{Name: signature.Name, Attr: attrs}, stateful || signature.IsStateful
 	}
 
-	op, inputs := s.Op, slices.Concat(args, after)
+	op, inputs := s.Op, r.join(args, after)
 	switch {
 	case s.Op == Call && s.Form == Direct:
-		return r.place(&pb.NodeDef{Op: signature.Name, Attr: attrs}, signature, inputs, s.outDTypes())
+		return r.place(&pb.NodeDef{Op: signature.Name, Attr: attrs}, signature, inputs, r.outDTypes(s))
 	case s.Op == Call && stateful:
 		op = "StatefulPartitionedCall"
 	case s.Op == Call:
@@ -61,7 +61,7 @@ func (r *renderer) functional(s *Step, args, after []tensor) []tensor {
 	default:
 		attrs = pb.Attrs{"f": pb.FuncAttr(refs[0])}
 	}
-	return r.add(op, attrs, inputs, s.outDTypes()...)
+	return r.add(op, attrs, inputs, r.outDTypes(s)...)
 }
 
 // conditionIn is loopCondition with the answer cast to dtype, if that is set.
@@ -79,14 +79,14 @@ func conditionIn(dtype spec.DType) blockRenderer {
 func (r *renderer) recursive(s *Step, args, after []tensor) []tensor {
 	name := "loop" + strconv.Itoa(len(r.library.Function))
 	define := func(name string, b *Block, render blockRenderer) *pb.FunctionDef {
-		f := renderFunction(r.library, b, 0, render)
+		f := r.renderFunction(b, 0, render)
 		f.Signature.Name, r.library.Function = name, append(r.library.Function, f)
 		return f
 	}
 	stop := define(name+"_stop", &s.Blocks[0], func(_ *renderer, _ *Block, variables []tensor) (_, _ []tensor) { return variables, nil })
 	callLoop := func(r *renderer, inputs ...[]tensor) []tensor {
 		signature := &pb.OpDef{OutputArg: stop.Signature.OutputArg, IsStateful: true}
-		return r.place(&pb.NodeDef{Op: name}, signature, slices.Concat(inputs...), s.outDTypes())
+		return r.place(&pb.NodeDef{Op: name}, signature, slices.Concat(inputs...), r.outDTypes(s))
 	}
 	again := define(name+"_again", &s.Blocks[1], func(r *renderer, b *Block, variables []tensor) (_, _ []tensor) {
 		next, effects := r.loopBody(b, variables)
@@ -97,30 +97,27 @@ func (r *renderer) recursive(s *Step, args, after []tensor) []tensor {
 		return r.add(If, pb.Attrs{
 			"then_branch": pb.FuncAttr(&pb.NameAttrList{Name: again.Signature.Name}),
 			"else_branch": pb.FuncAttr(&pb.NameAttrList{Name: stop.Signature.Name}),
-		}, slices.Concat(holds, variables, effects), s.outDTypes()...), nil
+		}, slices.Concat(holds, variables, effects), r.outDTypes(s)...), nil
 	})
 	return callLoop(r, args, after)
 }
 
 // renderFunction returns b as a function without a name. The functions that it
-// calls go into library.
-func renderFunction(library *pb.FunctionDefLibrary, b *Block, generic spec.DType, render blockRenderer) *pb.FunctionDef {
-	r := &renderer{library: library, inFunction: true, generic: generic, nodes: make([]*pb.NodeDef, 0, 8)}
+// calls go into the library.
+func (d *desk) renderFunction(b *Block, generic spec.DType, render blockRenderer) *pb.FunctionDef {
+	r := &renderer{desk: d, inFunction: true, generic: generic, nodes: make([]*pb.NodeDef, 0, 8)}
 	f := &pb.FunctionDef{Signature: &pb.OpDef{}, Ret: map[string]string{}}
-	declare := func(args *[]*pb.OpDef_ArgDef, prefix string, dtype spec.DType) string {
-		arg := &pb.OpDef_ArgDef{Name: prefix + strconv.Itoa(len(*args)), Type: dtype}
-		if dtype == generic {
-			arg.Type, arg.TypeAttr = 0, "T"
-		}
-		*args = append(*args, arg)
-		return arg.Name
+	params := d.tensors.Take(len(b.Params))
+	f.Signature.InputArg = make([]*pb.OpDef_ArgDef, len(params))
+	for i, param := range b.Params {
+		arg := sharedArg('a', i, param.Type.DType, generic)
+		f.Signature.InputArg[i], params[i] = arg, tensor{name: arg.Name, node: arg.Name, dtype: param.Type.DType}
 	}
-	results, effects := render(r, b, mapSlice(b.Params, func(param Value) tensor {
-		name := declare(&f.Signature.InputArg, "a", param.Type.DType)
-		return tensor{name: name, node: name, dtype: param.Type.DType}
-	}))
-	for _, result := range results {
-		f.Ret[declare(&f.Signature.OutputArg, "r", result.dtype)] = result.name
+	results, effects := render(r, b, params)
+	f.Signature.OutputArg = make([]*pb.OpDef_ArgDef, len(results))
+	for i, result := range results {
+		arg := sharedArg('r', i, result.dtype, generic)
+		f.Signature.OutputArg[i], f.Ret[arg.Name] = arg, result.name
 	}
 	for _, effect := range effects {
 		if f.ControlRet == nil {
@@ -151,15 +148,18 @@ func addFunction(library *pb.FunctionDefLibrary, f *pb.FunctionDef) *pb.Function
 // isRenderedAlike is proto.Equal for what renderFunction gives, and many times as fast.
 func isRenderedAlike(f, g *pb.FunctionDef) bool {
 	sameAttrs := func(a, b pb.Attrs) bool {
-		return maps.EqualFunc(a, b, func(x, y *pb.AttrValue) bool { return x == y || proto.Equal(x, y) })
+		return maps.EqualFunc(a, b, func(x, y *pb.AttrValue) bool {
+			return x == y || x.GetType() == y.GetType() && proto.Equal(x, y)
+		})
 	}
 	sameNode := func(a, b *pb.NodeDef) bool {
-		return a.Name == b.Name && a.Op == b.Op && slices.Equal(a.Input, b.Input) && sameAttrs(a.Attr, b.Attr)
+		return a.Name == b.Name && a.Op == b.Op && slices.Equal(a.Input, b.Input)
 	}
+	sameNodeAttrs := func(a, b *pb.NodeDef) bool { return sameAttrs(a.Attr, b.Attr) }
 	sameArg := func(a, b *pb.OpDef_ArgDef) bool { return a.Type == b.Type } // which is 0 if it is generic
 	s, t := f.Signature, g.Signature
 	return len(f.NodeDef) == len(g.NodeDef) && len(s.Attr) == len(t.Attr) && s.IsStateful == t.IsStateful &&
 		slices.EqualFunc(s.InputArg, t.InputArg, sameArg) && slices.EqualFunc(s.OutputArg, t.OutputArg, sameArg) &&
 		slices.Equal(s.ControlOutput, t.ControlOutput) && slices.EqualFunc(f.NodeDef, g.NodeDef, sameNode) &&
-		maps.Equal(f.Ret, g.Ret) && sameAttrs(f.Attr, g.Attr)
+		maps.Equal(f.Ret, g.Ret) && sameAttrs(f.Attr, g.Attr) && slices.EqualFunc(f.NodeDef, g.NodeDef, sameNodeAttrs)
 }

@@ -53,7 +53,7 @@ func (r *renderer) wireBranches(s *Step, args, after []tensor) []tensor {
 		results[b] = r.wired(&s.Blocks[b], params, (*renderer).block, func() tensor { return r.one("Identity", pivots()[b]) })
 	}
 	merged := make([]tensor, len(s.Outs))
-	for i, dtype := range s.outDTypes() {
+	for i, dtype := range r.outDTypes(s) {
 		merged[i] = r.add("Merge", nil, mapSlice(results, func(branch []tensor) tensor { return branch[i] }), dtype, spec.Int32)[0]
 	}
 	return merged

@@ -165,6 +165,7 @@ func graphCaseIf(run spec.Run, isDecided func(*model.Trace) bool) (*corpus.Case,
 	if err != nil || len(run.Fetches)+len(run.Targets) == 0 || targetsPlaceholder(run) {
 		return nil, false
 	}
+	defer g.Release()
 	opts := model.Options{MostFirings: flowFirings}
 	trace, err := g.Run(run.Feeds, run.Fetches, run.Targets, opts)
 	switch {
@@ -203,6 +204,7 @@ func runModel(run spec.Run, opts model.Options) (*model.Trace, error) {
 	if err != nil {
 		return &model.Trace{}, err
 	}
+	defer g.Release()
 	return g.Run(run.Feeds, run.Fetches, run.Targets, opts)
 }
 

@@ -117,7 +117,7 @@ func FeaturesOf(c *corpus.Case) Features {
 	library := c.Graph.GetLibrary()
 	found := featuresOfNodes(library, c.Graph.GetNode()) | failingCase.when(c.Error != spec.OK) |
 		deadFetch.when(slices.ContainsFunc(c.Want, spec.Tensor.IsDead))
-	isFed, isRecursive := make(map[string]bool, len(c.Feeds)), recursiveFunctions(library)
+	isFed, calling := make(map[string]bool, len(c.Feeds)), make([]string, 0, 8)
 	for name := range c.Feeds {
 		name, _ := spec.SplitTensorName(name)
 		isFed[name] = true
@@ -126,15 +126,21 @@ func FeaturesOf(c *corpus.Case) Features {
 	for _, f := range library.GetFunction() {
 		inside, signature := featuresOfNodes(library, f.GetNodeDef()), f.GetSignature()
 		found |= inside | nestedFunctional.when(inside&functional != 0) | wiredInFunction.when(inside&(hasSwitch|hasSwitchN) != 0) |
-			recursion.when(inside&functional != 0 && isRecursive[signature.GetName()]) |
 			polymorphic.when(len(signature.GetAttr()) > 0) | noInline.when(f.GetAttr()["_noinline"].GetB()) |
 			noArguments.when(len(signature.GetInputArg()) == 0) | noResults.when(len(signature.GetOutputArg()) == 0) |
 			controlReturn.when(len(f.GetControlRet()) > 0)
-		var returned []string
+		if inside&functional != 0 {
+			calling = append(calling, signature.GetName())
+		}
+		returned := make([]string, 0, 8)
 		for _, tensor := range f.GetRet() {
 			found |= passThrough.when(!strings.Contains(tensor, ":")) | repeatedResult.when(slices.Contains(returned, tensor))
 			returned = append(returned, tensor)
 		}
+	}
+	if len(calling) > 0 {
+		isRecursive := recursiveFunctions(library)
+		found |= recursion.when(slices.ContainsFunc(calling, func(name string) bool { return isRecursive[name] }))
 	}
 	return found
 }

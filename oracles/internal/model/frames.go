@@ -3,7 +3,7 @@ package model
 import "slices"
 
 func (r *runner) newIteration(f *frame) *iteration {
-	at := &iteration{frame: f, number: len(f.iterations), inboxes: r.inboxes.take(len(r.nodes))}
+	at := &iteration{frame: f, number: len(f.iterations), inboxes: r.inboxes.Take(len(r.nodes))}
 	f.iterations = append(f.iterations, at)
 	for _, constant := range f.constants {
 		r.send(constant, at)

@@ -182,7 +182,7 @@ func (g *Graph) bodyFor(ref *pb.NameAttrList, args []spec.Tensor) (*body, error)
 		return nil, err
 	}
 	b := &body{attrs: ref.GetAttr(), arguments: len(run.Feeds), fetches: run.Fetches, targets: run.Targets}
-	if b.Graph, err = NewGraph(run.Graph); err != nil {
+	if b.Graph, err = newGraph(run.Graph, new(store)); err != nil {
 		return nil, err
 	}
 	for _, arg := range args {

@@ -16,6 +16,7 @@ type Graph struct {
 	byName  map[string]*node
 	library []*pb.FunctionDef
 	bodies  map[string]*body // of each function's last call, shared with the graphs of those
+	store   *store
 }
 
 type node struct {
@@ -48,11 +49,12 @@ func illFormed(name, format string, args ...any) error {
 
 // NewGraph fails if def is ill-formed. It takes nothing on trust, for def may
 // come from the implementation under test.
-func NewGraph(def *pb.GraphDef) (*Graph, error) {
+func NewGraph(def *pb.GraphDef) (*Graph, error) { return newGraph(def, stores.Get().(*store)) }
+
+func newGraph(def *pb.GraphDef, memory *store) (*Graph, error) {
 	defs := def.GetNode()
-	g := &Graph{nodes: make([]*node, len(defs)), byName: make(map[string]*node, len(defs)), library: def.GetLibrary().GetFunction()}
-	// The nodes' lists are cut from a few long ones, since most graphs are run only once.
-	nodes, dtypes, edges := make([]node, len(defs)), make([]spec.DType, 0, 4*len(defs)), 0
+	g := &Graph{nodes: make([]*node, len(defs)), byName: make(map[string]*node, len(defs)), library: def.GetLibrary().GetFunction(), store: memory}
+	nodes, dtypes, edges := memory.nodes.Take(len(defs)), memory.dtypes.Take(4 * len(defs))[:0], 0
 	for id, d := range defs {
 		n := &nodes[id]
 		n.id, n.name, n.op = id, d.GetName(), d.GetOp()
@@ -71,7 +73,7 @@ func NewGraph(def *pb.GraphDef) (*Graph, error) {
 		}
 		n.dtypes, edges = slices.Clip(dtypes), edges+len(d.GetInput())
 	}
-	inputs, readings := make([]edge, edges), make([]int, len(nodes))
+	inputs, readings := memory.edges.Take(edges), make([]int, len(nodes))
 	for id, n := range g.nodes {
 		names := defs[id].GetInput()
 		if len(names) < n.data {
@@ -90,7 +92,7 @@ func NewGraph(def *pb.GraphDef) (*Graph, error) {
 			readings[e.from.id]++
 		}
 	}
-	readers := make([]reader, edges)
+	readers := memory.readers.Take(edges)
 	for id, n := range g.nodes {
 		n.readers, readers = readers[:0], readers[readings[id]:]
 	}
@@ -143,10 +145,7 @@ func (a attrs) values(room []*pb.AttrValue) ([]*pb.AttrValue, error) {
 	for i := range a.signature.Attrs {
 		attr := &a.signature.Attrs[i]
 		values = append(values, cmp.Or(a.written[attr.Def.GetName()], attr.Def.GetDefaultValue()))
-		if err := attr.CheckKind(values[i]); err != nil {
-			return nil, err
-		}
-		if err := attr.CheckBounds(values[i]); err != nil {
+		if err := attr.Check(values[i]); err != nil {
 			return nil, err
 		}
 	}

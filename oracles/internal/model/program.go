@@ -43,8 +43,9 @@ const mostSteps = 2000
 // Evaluate runs a program that has no dead values. It returns false if a number
 // may round or overflow, or if the program runs long.
 func Evaluate(p generators.Program) (Evaluation, bool) {
-	e := &evaluator{}
-	params := make([]value, len(p.Feeds))
+	e := &evaluator{arena: arenas.Get().(*arena)}
+	defer e.release()
+	params := e.values.Take(len(p.Feeds))
 	for i, feed := range p.Feeds {
 		params[i].tensor = feed
 	}
@@ -80,6 +81,7 @@ func raise(values []value, failure Failure) []value {
 }
 
 type evaluator struct {
+	*arena
 	steps            int
 	undecided        bool
 	arithmeticFailed bool
@@ -96,7 +98,7 @@ type blockOutcome struct {
 func (e *evaluator) block(b *generators.Block, params []value) (out blockOutcome) {
 	scope := generators.NewScope[value]()
 	resolve := func(operands []generators.Operand) []value {
-		values := make([]value, len(operands))
+		values := e.values.Take(len(operands))
 		for i, o := range operands {
 			var ok bool
 			if values[i], ok = scope.Resolve(o); !ok {
@@ -135,7 +137,7 @@ func (e *evaluator) step(s *generators.Step, args []value, after Failure) (outs 
 	if e.steps++; e.steps > mostSteps {
 		e.undecided = true
 	}
-	outs = make([]value, len(s.Outs))
+	outs = e.values.Take(len(s.Outs))
 	switch {
 	case e.undecided:
 		return raise(outs, Certain), Certain
@@ -182,7 +184,7 @@ func chosenBlock(s *generators.Step, selector spec.Tensor) int {
 
 // primitive reports whether the op succeeded.
 func (e *evaluator) primitive(s *generators.Step, args, outs []value) bool {
-	in := make([]spec.Tensor, len(args))
+	in := e.args.Take(len(args))
 	for i, arg := range args {
 		in[i] = arg.tensor
 	}
@@ -233,7 +235,7 @@ func (r *blockRunner) note(failure Failure) { r.floor = max(r.floor, min(failure
 // block returns the results of b, after the given leading ones.
 func (r *blockRunner) block(b *generators.Block, params []value, leading ...value) []value {
 	out := r.evaluator.block(b, params)
-	results := slices.Concat(leading, out.results)
+	results := append(append(r.values.Take(len(leading) + len(out.results))[:0], leading...), out.results...)
 	r.note(max(worst(results), out.effects, out.incidental))
 	if r.wired {
 		raise(results, out.effects)

@@ -124,7 +124,7 @@ type runner struct {
 	depth           int
 	entered         int // the effects before this call, which are its caller's concern
 	fed             []feed
-	needed          []bool
+	needed, hasFeed []bool // by node
 	ready           []task
 	frames          []*frame
 	root            *iteration
@@ -156,7 +156,8 @@ func (r *runner) run(feeds map[string]spec.Tensor, fetches, targets []string) ([
 	if err != nil {
 		return nil, err
 	}
-	r.root, r.produced = r.newIteration(&frame{}), r.firings.take(len(r.nodes))
+	r.ready = make([]task, 0, 16)
+	r.root, r.produced = r.newIteration(&frame{}), r.firings.Take(len(r.nodes))
 	for _, n := range r.nodes {
 		if r.needed[n.id] && len(n.inputs) == 0 {
 			r.ready = append(r.ready, task{n, r.root})
@@ -200,6 +201,9 @@ func (r *runner) run(feeds map[string]spec.Tensor, fetches, targets []string) ([
 }
 
 func (r *runner) feed(e edge) (spec.Tensor, bool) {
+	if !r.hasFeed[e.from.id] {
+		return spec.Dead, false
+	}
 	for _, f := range r.fed {
 		if f.edge == e {
 			return f.value, true
@@ -215,12 +219,13 @@ func (r *runner) tooLong() bool {
 
 // prune marks the nodes that run, and returns the fetches as edges.
 func (r *runner) prune(feeds map[string]spec.Tensor, fetches, targets []string) (wanted []edge, err error) {
-	r.needed = make([]bool, len(r.nodes))
+	r.needed, r.hasFeed = r.marks.Take(len(r.nodes)), r.marks.Take(len(r.nodes))
 	for name, value := range feeds {
 		e, ok := r.edge(name)
 		if !ok || e.port == spec.ControlPort || e.from.outputs()[e.port] != value.DType() {
 			return nil, spec.Errorf(spec.InvalidArgument, "%q cannot be fed %v", name, value)
 		}
+		r.hasFeed[e.from.id] = true
 		if r.fed = append(r.fed, feed{e, value}); e.from.op == "Placeholder" {
 			r.fed = append(r.fed, feed{edge: edge{e.from, spec.ControlPort}})
 		}
@@ -276,16 +281,19 @@ func (r *runner) send(f firing, at *iteration) {
 func (r *runner) receive(to reader, t token, at *iteration) {
 	n, box := to.node, &at.inboxes[to.node.id]
 	if box.tokens == nil {
-		box.tokens, box.first = r.tokens.take(len(n.inputs)), -1
+		box.tokens, box.first = r.tokens.Take(len(n.inputs)), -1
 		r.Starved++
 	}
 	t.arrived = true
 	box.tokens[to.input] = t
-	isReady := !slices.ContainsFunc(box.tokens, func(t token) bool { return !t.arrived })
+	isReady, isMixed := true, false
+	for i := range box.tokens {
+		other := &box.tokens[i]
+		isReady, isMixed = isReady && other.arrived, isMixed || other.arrived && other.dead != t.dead
+	}
 	if n.op == "Merge" {
 		isReady = r.mergeIsReady(n, box, to.input)
-	} else if r.depth == 0 && slices.ContainsFunc(box.tokens, func(other token) bool { return other.arrived && other.dead != t.dead }) &&
-		!slices.Contains(r.Mismatched, n.name) {
+	} else if r.depth == 0 && isMixed && !slices.Contains(r.Mismatched, n.name) {
 		if r.Mismatched = append(r.Mismatched, n.name); r.Watch != nil {
 			r.Watch.mismatch(n, box.tokens)
 		}
@@ -324,7 +332,7 @@ func (r *runner) mergeIsReady(n *node, box *inbox, input int) bool {
 
 func (r *runner) fire(n *node, at *iteration) error {
 	in := at.inboxes[n.id].tokens
-	f := firing{node: n, outputs: r.tokens.take(len(n.outputs()))}
+	f := firing{node: n, outputs: r.tokens.Take(len(n.outputs()))}
 	after, before := r.entered, r.effects
 	for i, t := range in {
 		// A Merge may have fired before its other data inputs came.
@@ -389,7 +397,7 @@ func (r *runner) computeLive(f firing, in []token) (err error) {
 		r.decisive |= in[1].via
 		return err
 	}
-	args, via := r.args.take(len(in)), mergeSet(0)
+	args, via := r.args.Take(len(in)), mergeSet(0)
 	for i, t := range in {
 		args[i], via = t.value, via|t.via
 	}
