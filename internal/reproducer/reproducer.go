@@ -13,6 +13,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"text/template"
 
 	"github.com/tfconform/conform/corpus"
@@ -98,8 +99,10 @@ func (f *Fault) Files() (map[string][]byte, error) {
 var templateFiles embed.FS
 
 // The usual delimiters are common in C++.
-var templates = template.Must(template.New("").Delims("<%", "%>").
-	Funcs(joined(pythonFuncs, cxxFuncs, nodeFuncs, markdownFuncs)).ParseFS(templateFiles, "templates/*"))
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Delims("<%", "%>").
+		Funcs(joined(pythonFuncs, cxxFuncs, nodeFuncs, markdownFuncs)).ParseFS(templateFiles, "templates/*"))
+})
 
 func joined(sets ...template.FuncMap) template.FuncMap {
 	all := template.FuncMap{}
@@ -111,6 +114,6 @@ func joined(sets ...template.FuncMap) template.FuncMap {
 
 func render(name string, data any) (string, error) {
 	var text strings.Builder
-	err := templates.ExecuteTemplate(&text, name, data)
+	err := templates().ExecuteTemplate(&text, name, data)
 	return text.String(), err
 }
