@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"time"
 
 	"google.golang.org/protobuf/encoding/protojson"
@@ -20,6 +21,7 @@ var errHung = fmt.Errorf("%w: no answer before the deadline", spec.ErrTimeout)
 type process struct {
 	*child
 	reader      *protocol.Reader
+	writer      io.Writer
 	framing     protocol.Framing
 	description spec.Description
 	lastID      uint32
@@ -34,7 +36,7 @@ func startProcess(ctx context.Context, argv []string, opts Options) (*process, e
 	if err != nil {
 		return nil, asFault("cannot start the adapter", err)
 	}
-	p := &process{child: c, reader: protocol.NewReader(c.stdout)}
+	p := &process{child: c, reader: protocol.NewReader(quiet(c.stdout)), writer: quiet(c.stdin)}
 	var hello *protocol.Hello
 	err = p.within(ctx, max(3*opts.Timeout, opts.StartTimeout), func() (err error) {
 		hello, err = p.reader.ReadHello()
@@ -79,7 +81,7 @@ func (p *process) exchange(ctx context.Context, request *protocol.Request, timeo
 	response := &protocol.Response{}
 	err = p.within(ctx, timeout, func() error {
 		// A write fails only if the adapter is gone, and then the read tells how.
-		_, _ = p.stdin.Write(wire)
+		_, _ = p.writer.Write(wire)
 		return p.reader.Read(p.framing, response)
 	})
 	if err != nil {
