@@ -67,6 +67,9 @@ type entry[K cmp.Ordered, V any] struct {
 
 // appendSorted fills an empty list with the entries of m.
 func appendSorted[K cmp.Ordered, V any](entries []entry[K, V], m map[K]V) []entry[K, V] {
+	if len(m) == 0 {
+		return entries
+	}
 	for key, value := range m {
 		if entries = append(entries, entry[K, V]{key, value}); len(entries) == len(m) {
 			break // spares the iterator its scan for more
@@ -116,12 +119,21 @@ func appendHeader(b []byte, f *pb.FunctionDef) []byte {
 		}
 	}
 	b = appendBool(b, false) // no more attrs
-	b = appendMap(b, f.GetRet(), appendText, appendText)
-	b = appendMap(b, f.GetControlRet(), appendText, appendText)
+	b = appendMap(appendRet(b, f), f.GetControlRet(), appendText, appendText)
 	b = appendMap(b, f.GetResourceArgUniqueId(), appendInt, appendInt)
 	return appendMap(b, f.GetArgAttr(), appendInt, func(b []byte, arg *pb.FunctionDef_ArgAttrs) []byte {
 		return appendAttrs(appendUnknown(b, arg.ProtoReflect().GetUnknown()), arg.GetAttr())
 	})
+}
+
+// appendRet looks a sole result up, which is much quicker than iterating over the map.
+func appendRet(b []byte, f *pb.FunctionDef) []byte {
+	if results := f.GetSignature().GetOutputArg(); len(results) == 1 && len(f.Ret) == 1 {
+		if tensor, ok := f.Ret[results[0].GetName()]; ok {
+			return appendText(appendText(appendInt(b, 1), results[0].GetName()), tensor)
+		}
+	}
+	return appendMap(b, f.GetRet(), appendText, appendText)
 }
 
 func appendSignature(b []byte, s *pb.OpDef) []byte {

@@ -88,10 +88,16 @@ func (e *encoder) release() {
 	encoders.Put(e)
 }
 
+// usualAttrs has the first guess at the names of so many attrs: an elementwise op's, or a constant's.
+var usualAttrs = [...][]attrEntry{1: {{key: "T"}}, 2: {{key: "dtype"}, {key: "value"}}}
+
 // sortedAttrs is good until the next call. It first tries the names of an earlier
 // node, because looking those up is much quicker than iterating over a map.
 func (e *encoder) sortedAttrs(attrs pb.Attrs) []attrEntry {
 	last := &e.lastAttrs[len(attrs)%len(e.lastAttrs)]
+	if len(*last) == 0 && len(attrs) < len(usualAttrs) {
+		*last = append(*last, usualAttrs[len(attrs)]...)
+	}
 	entries, fits := *last, len(*last) == len(attrs)
 	for i := 0; fits && i < len(entries); i++ {
 		entries[i].value, fits = attrs[entries[i].key]
