@@ -52,7 +52,7 @@ func main() {
 		op = lowerMarked
 	}
 	cells, err := regexp.Compile(*only)
-	switch t := (&table{out: os.Stdout, only: cells, seed: *seed, budget: *budget}); {
+	switch t := (&table{out: os.Stdout, log: os.Stderr, only: cells, seed: *seed, budget: *budget}); {
 	case err != nil:
 	case flag.NArg() == 0 && *memory:
 		err = t.printMemory(ctx)

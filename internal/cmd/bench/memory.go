@@ -56,7 +56,7 @@ func (t *table) printMemory(ctx context.Context) error {
 	defer os.RemoveAll(folder) //nolint:errcheck // a temporary folder
 	fmt.Fprintln(t.out, "| A million nodes | Reference | TensorFlow | Share |\n|---|--:|--:|--:|")
 	for _, r := range memoryRows {
-		if !t.selects(r, memoryNodes) {
+		if !t.only.MatchString(r.String()) {
 			continue
 		}
 		file := filepath.Join(folder, "graph.pb")
@@ -71,7 +71,7 @@ func (t *table) printMemory(ctx context.Context) error {
 			}
 			mebibytes[i] = float64(result.Bytes) / (1 << 20)
 		}
-		fmt.Fprintf(t.out, "| %v | %.0f MiB | %.0f MiB | %.2f |\n", r, mebibytes[0], mebibytes[1], mebibytes[0]/mebibytes[1])
+		fmt.Fprintf(t.out, "| `%v` | %.0f MiB | %.0f MiB | %.2f |\n", r, mebibytes[0], mebibytes[1], mebibytes[0]/mebibytes[1])
 	}
 	return nil
 }

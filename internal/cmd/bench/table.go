@@ -8,28 +8,28 @@ import (
 	"math"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 )
 
 // A table prints comparisons with TensorFlow, in Markdown.
 type table struct {
-	out    io.Writer
-	only   *regexp.Regexp // of cells, which are named like "hash-chain-1000"
-	seed   uint64
-	budget time.Duration
+	out, log io.Writer
+	only     *regexp.Regexp // of cells, which are named like "hash-chain-1000"
+	seed     uint64
+	budget   time.Duration
 
 	tensorflow timer
 }
 
-func (t *table) selects(r row, size int) bool {
-	return t.only.MatchString(fmt.Sprintf("%v-%d", r, size))
-}
-
-func (t *table) selected(rows []row) []row {
-	return slices.DeleteFunc(slices.Clone(rows), func(r row) bool {
-		return !slices.ContainsFunc(r.sizes, func(size int) bool { return t.selects(r, size) })
-	})
+func (t *table) selected(rows []row) (cells []cell) {
+	for _, r := range rows {
+		for _, size := range r.sizes {
+			if c := (cell{row: r, size: size}); t.only.MatchString(c.String()) {
+				cells = append(cells, c)
+			}
+		}
+	}
+	return cells
 }
 
 func (t *table) printTimes(ctx context.Context) error {
@@ -43,79 +43,114 @@ func (t *table) printTimes(ctx context.Context) error {
 	}
 	defer release()
 	t.tensorflow = tensorflow
-	if err := t.printOperations(ctx, operations); err != nil {
-		return err
-	}
-	return t.printOthers(ctx, others)
-}
-
-func (t *table) printOperations(ctx context.Context, rows []row) error {
-	if len(rows) == 0 {
-		return nil
-	}
-	fmt.Fprintln(t.out, "| Operation and shape | 10 nodes | Ratio | 1,000 | Ratio | 100,000 | Ratio |\n|---|--:|--:|--:|--:|--:|--:|")
-	var logSum, cells float64
-	lowest := math.Inf(1)
-	for _, r := range rows {
-		line := []string{r.String()}
-		for _, size := range allSizes {
-			if !slices.Contains(r.sizes, size) || !t.selects(r, size) {
-				line = append(line, "", "")
-				continue
-			}
-			ours, theirs, err := t.timeInTurns(ctx, r, size)
-			if err != nil {
-				return err
-			}
-			line = append(line, show(ours), fmt.Sprintf("%.1f", theirs/ours))
-			logSum, cells, lowest = logSum+math.Log(theirs/ours), cells+1, min(lowest, theirs/ours)
-		}
-		fmt.Fprintf(t.out, "| %s |\n", strings.Join(line, " | "))
-	}
-	fmt.Fprintf(t.out, "\nThe geometric mean of the %.0f ratios is %.1f, and the lowest is %.1f.\n\n", cells, math.Exp(logSum/cells), lowest)
-	return nil
-}
-
-func (t *table) printOthers(ctx context.Context, rows []row) error {
-	if len(rows) == 0 {
-		return nil
-	}
-	fmt.Fprintln(t.out, "| Input | Reference | TensorFlow | Ratio |\n|---|--:|--:|--:|")
-	for _, r := range rows {
-		ours, theirs, err := t.timeInTurns(ctx, r, r.sizes[0])
-		if err != nil {
+	for _, cells := range [][]cell{operations, others} {
+		if err := t.measure(ctx, cells); err != nil {
 			return err
 		}
-		fmt.Fprintf(t.out, "| %v-%d | %s | %s | %.2f |\n", r, r.sizes[0], show(ours), show(theirs), theirs/ours)
+	}
+	t.printOperations(operations)
+	t.printOthers(others)
+	return nil
+}
+
+// A cell is the nanoseconds of one row at one size.
+type cell struct {
+	row
+	size         int
+	ours, theirs float64
+}
+
+func (c cell) String() string { return fmt.Sprintf("%v-%d", c.row, c.size) }
+
+func (c cell) ratio() float64 { return c.theirs / c.ours }
+
+func byRatio(a, b cell) int { return cmp.Compare(a.ratio(), b.ratio()) }
+
+func geometricMean(cells []cell, of func(cell) float64) float64 {
+	var logSum float64
+	for _, c := range cells {
+		logSum += math.Log(of(c))
+	}
+	return math.Exp(logSum / float64(len(cells)))
+}
+
+// measure logs each cell as it goes.
+func (t *table) measure(ctx context.Context, cells []cell) (err error) {
+	for i, c := range cells {
+		if c, err = t.timeInTurns(ctx, c); err != nil {
+			return err
+		}
+		cells[i] = c
+		fmt.Fprintf(t.log, "%-32v %9s %9s %6s\n", c, show(c.ours), show(c.theirs), showRatio(c.ratio()))
 	}
 	return nil
+}
+
+// printOperations sums up the shapes of each operation and size.
+func (t *table) printOperations(cells []cell) {
+	if len(cells) == 0 {
+		return
+	}
+	fmt.Fprintln(t.out, "| Operation | 10 nodes | Ratio | 1,000 | Ratio | 100,000 | Ratio |\n|---|--:|---|--:|---|--:|---|")
+	for _, first := range slices.CompactFunc(slices.Clone(cells), func(a, b cell) bool { return a.op == b.op }) {
+		fmt.Fprintf(t.out, "| `%s` |", first.op)
+		for _, size := range allSizes {
+			shapes := slices.DeleteFunc(slices.Clone(cells), func(c cell) bool { return c.op != first.op || c.size != size })
+			if len(shapes) == 0 {
+				fmt.Fprint(t.out, " | |")
+				continue
+			}
+			lowest, ours := slices.MinFunc(shapes, byRatio), geometricMean(shapes, func(c cell) float64 { return c.ours })
+			fmt.Fprintf(t.out, " %s | %s (%s %s) |", show(ours), showRatio(geometricMean(shapes, cell.ratio)), lowest.name, showRatio(lowest.ratio()))
+		}
+		fmt.Fprintln(t.out)
+	}
+	fmt.Fprintf(t.out, "\nThe geometric mean of all %d ratios is %s.\n\n", len(cells), showRatio(geometricMean(cells, cell.ratio)))
+}
+
+func (t *table) printOthers(cells []cell) {
+	if len(cells) > 0 {
+		fmt.Fprintln(t.out, "| Input | Reference | TensorFlow | Ratio |\n|---|--:|--:|--:|")
+	}
+	for _, c := range cells {
+		fmt.Fprintf(t.out, "| `%v` | %s | %s | %s |\n", c, show(c.ours), show(c.theirs), showRatio(c.ratio()))
+	}
 }
 
 // timeInTurns alternates in short turns and returns the one of median ratio, so that a
 // change in the machine's load falls on both sides. A turn is at least four repetitions
 // on each, so a slow operation gets fewer turns.
-func (t *table) timeInTurns(ctx context.Context, r row, size int) (ours, theirs float64, err error) {
+func (t *table) timeInTurns(ctx context.Context, c cell) (cell, error) {
 	const mostTurns = 9
-	g, err := r.graph(ctx, size, t.seed)
+	g, err := c.graph(ctx, c.size, t.seed)
 	if err == nil {
 		g, err = redecode(g)
 	}
 	if err != nil {
-		return 0, 0, err
+		return c, err
 	}
-	var turns [][2]float64
+	var turns []cell
 	for start := time.Now(); len(turns) < mostTurns && (len(turns)%2 == 0 || time.Since(start) < 2*t.budget); {
-		var turn [2]float64
-		for i, side := range [...]timer{reference{}, t.tensorflow} {
-			if turn[i], err = side.Bench(ctx, r.op, g, t.budget/(2*mostTurns)); err != nil {
-				return 0, 0, fmt.Errorf("%v-%d: %w", r, size, err)
-			}
+		if c.ours, err = (reference{}).Bench(ctx, c.op, g, t.budget/(2*mostTurns)); err == nil {
+			c.theirs, err = t.tensorflow.Bench(ctx, c.op, g, t.budget/(2*mostTurns))
 		}
-		turns = append(turns, turn)
+		if err != nil {
+			return c, fmt.Errorf("%v: %w", c, err)
+		}
+		turns = append(turns, c)
 	}
-	slices.SortFunc(turns, func(a, b [2]float64) int { return cmp.Compare(a[1]/a[0], b[1]/b[0]) })
-	middle := turns[len(turns)/2]
-	return middle[0], middle[1], nil
+	slices.SortFunc(turns, byRatio)
+	return turns[len(turns)/2], nil
+}
+
+func showRatio(ratio float64) string {
+	switch {
+	case ratio < 0.995:
+		return fmt.Sprintf("%.2f", ratio)
+	case ratio < 9.95:
+		return fmt.Sprintf("%.1f", ratio)
+	}
+	return fmt.Sprintf("%.0f", ratio)
 }
 
 func show(ns float64) string {

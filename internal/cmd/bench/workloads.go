@@ -21,7 +21,7 @@ type shape struct {
 	growth int
 }
 
-// TensorFlow takes seconds over 100,000 nodes, so only some shapes go that far.
+// At 100,000 nodes some shapes would take TensorFlow minutes, or pass limits.Functions.
 var (
 	allSizes   = []int{10, 1000, 100_000}
 	smallSizes = allSizes[:2]
@@ -31,14 +31,14 @@ var (
 	diamondsShape  = shape{name: "diamonds", grow: diamonds, sizes: allSizes}
 	arithmeticRows = []shape{
 		randomShape,
-		{name: "chain", grow: chain, sizes: smallSizes},
-		{name: "wide", grow: wide, sizes: smallSizes},
+		{name: "chain", grow: chain, sizes: allSizes},
+		{name: "wide", grow: wide, sizes: allSizes},
 		{name: "shuffled", grow: shuffled, sizes: allSizes},
-		{name: "controls", grow: controls, sizes: smallSizes},
-		{name: "scoped", grow: scoped, sizes: smallSizes},
+		{name: "controls", grow: controls, sizes: allSizes},
+		{name: "scoped", grow: scoped, sizes: allSizes},
 		{name: "attrs", grow: attrs, sizes: allSizes},
 	}
-	functionRows = append(slices.Clip(arithmeticRows), shape{name: "mixed", grow: mixed, sizes: smallSizes})
+	functionRows = append(slices.Clip(arithmeticRows), mixedShape)
 	calleeRows   = []shape{
 		{name: "functions", grow: functions, sizes: smallSizes},
 		{name: "nested", grow: nested, sizes: smallSizes},
@@ -71,7 +71,7 @@ var operationRows = slices.Concat(
 	rowsOf("lower", mixedShape), rowsOf("lower", calleeRows...),
 	rowsOf("deadness", diamondsShape,
 		shape{name: "deep-diamonds", grow: deepDiamonds, sizes: smallSizes},
-		shape{name: "mixed-lowered", grow: mixed, sizes: smallSizes, growth: 2},
+		shape{name: "mixed-lowered", grow: mixed, sizes: allSizes, growth: 2},
 		shape{name: "nested-lowered", grow: nested, sizes: smallSizes, growth: 4},
 		shape{name: "loops-lowered", grow: loops, sizes: allSizes, growth: 6}),
 	rowsOf("oneshot", graphRows...),
