@@ -5,6 +5,7 @@ package oracles
 import (
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tfconform/conform/corpus"
@@ -66,8 +67,16 @@ func TestOperandsThatOnlyAShapeFunctionRefusesAreIrregular(t *testing.T) {
 		{getItem, spec.Vector[int32](3), true},
 		{getItem, spec.Vector[int32](2), false},
 		{getItem, spec.Vector[int32](-1), false},
+		{"y = TensorListPopBack list operand element_dtype=int32", spec.Vector[int32](3), true},
+		{"y = TensorListPopBack list operand element_dtype=int32", spec.Vector[int32](2), false},
+		{"y = TensorListScatterV2 x operand shape size", spec.Scalar[int32](0), true},
+		{"y = TensorListScatterV2 x operand shape size", spec.Vector[int32](0), false},
+		{"y = TensorListGather list operand shape", spec.Scalar[int32](0), true},
 	} {
 		run := spec.Run{Graph: graphtext.Parse(test.node), Feeds: map[string]spec.Tensor{"operand:0": test.operand}, Fetches: []string{"y:0"}}
+		if strings.Contains(test.node, "PopBack") {
+			run.Fetches[0] = "y:1"
+		}
 		c := &corpus.Case{Run: run, Want: []spec.Tensor{spec.Vector[int32](1, 2)}}
 		if got := len(detailsOf(c, func(name string) bool { return name == "irregular-operand" })) > 0; got != test.want {
 			t.Errorf("%s on %v: irregular is %t", test.node, test.operand, got)

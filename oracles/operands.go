@@ -32,7 +32,7 @@ type operand struct {
 	source *pb.NodeDef // nil for a function's argument
 	value  spec.Tensor // dead unless it is a constant or a feed
 	first  spec.Tensor // the value of the op's first operand
-	result spec.Tensor // the op's first output: dead unless the case wants it
+	result spec.Tensor // the op's first output that is no list: dead unless the case wants it
 }
 
 func (in *inspection) anyOperand(holds func(operand) bool) bool {
@@ -40,7 +40,11 @@ func (in *inspection) anyOperand(holds func(operand) bool) bool {
 		byName := nodesByName(&pb.GraphDef{Node: s.nodes})
 		for _, n := range s.nodes {
 			inputs, first, result := subgraph.DataInputs(n), spec.Tensor{}, spec.Tensor{}
-			if i := slices.Index(in.Fetches, n.GetName()+":0"); i >= 0 && i < len(in.Want) {
+			port := ":0"
+			if n.GetOp() == "TensorListPopBack" {
+				port = ":1"
+			}
+			if i := slices.Index(in.Fetches, n.GetName()+port); i >= 0 && i < len(in.Want) {
 				result = in.Want[i]
 			}
 			for i, arg := range argNames(n.GetOp(), len(inputs)) {
@@ -131,7 +135,7 @@ func readsUnshapedItems(in *inspection) func(operand) bool {
 }
 
 // isIrregular reports whether the op's kernel lets pass an operand that its shape
-// function refuses. Whatever infers shapes first then rejects the graph.
+// function or its documentation refuses. Another implementation may reject the graph.
 func isIrregular(o operand) bool {
 	if o.value.IsDead() {
 		return false
@@ -142,11 +146,11 @@ func isIrregular(o operand) bool {
 		return rank < 3 && string(o.of.Attr["data_format"].GetS()) == "NCHW"
 	case "ConcatV2.axis", "Fill.value", "Range.start", "Range.limit", "Range.delta":
 		return rank != 0
-	case "TensorListGetItem.element_shape": // the kernel reads it only for an item that is not set
+	case "TensorListGetItem.element_shape", "TensorListPopBack.element_shape": // the kernel reads it only for an item that is not set
 		if rank > 0 && !o.result.IsDead() {
 			return rank > 1 || !slices.EqualFunc(integers(o.value), o.result.Shape(), func(said, size int) bool { return said == size || said == -1 })
 		}
-	case "Fill.dims", "Reshape.shape":
+	case "Fill.dims", "Reshape.shape", "TensorListGather.indices", "TensorListScatter.indices", "TensorListScatterV2.indices":
 		return rank != 1
 	case "Transpose.perm": // the other way round: the kernel aborts on what the shape function takes
 		return slices.ContainsFunc(integers(o.value), func(axis int) bool { return axis < 0 })
