@@ -33,6 +33,13 @@ type shardFolder struct {
 // open takes the folder of each shard, and settles the plan's seed.
 func (c *collector) open(out string, plan *campaign.Plan, shards int, isSeeded bool, about About, observer campaign.Observer) error {
 	c.shards = map[runner.Shard]*shardFolder{}
+	if shards > 1 { // their merge goes there, which had better be refused now than at the end
+		merged, err := campaign.OpenResults(out)
+		if err != nil {
+			return err
+		}
+		_ = merged.Close() // only a lock
+	}
 	for _, plan.Shard = range runner.Shards(shards) {
 		dir := out
 		if shards > 1 {

@@ -215,3 +215,24 @@ func TestWithoutAServerItSaysHowToStartOne(t *testing.T) {
 		t.Errorf("it ends with %d: %s", status, &output)
 	}
 }
+
+func TestAWorkerOfAnotherVersionTakesNoBatch(t *testing.T) {
+	s := &searcher{subject: oracles.NewSubject(impl.Reference{}, 0), log: io.Discard}
+	job := Job{Implementation: report.Implementation{Name: s.subject.Name, Version: s.subject.Version}, Harness: "0.0.1", Silence: time.Hour}
+	if _, err := s.Search(t.Context(), Chain{Job: job, Team: []string{"deadness.conservative"}}); err == nil || !strings.Contains(err.Error(), "0.0.1") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestShardsAreNotMergedOverACampaign(t *testing.T) {
+	out := t.TempDir()
+	if err := os.WriteFile(filepath.Join(out, "campaign.json"), []byte(`{"format": 1, "implementation": {"name": "x"}}`), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	c, plan := &collector{}, campaign.Plan{Subject: oracles.NewSubject(impl.Reference{}, 0), Profile: oracles.Full}
+	defer c.close() //nolint:errcheck // only locks
+	err := c.open(out, &plan, 2, false, About{}, campaign.Observer{Progress: func(campaign.Status) {}})
+	if err == nil || !strings.Contains(err.Error(), "holds a campaign") {
+		t.Errorf("got %v", err)
+	}
+}

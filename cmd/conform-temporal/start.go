@@ -20,6 +20,7 @@ import (
 	"github.com/tfconform/conform/internal/campaign"
 	"github.com/tfconform/conform/internal/report"
 	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/spec"
 )
 
 // mostChains is below the 2,000 children that a server lets a workflow start at once.
@@ -117,7 +118,7 @@ func (s *starter) run(cmd *cobra.Command, server *serverFlags) error {
 	if err := collector.open(s.out, &plan, s.shards, cmd.Flags().Changed("seed"), about, observer); err != nil {
 		return err
 	}
-	s.Implementation, s.Seed = plan.NewReport().Implementation, plan.Seed
+	s.Implementation, s.Harness, s.Seed = plan.NewReport().Implementation, spec.Version, plan.Seed
 	say(fmt.Sprintf("%s %s, seed %d", s.Implementation.Name, s.Implementation.Version, s.Seed))
 
 	if err = await(cmd.Context(), c, s.workflowID(), home, nil, campaignWorkflow, s.Job, s.shards, teams); cmd.Context().Err() != nil {
@@ -155,7 +156,7 @@ func (s *starter) conclude(cmd *cobra.Command, dirs []string, trouble error) err
 	}
 	matrix := report.NewMatrix(reports)
 	if s.shards > 1 {
-		folder, err := campaign.OpenFolder(s.out)
+		folder, err := campaign.OpenResults(s.out)
 		if err == nil {
 			err = errors.Join(folder.SaveMerged(reports, matrix), folder.Close())
 		}

@@ -87,8 +87,7 @@ func (s *searcher) Describe(context.Context) (About, error) {
 // Search is the activity of one batch. It has no effect but its result, so it can be
 // run again wherever it was lost.
 func (s *searcher) Search(ctx context.Context, chain Chain) (*Harvest, error) {
-	if own := (report.Implementation{Name: s.subject.Name, Version: s.subject.Version}); own != chain.Implementation {
-		err := fmt.Errorf("this worker tests %v, and the campaign %v; give each implementation its own --queue", own, chain.Implementation)
+	if err := s.checkJob(chain.Job); err != nil {
 		fmt.Fprintln(s.log, report.Printable(err.Error()))
 		return nil, err
 	}
@@ -120,6 +119,16 @@ func (s *searcher) Search(ctx context.Context, chain Chain) (*Harvest, error) {
 		}
 	})
 	return harvest, errors.Join(err, ctx.Err())
+}
+
+func (s *searcher) checkJob(job Job) error {
+	switch own := (report.Implementation{Name: s.subject.Name, Version: s.subject.Version}); {
+	case own != job.Implementation:
+		return fmt.Errorf("this worker tests %v, and the campaign %v; give each implementation its own --queue", own, job.Implementation)
+	case job.Harness != spec.Version:
+		return fmt.Errorf("this worker is of conform %s, and the starter of %s; install one version on both", spec.Version, job.Harness)
+	}
+	return nil
 }
 
 func beat(ctx context.Context, interval time.Duration) {

@@ -14,6 +14,7 @@ import (
 // A Job is what all the chains of a campaign share.
 type Job struct {
 	Implementation report.Implementation
+	Harness        string // the starter's version, on which the cases of a seed depend
 	Profile        string
 	Seed           uint64
 	Cases          int

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfconform/conform/cmd/internal/cli"
+	"github.com/tfconform/conform/internal/campaign"
 	"github.com/tfconform/conform/internal/report"
 	"github.com/tfconform/conform/internal/runner"
 )
@@ -53,7 +54,7 @@ func (f *reportFlags) run(cmd *cobra.Command, dirs []string) error {
 			return fmt.Errorf("--baseline: %w", err)
 		}
 	}
-	folder, err := openRunFolder(f.out)
+	folder, err := campaign.OpenResults(f.out)
 	if err != nil {
 		return fmt.Errorf("--out: %w", err)
 	}

@@ -40,7 +40,7 @@ func run(cmd *cobra.Command, f *searchFlags) error {
 	subject, release, err := f.subject.Open(cmd)
 	if _, isBroken := errors.AsType[cli.Exit](err); isBroken && f.out != "" {
 		// An implementation that does not start loses its certificate too.
-		if folder, err := openRunFolder(f.out); err == nil {
+		if folder, err := campaign.OpenResults(f.out); err == nil {
 			_ = folder.Close() // only a lock
 		}
 	}
@@ -50,7 +50,7 @@ func run(cmd *cobra.Command, f *searchFlags) error {
 	defer release()
 	var folder *campaign.Folder
 	if f.out != "" {
-		if folder, err = openRunFolder(f.out); err != nil {
+		if folder, err = campaign.OpenResults(f.out); err != nil {
 			return fmt.Errorf("--out: %w", err)
 		}
 	}
@@ -66,7 +66,7 @@ func run(cmd *cobra.Command, f *searchFlags) error {
 		latest := r.Properties[len(r.Properties)-1]
 		if f.out == "" && latest.Verdict == runner.Fail && len(latest.Findings) > 0 {
 			f.out = defaultOut
-			folder, unsaved = openRunFolder(f.out)
+			folder, unsaved = campaign.OpenResults(f.out)
 		}
 		if folder != nil {
 			unsaved = folder.SaveSoon(r)
@@ -78,16 +78,4 @@ func run(cmd *cobra.Command, f *searchFlags) error {
 		unsaved = cmp.Or(folder.Finish(r), folder.Close())
 	}
 	return f.conclude(cmd, r, unsaved)
-}
-
-// openRunFolder refuses a campaign's folder, whose report a run would overwrite.
-func openRunFolder(dir string) (*campaign.Folder, error) {
-	folder, err := campaign.OpenFolder(dir)
-	if err != nil {
-		return nil, err
-	}
-	if state, err := folder.State(); state != nil || err != nil {
-		return nil, errors.Join(fmt.Errorf("%s holds a campaign of conform fuzz; use another --out", dir), folder.Close())
-	}
-	return folder, nil
 }

@@ -50,6 +50,19 @@ func OpenFolder(dir string) (*Folder, error) {
 	return f, nil
 }
 
+// OpenResults is OpenFolder for a run or a merge, which would overwrite the report of
+// a campaign, and so refuses its folder.
+func OpenResults(dir string) (*Folder, error) {
+	folder, err := OpenFolder(dir)
+	if err != nil {
+		return nil, err
+	}
+	if state, err := folder.State(); state != nil || err != nil {
+		return nil, errors.Join(fmt.Errorf("%s holds a campaign of conform fuzz; use another --out", dir), folder.Close())
+	}
+	return folder, nil
+}
+
 // Close releases the folder.
 func (f *Folder) Close() error { return f.lock.Close() }
 
