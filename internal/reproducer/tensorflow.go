@@ -40,6 +40,7 @@ var emitters = []emitterRow{
 	{"library.*", libraryCalls},
 	{"runtime.*", runtimeCalls},
 	{"gradient.registered-function-differentiates", fromTemplate("run")},
+	{"execution.refuses-malformed-runs", fromTemplate("run")},
 	{"lowering.keeps-names", fromTemplate("names")},
 	{"lowering.output-is-well-formed", fromTemplate("frames")},
 	{"lowering.is-idempotent", fromTemplate("idempotence")},
