@@ -62,7 +62,8 @@ var rewrites = []rewrite{
 	// Benchmarks run once, on small inputs.
 	{when: `'Hostile\|Growth'`, with: `'Growth/^chain$$/^10000$$'`},
 	{when: `^go test .*-bench .*`, with: "$0 -benchtime 1x"},
-	{when: `^go run ./internal/cmd/bench$`, with: "$0 --only hash-chain-10$$"},
+	{when: `^go run ./internal/cmd/bench$`, with: "$0 --impl tensorflow --only hash-chain-10$$"},
+	{when: `^go run ./internal/cmd/bench --memory$`, with: `$0 import "$$WORK"/graph.pbtxt`},
 	{when: `^go run ./internal/cmd/bench.*`, with: "$0 --budget 10ms"},
 	{when: `^go run ./internal/cmd/mutants( -named)?$`, with: "$0 -only first-use-moves"},
 
