@@ -95,8 +95,20 @@ func fitsLowering(concerns func(*corpus.Case, Features) bool) func(*corpus.Case)
 }
 
 func lowerableCase(p generators.Program) (*corpus.Case, bool) {
-	c, ok := programCase(p, model.Certain)
-	return c, ok && c.Graph.Library != nil
+	if !hasFunctions(p.Block) {
+		return nil, false
+	}
+	return programCase(p, model.Certain)
+}
+
+// hasFunctions reports whether the graph of b has a library, at far less cost than rendering it.
+func hasFunctions(b generators.Block) bool {
+	for i := range b.Steps {
+		if s := &b.Steps[i]; len(s.Blocks) > 0 && (!s.IsWired() || slices.ContainsFunc(s.Blocks, hasFunctions)) {
+			return true
+		}
+	}
+	return false
 }
 
 // portableCase is a lowerableCase for any executor, even one that simplifies a failing op away.
@@ -108,7 +120,12 @@ func portableCase(p generators.Program) (*corpus.Case, bool) {
 	return c, ok
 }
 
-func lowerableFlow(p generators.Program) (*corpus.Case, bool) { return lowerableGraph(p.Run()) }
+func lowerableFlow(p generators.Program) (*corpus.Case, bool) {
+	if !hasFunctions(p.Block) {
+		return nil, false
+	}
+	return lowerableGraph(p.Run())
+}
 
 // lowerableGraph leaves out functions that return a dead tensor or abandon an effect,
 // which have no one right outcome once lowered.

@@ -1,6 +1,7 @@
 package lowering
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/tfconform/conform/spec"
@@ -14,6 +15,8 @@ type writer struct {
 	marker   string // of the top-level graph
 	scopes   int
 	attrSets map[attrKey]pb.Attrs
+
+	recentLists [4]typeList
 }
 
 // A place is where the nodes that replace one node go.
@@ -66,7 +69,24 @@ func (w *writer) gather(name, device string, types []spec.DType, inputs []string
 	case 1:
 		return w.add(name, "Identity", device, w.typed(types[0]), inputs...)
 	}
-	return w.add(name, "IdentityN", device, pb.Attrs{"T": pb.TypesAttr(types...)}, inputs...)
+	return w.add(name, "IdentityN", device, w.listed(types), inputs...)
+}
+
+// listed returns the attr T as a list. The parts of one rewrite mostly have the same.
+func (w *writer) listed(types []spec.DType) pb.Attrs {
+	for _, recent := range w.recentLists {
+		if slices.Equal(recent.types, types) {
+			return recent.attrs
+		}
+	}
+	copy(w.recentLists[1:], w.recentLists[:])
+	w.recentLists[0] = typeList{types, pb.Attrs{"T": pb.TypesAttr(types...)}}
+	return w.recentLists[0].attrs
+}
+
+type typeList struct {
+	types []spec.DType
+	attrs pb.Attrs
 }
 
 // constant writes a bool Const that is live exactly when the node after is.
