@@ -1,7 +1,6 @@
 package limits
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -27,7 +26,7 @@ func CheckMessages(count int) error {
 // give the position, and the node or function there.
 func Unmarshal(wire []byte, m proto.Message, nodes *Limit) error {
 	s := scanner{mostNodes: nodes}
-	if err := s.message(m.ProtoReflect().Descriptor(), wire, 0, nesting{}); err != nil {
+	if err := s.message(layoutOf(m), wire, 0, nesting{}); err != nil {
 		return fmt.Errorf("byte %d: %w", s.at, err)
 	}
 	return proto.UnmarshalOptions{RecursionLimit: 2 * MessageDepth()}.Unmarshal(wire, m)
@@ -40,7 +39,7 @@ func CheckDecoded(m proto.Message, nodes *Limit) error {
 		return err
 	}
 	s := scanner{mostNodes: nodes}
-	return s.message(m.ProtoReflect().Descriptor(), wire, 0, nesting{})
+	return s.message(layoutOf(m), wire, 0, nesting{})
 }
 
 type scanner struct {
@@ -52,60 +51,65 @@ type scanner struct {
 type nesting struct{ messages, attrs int }
 
 // message scans wire, which begins at offset start of the whole.
-func (s *scanner) message(d protoreflect.MessageDescriptor, wire []byte, start int, depth nesting) error {
+func (s *scanner) message(l *layout, wire []byte, start int, depth nesting) error {
 	s.messages++
 	depth.messages++
-	var counted error
-	switch d.Name() {
+	var err error
+	switch l.name {
 	case "NodeDef":
 		s.nodes++
-		counted = s.mostNodes.Check(s.nodes)
+		err = s.mostNodes.Check(s.nodes)
 	case "FunctionDef":
 		s.functions++
-		counted = Functions.Check(s.functions)
+		err = Functions.Check(s.functions)
 	case "NameAttrList":
 		depth.attrs++
-		counted = AttrDepth.Check(depth.attrs)
+		err = AttrDepth.Check(depth.attrs)
 	}
 	if depth.messages > MessageDepth() {
-		counted = AttrDepth.Passed()
+		err = AttrDepth.Passed()
 	}
-	err := cmp.Or(counted, CheckMessages(s.messages))
 	if err == nil {
-		err = s.fields(d, wire, start, depth)
+		err = CheckMessages(s.messages)
+	}
+	if err == nil {
+		err = s.fields(l, wire, start, depth)
 	}
 	switch {
-	case err != nil && d.Name() == "NodeDef":
+	case err != nil && l.name == "NodeDef":
 		return fmt.Errorf("node %.200q: %w", firstField(wire), err)
-	case err != nil && d.Name() == "FunctionDef":
+	case err != nil && l.name == "FunctionDef":
 		return fmt.Errorf("function %.200q: %w", firstField(firstField(wire)), err)
 	}
 	return err
 }
 
-func (s *scanner) fields(d protoreflect.MessageDescriptor, wire []byte, start int, depth nesting) error {
-	fields := d.Fields()
+func (s *scanner) fields(l *layout, wire []byte, start int, depth nesting) error {
 	for read := 0; read < len(wire); {
 		s.at = start + read
-		number, kind, size := protowire.ConsumeField(wire[read:])
-		if size < 0 {
-			return damaged(d, wire[read:], size)
+		number, kind, tagSize := protowire.ConsumeTag(wire[read:])
+		if tagSize < 0 {
+			return damaged(l, wire[read:], tagSize)
 		}
-		whole := wire[read : read+size]
-		read += size
-		field := fields.ByNumber(number)
-		if field == nil || kind != protowire.BytesType {
+		var value []byte
+		var size int
+		if kind == protowire.BytesType {
+			value, size = protowire.ConsumeBytes(wire[read+tagSize:])
+		} else {
+			size = protowire.ConsumeFieldValue(number, kind, wire[read+tagSize:])
+		}
+		if size < 0 {
+			return damaged(l, wire[read:], size)
+		}
+		if read += tagSize + size; int(number) >= len(l.fields) || kind != protowire.BytesType {
 			continue
 		}
-		switch value := firstField(whole); field.Kind() {
-		case protoreflect.MessageKind:
-			if err := s.message(field.Message(), value, start+read-len(value), depth); err != nil {
+		if field := l.fields[number]; field.message != nil {
+			if err := s.message(field.message, value, start+read-len(value), depth); err != nil {
 				return err
 			}
-		case protoreflect.StringKind:
-			if !utf8.Valid(value) {
-				return fmt.Errorf("field %s of a %s is not UTF-8", field.Name(), d.Name())
-			}
+		} else if field.isText && !utf8.Valid(value) {
+			return fmt.Errorf("field %s of a %s is not UTF-8", l.Fields().ByNumber(number).Name(), l.name)
 		}
 	}
 	return nil

@@ -81,13 +81,25 @@ func (r *Reader) readFrame(m proto.Message) error {
 	if int(size) > largestMessage() {
 		return tooLarge(largestMessage())
 	}
-	// The buffer grows with the bytes that arrive, not with the size claimed.
-	var wire bytes.Buffer
-	if _, err := io.CopyN(&wire, r.in, int64(size)); err != nil {
+	wire, err := r.take(int(size))
+	if err != nil {
 		return midMessage(err)
 	}
 	// A message may hold a lowered graph, so it gets the larger limit on nodes.
-	return refusal(wire.Bytes(), limits.Unmarshal(wire.Bytes(), m, limits.InlinedNodes))
+	return refusal(wire, limits.Unmarshal(wire, m, limits.InlinedNodes))
+}
+
+// take returns the next bytes, which are valid until the next read.
+func (r *Reader) take(size int) ([]byte, error) {
+	if size <= r.in.Size() {
+		wire, err := r.in.Peek(size)
+		_, _ = r.in.Discard(len(wire)) // they are buffered
+		return wire, err
+	}
+	// The buffer grows with the bytes that arrive, not with the size claimed.
+	var wire bytes.Buffer
+	_, err := io.CopyN(&wire, r.in, int64(size))
+	return wire.Bytes(), err
 }
 
 // refusal classifies what went wrong in decoding a message, if anything did.
