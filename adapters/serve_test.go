@@ -122,23 +122,25 @@ func TestServeStops(t *testing.T) {
 	}
 }
 
-// BenchmarkExecute sends a graph of 30 nodes to an adapter that only decodes it.
+// BenchmarkExecute sends a graph to an adapter that only decodes it.
 func BenchmarkExecute(b *testing.B) {
-	run := spec.Run{Graph: &pb.GraphDef{}, Feeds: map[string]spec.Tensor{"x": spec.Scalar[float32](1)}, Fetches: []string{"x"}}
-	for i := range 30 {
-		run.Graph.Node = append(run.Graph.Node, &pb.NodeDef{
-			Name: fmt.Sprint("n", i), Op: "AddV2", Input: []string{"x", "x"}, Attr: pb.Attrs{"T": pb.TypeAttr(spec.Float32)},
-		})
-	}
-	for _, framing := range []string{"json", "protobuf"} {
-		b.Run(framing, func(b *testing.B) {
-			host := start(b, self(b, "serve", framing), adapters.Options{})
-			b.ReportAllocs()
-			for b.Loop() {
-				if _, err := host.Execute(b.Context(), run); err != nil {
-					b.Fatal(err)
+	for _, nodes := range []int{30, 30_000} {
+		run := spec.Run{Graph: &pb.GraphDef{}, Feeds: map[string]spec.Tensor{"x": spec.Scalar[float32](1)}, Fetches: []string{"x"}}
+		for i := range nodes {
+			run.Graph.Node = append(run.Graph.Node, &pb.NodeDef{
+				Name: fmt.Sprint("n", i), Op: "AddV2", Input: []string{"x", "x"}, Attr: pb.Attrs{"T": pb.TypeAttr(spec.Float32)},
+			})
+		}
+		for _, framing := range []string{"json", "protobuf"} {
+			b.Run(fmt.Sprint(framing, "/", nodes), func(b *testing.B) {
+				host := start(b, self(b, "serve", framing), adapters.Options{})
+				b.ReportAllocs()
+				for b.Loop() {
+					if _, err := host.Execute(b.Context(), run); err != nil {
+						b.Fatal(err)
+					}
 				}
-			}
-		})
+			})
+		}
 	}
 }
