@@ -12,8 +12,8 @@ import (
 	"strings"
 )
 
-// Mechanical returns every small edit that a rule gives of the sources under a folder, in
-// an order that the seed picks. Nobody chooses these, so they measure the properties
+// Mechanical returns every small edit that a rule gives of the written sources under a folder,
+// in an order that the seed picks. Nobody chooses these, so they measure the properties
 // without bias. Some do not compile, and some change nothing.
 func Mechanical(root string, seed uint64, under string) (all []Mutant, err error) {
 	err = fs.WalkDir(os.DirFS(root), under, func(file string, _ fs.DirEntry, err error) error {
@@ -41,8 +41,8 @@ var otherWord = map[string]string{"0": "1", "1": "0", "true": "false", "false": 
 
 func editsOf(file, source string) (edits []Mutant, err error) {
 	files := token.NewFileSet()
-	tree, err := parser.ParseFile(files, file, source, parser.SkipObjectResolution)
-	if err != nil {
+	tree, err := parser.ParseFile(files, file, source, parser.SkipObjectResolution|parser.ParseComments)
+	if err != nil || ast.IsGenerated(tree) {
 		return nil, err
 	}
 	edit := func(from, to token.Pos, with string) {
