@@ -129,6 +129,14 @@ func (d *containerDrawer) rows(count int) Input {
 	return d.data(append([]int{count}, d.someShape()...)...)
 }
 
+// rowsFor draws a row for each position, but now and then one too many.
+func (d *containerDrawer) rowsFor(positions Input) Input {
+	if d.oneIn(8) {
+		return d.rows(len(positions.codes) + 1)
+	}
+	return d.rows(len(positions.codes))
+}
+
 func (d *containerDrawer) position() Input {
 	if d.oneIn(2) {
 		return int32Input(d.favourite)

@@ -23,7 +23,7 @@ var listOps = containerKind{"TensorList", []containerRow{
 	}},
 	{"TensorListScatterIntoExistingList", 1, func(d *containerDrawer) []Input {
 		at := d.somePositions()
-		return []Input{d.variant(), d.rows(len(at.codes)), at}
+		return []Input{d.variant(), d.rowsFor(at), at}
 	}},
 	{"TensorListResize", 2, func(d *containerDrawer) []Input { return []Input{d.variant(), d.length()} }},
 	{"TensorListPopBack", 3, func(d *containerDrawer) []Input { return []Input{d.variant(), d.itemHint()} }},
@@ -80,7 +80,7 @@ func (d *containerDrawer) listItem() Input {
 
 func (d *containerDrawer) scatteredList() []Input {
 	at := d.somePositions()
-	return []Input{d.rows(len(at.codes)), at, d.listShape()}
+	return []Input{d.rowsFor(at), at, d.listShape()}
 }
 
 var flowInput = Input{DType: spec.Float32, codes: []int{0}}
@@ -99,7 +99,7 @@ var arrayOps = containerKind{"TensorArray", []containerRow{
 	{"TensorArrayWriteV3", 10, func(d *containerDrawer) []Input { return []Input{d.resource(), d.position(), d.item(), flowInput} }},
 	{"TensorArrayScatterV3", 4, func(d *containerDrawer) []Input {
 		at := d.somePositions()
-		return []Input{d.resource(), at, d.rows(len(at.codes)), flowInput}
+		return []Input{d.resource(), at, d.rowsFor(at), flowInput}
 	}},
 	{"TensorArrayReadV3", 7, func(d *containerDrawer) []Input {
 		d.typed("dtype")

@@ -72,12 +72,7 @@ func (s mistakeSite) changeCallee(change func(*pb.FunctionDef)) bool {
 	ref.Name, f.Signature.Name = "changed", "changed"
 	change(f)
 	library.Function = append(library.Function, f)
-	return !s.hasWiring() && s.set(attr, pb.FuncAttr(ref))
-}
-
-// hasWiring reports whether a node could be dead.
-func (s mistakeSite) hasWiring() bool {
-	return slices.ContainsFunc(s.Graph.Node, func(n *pb.NodeDef) bool { return n.Op == "Switch" || n.Op == "_SwitchN" })
+	return !hasWiring(s.Graph) && s.set(attr, pb.FuncAttr(ref))
 }
 
 type mistake struct {
@@ -136,10 +131,10 @@ var mistakes = []mistake{
 		return s.add("route", "Switch", pb.Attrs{"T": pb.TypeAttr(spec.Bool)}, s.constant("selector", predicate), "selector")
 	}},
 	{"an index that is no scalar", spec.InvalidArgument, false, []string{"Case", "StatelessCase"}, func(s mistakeSite) bool {
-		if !s.hasWiring() {
+		if !hasWiring(s.Graph) {
 			s.node.Input[0] = s.constant("selector", filled(newType(spec.Int32, nonScalars[s.random.IntN(len(nonScalars))]...), func() float64 { return 0 }))
 		}
-		return !s.hasWiring()
+		return !hasWiring(s.Graph)
 	}},
 	{"a frame without a name", spec.InvalidArgument, false, []string{"Enter"}, func(s mistakeSite) bool { return s.set("frame_name", pb.StringAttr("")) }},
 	{"an input from another frame", spec.InvalidArgument, false, []string{"LoopCond"}, func(s mistakeSite) bool {

@@ -72,10 +72,7 @@ var transferDevices = spec.ScriptDevices(&protocol.RuntimeScript{Devices: 2})
 
 // transfer adds a _Send or a _Recv.
 func (b scalarBody) transfer(op, key string, inputs ...string) string {
-	attrs := pb.Attrs{
-		"send_device": pb.StringAttr(transferDevices[0]), "recv_device": pb.StringAttr(transferDevices[1]),
-		"tensor_name": pb.StringAttr(key), "send_device_incarnation": pb.IntAttr(1),
-	}
+	attrs := transferAttrs(key, transferDevices[1])
 	if op == "_Recv" {
 		attrs["tensor_type"] = int64Attr
 	}

@@ -155,6 +155,10 @@ func (w *scriptWriter) write(action RuntimeAction) {
 		if h.released {
 			return
 		}
+		if h.Function != nil && slices.Contains(w.focus.Actions, Running) && w.oneIn(3) {
+			w.renew(call, h)
+			return
+		}
 		h.released, call.Call = true, &protocol.RuntimeCall_Release{Release: h.Label}
 	case Running:
 		call.Call = &protocol.RuntimeCall_Run_{Run: w.run(call, w.handle(call))}
@@ -180,6 +184,20 @@ func (w *scriptWriter) write(action RuntimeAction) {
 		call.Call = &protocol.RuntimeCall_StopWorker{StopWorker: uint32(w.below(int(w.script.Workers)))}
 	}
 	w.script.Calls = append(w.script.Calls, call)
+}
+
+// renew runs a handle, releases it and runs its successor, which shows whether the state went too.
+func (w *scriptWriter) renew(at *protocol.RuntimeCall, h *heldHandle) {
+	add := func() *protocol.RuntimeCall {
+		w.script.Calls = append(w.script.Calls, proto.CloneOf(at))
+		return w.script.Calls[len(w.script.Calls)-1]
+	}
+	next := &heldHandle{RuntimeCall_Instantiate: proto.CloneOf(h.RuntimeCall_Instantiate), process: h.process, device: cmp.Or(h.Target, w.devices[at.Device])}
+	next.Label, w.held, h.released = uint32(len(w.held)+1), append(w.held, next), true
+	add().Call = &protocol.RuntimeCall_Run_{Run: w.run(at, h)}
+	add().Call = &protocol.RuntimeCall_Release{Release: h.Label}
+	add().Call = &protocol.RuntimeCall_Instantiate_{Instantiate: next.RuntimeCall_Instantiate}
+	add().Call = &protocol.RuntimeCall_Run_{Run: w.run(at, next)}
 }
 
 // handle picks a handle, and moves the call to its process.

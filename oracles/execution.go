@@ -14,7 +14,7 @@ import (
 	"github.com/tfconform/conform/spec/pb"
 )
 
-var executionProperties = []*Property{matchesModel, ignoresSchedule, feedsAnyTensor, runsLoweredGraphs, refusesMalformedRuns}
+var executionProperties = []*Property{matchesModel, ignoresSchedule, feedsAnyTensor, runsLoweredGraphs, refusesMalformedRuns, sendsReachReceivers}
 
 // incidental are the features that many a fault can do with or without.
 var incidental = hasIf | hasCase | hasWhile | hasSwitch | hasSwitchN | hasMerge | hasFrame | hasConstantEnter |

@@ -16,7 +16,7 @@ import (
 
 var loweringProperties = []*Property{
 	preservesResults, keepsDeadness, keepsEffects, endsOnRecursion, runsElsewhere,
-	keepsNames, isWellFormed, isIdempotent, obeysMarks,
+	keepsNames, avoidsTakenNames, isWellFormed, isIdempotent, obeysMarks,
 }
 
 var preservesResults = &Property{
@@ -151,12 +151,12 @@ func checkLowered(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 	return o
 }
 
-// checkWellLowered is checkLowered on the premise that lowering gives a well-formed
-// graph, since other properties report where it does not.
+// checkWellLowered is checkLowered on the premise that the lowered graph is well formed,
+// since another property reports where it is not.
 func checkWellLowered(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 	lowered, o := lower(ctx, s, c)
 	if lowered == nil {
-		return aside(o)
+		return o
 	}
 	if o = runLowered(ctx, s, c, *lowered); o.Status == Failed && checkFrames(lowered.Graph) != nil {
 		return aside(o)

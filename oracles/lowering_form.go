@@ -17,26 +17,6 @@ import (
 	"github.com/tfconform/conform/spec/pb"
 )
 
-var keepsNames = formProperty("lowering.keeps-names", "lowering.5",
-	"Whatever could be fetched or targeted still can, under its name and with its dtype.",
-	func(_ context.Context, _ *Subject, original, lowered *pb.GraphDef) Outcome {
-		before, err := model.NewGraph(original)
-		after, loweredErr := model.NewGraph(lowered)
-		if err != nil || loweredErr != nil {
-			return unmet("the graph is not valid")
-		}
-		for _, name := range before.NodeNames() {
-			want, _ := before.OutputTypes(name)
-			switch got, exists := after.OutputTypes(name); {
-			case !exists:
-				return wrong("name lost", "the lowered graph has no node %q", name)
-			case !slices.Equal(got[:min(len(got), len(want))], want):
-				return wrong("outputs changed", "node %q gives %v once lowered, want %v", name, got, want)
-			}
-		}
-		return Outcome{}
-	})
-
 var isWellFormed = formProperty("lowering.output-is-well-formed", "lowering.6",
 	"The lowered graph is valid, and its frames are well formed.",
 	func(_ context.Context, _ *Subject, _, lowered *pb.GraphDef) Outcome {
@@ -45,7 +25,11 @@ var isWellFormed = formProperty("lowering.output-is-well-formed", "lowering.6",
 		}
 		nodes := nodesByName(lowered)
 		for _, n := range lowered.GetNode() {
-			for _, group := range n.GetAttr()["_class"].GetList().GetS() {
+			groups := n.GetAttr()["_class"].GetList()
+			if groups != nil && len(groups.S) == 0 {
+				return wrong("colocation lost", "node %q of the lowered graph is no longer colocated with any", n.Name)
+			}
+			for _, group := range groups.GetS() {
 				if peer := strings.TrimPrefix(string(group), "loc:@"); nodes[peer] == nil {
 					return wrong("colocation dangles", "node %q of the lowered graph is colocated with %q, which is not there", n.Name, peer)
 				}
@@ -134,8 +118,11 @@ func formProperty(id, clause, claim string, check func(ctx context.Context, s *S
 	return &Property{
 		ID: id, Claim: claim, Clauses: []string{clause}, Needs: []spec.Capability{spec.Lowering},
 		Telling: ^incidental,
-		Drafts:  graphDrafts(generators.PlainPrograms, func(p generators.Program) (*corpus.Case, bool) { return bareGraph(p.ColocatedRun()) }, bareGraph),
-		Fits:    func(c *corpus.Case) bool { return c.Graph != nil && c.Property != "" },
+		Drafts: anyOf(
+			draftKind{3, nil, graphDrafts(generators.PlainPrograms, colocatedGraph, bareGraph)},
+			draftKind{1, freeFlow, graphDrafts(generators.FlowsWithCalls, colocatedGraph, bareGraph)},
+		),
+		Fits: func(c *corpus.Case) bool { return c.Graph != nil && c.Property != "" },
 		Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 			if o := s.takesToLower(c); o.Status != Passed {
 				return o
@@ -148,6 +135,8 @@ func formProperty(id, clause, claim string, check func(ctx context.Context, s *S
 		},
 	}
 }
+
+func colocatedGraph(p generators.Program) (*corpus.Case, bool) { return bareGraph(p.ColocatedRun()) }
 
 func bareGraph(run spec.Run) (*corpus.Case, bool) {
 	return &corpus.Case{Run: spec.Run{Graph: run.Graph}}, run.Graph.Library != nil

@@ -29,6 +29,8 @@ var graphClauses = []Clause{
 		"Unless two live inputs race to a Merge, effects are unordered, an Exit gives two tokens, or a loop gets only some of its Enters or never ends, results do not depend on the schedule: not on the order of nodes, nor on parallel_iterations."},
 	{"execution.6", Observed,
 		"A run that needs a malformed node, frame or call, or has a feed, fetch or target that does not fit the graph, fails: with NOT_FOUND for an unknown op or target, and else with INVALID_ARGUMENT. Left open: a missing attr, a fetch past the last port, and a tensor that is fed twice."},
+	{"execution.7", Observed,
+		"A Recv gives the tensor that a Send of the same run has under its key, and holds up only the nodes that need it."},
 
 	{"ops.1", Observed,
 		"A stateless op gives its documented result, and INVALID_ARGUMENT for operands that do not fit. Integers wrap around. Floats are exact where IEEE 754 fixes them, and else within 1e-5, relative or absolute. A quotient has that tolerance too where multiplying by the divisor's reciprocal gives another, for optimizers do that on purpose. " +
@@ -48,7 +50,7 @@ var graphClauses = []Clause{
 	{"lowering.5", Observed,
 		"Every node keeps its name and the dtypes of its outputs, so what could be fetched or targeted still can."},
 	{"lowering.6", Observed,
-		"The lowered graph is valid, its frames are well formed, and its colocation attrs name nodes that it has. Lowering it again changes nothing."},
+		"The lowered graph is valid, its frames are well formed, and its colocation attrs name nodes that it has, and no fewer than one. Lowering it again changes nothing."},
 	{"lowering.7", "lower_functional_ops.h, LowerFunctionalOpsPass",
 		"SymbolicGradient is never lowered. Where only marked nodes are to be lowered, those are an If, While or Case with _lower_using_switch_merge and a call with _lower_as_multi_device_function."},
 	{"lowering.8", Observed,

@@ -35,7 +35,7 @@ type template struct {
 	size      int
 	marker    string
 	sites     []*site    // by node; nil for those that are copied
-	attrs     []pb.Attrs // by node
+	attrs     []pb.Attrs // by node; nil for those that are dropped
 	effects   []graph.ID // outside the body's own loops
 }
 
@@ -197,7 +197,9 @@ func (p *planner) planBody(t *template) (err error) {
 		if t.sites[n.ID], err = p.planSite(n); err != nil {
 			return err
 		}
-		t.attrs[n.ID] = n.Attrs()
+		if t.attrs[n.ID] = n.Attrs(); t.attrs[n.ID] == nil {
+			t.attrs[n.ID] = pb.Attrs{}
+		}
 		size = min(size+1+t.sites[n.ID].size(), limits.InlinedNodes.Get()+1)
 	}
 	t.size = size

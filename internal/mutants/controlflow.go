@@ -95,6 +95,16 @@ var loweringFaults = []Mutant{
 		Old:  "w.gather(p.name, p.device, outTypes, merges)", New: `w.gather(p.name+map[int]string{0: "_done"}[len(outTypes)], p.device, outTypes, merges)`,
 	},
 	{
+		Name: "made-up-name-may-be-taken", KilledBy: []string{"lowering.avoids-taken-names"},
+		File: "impl/lowering/lowering.go",
+		Old:  "strings.Contains(n.Name(), marker) || ", New: "",
+	},
+	{
+		Name: "recv-holds-up-its-send", KilledBy: []string{"execution.sends-reach-receivers"}, Hangs: true,
+		File: "impl/executor/transfer.go",
+		Old:  "isRecv(n.Op()) || n.Class().IsFunctional()", New: "n.Class().IsFunctional()",
+	},
+	{
 		Name: "empty-tpu-attr-taken-for-a-veto", KilledBy: []string{"lowering.obeys-marks"},
 		File: "impl/lowering/plan.go",
 		Old:  `len(n.Attr("_tpu_replicate").GetS()) > 0`, New: `n.Attr("_tpu_replicate") != nil`,

@@ -1,0 +1,30 @@
+package oracles
+
+import (
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/oracles/internal/model"
+	"github.com/tfconform/conform/spec"
+)
+
+// sendsReachReceivers needs a function runtime too, since only that promises a rendezvous.
+var sendsReachReceivers = &Property{
+	ID:      "execution.sends-reach-receivers",
+	Claim:   "A Send and a Recv in the place of an edge change no result.",
+	Clauses: []string{"execution.7"},
+	Needs:   []spec.Capability{spec.Execution, spec.Running},
+	Drafts: drafts(generators.Seeded(generators.PlainPrograms), func(v generators.SeededProgram) (*corpus.Case, bool) {
+		// A Send is a target, so it also runs what the fetches do not need.
+		all := v.Run()
+		for _, n := range all.Graph.Node {
+			all.Targets = append(all.Targets, n.Name)
+		}
+		if _, err := runModel(all, model.Options{MostFirings: generatedFirings}); err != nil {
+			return nil, false
+		}
+		c, ok := functionalCase(v.Program)
+		return c, ok && c.Want != nil && v.SendAndReceive(&c.Run)
+	}),
+	Fits:  noSavedCase,
+	Check: checkRun,
+}
