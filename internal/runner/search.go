@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"pgregory.net/rapid"
@@ -59,7 +60,8 @@ type Search struct {
 	drafts    *rapid.Generator[oracles.Draft]
 	mutations *rapid.Generator[oracles.Draft] // nil if there is nothing to mutate
 	batches   batchGenerators
-	outside   bool // whether no case could be drawn within the subject's description
+	ahead     sync.Map // the first drawing of some positions that are soon to be checked
+	outside   bool     // whether no case could be drawn within the subject's description
 }
 
 // NewSearch begins a search, or goes on with an earlier one if that is not nil.
@@ -134,7 +136,12 @@ func (s *Search) Replay(ctx context.Context, cases []*corpus.Case) {
 
 // Generate checks the next count cases of the seed's stream.
 func (s *Search) Generate(ctx context.Context, count int) {
-	s.step(ctx, &s.Next, s.Next+count, roundAt, func(i int) trial { return s.generate(ctx, s.options.Shard.position(i)) })
+	end := s.Next + count
+	defer s.ahead.Clear()
+	s.step(ctx, &s.Next, end, roundAt, func(i int) trial {
+		s.drawAhead(i, end)
+		return s.generate(ctx, s.options.Shard.position(i))
+	})
 }
 
 // Turn returns how many cases to ask of Generate, where searches take turns.
@@ -148,8 +155,15 @@ func (s *Search) Try(ctx context.Context, draft oracles.Draft) {
 }
 
 func (s *Search) check(ctx context.Context, draft oracles.Draft, c *corpus.Case) trial {
-	o := s.property.Check(ctx, s.subject, c)
-	return trial{Outcome: o, draft: draft, given: c, checked: cmp.Or(o.Shown, c), features: oracles.FeaturesOf(c)}
+	return s.checkDrawing(ctx, drawing{draft: draft, given: c, features: oracles.FeaturesOf(c)})
+}
+
+func (s *Search) checkDrawing(ctx context.Context, d drawing) trial {
+	o := s.property.Check(ctx, s.subject, d.given)
+	return trial{
+		Outcome: o, draft: d.draft, given: d.given, checked: cmp.Or(o.Shown, d.given),
+		features: d.features, discarded: d.attempt, isMutation: d.isMutation,
+	}
 }
 
 // step records trials in order, and advances next with each, up to end. round gives the

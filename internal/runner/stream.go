@@ -78,32 +78,53 @@ func (s *Search) draw(position, attempt int) (draft oracles.Draft, isMutation bo
 	return s.drafts.Example(seed), false
 }
 
+// attempts is the most draws that one position gets.
+const attempts = 200
+
+// A drawing is a draft with its case, which is nil if the position has no attempt left.
+type drawing struct {
+	draft      oracles.Draft
+	isMutation bool
+	attempt    int
+	given      *corpus.Case
+	features   oracles.Features
+}
+
+// drawDecided returns the first draft of a position, from an attempt on, that has one right answer.
+func (s *Search) drawDecided(position, attempt int) drawing {
+	for ; attempt < attempts; attempt++ {
+		draft, isMutation := s.draw(position, attempt)
+		if c, decided := draft.Case(); decided {
+			return drawing{draft, isMutation, attempt, c, oracles.FeaturesOf(c)}
+		}
+	}
+	return drawing{}
+}
+
 // seeksNovelty reports whether a position holds out for a rare pair of features.
 func (s *Search) seeksNovelty(position int) bool {
 	return s.options.Adaptive && s.Coverage != nil && s.hash("/novel", position)%8 == 0
 }
 
 func (s *Search) generate(ctx context.Context, position int) trial {
-	const attempts, detours, looksForNovelty = 200, 30, 8
+	const detours, looksForNovelty = 30, 8
 	var spent cost
 	avoided, undeclared := false, ""
 	established := s.established()
 	// Half of the cases go around what has been found, so that it hides nothing else.
 	goesAround, seeksNovelty := s.hash("/around", position)%2 == 0, s.seeksNovelty(position)
-	isWanted := func(c *corpus.Case, attempt int) bool {
-		slow, quick := s.foreseen(c, established, goesAround && attempt < detours)
+	isWanted := func(d drawing) bool {
+		slow, quick := s.foreseen(d.given, established, goesAround && d.attempt < detours)
 		avoided = avoided || slow
 		return !slow && !quick &&
-			(!seeksNovelty || attempt >= looksForNovelty || s.Coverage.hasRarePair(oracles.FeaturesOf(c), s.Generated))
+			(!seeksNovelty || d.attempt >= looksForNovelty || s.Coverage.hasRarePair(d.features, s.Generated))
 	}
-	for attempt := range attempts {
-		draft, isMutation := s.draw(position, attempt)
-		c, decided := draft.Case()
-		if !decided || !isWanted(c, attempt) {
+	for d := s.firstDrawing(position); d.given != nil; d = s.drawDecided(position, d.attempt+1) {
+		if !isWanted(d) {
 			continue
 		}
-		t := s.check(ctx, draft, c)
-		t.position, t.discarded, t.isMutation = position, attempt, isMutation
+		t := s.checkDrawing(ctx, d)
+		t.position = position
 		if spent += costOf(t.Outcome); t.Status == oracles.Vacuous && spent > patience/6 {
 			t.Status = oracles.Inconclusive
 		}
