@@ -84,6 +84,22 @@ func TestOperandsThatOnlyAShapeFunctionRefusesAreIrregular(t *testing.T) {
 	}
 }
 
+// TensorFlow.js says that it does neither.
+func TestSlicingOrPaddingAScalarCanBeLacked(t *testing.T) {
+	for node, want := range map[string]bool{
+		"y = Slice scalar vector vector": true,
+		"y = Pad scalar vector":          true,
+		"y = Slice vector scalar scalar": false,
+		"y = Tile scalar vector":         false,
+	} {
+		feeds := map[string]spec.Tensor{"scalar:0": spec.Scalar[int32](0), "vector:0": spec.Vector[int32]()}
+		c := &corpus.Case{Run: spec.Run{Graph: graphtext.Parse(node), Feeds: feeds}}
+		if got := len(detailsOf(c, func(name string) bool { return name == "scalar-sliced-or-padded" })) > 0; got != want {
+			t.Errorf("%s: got %t", node, got)
+		}
+	}
+}
+
 // Grappler multiplies by the reciprocal of a constant, and OpenVINO by that of any divisor.
 func TestAQuotientIsExactUnlessTheReciprocalGivesAnother(t *testing.T) {
 	for _, op := range []string{"Div", "RealDiv", "DivNoNan"} {

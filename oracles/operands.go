@@ -18,6 +18,7 @@ var operandDetails = []detail{
 		return in.anyOperand(func(o operand) bool { return isComputedAxis(o) && (o.of.Op == "ConcatV2" || o.of.Op == "GatherV2") })
 	}},
 	{"irregular-operand", func(in *inspection) bool { return in.Error == spec.OK && in.anyOperand(isIrregular) }},
+	{"scalar-sliced-or-padded", func(in *inspection) bool { return in.anyOperand(isSlicedOrPaddedScalar) }},
 	{"truncating-cast", func(in *inspection) bool {
 		return in.anyNode(func(n *pb.NodeDef) bool { return n.GetOp() == "Cast" && n.Attr["Truncate"].GetB() })
 	}},
@@ -108,6 +109,10 @@ func integers(t spec.Tensor) (all []int) {
 
 func hasNegative(t spec.Tensor) bool {
 	return slices.ContainsFunc(integers(t), func(v int) bool { return v < 0 })
+}
+
+func isSlicedOrPaddedScalar(o operand) bool {
+	return (o.of.Op == "Slice" || o.of.Op == "Pad") && o.arg == "input" && !o.value.IsDead() && len(o.value.Shape()) == 0
 }
 
 func isUnbounded(o operand) bool {

@@ -144,7 +144,7 @@ func (p *Profile) reaches(name string) bool {
 // opsOfFeature gives, for a feature that no profile has without one of certain ops, those ops.
 var opsOfFeature = func() map[string][]string {
 	needs := map[string][]string{
-		"direct-call": {spec.DirectCall}, "index-out-of-range": {"Case", "_SwitchN"}, "truncating-cast": {"Cast"},
+		"direct-call": {spec.DirectCall}, "index-out-of-range": {"Case", "_SwitchN"}, "truncating-cast": {"Cast"}, "scalar-sliced-or-padded": {"Pad", "Slice"},
 		"computed-axis": {"ConcatV2", "Sum"}, "computed-concat-or-gather-axis": {"ConcatV2"}, "irregular-operand": {"ConcatV2", "Fill", "Range", "Reshape", "Sum"},
 		"unbounded-container": {"EmptyTensorList", "StackV2", "TensorArrayV3"}, "unshaped-items-read": {"EmptyTensorList", "TensorListReserve", "TensorArrayV3"},
 	}

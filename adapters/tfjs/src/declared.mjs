@@ -15,6 +15,7 @@ export const declared = {
   lacks: [
     'irregular-operand',
     'other-error-code', // its errors have no code
+    'scalar-sliced-or-padded',
     ...'Add BroadcastTo GatherV2 Pad ReverseV2 Select SelectV2 Split Transpose ZerosLike'.split(' ').map((op) => `${op}:string`),
   ],
 };
