@@ -4,31 +4,36 @@ package runner
 
 import (
 	"context"
+	"flag"
 	"runtime"
 	"runtime/debug"
 	"sync"
-	"syscall"
 	"testing"
-	"time"
 
 	"github.com/tfconform/conform/impl"
+	"github.com/tfconform/conform/internal/testenv"
 	"github.com/tfconform/conform/oracles"
 )
 
 // BenchmarkLargeLowerings times those positions of the stream of lowering.preserves-results
 // whose programs have 25 nodes or more, with the draws that they discard. Each of -cpu is a job.
 func BenchmarkLargeLowerings(b *testing.B) {
-	defer debug.SetGCPercent(debug.SetGCPercent(600)) // as the command does
+	// As in the command, which collects seldom and samples no allocations.
+	defer debug.SetGCPercent(debug.SetGCPercent(600))
+	if flag.Lookup("test.memprofile").Value.String() == "" {
+		runtime.MemProfileRate = 0
+	}
 	positions, nodes := largeLowerings()
 	search := searchLowerings(runtime.GOMAXPROCS(0))
 	b.ResetTimer()
-	start := cpuTime(b)
+	start, _ := testenv.CPUTime(b)
 	search.step(b.Context(), new(int), b.N, roundAt, func(i int) trial { return search.generate(b.Context(), positions[i%len(positions)]) })
 	if search.Verdict != Pass || search.Cases != b.N {
 		b.Fatal(search.Verdict, search.Reason, search.Cases)
 	}
+	end, _ := testenv.CPUTime(b)
 	b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "cases/s")
-	b.ReportMetric(float64(b.N)/(cpuTime(b)-start).Seconds(), "cases/cpu-s")
+	b.ReportMetric(float64(b.N)/(end-start).Seconds(), "cases/cpu-s")
 	b.ReportMetric(float64(nodes)/float64(len(positions)), "nodes/case")
 }
 
@@ -46,11 +51,3 @@ var largeLowerings = sync.OnceValues(func() (positions []int, nodes int) {
 	}
 	return positions, nodes
 })
-
-func cpuTime(b *testing.B) time.Duration {
-	var usage syscall.Rusage
-	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
-		b.Fatal(err)
-	}
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
-}
