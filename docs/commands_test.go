@@ -61,6 +61,7 @@ var rewrites = []rewrite{
 
 	// Benchmarks run once, on small inputs.
 	{when: `'Hostile\|Growth'`, with: `'Growth/^chain$$/^10000$$'`},
+	{when: `Share/tensorflow-default`, with: "Share/tensorflow-search"},
 	{when: `^go test .*-bench .*`, with: "$0 -benchtime 1x"},
 	{when: `^go run ./internal/cmd/bench$`, with: "$0 --impl tensorflow --only hash-chain-10$$"},
 	{when: `^go run ./internal/cmd/bench --memory$`, with: `$0 import "$$WORK"/graph.pbtxt`},
