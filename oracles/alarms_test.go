@@ -64,6 +64,7 @@ func TestOperandsThatOnlyAShapeFunctionRefusesAreIrregular(t *testing.T) {
 		{"y = EmptyTensorList operand size", spec.Scalar[int32](-1), true},
 		{"y = EmptyTensorList operand size", spec.Vector[int32](-1), false},
 		{getItem, spec.Vector[int32](), true},
+		{getItem, spec.Scalar[int32](0), true},
 		{getItem, spec.Vector[int32](3), true},
 		{getItem, spec.Vector[int32](2), false},
 		{getItem, spec.Vector[int32](-1), false},

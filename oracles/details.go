@@ -158,7 +158,7 @@ func readsSeveralPorts(s scope) bool {
 // hasFreeForm sees only the plainest departures from conditionals and loops.
 func hasFreeForm(s scope) bool {
 	twoWay, manyWay := hasOp(s.nodes, "Switch"), hasOp(s.nodes, "_SwitchN")
-	if hasOp(s.nodes, "Enter") != hasOp(s.nodes, "LoopCond") {
+	if hasOp(s.nodes, "Enter") != hasOp(s.nodes, "LoopCond") || hasStrayEnter(s) {
 		return true
 	}
 	if !hasOp(s.nodes, "Merge") {
@@ -166,6 +166,23 @@ func hasFreeForm(s scope) bool {
 	}
 	return !manyWay && slices.ContainsFunc(s.nodes, func(n *pb.NodeDef) bool {
 		return n.GetOp() == "Merge" && (!twoWay || len(subgraph.DataInputs(n)) != 2)
+	})
+}
+
+// hasStrayEnter reports whether an Enter is neither a constant nor a variable of its loop.
+func hasStrayEnter(s scope) bool {
+	merged := map[string]bool{}
+	for _, n := range s.nodes {
+		if n.GetOp() != "Merge" {
+			continue
+		}
+		for _, input := range subgraph.DataInputs(n) {
+			name, _, _ := strings.Cut(input, ":")
+			merged[name] = true
+		}
+	}
+	return slices.ContainsFunc(s.nodes, func(n *pb.NodeDef) bool {
+		return n.GetOp() == "Enter" && !n.Attr["is_constant"].GetB() && !merged[n.GetName()]
 	})
 }
 

@@ -3,6 +3,7 @@ package oracles
 // The details that concern the operands of single ops.
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -22,6 +23,8 @@ var operandDetails = []detail{
 	{"truncating-cast", func(in *inspection) bool {
 		return in.anyNode(func(n *pb.NodeDef) bool { return n.GetOp() == "Cast" && n.Attr["Truncate"].GetB() })
 	}},
+	{"compared-unlike-shapes", func(in *inspection) bool { return in.anyOperand(isComparedWhole) }},
+	{"mixed-item-shapes", func(in *inspection) bool { return in.Error == spec.OK && in.anyOperand(differsFromOtherItems(in)) }},
 	{"unbounded-container", func(in *inspection) bool { return in.anyOperand(isUnbounded) }},
 	{"unshaped-items-read", func(in *inspection) bool { return in.anyOperand(readsUnshapedItems(in)) }},
 }
@@ -115,6 +118,43 @@ func isSlicedOrPaddedScalar(o operand) bool {
 	return (o.of.Op == "Slice" || o.of.Op == "Pad") && o.arg == "input" && !o.value.IsDead() && len(o.value.Shape()) == 0
 }
 
+// isComparedWhole reports whether o gets one verdict in all, as operands that do not broadcast do.
+func isComparedWhole(o operand) bool {
+	return (o.of.GetOp() == "Equal" || o.of.GetOp() == "NotEqual") &&
+		!o.result.IsDead() && o.result.IsScalar() && !o.value.IsDead() && !o.value.IsScalar()
+}
+
+// itemArgs gives, for each operand that goes into a container, the number of axes before the item's own.
+var itemArgs = map[string]int{
+	"StackPushV2.elem": 0, "TensorArrayWriteV3.value": 0, "TensorArrayScatterV3.value": 1,
+	"TensorListPushBack.tensor": 0, "TensorListSetItem.item": 0, "TensorListFromTensor.tensor": 1,
+}
+
+// differsFromOtherItems finds an item whose shape is not that of its container's
+// earlier items, or not the one that its array declares.
+func differsFromOtherItems(in *inspection) func(operand) bool {
+	makers, shapes := map[*pb.NodeDef]*pb.NodeDef{}, map[*pb.NodeDef][]int{}
+	makerOf := func(n *pb.NodeDef) *pb.NodeDef { return cmp.Or(makers[n], n) }
+	in.anyOperand(func(o operand) bool {
+		if o.source != nil && (o.arg == "handle" || o.arg == "input_handle") {
+			makers[o.of] = makerOf(o.source)
+		}
+		return false
+	})
+	return func(o operand) bool {
+		outer, isItem := itemArgs[o.of.GetOp()+"."+o.arg]
+		if !isItem || o.value.IsDead() || len(o.value.Shape()) < outer {
+			return false
+		}
+		maker, shape := makerOf(o.of), o.value.Shape()[outer:]
+		earlier, hasEarlier := shapes[maker]
+		shapes[maker] = shape
+		declared := maker.GetAttr()["element_shape"].GetShape()
+		return hasEarlier && !slices.Equal(earlier, shape) || declared != nil && !declared.UnknownRank &&
+			!slices.EqualFunc(declared.Dim, shape, func(d *pb.TensorShapeProto_Dim, size int) bool { return d.GetSize() < 0 || int(d.GetSize()) == size })
+	}
+}
+
 func isUnbounded(o operand) bool {
 	return (o.arg == "max_num_elements" || o.arg == "max_size") && hasNegative(o.value) || o.of.Attr["dynamic_size"].GetB()
 }
@@ -166,5 +206,5 @@ func isIrregular(o operand) bool {
 		return !o.first.IsDead() && !slices.Equal(o.first.Shape(), o.value.Shape())
 	}
 	return o.arg == "reduction_indices" && rank > 1 || o.arg == "flow_in" && rank > 0 ||
-		o.arg == "element_shape" && rank == 0 && o.source.GetOp() != "Const"
+		o.arg == "element_shape" && rank == 0 && (o.source.GetOp() != "Const" || !slices.Equal(integers(o.value), []int{-1}))
 }

@@ -146,6 +146,7 @@ var opsOfFeature = func() map[string][]string {
 	needs := map[string][]string{
 		"direct-call": {spec.DirectCall}, "index-out-of-range": {"Case", "_SwitchN"}, "truncating-cast": {"Cast"}, "scalar-sliced-or-padded": {"Pad", "Slice"},
 		"computed-axis": {"ConcatV2", "Sum"}, "computed-concat-or-gather-axis": {"ConcatV2"}, "irregular-operand": {"ConcatV2", "Fill", "Range", "Reshape", "Sum"},
+		"compared-unlike-shapes": {"Equal", "NotEqual"}, "mixed-item-shapes": {"EmptyTensorList", "TensorListReserve", "StackV2", "TensorArrayV3"},
 		"unbounded-container": {"EmptyTensorList", "StackV2", "TensorArrayV3"}, "unshaped-items-read": {"EmptyTensorList", "TensorListReserve", "TensorArrayV3"},
 	}
 	for op, feature := range featureOfOp {

@@ -46,7 +46,7 @@ OPS = {
 }
 LACKS = """
     dead-fetch free-form-switch merge-index non-bool-predicate polymorphic-function recursion
-    noinline computed-concat-or-gather-axis irregular-operand target
+    noinline computed-concat-or-gather-axis irregular-operand target compared-unlike-shapes
 """
 REFUSAL = re.compile("neither a custom op nor a flex op|failed to legalize|not supported")
 
