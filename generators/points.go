@@ -163,6 +163,11 @@ func smoothRows() (rows []operationRow) {
 	return append(rows, operationRow{"Identity", floatDTypes, 0, (*opDrawer).one})
 }
 
+// SmoothOpNames lists the ops that SmoothOps and TapedSmoothOps draw, if they are declared.
+func SmoothOpNames() []string {
+	return mapSlice(smoothRows(), func(row operationRow) string { return row.ops })
+}
+
 func oneOpEach(rows []operationRow) (split []operationRow) {
 	for _, row := range rows {
 		for _, row.ops = range strings.Fields(row.ops) {

@@ -1,9 +1,7 @@
 package oracles
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -112,7 +110,11 @@ func tapeProperty(id, claim string, check func(context.Context, recording) Outco
 		Fits: holds[*protocol.TapeCall](1),
 		Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 			r, o := record(ctx, s, corpus.MessagesOf[*protocol.TapeCall](c)[0])
-			if o.Status != Passed {
+			switch {
+			case o.Status == Passed:
+			case slices.Contains(generators.SmoothOpNames(), r.Op.GetName()):
+				return aside(o) // for tapeMatchesDuals
+			default:
 				return o
 			}
 			var err error
@@ -124,7 +126,7 @@ func tapeProperty(id, claim string, check func(context.Context, recording) Outco
 	}
 }
 
-// record takes it as a premise that the op and its gradient run.
+// record takes it as a premise that the op and its gradient give no error.
 func record(ctx context.Context, s *Subject, call *protocol.TapeCall) (r recording, o Outcome) {
 	r.subject, r.Op, r.Inputs = s, call.GetOp(), []spec.Tensor{}
 	if len(s.TapeOps) > 0 && !slices.Contains(s.TapeOps, r.Op.GetName()) {
@@ -139,8 +141,11 @@ func record(ctx context.Context, s *Subject, call *protocol.TapeCall) (r recordi
 	}
 	var err error
 	r.Outputs, err = ask(ctx, s, spec.Taping, func(ctx context.Context, t spec.Tape) ([]spec.Tensor, error) { return t.Forward(ctx, r.Op, r.Inputs) })
-	if err != nil || slices.ContainsFunc(r.Outputs, spec.Tensor.IsDead) {
-		return r, aside(failedWith("the op", cmp.Or(err, errDeadOutput)))
+	if err != nil {
+		return r, asideError(failedWith("the op", err))
+	}
+	if slices.ContainsFunc(r.Outputs, spec.Tensor.IsDead) {
+		return r, wrong("a dead output", "%s gives a dead output on the tape", r.Op.GetName())
 	}
 	r.upstream = generators.Weights(r.Outputs)
 	for i, output := range r.Outputs {
@@ -149,12 +154,10 @@ func record(ctx context.Context, s *Subject, call *protocol.TapeCall) (r recordi
 		}
 	}
 	if r.gradients, err = r.backward(ctx, r.TapeEntry); err != nil {
-		return r, aside(failedWith("the gradient", err))
+		return r, asideError(failedWith("the gradient", err))
 	}
 	return r, Outcome{}
 }
-
-var errDeadOutput = errors.New("gives a dead output")
 
 func (r recording) backward(ctx context.Context, entry spec.TapeEntry) ([]spec.Tensor, error) {
 	return ask(ctx, r.subject, spec.Taping, func(ctx context.Context, t spec.Tape) ([]spec.Tensor, error) {

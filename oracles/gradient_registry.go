@@ -88,7 +88,7 @@ func checkFollowsRegistry(ctx context.Context, s *Subject, c *corpus.Case) Outco
 	}
 	answer, err := s.queryRegistry(ctx, &protocol.RegistryQuery{Op: op})
 	if err != nil {
-		return aside(failedWith("the creator", declined(err)))
+		return asideError(failedWith("the creator", declined(err)))
 	}
 	implied := *c
 	implied.Want, implied.Error = nil, spec.OK

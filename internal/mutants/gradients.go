@@ -51,6 +51,11 @@ var gradientFaults = []Mutant{
 		File: "impl/gradient/tape.go",
 		Old:  "if dx != none {", New: "if dx != none && i == 0 {",
 	},
+	{
+		Name: "tape-assumes-that-an-input-is-read", KilledBy: []string{"gradient.tape-matches-dual-numbers"},
+		File: "impl/gradients.go",
+		Old:  `appendKept(nil, "input", entry.Inputs, backward.Inputs)`, New: `appendKept(nil, "input", entry.Inputs[:1+backward.Inputs[len(backward.Inputs)-1]], backward.Inputs)`,
+	},
 
 	{
 		Name: "pow-output-listed-as-unused", KilledBy: []string{"exclusions.withholding-changes-nothing", "exclusions.poison-changes-nothing"},
