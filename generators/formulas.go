@@ -77,6 +77,16 @@ var formulaRows = []formulaRow{
 
 var overridableOps = strings.Fields("Neg Square Tanh Sigmoid Cos Exp")
 
+// DifferentiatedOps lists the ops that SmoothOps and Formulas leave out unless the
+// subject's gradient registry has them.
+func DifferentiatedOps() []string {
+	names := append(SmoothOpNames(), "PartitionedCall")
+	for _, row := range formulaRows {
+		names = append(names, strings.Fields(row.op)...)
+	}
+	return names
+}
+
 func isFormulaCall(op string) bool { return op == spec.DirectCall || op == "PartitionedCall" }
 
 // Formulas generates formulas whose library names no gradient.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfconform/conform/generators"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -103,6 +104,12 @@ func (p *Profile) Shortfall(d spec.Description) (missing []string) {
 	if len(d.Lowers) > 0 && d.Has(spec.Lowering) && p.needs(spec.Lowering) {
 		missing = append(missing, fmt.Sprintf("lowering all ops but the %d declared", len(d.Lowers)))
 	}
+	if p.needs(spec.Gradients) {
+		missing = append(missing, unlisted("the gradient of ", d.Differentiates, append(generators.DifferentiatedOps(), spec.GradientOp))...)
+	}
+	if p.needs(spec.Taping) {
+		missing = append(missing, unlisted("taping ", d.TapeOps, generators.SmoothOpNames())...)
+	}
 	for _, op := range p.Ops {
 		if !d.TakesOps(op) {
 			missing = append(missing, "op "+op)
@@ -116,6 +123,16 @@ func (p *Profile) Shortfall(d spec.Description) (missing []string) {
 	for _, name := range d.Lacks {
 		if p.reaches(name) {
 			missing = append(missing, name)
+		}
+	}
+	return missing
+}
+
+// unlisted names the needed ops that a list lacks. An empty list has all.
+func unlisted(prefix string, declared, needed []string) (missing []string) {
+	for _, op := range slices.Compact(slices.Sorted(slices.Values(needed))) {
+		if len(declared) > 0 && !slices.Contains(declared, op) {
+			missing = append(missing, prefix+op)
 		}
 	}
 	return missing

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tfconform/conform/impl"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -12,6 +13,11 @@ func TestAShortfallHoldsOnlyWhatTheProfileHas(t *testing.T) {
 	picky := spec.Description{Lacks: strings.Fields(`assert control-gated-merge other-error-code computed-axis computed-concat-or-gather-axis
 		irregular-operand truncating-cast unbounded-container unshaped-items-read zero-trip-loop`)}
 	lowerer := spec.Description{Capabilities: []spec.Capability{spec.Lowering, spec.Execution}, Lowers: []string{"If"}}
+	reference, flat := spec.Describe(impl.Reference{}), spec.Describe(impl.Reference{})
+	without := func(ops []string, names ...string) []string {
+		return slices.DeleteFunc(slices.Clone(ops), func(op string) bool { return slices.Contains(names, op) })
+	}
+	flat.Differentiates, flat.TapeOps = without(flat.Differentiates, "Floor", "Sin", spec.GradientOp), without(flat.TapeOps, "Cos")
 	for _, test := range []struct {
 		profile string
 		d       spec.Description
@@ -20,6 +26,9 @@ func TestAShortfallHoldsOnlyWhatTheProfileHas(t *testing.T) {
 		{"base", picky, []string{"zero-trip-loop"}},
 		{"functional", picky, strings.Fields("assert other-error-code computed-axis computed-concat-or-gather-axis irregular-operand truncating-cast zero-trip-loop")},
 		{"execution", picky, picky.Lacks},
+		{"full", reference, nil},
+		{"full", flat, []string{"the gradient of Floor", "the gradient of Sin", "the gradient of SymbolicGradient", "taping Cos"}},
+		{"execution", flat, nil},
 		{"execution", lowerer, nil},
 		{"deadness", lowerer, nil},
 		{"lowering", lowerer, []string{"lowering all ops but the 1 declared"}},
