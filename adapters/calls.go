@@ -45,10 +45,10 @@ func (h *Host) Instantiate(ctx context.Context, library *pb.FunctionDefLibrary, 
 	})
 }
 
-// Execute implements spec.Executor.
+// Execute implements spec.Executor. The adapter gets each feed's name with its port.
 func (h *Host) Execute(ctx context.Context, run spec.Run) ([]spec.Tensor, error) {
 	feeds := make(map[string]*pb.TensorProto, len(run.Feeds))
-	for name, t := range run.Feeds {
+	for name, t := range run.FeedsWithPorts() {
 		if t.IsDead() {
 			return nil, spec.Unsupportedf("feeding a dead tensor to %q", name)
 		}

@@ -33,7 +33,7 @@ func askEverything(t *testing.T, implementation any) (answers []any) {
 	nodes := []*pb.NodeDef{{Name: "n", Op: "Neg"}}
 	g, f := &pb.GraphDef{Node: nodes}, &pb.FunctionDef{Signature: &pb.OpDef{Name: "f"}, NodeDef: nodes}
 	reference := &pb.NameAttrList{Name: "f", Attr: pb.Attrs{"T": pb.TypeAttr(spec.Int64)}}
-	feeds := map[string]spec.Tensor{"x": spec.Vector(math.NaN(), math.Inf(-1)), "s": spec.Scalar("\xff\n")}
+	feeds := map[string]spec.Tensor{"x:0": spec.Vector(math.NaN(), math.Inf(-1)), "s:1": spec.Scalar("\xff\n")}
 
 	keep(implementation.(spec.FunctionComparer).FunctionsEqual(ctx, f, f))
 	keep(implementation.(spec.FunctionComparer).FunctionsEqual(ctx, f, nil))
@@ -41,7 +41,7 @@ func askEverything(t *testing.T, implementation any) (answers []any) {
 	keep(implementation.(spec.FunctionHasher).HashFunction(ctx, nil))
 	keep(implementation.(spec.Canonicalizer).CanonicalKey(ctx, spec.Instantiation{Function: reference, Target: "t", StateHandle: "s"}))
 	keep(implementation.(spec.Instantiator).Instantiate(ctx, &pb.FunctionDefLibrary{Function: []*pb.FunctionDef{f}}, reference))
-	keep(implementation.(spec.Executor).Execute(ctx, spec.Run{Graph: g, Feeds: feeds, Fetches: []string{"x", "dead", "s"}}))
+	keep(implementation.(spec.Executor).Execute(ctx, spec.Run{Graph: g, Feeds: feeds, Fetches: []string{"x:0", "dead", "s:1"}}))
 	keep(implementation.(spec.Lowerer).Lower(ctx, g, spec.LowerOptions{MarkedOnly: true}))
 	keep(implementation.(spec.DeadnessAnalyzer).MayMismatch(ctx, g))
 	return answers
@@ -58,6 +58,15 @@ func TestServedAnswersAreTheImplementations(t *testing.T) {
 		if diff := cmp.Diff(want, host.Describe()); diff != "" {
 			t.Errorf("%s (-direct +served):\n%s", framing, diff)
 		}
+	}
+}
+
+func TestAFeedArrivesWithItsPort(t *testing.T) {
+	one, two := spec.Scalar(1.0), spec.Scalar(2.0)
+	run := spec.Run{Feeds: map[string]spec.Tensor{"x": one, "twice": one, "twice:0": two}, Fetches: []string{"x", "x:0", "twice", "twice:0"}}
+	got, err := startFake(t, adapters.Options{}).Execute(t.Context(), run)
+	if diff := cmp.Diff([]spec.Tensor{spec.Dead, one, one, two}, got); err != nil || diff != "" {
+		t.Errorf("error %v (-want +got):\n%s", err, diff)
 	}
 }
 

@@ -217,6 +217,7 @@ func (c *Case) setRun(file *caseFile) (err error) {
 		}
 		c.Feeds[name] = feed.Tensor
 	}
+	c.Feeds = c.FeedsWithPorts()
 	if file.Want != nil {
 		if file.Error != "" {
 			return errors.New(`it has both "want" and "error"; remove one`)

@@ -54,9 +54,9 @@ var details = append([]detail{
 		})
 	}},
 	{spec.Target, func(in *inspection) bool { return len(in.Targets) > 0 }},
-	{"repeated-fetch", func(in *inspection) bool { return hasRepeat(in.Fetches) }},
+	{"repeated-fetch", func(in *inspection) bool { return hasRepeat(in.fetchesWithPorts()) }},
 	{"fed-fetch", func(in *inspection) bool {
-		return slices.ContainsFunc(in.Fetches, func(name string) bool { _, isFed := in.Feeds[name]; return isFed })
+		return slices.ContainsFunc(in.fetchesWithPorts(), func(name string) bool { _, isFed := in.Feeds[name]; return isFed })
 	}},
 	{"no-feeds", func(in *inspection) bool { return len(in.Feeds) == 0 }},
 }, operandDetails...)
@@ -93,6 +93,13 @@ func (in *inspection) trace() *model.Trace {
 		in.ran, _ = runModel(in.Run, model.Options{MostFirings: generatedFirings})
 	}
 	return in.ran
+}
+
+func (in *inspection) fetchesWithPorts() (names []string) {
+	for _, name := range in.Fetches {
+		names = append(names, spec.WithPort(name))
+	}
+	return names
 }
 
 // tensors returns the feeds, the constants and the answer.

@@ -44,11 +44,11 @@ func (in *inspection) anyOperand(holds func(operand) bool) bool {
 		byName := nodesByName(&pb.GraphDef{Node: s.nodes})
 		for _, n := range s.nodes {
 			inputs, first, result := subgraph.DataInputs(n), spec.Tensor{}, spec.Tensor{}
-			port := ":0"
+			fetch := n.GetName() + ":0"
 			if n.GetOp() == "TensorListPopBack" {
-				port = ":1"
+				fetch = n.GetName() + ":1"
 			}
-			if i := slices.Index(in.Fetches, n.GetName()+port); i >= 0 && i < len(in.Want) {
+			if i := slices.IndexFunc(in.Fetches, func(name string) bool { return spec.WithPort(name) == fetch }); i >= 0 && i < len(in.Want) {
 				result = in.Want[i]
 			}
 			for i, arg := range argNames(n.GetOp(), len(inputs)) {

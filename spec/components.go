@@ -73,6 +73,19 @@ func (r Run) SortedFeeds() (names []string, values []Tensor) {
 	return names, values
 }
 
+// FeedsWithPorts returns the feeds, each named "node:port". A tensor that is fed
+// under both of its names stays so.
+func (r Run) FeedsWithPorts() map[string]Tensor {
+	feeds := make(map[string]Tensor, len(r.Feeds))
+	for name, value := range r.Feeds {
+		if _, isTaken := r.Feeds[WithPort(name)]; !isTaken {
+			name = WithPort(name)
+		}
+		feeds[name] = value
+	}
+	return feeds
+}
+
 // An Executor runs graphs.
 type Executor interface {
 	// Execute returns one tensor per fetch, Dead for those that were not

@@ -41,3 +41,11 @@ func TensorName(node string, port int) string {
 	}
 	return node + ":" + strconv.Itoa(port)
 }
+
+// WithPort writes a tensor's name with its port, which is 0 if it has none.
+func WithPort(name string) string {
+	if node, _ := SplitTensorName(name); node == name {
+		return name + ":0"
+	}
+	return name
+}

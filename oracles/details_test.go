@@ -1,0 +1,38 @@
+package oracles
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/tfconform/conform/corpus"
+)
+
+func savedCase(t *testing.T, graph, file string) *corpus.Case {
+	t.Helper()
+	dir := t.TempDir()
+	for name, content := range map[string]string{"graph.pbtxt": graph, "case.json": file} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	c, err := corpus.Read(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+func allDetails(c *corpus.Case) []string { return detailsOf(c, func(string) bool { return true }) }
+
+func TestASavedCaseMayLeaveOutPortZero(t *testing.T) {
+	const graph = `node {name: "x" op: "Placeholder" attr {key: "dtype" value {type: DT_INT32}}}`
+	for _, names := range [][3]string{{"x", "x", "x:0"}, {"x", "x:0", "x:0"}, {"x:0", "x", "x"}} {
+		c := savedCase(t, graph, `{"feeds": {"`+names[0]+`": {"dtype": "int32", "shape": [], "values": [1]}}, "fetches": ["`+names[1]+`", "`+names[2]+`"]}`)
+		fed, _ := c.SortedFeeds()
+		if got := allDetails(c); !slices.Equal(fed, []string{"x:0"}) || !slices.Equal(got, []string{"repeated-fetch", "fed-fetch"}) {
+			t.Errorf("%q: the feeds are %q and the details %q", names, fed, got)
+		}
+	}
+}
