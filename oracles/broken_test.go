@@ -4,6 +4,8 @@ package oracles
 
 import (
 	"context"
+	"errors"
+	"runtime"
 	"testing"
 
 	"github.com/tfconform/conform/generators"
@@ -66,5 +68,101 @@ func TestAGradientMayFailButNotCrash(t *testing.T) {
 		if got := outcomesOn(t, brokenTape{op: test.op, fail: func() error { return spec.Errorf(spec.Internal, "no gradient") }}, p); len(got) > 0 {
 			t.Errorf("%s of %s: an error gives %v", p.ID, test.op, got)
 		}
+	}
+}
+
+// mute gives nil and no error wherever it can.
+type mute struct{ impl.Reference }
+
+func (mute) Instantiate(context.Context, *pb.FunctionDefLibrary, *pb.NameAttrList) (*spec.Body, error) {
+	return nil, nil
+}
+
+func (mute) Execute(context.Context, spec.Run) ([]spec.Tensor, error) {
+	return nil, nil
+}
+
+func (mute) Lower(context.Context, *pb.GraphDef, spec.LowerOptions) (*pb.GraphDef, error) {
+	return nil, nil
+}
+
+func (mute) MayMismatch(context.Context, *pb.GraphDef) ([]string, error) {
+	return nil, nil
+}
+
+func (mute) ShortCircuitIndices(context.Context, *protocol.Instantiate) (*protocol.Indices, error) {
+	return nil, nil
+}
+
+func (mute) MoveVector(context.Context, *protocol.Indices) (*protocol.Moves, error) {
+	return nil, nil
+}
+
+func (mute) ShortCircuitSources(context.Context, *protocol.Instantiate) (*protocol.Sources, error) {
+	return nil, nil
+}
+
+func (mute) IterateElement(context.Context, *protocol.ElementIteration) (*protocol.Iteration, error) {
+	return nil, nil
+}
+
+func (mute) DefineFunction(context.Context, *protocol.Definition) (*pb.FunctionDef, error) {
+	return nil, nil
+}
+
+func (mute) ArgTypes(context.Context, *protocol.ArgQuery) (*protocol.ArgTypes, error) {
+	return nil, nil
+}
+
+func (mute) DriveFrame(context.Context, *protocol.FrameScript) (*protocol.CallLog, error) {
+	return nil, nil
+}
+
+func (mute) DriveLibraries(context.Context, *protocol.LibraryScript) (*protocol.CallLog, error) {
+	return nil, nil
+}
+
+func (mute) QueryRegistry(context.Context, *protocol.RegistryQuery) (*protocol.RegistryAnswer, error) {
+	return nil, nil
+}
+
+func (mute) Forward(context.Context, *pb.NameAttrList, []spec.Tensor) ([]spec.Tensor, error) {
+	return nil, nil
+}
+
+func (mute) Backward(context.Context, spec.TapeEntry, []spec.Tensor) ([]spec.Tensor, error) {
+	return nil, nil
+}
+
+func (mute) PlayRuntime(context.Context, *protocol.RuntimeScript) (*protocol.RuntimeTrace, error) {
+	return nil, nil
+}
+
+func (mute) PlayDistributed(context.Context, *protocol.RuntimeScript) (*protocol.RuntimeTrace, error) {
+	return nil, nil
+}
+
+func TestNoAnswerAndNoErrorIsAFailure(t *testing.T) {
+	failing := map[string]bool{}
+	for _, p := range All {
+		failing[p.ID] = outcomesOn(t, mute{}, p)[Wrong] > 0
+	}
+	for _, id := range []string{instantiationSpecialises.ID, argTypesFollowAttrs.ID, helpersBuildDefinitions.ID, matchesModel.ID, movesAreLastUses.ID} {
+		if !failing[id] {
+			t.Errorf("%s finds nothing wrong", id)
+		}
+	}
+}
+
+type exiting struct{}
+
+func (exiting) HashFunction(context.Context, *pb.FunctionDef) (uint64, error) {
+	runtime.Goexit()
+	return 0, nil
+}
+
+func TestEndingTheGoroutineIsACrash(t *testing.T) {
+	if _, err := NewSubject(exiting{}, 0).hash(t.Context(), nil); !errors.Is(err, spec.ErrCrash) {
+		t.Errorf("got %v", err)
 	}
 }

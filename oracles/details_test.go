@@ -36,3 +36,10 @@ func TestASavedCaseMayLeaveOutPortZero(t *testing.T) {
 		}
 	}
 }
+
+func TestALoopWithoutABodyFindsNoFunctionWithoutASignature(t *testing.T) {
+	c := savedCase(t, `node {name: "loop" op: "While"} library {function {}}`, `{"fetches": ["loop"], "error": "INVALID_ARGUMENT"}`)
+	if got := allDetails(c); !slices.Equal(got, []string{"no-feeds"}) {
+		t.Errorf("the details are %q", got)
+	}
+}

@@ -229,10 +229,10 @@ func checkInstantiatedGradient(ctx context.Context, s *Subject, c *corpus.Case) 
 	})
 	var got []spec.Tensor
 	for _, result := range trace.GetResults() {
-		if code, _ := spec.ParseCode(result.Code); result.Code != "" && err == nil {
+		if code, _ := spec.ParseCode(result.GetCode()); result.GetCode() != "" && err == nil {
 			err = spec.Errorf(code, "%s", result.Message)
 		}
-		for _, value := range result.Values {
+		for _, value := range result.GetValues() {
 			t, _ := spec.TensorFromProto(value) // what does not decode shows as dead
 			got = append(got, t)
 		}

@@ -33,9 +33,10 @@ func declaredOp(n *pb.NodeDef) string {
 
 func isFunctional(n *pb.NodeDef) bool { return opFeature(n)&functional != 0 }
 
+// findFunction returns nil or a function that has a signature.
 func findFunction(library *pb.FunctionDefLibrary, name string) *pb.FunctionDef {
 	for _, f := range library.GetFunction() {
-		if f.GetSignature().GetName() == name {
+		if f.GetSignature() != nil && f.Signature.Name == name {
 			return f
 		}
 	}

@@ -94,6 +94,9 @@ var instantiationSpecialises = &Property{
 		if err != nil {
 			return failedWith("instantiating", err)
 		}
+		if body == nil {
+			return wrong("gives nothing", "instantiating gives neither a body nor an error")
+		}
 		written := corpus.MessagesOf[*protocol.Body](c)[0]
 		if !slices.Equal(written.ArgTypes, body.ArgTypes) || !slices.Equal(written.RetTypes, body.RetTypes) {
 			return wrong("wrong types", "the instantiation has types %v -> %v, want %v -> %v", body.ArgTypes, body.RetTypes, written.ArgTypes, written.RetTypes)

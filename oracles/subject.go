@@ -74,6 +74,8 @@ func ask[I, R any](ctx context.Context, s *Subject, capability spec.Capability, 
 	return result, err
 }
 
+var errExited = fmt.Errorf("%w: its goroutine exits, as after t.Fatal", spec.ErrCrash)
+
 // within gives up on a call that ignores its context, and leaves it running.
 func within[R any](parent context.Context, timeout time.Duration, call func(context.Context) (R, error)) (R, error) {
 	type answer struct {
@@ -84,7 +86,7 @@ func within[R any](parent context.Context, timeout time.Duration, call func(cont
 	defer cancel()
 	answered := make(chan answer, 1)
 	go func() {
-		var a answer
+		a := answer{err: errExited} // unless call returns or panics
 		defer func() {
 			if cause := recover(); cause != nil {
 				a.err = fmt.Errorf("%w: panic: %v\n%s", spec.ErrCrash, cause, debug.Stack())
