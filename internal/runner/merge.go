@@ -86,7 +86,10 @@ func Merge(results []*Result) (merged *Result, repeats []*Result) {
 	slices.SortFunc(merged.Streams, func(a, b Stream) int {
 		return cmp.Or(cmp.Compare(a.Seed, b.Seed), cmp.Compare(a.Shard.offset, b.Shard.offset))
 	})
-	merged.Findings = regroup(merged.ID, findings)
+	// The findings of a repeat count even where its verdict does not.
+	if merged.Findings = regroup(merged.ID, findings); len(merged.Findings) > 0 && Worse(merged.Verdict, Known) != merged.Verdict {
+		merged.Verdict, merged.Reason = Known, ""
+	}
 	return merged, repeats
 }
 

@@ -69,3 +69,11 @@ func TestMergingSumsTheRepeatsOfDistinctStreams(t *testing.T) {
 		t.Errorf("got %d findings, the first with %d repeats", len(merged.Findings), merged.Findings[0].Repeats)
 	}
 }
+
+func TestAnInterruptedRepeatKeepsItsKnownFaultFromPassing(t *testing.T) {
+	whole := &Result{ID: matchesModel.ID, Verdict: Pass, Next: 100, Streams: []Stream{{}}}
+	cut := &Result{ID: matchesModel.ID, Verdict: Inconclusive, Next: 10, Streams: []Stream{{}}, Findings: []*Finding{{Known: "old", Path: "findings/a"}}}
+	if merged, _ := Merge([]*Result{whole, cut}); merged.Verdict != Known || len(merged.Findings) != 1 {
+		t.Errorf("got %s with %d findings", merged.Verdict, len(merged.Findings))
+	}
+}
