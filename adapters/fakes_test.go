@@ -115,6 +115,7 @@ func (fake) CanonicalKey(_ context.Context, inst spec.Instantiation) (string, er
 		}
 	case "exit once":
 		if touch(inst.StateHandle) {
+			fmt.Fprint(os.Stderr, "\x1b[2Jcleared")
 			os.Exit(1)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tfconform/conform/internal/retry"
+	"github.com/tfconform/conform/internal/shell"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/protocol"
 )
@@ -52,5 +53,5 @@ func diedOrHung(err error) bool {
 }
 
 func (h *Host) warnf(format string, args ...any) {
-	fmt.Fprintf(h.opts.Log, "warning: %s: %s\n", h.description.Name, fmt.Sprintf(format, args...))
+	fmt.Fprintln(h.opts.Log, "warning:", shell.Printable(h.description.Name+": "+fmt.Sprintf(format, args...)))
 }

@@ -44,8 +44,8 @@ func TestFailureThatDoesNotRepeatIsOneWarning(t *testing.T) {
 			t.Errorf("%s: got %q and error %v", what, key, err)
 		}
 	}
-	if strings.Count(log.String(), "warning") != 1 {
-		t.Errorf("want one warning, got:\n%s", &log)
+	if strings.Count(log.String(), "warning") != 1 || !strings.Contains(log.String(), "\uFFFD[2Jcleared") {
+		t.Errorf("want one warning without control characters, got %q", &log)
 	}
 }
 

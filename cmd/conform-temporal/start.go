@@ -19,6 +19,7 @@ import (
 	"github.com/tfconform/conform/cmd/internal/cli"
 	"github.com/tfconform/conform/internal/campaign"
 	"github.com/tfconform/conform/internal/report"
+	"github.com/tfconform/conform/internal/shell"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
 )
@@ -105,7 +106,7 @@ func (s *starter) run(cmd *cobra.Command, server *serverFlags) error {
 	}
 	defer w.Stop()
 
-	say := func(text string) { fmt.Fprintln(cmd.OutOrStdout(), report.Printable(text)) }
+	say := func(text string) { fmt.Fprintln(cmd.OutOrStdout(), shell.Printable(text)) }
 	say("waiting for a worker on the queue " + server.queue)
 	s.Queue, s.Deadline = server.queue, time.Now().Add(s.length)
 	var about About

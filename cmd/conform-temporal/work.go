@@ -16,6 +16,7 @@ import (
 	"github.com/tfconform/conform/internal/campaign"
 	"github.com/tfconform/conform/internal/report"
 	"github.com/tfconform/conform/internal/runner"
+	"github.com/tfconform/conform/internal/shell"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
 )
@@ -68,7 +69,7 @@ func (s *searcher) work(cmd *cobra.Command, server *serverFlags) error {
 		return cli.MachineFault(err)
 	}
 	defer w.Stop()
-	fmt.Fprintf(s.log, "%s, on the queue %s\n", report.Printable(subject.Name+" "+subject.Version), server.queue)
+	fmt.Fprintf(s.log, "%s, on the queue %s\n", shell.Printable(subject.Name+" "+subject.Version), server.queue)
 	<-cmd.Context().Done()
 	return nil
 }
@@ -88,7 +89,7 @@ func (s *searcher) Describe(context.Context) (About, error) {
 // run again wherever it was lost.
 func (s *searcher) Search(ctx context.Context, chain Chain) (*Harvest, error) {
 	if err := s.checkJob(chain.Job); err != nil {
-		fmt.Fprintln(s.log, report.Printable(err.Error()))
+		fmt.Fprintln(s.log, shell.Printable(err.Error()))
 		return nil, err
 	}
 	plan := campaign.Plan{

@@ -12,6 +12,7 @@ import (
 	"github.com/tfconform/conform/impl/deadness"
 	"github.com/tfconform/conform/impl/graph"
 	"github.com/tfconform/conform/internal/report"
+	"github.com/tfconform/conform/internal/shell"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -64,7 +65,7 @@ func printMismatches(cmd *cobra.Command, json *jsonFlag, def *pb.GraphDef, flagg
 		return cli.MachineFault(err)
 	}
 	if err != nil {
-		fmt.Fprintln(cmd.ErrOrStderr(), "conform: the reference can give no reasons:", report.Printable(err.Error()))
+		fmt.Fprintln(cmd.ErrOrStderr(), "conform: the reference can give no reasons:", shell.Printable(err.Error()))
 	} else if predicates {
 		if err := analysis.Print(text); err != nil {
 			return cli.MachineFault(err)
@@ -86,6 +87,6 @@ func printMismatches(cmd *cobra.Command, json *jsonFlag, def *pb.GraphDef, flagg
 	if json.on {
 		return cli.MachineFault(report.WriteJSON(cmd.OutOrStdout(), map[string]any{"mismatching": append([]string{}, flagged...), "why": why}))
 	}
-	_, err = fmt.Fprintf(text, "%s%d of %d nodes may get a live and a dead input.\n", report.Printable(lines.String()), len(flagged), len(def.GetNode()))
+	_, err = fmt.Fprintf(text, "%s%d of %d nodes may get a live and a dead input.\n", shell.Printable(lines.String()), len(flagged), len(def.GetNode()))
 	return cli.MachineFault(err)
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfconform/conform/internal/load"
-	"github.com/tfconform/conform/internal/report"
+	"github.com/tfconform/conform/internal/shell"
 	"github.com/tfconform/conform/internal/subgraph"
 )
 
@@ -39,7 +39,7 @@ func firstGraph(cmd *cobra.Command, path string) (load.File, error) {
 }
 
 func warn(cmd *cobra.Command, file load.File, format string, args ...any) {
-	fmt.Fprintln(cmd.ErrOrStderr(), report.Printable("conform: "+file.Name+": warning: "+fmt.Sprintf(format, args...)))
+	fmt.Fprintln(cmd.ErrOrStderr(), shell.Printable("conform: "+file.Name+": warning: "+fmt.Sprintf(format, args...)))
 }
 
 // warnOfUnknownOps names the ops that are taken for custom ones, lest a misspelt op

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfconform/conform/internal/campaign"
 	"github.com/tfconform/conform/internal/report"
+	"github.com/tfconform/conform/internal/shell"
 )
 
 func fuzzCommand() *cobra.Command {
@@ -69,7 +70,7 @@ func fuzz(cmd *cobra.Command, f *searchFlags, duration time.Duration, from []str
 	text, progress := f.json.textOutput(cmd), newMeter(cmd)
 	say := func(line string) {
 		progress.clear()
-		fmt.Fprintln(text, report.Printable(line))
+		fmt.Fprintln(text, shell.Printable(line))
 	}
 	if say(fmt.Sprintf("%s %s, seed %d", subject.Name, subject.Version, plan.Seed)); state != nil {
 		say("resuming the campaign in " + f.out)

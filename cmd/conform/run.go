@@ -11,6 +11,7 @@ import (
 	"github.com/tfconform/conform/internal/campaign"
 	"github.com/tfconform/conform/internal/report"
 	"github.com/tfconform/conform/internal/runner"
+	"github.com/tfconform/conform/internal/shell"
 )
 
 // defaultOut keeps the findings of a run that was given no --out.
@@ -57,7 +58,7 @@ func run(cmd *cobra.Command, f *searchFlags) error {
 
 	text, progress := f.json.textOutput(cmd), newMeter(cmd)
 	printer := report.NewPrinter(text)
-	fmt.Fprintf(text, "%s, seed %d\n", report.Printable(subject.Name+" "+subject.Version), plan.Seed)
+	fmt.Fprintf(text, "%s, seed %d\n", shell.Printable(subject.Name+" "+subject.Version), plan.Seed)
 	plan.Origin = f.origin(cmd, plan.Seed)
 	plan.Subject, plan.Progress = subject, progress.tick
 	// A run goes on if it cannot save, for its results are still printed.

@@ -17,7 +17,7 @@ import (
 	"github.com/tfconform/conform/impl/function"
 	"github.com/tfconform/conform/internal/load"
 	"github.com/tfconform/conform/internal/picture"
-	"github.com/tfconform/conform/internal/report"
+	"github.com/tfconform/conform/internal/shell"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -42,7 +42,7 @@ func showCommand() *cobra.Command {
 				}
 				err = cli.MachineFault(fmt.Errorf("%s is not written, because Graphviz's dot is not on PATH; the graph is shown as text", out))
 			}
-			_, unwritten := fmt.Fprint(cmd.OutOrStdout(), report.Printable(function.DebugStringWhole(file.Graph)))
+			_, unwritten := fmt.Fprint(cmd.OutOrStdout(), shell.Printable(function.DebugStringWhole(file.Graph)))
 			return cmp.Or(err, cli.MachineFault(unwritten))
 		},
 	}

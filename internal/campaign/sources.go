@@ -12,7 +12,7 @@ import (
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
 	"github.com/tfconform/conform/internal/load"
-	"github.com/tfconform/conform/internal/report"
+	"github.com/tfconform/conform/internal/shell"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
 )
@@ -41,7 +41,7 @@ func Sources(dirs []string, log io.Writer) (sources []spec.Run, err error) {
 }
 
 func sourcesUnder(dir string, log io.Writer) (sources []spec.Run, err error) {
-	warn := func(text string) { fmt.Fprintln(log, "warning:", report.Printable(text)) }
+	warn := func(text string) { fmt.Fprintln(log, "warning:", shell.Printable(text)) }
 	use := func(name string, run spec.Run) {
 		if oracles.CanMutate(run) {
 			sources = append(sources, run)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tfconform/conform/internal/runner"
+	"github.com/tfconform/conform/internal/shell"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
 )
@@ -163,7 +164,7 @@ func (c *Certificate) Markdown() []byte {
 		text = fmt.Appendf(text, "- %s: %s (%s)\n", fault.Property, Inline(fault.Reason), Inline(fault.Summary))
 	}
 	text = append(text, "\n## To reproduce it\n\n"...)
-	for line := range strings.Lines(Printable(strings.Join(c.Commands, "\n"))) {
+	for line := range strings.Lines(shell.Printable(strings.Join(c.Commands, "\n"))) {
 		text = append(text, "    "+line...)
 	}
 	return append(text, '\n')

@@ -6,12 +6,12 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/charmbracelet/lipgloss"
 
 	"github.com/tfconform/conform/internal/known"
 	"github.com/tfconform/conform/internal/runner"
+	"github.com/tfconform/conform/internal/shell"
 	"github.com/tfconform/conform/oracles"
 )
 
@@ -35,24 +35,14 @@ func (p *Printer) tinted(text string, verdict runner.Verdict) string {
 // Line writes a verdict followed by text.
 func (p *Printer) Line(verdict runner.Verdict, format string, args ...any) {
 	label := p.tinted(string(verdict), verdict)
-	fmt.Fprintf(p.out, "%s%*s %s\n", label, len(runner.Inconclusive)-len(verdict), "", Printable(fmt.Sprintf(format, args...)))
+	fmt.Fprintf(p.out, "%s%*s %s\n", label, len(runner.Inconclusive)-len(verdict), "", shell.Printable(fmt.Sprintf(format, args...)))
 }
 
 // Indented writes text, if there is any, under the last Line.
 func (p *Printer) Indented(text string) {
 	for line := range strings.Lines(strings.TrimSpace(text)) {
-		fmt.Fprintf(p.out, "    %s\n", Printable(strings.TrimRight(line, "\r\n")))
+		fmt.Fprintf(p.out, "    %s\n", shell.Printable(strings.TrimRight(line, "\r\n")))
 	}
-}
-
-// Printable keeps what a file or an implementation says from steering the terminal.
-func Printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\t' && r != '\n' {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
 }
 
 // Result writes one property. replay gives the command that repeats a finding.

@@ -7,6 +7,8 @@ import (
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
+
+	"github.com/tfconform/conform/internal/shell"
 )
 
 var english = message.NewPrinter(language.English)
@@ -34,7 +36,7 @@ func listSome(items []string) string {
 }
 
 // oneLine keeps what an implementation says from breaking a table or a list.
-func oneLine(text string) string { return strings.Join(strings.Fields(Printable(text)), " ") }
+func oneLine(text string) string { return strings.Join(strings.Fields(shell.Printable(text)), " ") }
 
 // Besides Markdown's own, these start mentions, references and links on GitHub. An
 // underscore within a word starts nothing.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfconform/conform/adapters/bundled"
 	"github.com/tfconform/conform/internal/report"
+	"github.com/tfconform/conform/internal/shell"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -83,7 +84,7 @@ func fenced(language, text string) string {
 	for _, run := range backticks.FindAllString(text, -1) {
 		fence = max(fence, run+"`")
 	}
-	return fence + language + "\n" + strings.TrimRight(report.Printable(text), "\n") + "\n" + fence
+	return fence + language + "\n" + strings.TrimRight(shell.Printable(text), "\n") + "\n" + fence
 }
 
 func title(summary string) string {

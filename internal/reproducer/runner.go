@@ -65,10 +65,10 @@ func (r *Runner) Run(ctx context.Context, adapterName string, script *Script) (V
 		}
 		env = append(env, "CXX="+compiler+" -Werror=invalid-pch -include ../"+header)
 	}
-	if output, err := shell(ctx, dir, env, script.Build); err != nil {
+	if output, err := inShell(ctx, dir, env, script.Build); err != nil {
 		return Broken, output, ctx.Err()
 	}
-	output, err := shell(ctx, dir, env, "ulimit -c 0; exec "+script.Run)
+	output, err := inShell(ctx, dir, env, "ulimit -c 0; exec "+script.Run)
 	return verdictOf(output, err), output, ctx.Err()
 }
 
@@ -80,13 +80,13 @@ func (r *Runner) precompile(ctx context.Context, env []string) (header string, e
 	if err := os.WriteFile(filepath.Join(r.Scratch, header), []byte(everyInclude()), 0o666); err != nil {
 		return "", err
 	}
-	if output, err := shell(ctx, r.Scratch, env, cxxCompiler+" -x c++-header "+header); err != nil {
+	if output, err := inShell(ctx, r.Scratch, env, cxxCompiler+" -x c++-header "+header); err != nil {
 		return "", fmt.Errorf("compiling TensorFlow's headers: %w\n%s", err, output)
 	}
 	return header, nil
 }
 
-func shell(ctx context.Context, dir string, env []string, command string) (string, error) {
+func inShell(ctx context.Context, dir string, env []string, command string) (string, error) {
 	cmd := exec.CommandContext(ctx, "sh", "-c", command)
 	cmd.Dir, cmd.Env = dir, env
 	output, err := cmd.CombinedOutput()

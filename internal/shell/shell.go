@@ -1,4 +1,4 @@
-// Package shell writes commands for people to paste.
+// Package shell writes text for a terminal, and commands for people to paste there.
 package shell
 
 import (

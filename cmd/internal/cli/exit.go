@@ -14,8 +14,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfconform/conform/internal/report"
 	"github.com/tfconform/conform/internal/runner"
+	"github.com/tfconform/conform/internal/shell"
 )
 
 // The exit statuses.
@@ -90,7 +90,7 @@ func Execute(ctx context.Context, root *cobra.Command, args []string, stdout, st
 		end = Exit{BadInput, err}
 	}
 	if end.Err != nil {
-		fmt.Fprintf(stderr, "%s: %s\n", root.Name(), report.Printable(end.Err.Error()))
+		fmt.Fprintf(stderr, "%s: %s\n", root.Name(), shell.Printable(end.Err.Error()))
 	}
 	return end.Status
 }

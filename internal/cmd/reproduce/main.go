@@ -21,6 +21,7 @@ import (
 	"github.com/tfconform/conform/internal/load"
 	"github.com/tfconform/conform/internal/report"
 	"github.com/tfconform/conform/internal/reproducer"
+	"github.com/tfconform/conform/internal/shell"
 )
 
 var (
@@ -110,7 +111,7 @@ func reproduce(ctx context.Context, runner *reproducer.Runner, fault *reproducer
 	fmt.Printf("%-7s %s\n", verdict, filepath.Join(fault.Name, script.File))
 	if shows = fault.IsShownBy(verdict); !shows || *verbose {
 		lines := fmt.Sprintf("the finding (%s): %s\n%s", fault.Kind, fault.Summary, output)
-		fmt.Println("        " + strings.ReplaceAll(report.Printable(lines), "\n", "\n        "))
+		fmt.Println("        " + strings.ReplaceAll(shell.Printable(lines), "\n", "\n        "))
 	}
 	return shows, nil
 }

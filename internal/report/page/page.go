@@ -14,6 +14,7 @@ import (
 	"github.com/tfconform/conform/internal/known"
 	"github.com/tfconform/conform/internal/report"
 	"github.com/tfconform/conform/internal/runner"
+	"github.com/tfconform/conform/internal/shell"
 )
 
 //go:embed *.html style.css
@@ -35,7 +36,7 @@ var templates = sync.OnceValue(func() *template.Template {
 func render(name string, data any) ([]byte, error) {
 	var page bytes.Buffer
 	err := templates().ExecuteTemplate(&page, name, data)
-	return []byte(report.Printable(page.String())), err
+	return []byte(shell.Printable(page.String())), err
 }
 
 // Matrix returns the page of a matrix, which links to the page in each column's folder.
