@@ -74,6 +74,9 @@ func (w *Worker) instantiate(ctx context.Context, request *workerpb.InstantiateR
 		return err
 	}
 	h, err := r.Instantiate(ctx, request.Function, funcruntime.InstantiateOptions{Overlay: library})
+	if err == nil && ctx.Err() != nil { // the caller will never learn the handle
+		return r.Release(ctx, h)
+	}
 	reply.Handle = &workerpb.Handle{Incarnation: w.incarnation, Number: uint64(h), Device: request.Device}
 	return err
 }
