@@ -95,7 +95,7 @@ func (s server) answer(ctx context.Context, request *protocol.Request) (*protoco
 			return err
 		})
 	}
-	return nil, spec.Unsupportedf("the call %q", chosen(request))
+	return nil, spec.Unsupportedf("the call %q", protocol.Chosen(request))
 }
 
 // using passes the implementation to use, if it has the capability.

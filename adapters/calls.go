@@ -7,8 +7,6 @@ import (
 	"math"
 	"time"
 
-	"google.golang.org/protobuf/proto"
-
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/limits"
 	"github.com/tfconform/conform/spec/pb"
@@ -136,20 +134,11 @@ func callWithin[Result, Value any](
 		result, ok := response.Result.(Result)
 		if !ok {
 			return cmp.Or(decodeError(response),
-				faultf("the call %q was answered with the result %q", chosen(request), chosen(response)))
+				faultf("the call %q was answered with the result %q", protocol.Chosen(request), protocol.Chosen(response)))
 		}
 		var err error
 		value, err = decode(result)
 		return err
 	})
 	return value, err
-}
-
-// chosen names the field that is set in m's only oneof.
-func chosen(m proto.Message) string {
-	message := m.ProtoReflect()
-	if field := message.WhichOneof(message.Descriptor().Oneofs().Get(0)); field != nil {
-		return string(field.Name())
-	}
-	return "none"
 }

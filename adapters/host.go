@@ -10,15 +10,11 @@ import (
 	"time"
 
 	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/limits"
 )
 
-// The defaults of Options.
-const (
-	DefaultTimeout     = 5 * time.Second
-	DefaultMemoryLimit = 4 << 30
-)
-
-// Options sets the limits under which an adapter runs.
+// Options sets the limits under which an adapter runs. Those that are zero are
+// limits.DefaultTimeout and limits.MemoryMiB.
 type Options struct {
 	// Timeout is the deadline of one request. The handshake gets three times as
 	// long, and a request that is sent again twice as long.
@@ -67,8 +63,8 @@ func Start(ctx context.Context, argv []string, opts Options) (*Host, error) {
 	if opts.Timeout < 0 || opts.MemoryLimit < 0 {
 		return nil, faultf("the timeout and the memory limit must not be negative")
 	}
-	opts.Timeout = cmp.Or(opts.Timeout, DefaultTimeout)
-	opts.MemoryLimit = cmp.Or(opts.MemoryLimit, DefaultMemoryLimit)
+	opts.Timeout = cmp.Or(opts.Timeout, limits.DefaultTimeout)
+	opts.MemoryLimit = cmp.Or(opts.MemoryLimit, int64(limits.MemoryMiB.Get())<<20)
 	opts.Log = cmp.Or(opts.Log, io.Discard)
 
 	first, err := startProcess(ctx, argv, opts)

@@ -88,7 +88,7 @@ func (p *process) exchange(ctx context.Context, request *protocol.Request, timeo
 		return nil, err
 	}
 	if response.Id != request.Id {
-		return nil, faultf("request %d was answered with id %d and the result %q", request.Id, response.Id, chosen(response))
+		return nil, faultf("request %d was answered with id %d and the result %q", request.Id, response.Id, protocol.Chosen(response))
 	}
 	return response, nil
 }

@@ -132,10 +132,8 @@ var movesAreLastUses = &Property{
 	Claim:   "No argument is read after it is moved, and every last use is a move.",
 	Clauses: []string{"dataset.6"},
 	Needs:   []spec.Capability{spec.ShortCircuits},
-	Drafts: drafts(gen.IndexLists, func(l gen.Loose) (*corpus.Case, bool) {
-		return &corpus.Case{Messages: []proto.Message{l.Message}}, true
-	}),
-	Fits: holds[*protocol.Indices](1),
+	Drafts:  drafts(gen.IndexLists, looseCase),
+	Fits:    holds[*protocol.Indices](1),
 	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 		call := corpus.MessagesOf[*protocol.Indices](c)[0]
 		moves, err := ask(ctx, s, spec.ShortCircuits, func(ctx context.Context, c spec.ShortCircuiter) (*protocol.Moves, error) {

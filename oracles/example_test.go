@@ -8,6 +8,7 @@ import (
 	"github.com/tfconform/conform/impl"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/limits"
 )
 
 // blind gives every instantiation one key.
@@ -20,7 +21,7 @@ func ExampleProperty() {
 	property := oracles.Lookup("function.canonical-key-distinguishes")
 	drafts := property.Drafts(generators.Settings{})
 	for _, implementation := range []any{impl.Reference{}, blind{}} {
-		subject, fails := oracles.NewSubject(implementation, oracles.DefaultTimeout), false
+		subject, fails := oracles.NewSubject(implementation, limits.DefaultTimeout), false
 		for seed := range 20 {
 			if c, ok := drafts.Example(seed).Case(); ok {
 				fails = fails || property.Check(context.Background(), subject, c).Status == oracles.Failed

@@ -182,10 +182,7 @@ func runProperty(id, claim string, drafts func(generators.Settings) *rapid.Gener
 		ID: id, Claim: claim, Clauses: []string{"function.13"}, Needs: []spec.Capability{spec.Execution},
 		Drafts: drafts,
 		Fits:   func(c *corpus.Case) bool { return c.Property == id && c.Graph != nil && c.HasAnswer() },
-		Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
-			o, _ := execute(ctx, s, c)
-			return o
-		},
+		Check:  checkRun,
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfconform/conform/internal/arith"
 	"github.com/tfconform/conform/internal/subgraph"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
@@ -96,18 +97,11 @@ func isComputedAxis(o operand) bool {
 }
 
 // integers returns the elements of a tensor of sizes or axes, and else nothing.
-func integers(t spec.Tensor) (all []int) {
-	switch values := t.Elements().(type) {
-	case []int32:
-		for _, v := range values {
-			all = append(all, int(v))
-		}
-	case []int64:
-		for _, v := range values {
-			all = append(all, int(v))
-		}
+func integers(t spec.Tensor) []int {
+	if t.DType() != spec.Int32 && t.DType() != spec.Int64 {
+		return nil
 	}
-	return all
+	return arith.Indices(t)
 }
 
 func hasNegative(t spec.Tensor) bool {

@@ -150,7 +150,7 @@ func checkScript(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 	if d == nil {
 		return Outcome{}
 	}
-	signature := fmt.Sprintf("%s gives %s", callName(script.Calls[d.Call]), d.Aspect)
+	signature := fmt.Sprintf("%s gives %s", protocol.Chosen(script.Calls[d.Call]), d.Aspect)
 	o := wrong(signature, "call %d, %s: %s, want %s", d.Call, signature, d.Got, d.Want)
 	if d.Failed {
 		o.Kind = Error
@@ -159,14 +159,6 @@ func checkScript(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 		o.Detail += fmt.Sprintf("%d: %s\n", i, strings.Join(strings.Fields(call.String()), " "))
 	}
 	return o
-}
-
-func callName(call *protocol.RuntimeCall) string {
-	m := call.ProtoReflect()
-	if field := m.WhichOneof(m.Descriptor().Oneofs().Get(0)); field != nil {
-		return string(field.Name())
-	}
-	return "nothing"
 }
 
 func (s *Subject) playRuntime(ctx context.Context, script *protocol.RuntimeScript) (*protocol.RuntimeTrace, error) {

@@ -10,11 +10,9 @@ import (
 
 	"github.com/tfconform/conform/internal/retry"
 	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/limits"
 	"github.com/tfconform/conform/spec/pb"
 )
-
-// DefaultTimeout is how long an implementation may take over one request.
-const DefaultTimeout = 5 * time.Second
 
 // A Subject is an implementation under test. Its panics become spec.ErrCrash and
 // its hangs spec.ErrTimeout, as a process's would.
@@ -30,10 +28,10 @@ type Subject struct {
 }
 
 // NewSubject wraps any value that satisfies interfaces of package spec. A zero
-// timeout means DefaultTimeout.
+// timeout means limits.DefaultTimeout.
 func NewSubject(implementation any, timeout time.Duration) *Subject {
 	if timeout == 0 {
-		timeout = DefaultTimeout
+		timeout = limits.DefaultTimeout
 	}
 	d := spec.Describe(implementation)
 	return &Subject{Description: d, implementation: implementation, timeout: timeout, listsOps: len(d.Ops) > 0}

@@ -19,6 +19,7 @@ import (
 	"github.com/tfconform/conform/internal/shell"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/limits"
 )
 
 // A worker is told what to test on its own command line, so that no server can make
@@ -32,7 +33,7 @@ func workCommand(server *serverFlags) *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return s.work(cmd, server) },
 	}
-	s.choice.AddTo(cmd, oracles.DefaultTimeout)
+	s.choice.AddTo(cmd, limits.DefaultTimeout)
 	s.choice.AddAgainstTo(cmd)
 	cmd.Flags().IntVar(&s.jobs, "jobs", runtime.GOMAXPROCS(0), "cases to check at once")
 	return cmd

@@ -12,7 +12,7 @@ import (
 	"github.com/tfconform/conform/internal/report"
 	"github.com/tfconform/conform/internal/runner"
 	"github.com/tfconform/conform/internal/selftest"
-	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/spec/limits"
 )
 
 func adapterTestCommand() *cobra.Command {
@@ -35,7 +35,7 @@ func adapterTestCommand() *cobra.Command {
 			return testAdapter(cmd, subject, json)
 		},
 	}
-	subject.AddTo(cmd, oracles.DefaultTimeout)
+	subject.AddTo(cmd, limits.DefaultTimeout)
 	json.addTo(cmd)
 	return cmd
 }

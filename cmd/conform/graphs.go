@@ -13,11 +13,12 @@ import (
 	"github.com/tfconform/conform/internal/load"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/limits"
 	"github.com/tfconform/conform/spec/pb"
 )
 
 // wholeGraphTimeout is the default where one request may hold a million nodes.
-const wholeGraphTimeout = 12 * oracles.DefaultTimeout
+const wholeGraphTimeout = 12 * limits.DefaultTimeout
 
 // onGraph asks the implementation one thing about a file.
 func onGraph[R any](cmd *cobra.Command, f *cli.Subject, file load.File, ask func(*oracles.Subject, *pb.GraphDef) (R, error)) (answer R, err error) {

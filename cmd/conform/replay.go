@@ -12,6 +12,7 @@ import (
 	"github.com/tfconform/conform/internal/runner"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/limits"
 )
 
 type replayFlags struct {
@@ -30,7 +31,7 @@ func replayCommand() *cobra.Command {
 		Args:    cobra.MinimumNArgs(1),
 		RunE:    func(cmd *cobra.Command, dirs []string) error { return replay(cmd, &f, dirs) },
 	}
-	f.subject.AddTo(cmd, oracles.DefaultTimeout)
+	f.subject.AddTo(cmd, limits.DefaultTimeout)
 	f.subject.AddAgainstTo(cmd)
 	f.json.addTo(cmd)
 	cmd.Flags().BoolVar(&f.lower, "lower", false, "lower each graph before it is run")

@@ -22,6 +22,7 @@ import (
 	"github.com/tfconform/conform/internal/runner"
 	"github.com/tfconform/conform/internal/shell"
 	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/spec/limits"
 )
 
 type searchFlags struct {
@@ -42,7 +43,7 @@ type searchFlags struct {
 }
 
 func (f *searchFlags) addTo(cmd *cobra.Command) {
-	f.subject.AddTo(cmd, oracles.DefaultTimeout)
+	f.subject.AddTo(cmd, limits.DefaultTimeout)
 	f.subject.AddAgainstTo(cmd)
 	f.json.addTo(cmd)
 	cmd.Flags().StringVar(&f.profile, "profile", oracles.Full.Name, "`name` of the part of the specification to check: "+strings.Join(oracles.ProfileNames(), ", "))

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"sync/atomic"
+	"time"
 )
 
 // ErrPassed refuses input that is past a limit. It is spec.ErrLimit.
@@ -35,6 +36,10 @@ var (
 	CallDepth    = &Limit{Name: "max-call-depth", What: "levels of calls", initial: 10_000, ceiling: 200_000}
 	MemoryMiB    = &Limit{Name: "memory", What: "MiB of memory for a run, a decoded file or an adapter", initial: 4096, ceiling: 1 << 30}
 )
+
+// DefaultTimeout is how long an implementation may take over one request, unless its
+// caller says otherwise.
+const DefaultTimeout = 5 * time.Second
 
 // All lists every limit.
 var All = []*Limit{FileMiB, Nodes, InlinedNodes, Functions, AttrDepth, Elements, CallDepth, MemoryMiB}

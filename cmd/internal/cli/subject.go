@@ -53,7 +53,7 @@ func (f *Subject) Check(cmd *cobra.Command) error {
 
 // Options returns those of an adapter.
 func (f *Subject) Options(log io.Writer) adapters.Options {
-	return adapters.Options{Timeout: f.Timeout, MemoryLimit: int64(limits.MemoryMiB.Get()) << 20, Log: log}
+	return adapters.Options{Timeout: f.Timeout, Log: log}
 }
 
 // Open starts the subject, and returns the function that ends it.
@@ -107,7 +107,7 @@ func (f *Subject) ReplayCommandFor(dir string) string {
 	if f.Against != "" && f.Against != implementations.Reference {
 		words = append(words, "--against", f.Against)
 	}
-	if f.Timeout != oracles.DefaultTimeout {
+	if f.Timeout != limits.DefaultTimeout {
 		words = append(words, "--timeout", f.Timeout.String())
 	}
 	words = append(words, f.limitFlags...)
