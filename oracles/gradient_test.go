@@ -3,6 +3,7 @@ package oracles
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"maps"
 	"os"
 	"slices"
@@ -20,6 +21,7 @@ import (
 	"github.com/tfconform/conform/oracles/internal/dual"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
+	"github.com/tfconform/conform/spec/pb"
 	"github.com/tfconform/conform/spec/protocol"
 )
 
@@ -95,6 +97,21 @@ func TestTensorFlowsExclusions(t *testing.T) {
 			if got, err := s.exclusions(t.Context(), op); err != nil || got.Inputs.String() != want(observed.Inputs, op) || got.Outputs.String() != want(observed.Outputs, op) {
 				t.Errorf("%s: got %v, %v", op, got, err)
 			}
+		}
+	})
+
+	t.Run("tell the driver's faults from a gradient function's errors", func(t *testing.T) {
+		tape, x := s.implementation.(spec.Tape), []spec.Tensor{spec.Scalar[float32](1)}
+		unset := &pb.NameAttrList{Name: "Sin", Attr: pb.Attrs{"T": {}}} // which the driver cannot convert
+		if _, err := tape.Forward(t.Context(), unset, x); !errors.Is(err, spec.ErrAdapter) {
+			t.Errorf("forward: got %v", err)
+		}
+		if _, err := tape.Backward(t.Context(), spec.TapeEntry{Op: unset, Inputs: x}, x); !errors.Is(err, spec.ErrAdapter) {
+			t.Errorf("backward: got %v", err)
+		}
+		sin := &pb.NameAttrList{Name: "Sin", Attr: pb.Attrs{"T": pb.TypeAttr(spec.Float32)}}
+		if _, err := tape.Backward(t.Context(), spec.TapeEntry{Op: sin}, x); err == nil || !isAnswer(err) {
+			t.Errorf("without its input: got %v", err)
 		}
 	})
 

@@ -1,6 +1,7 @@
 package tfjs_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,12 +11,35 @@ import (
 	"github.com/tfconform/conform/adapters"
 	"github.com/tfconform/conform/adapters/bundled"
 	"github.com/tfconform/conform/internal/testenv"
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
 )
 
 func TestTheLockFileNamesNoRegistry(t *testing.T) {
 	lock, err := os.ReadFile("src/package-lock.json")
 	if err != nil || strings.Contains(string(lock), `"resolved"`) || !strings.Contains(string(lock), `"integrity"`) {
 		t.Errorf("want checksums and no addresses; the error is %v", err)
+	}
+}
+
+func TestTheDriversErrorsAreNotTheImplementations(t *testing.T) {
+	host, err := adapters.Start(t.Context(), testenv.Adapter(t, "tfjs"), adapters.Options{StartTimeout: bundled.StartTimeout})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = host.Close() })
+	run := func(n *pb.NodeDef) error {
+		_, err := host.Execute(t.Context(), spec.Run{Graph: &pb.GraphDef{Node: []*pb.NodeDef{n}}, Fetches: []string{"n"}})
+		return err
+	}
+	if err := run(&pb.NodeDef{Name: "n", Op: "Const"}); !errors.Is(err, spec.ErrAdapter) {
+		t.Errorf("a weight that the driver cannot read gives %v", err)
+	}
+	if err := run(&pb.NodeDef{Name: "n", Op: "Const", Attr: pb.Attrs{"value": pb.TensorAttr(spec.Scalar(1.0).Proto())}}); !errors.Is(err, spec.ErrUnsupported) {
+		t.Errorf("a weight of float64 gives %v", err)
+	}
+	if err := run(&pb.NodeDef{Name: "n", Op: "Neg", Input: []string{"absent"}}); spec.CodeOf(err) != spec.InvalidArgument {
+		t.Errorf("a missing input gives %v", err)
 	}
 }
 

@@ -1,5 +1,6 @@
 """The calls of the protocol that TensorFlow answers only in Python."""
 
+import traceback
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -35,10 +36,17 @@ def _tape_call(run: Callable[..., Any], *fields: str) -> Call:
         try:
             arrays = run(call.op.SerializeToString(), *lists)
         except Exception as error:
+            if status := conform_tensorflow.status_of(error):
+                raise status from error
             # A gradient function that reads a withheld tensor may raise anything.
-            raise conform_tensorflow.status_of(error) or StatusError(
-                "UNKNOWN", f"{type(error).__name__}: {error}"
-            ) from error
+            if _is_from_gradient_function(error):
+                raise StatusError("UNKNOWN", f"{type(error).__name__}: {error}") from error
+            raise
         return {"tape": {"tensors": [{} if a is None else to_tensor(a) for a in arrays]}}
 
     return answer
+
+
+def _is_from_gradient_function(error: Exception) -> bool:
+    frames = traceback.walk_tb(error.__traceback__)
+    return any(frame.f_code.co_name == "_gradient_function" for frame, _ in frames)

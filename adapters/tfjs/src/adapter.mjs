@@ -13,7 +13,7 @@ console.warn = () => {};
 process.on('unhandledRejection', () => {});
 
 process.env.TFJS_PROJECT = process.argv[2] ?? '';
-const { fromProto, run, version } = await import('./driver.mjs');
+const { fromProto, prepare, version } = await import('./driver.mjs');
 
 const REFUSAL = /Unknown op '|is not implemented|Unsupported tensor of|but got string tensor|not yet (implemented|supported)/;
 
@@ -55,13 +55,15 @@ function describe(error) {
 
 /** @param {Message} call */
 async function execute({ graph = {}, feeds = {}, fetches = [], targets = [] }) {
-  let values;
+  let run, values;
   try {
     const inputs = Object.fromEntries(Object.entries(feeds).map(([name, proto]) => [name, fromProto(proto)]));
-    values = await run(graph, inputs, fetches, targets);
+    run = await prepare(graph, inputs, fetches, targets);
+    values = await run();
   } catch (error) {
     const message = describe(error);
-    return REFUSAL.test(message) ? { unsupported: message } : { error: { code: 'INVALID_ARGUMENT', message } };
+    if (REFUSAL.test(message)) return { unsupported: message };
+    return run ? { error: { code: 'INVALID_ARGUMENT', message } } : { fault: message };
   }
   return { outputs: { values: values.map((value) => (value ? { tensor: toProto(value) } : { dead: true })) } };
 }

@@ -25,14 +25,15 @@ export function version() {
 }
 
 /**
- * Returns a value for each fetch, or null if it is dead. The graph is modified.
+ * Returns a function that runs the graph, and gives a value for each fetch or null if it
+ * is dead. Only that function's errors are TensorFlow.js's. The graph is modified.
  * @param {Message} graph
  * @param {Record<string, Value>} feeds
  * @param {string[]} fetches
  * @param {string[]} targets
- * @returns {Promise<(Value | null)[]>}
+ * @returns {Promise<() => Promise<(Value | null)[]>>}
  */
-export async function run(graph, feeds, fetches, targets) {
+export async function prepare(graph, feeds, fetches, targets) {
   // A converted model ends in an Identity for each output, too.
   const outputs = [
     ...fetches.map((fetch, i) => ({ name: `fetch_${i}`, op: 'Identity', input: [fetch] })),
@@ -56,11 +57,13 @@ export async function run(graph, feeds, fetches, targets) {
       return execute(wanted.filter((name) => !dead.includes(name)));
     }
   };
-  const results = await execute(outputs.map((node) => node.name));
-  return fetches.map((_, i) => {
-    const tensor = results.get(`fetch_${i}`);
-    return tensor ? toValue(tensor) : null;
-  });
+  return async () => {
+    const results = await execute(outputs.map((node) => node.name));
+    return fetches.map((_, i) => {
+      const tensor = results.get(`fetch_${i}`);
+      return tensor ? toValue(tensor) : null;
+    });
+  };
 }
 
 /**
