@@ -36,7 +36,7 @@ func executes(capabilities ...spec.Capability) bool {
 func (p *Property) checkConfined(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 	s, c, err := confine(s, c)
 	if err != nil {
-		return failedWith("", err)
+		return FailedWith("", err)
 	}
 	return p.Check(ctx, s, c)
 }

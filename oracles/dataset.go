@@ -47,17 +47,17 @@ func shortCircuitProperty(id string, capability spec.Capability, focus gen.Forwa
 		Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 			found, err := s.shortCircuit(ctx, capability, corpus.MessagesOf[*protocol.Instantiate](c)[0])
 			if err != nil {
-				return failedWith("the analysis", err)
+				return FailedWith("the analysis", err)
 			}
 			switch got, want := describeSources(found), describeSources(corpus.MessagesOf[*protocol.Sources](c)[0]); {
 			case got == want, got == "" && focus.Obstacles:
 				return Outcome{}
 			case got == "":
-				return wrong("a missed short circuit", "no short circuit is found, want [%s]", want)
+				return Wrongf("a missed short circuit", "no short circuit is found, want [%s]", want)
 			case want == "":
-				return wrong("a short circuit of a function that must run", "the short circuit is [%s], but the function must run", got)
+				return Wrongf("a short circuit of a function that must run", "the short circuit is [%s], but the function must run", got)
 			default:
-				return wrong("a wrong short circuit", "the short circuit is [%s], want [%s]", got, want)
+				return Wrongf("a wrong short circuit", "the short circuit is [%s], want [%s]", got, want)
 			}
 		},
 	}
@@ -115,9 +115,9 @@ var refusesBrokenFunctions = &Property{
 		if err != nil && isAnswer(err) {
 			return Outcome{}
 		}
-		o := wrong("the analysis misses an error", "the analysis of a function that cannot be instantiated succeeds")
+		o := Wrongf("the analysis misses an error", "the analysis of a function that cannot be instantiated succeeds")
 		if err != nil {
-			o = failedWith("the analysis", err)
+			o = FailedWith("the analysis", err)
 		}
 		// What instantiation itself lets through is a finding of that component.
 		if _, err := s.instantiate(ctx, c); s.Has(spec.Instantiating) && (err == nil || !isAnswer(err)) {
@@ -140,17 +140,17 @@ var movesAreLastUses = &Property{
 			return c.MoveVector(ctx, call)
 		})
 		if err != nil {
-			return failedWith("the move vector", err)
+			return FailedWith("the move vector", err)
 		}
 		indices, canMove := call.Indices, moves.GetCanMove()
 		if len(canMove) != len(indices) {
-			return wrong("the move vector miscounts", "the moves of %v are %v", indices, canMove)
+			return Wrongf("the move vector miscounts", "the moves of %v are %v", indices, canMove)
 		}
 		for i, index := range indices {
 			if isUsedLater := slices.Contains(indices[i+1:], index); canMove[i] && isUsedLater {
-				return wrong("a use after a move", "the moves of %v are %v: argument %d is used after it is moved", indices, canMove, index)
+				return Wrongf("a use after a move", "the moves of %v are %v: argument %d is used after it is moved", indices, canMove, index)
 			} else if !canMove[i] && !isUsedLater {
-				return wrong("a last use that is no move", "the moves of %v are %v: argument %d is never moved", indices, canMove, index)
+				return Wrongf("a last use that is no move", "the moves of %v are %v: argument %d is never moved", indices, canMove, index)
 			}
 		}
 		return Outcome{}

@@ -93,13 +93,13 @@ var iteratesElement = &Property{
 			return compareCodes("making the iterator", c.Error, err)
 		}
 		if prefix := fmt.Sprintf("%s[%d]", call.Prefix, call.ThreadIndex); !strings.HasPrefix(got.GetPrefix(), prefix) {
-			return wrong("a wrong prefix", "the iterator's prefix is %q, which does not start with %q", got.GetPrefix(), prefix)
+			return Wrongf("a wrong prefix", "the iterator's prefix is %q, which does not start with %q", got.GetPrefix(), prefix)
 		}
 		gotReads, wantReads := describeReads(got), describeReads(corpus.MessagesOf[*protocol.Iteration](c)[0])
 		if slices.Equal(gotReads, wantReads) {
 			return Outcome{}
 		}
-		o := wrong("wrong reads", "the iterator gives %v, want %v", gotReads, wantReads)
+		o := Wrongf("wrong reads", "the iterator gives %v, want %v", gotReads, wantReads)
 		o.Detail = "(-want +got)\n" + cmp.Diff(wantReads, gotReads)
 		return o
 	},
@@ -109,7 +109,7 @@ var iteratesElement = &Property{
 func compareCodes(activity string, want spec.Code, err error) Outcome {
 	switch {
 	case err == nil && want != spec.OK:
-		return wrong(activity+" misses an error", "%s succeeds, want the error %v", activity, want)
+		return Wrongf(activity+" misses an error", "%s succeeds, want the error %v", activity, want)
 	case err == nil:
 		return Outcome{}
 	}

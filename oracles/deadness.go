@@ -39,18 +39,18 @@ var conservative = &Property{
 	Fits: func(c *corpus.Case) bool { return c.Graph != nil && c.Mismatching != nil },
 	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 		if err := s.admits(c); err != nil {
-			return failedWith("", err)
+			return FailedWith("", err)
 		}
 		flagged, err := s.MayMismatch(ctx, c.Graph)
 		if err != nil {
-			return failedWith("deadness analysis", err)
+			return FailedWith("deadness analysis", err)
 		}
 		isFlagged := setOf(flagged)
 		missed := slices.DeleteFunc(slices.Clone(c.Mismatching), func(name string) bool { return isFlagged[name] })
 		if len(missed) == 0 {
 			return Outcome{Scores: precision(c, isFlagged)}
 		}
-		o := wrong("unsound", "deadness analysis does not flag node %q, which gets a live and a dead input", missed[0])
+		o := Wrongf("unsound", "deadness analysis does not flag node %q, which gets a live and a dead input", missed[0])
 		o.At, o.Traits = missed[0], mismatchTraits(c, missed[0])
 		if witness := c.Witnesses[missed[0]]; witness != "" {
 			o.Summary += " when " + witness
@@ -73,7 +73,7 @@ var survivesOddGraphs = &Property{
 	Fits: func(c *corpus.Case) bool { return c.Graph != nil && (c.Property != "" || c.Error != spec.OK) },
 	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 		if _, err := s.MayMismatch(ctx, c.Graph); err != nil && !isAnswer(err) {
-			o := failedWith("deadness analysis", err)
+			o := FailedWith("deadness analysis", err)
 			if c.Cause != "" {
 				o.Summary += ", on " + c.Cause
 			}

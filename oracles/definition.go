@@ -37,7 +37,7 @@ var helpersBuildDefinitions = &Property{
 	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 		got, err := s.define(ctx, c)
 		if err != nil {
-			return failedWith("defining", err)
+			return FailedWith("defining", err)
 		}
 		want := normalFunction(corpus.MessagesOf[*pb.FunctionDef](c)[0])
 		if got = normalFunction(got); generators.Identical(want, got) {
@@ -47,7 +47,7 @@ var helpersBuildDefinitions = &Property{
 		if !generators.Identical(want.GetSignature(), got.GetSignature()) {
 			part = "signature"
 		}
-		o := wrong("a wrong "+part, "the helper builds a wrong %s", part)
+		o := Wrongf("a wrong "+part, "the helper builds a wrong %s", part)
 		o.Detail = diffWanted(want, got)
 		return o
 	},
@@ -88,7 +88,7 @@ var helpersRefuseBadSignatures = &Property{
 
 // refusal holds an activity's error against the one that the case must give.
 func refusal(activity string, c *corpus.Case, err error) Outcome {
-	o := wrong(activity+" misses an error", "%s succeeds, want the error %v", activity, c.Error)
+	o := Wrongf(activity+" misses an error", "%s succeeds, want the error %v", activity, c.Error)
 	if err != nil {
 		o = compare(activity, c, nil, err)
 	}
@@ -152,16 +152,16 @@ func checkDebugTexts(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 		var err error
 		texts[i], err = ask(ctx, s, spec.DebugStrings, func(ctx context.Context, p spec.DebugPrinter) (string, error) { return p.DebugString(ctx, r.Query) })
 		if err != nil {
-			return failedWith("showing "+r.What, err)
+			return FailedWith("showing "+r.What, err)
 		}
 		if word := missingWord(texts[i], r.Parts); word != "" {
-			o := wrong("a debug text lacks a name", "the text of %s has %q less often than it should", r.What, word)
+			o := Wrongf("a debug text lacks a name", "the text of %s has %q less often than it should", r.What, word)
 			o.Detail = texts[i]
 			return o
 		}
 	}
 	if texts[0] != texts[1] {
-		return wrong("debug texts differ", "a GraphDef gives %q, and its nodes %q", texts[0], texts[1])
+		return Wrongf("debug texts differ", "a GraphDef gives %q, and its nodes %q", texts[0], texts[1])
 	}
 	return Outcome{}
 }

@@ -52,7 +52,7 @@ func tableProperty(id, clause, claim string, names func(generators.Settings) *ra
 			for _, op := range corpus.MessagesOf[*pb.NameAttrList](c) {
 				e, err := s.exclusions(ctx, op.Name)
 				if err != nil {
-					return failedWith("the look-up", err)
+					return FailedWith("the look-up", err)
 				}
 				if o := check(op.Name, e); o.Status != Passed {
 					return o
@@ -76,7 +76,7 @@ func checkIndices(op string, e spec.Exclusions) Outcome {
 		hasList := slices.ContainsFunc(side.args, func(a ops.Arg) bool { return a.NumberAttr != ops.None || a.TypeListAttr != ops.None })
 		for _, index := range side.unused.Indices() {
 			if index < 0 || index >= len(side.args) && !hasList {
-				return wrong("lists an "+side.name+" that the op lacks", "%s %d of %s is listed as unused, but the op has %d", side.name, index, op, len(side.args))
+				return Wrongf("lists an "+side.name+" that the op lacks", "%s %d of %s is listed as unused, but the op has %d", side.name, index, op, len(side.args))
 			}
 		}
 	}
@@ -88,7 +88,7 @@ func checkUnknown(op string, e spec.Exclusions) Outcome {
 	case ops.Lookup(op) != nil:
 		return unmet("there is an op %q", op)
 	case !e.Inputs.None() || !e.Outputs.None():
-		return wrong("excludes tensors of an unknown op", "the unknown op %q has its inputs %v and its outputs %v", op, e.Inputs, e.Outputs)
+		return Wrongf("excludes tensors of an unknown op", "the unknown op %q has its inputs %v and its outputs %v", op, e.Inputs, e.Outputs)
 	}
 	return Outcome{}
 }
@@ -119,7 +119,7 @@ func tapeProperty(id, claim string, check func(context.Context, recording) Outco
 			}
 			var err error
 			if r.unused, err = s.exclusions(ctx, r.Op.GetName()); err != nil {
-				return failedWith("the look-up", err)
+				return FailedWith("the look-up", err)
 			}
 			return check(ctx, r)
 		},
@@ -130,7 +130,7 @@ func tapeProperty(id, claim string, check func(context.Context, recording) Outco
 func record(ctx context.Context, s *Subject, call *protocol.TapeCall) (r recording, o Outcome) {
 	r.subject, r.Op, r.Inputs = s, call.GetOp(), []spec.Tensor{}
 	if len(s.TapeOps) > 0 && !slices.Contains(s.TapeOps, r.Op.GetName()) {
-		return r, failedWith("", undeclaredError{s.Name, "op " + r.Op.GetName() + " for its tape"})
+		return r, FailedWith("", undeclaredError{s.Name, "op " + r.Op.GetName() + " for its tape"})
 	}
 	for i, input := range call.GetInputs().GetTensors() {
 		t, err := spec.TensorFromProto(input)
@@ -142,10 +142,10 @@ func record(ctx context.Context, s *Subject, call *protocol.TapeCall) (r recordi
 	var err error
 	r.Outputs, err = ask(ctx, s, spec.Taping, func(ctx context.Context, t spec.Tape) ([]spec.Tensor, error) { return t.Forward(ctx, r.Op, r.Inputs) })
 	if err != nil {
-		return r, asideError(failedWith("the op", err))
+		return r, asideError(FailedWith("the op", err))
 	}
 	if slices.ContainsFunc(r.Outputs, spec.Tensor.IsDead) {
-		return r, wrong("a dead output", "%s gives a dead output on the tape", r.Op.GetName())
+		return r, Wrongf("a dead output", "%s gives a dead output on the tape", r.Op.GetName())
 	}
 	r.upstream = generators.Weights(r.Outputs)
 	for i, output := range r.Outputs {
@@ -154,7 +154,7 @@ func record(ctx context.Context, s *Subject, call *protocol.TapeCall) (r recordi
 		}
 	}
 	if r.gradients, err = r.backward(ctx, r.TapeEntry); err != nil {
-		return r, asideError(failedWith("the gradient", err))
+		return r, asideError(FailedWith("the gradient", err))
 	}
 	return r, Outcome{}
 }
@@ -199,9 +199,9 @@ func (r recording) agrees(ctx context.Context, treatment string, entry spec.Tape
 	var o Outcome
 	switch {
 	case err != nil:
-		o = failedWith("the gradient", err)
+		o = FailedWith("the gradient", err)
 	case !slices.EqualFunc(r.gradients, got, func(want, got spec.Tensor) bool { return want.Close(got, gradientTolerance) }):
-		o = wrong("the gradient changes", "the gradient is %v, want %v", got, r.gradients)
+		o = Wrongf("the gradient changes", "the gradient is %v, want %v", got, r.gradients)
 	}
 	if o.Status == Failed {
 		o.Summary = fmt.Sprintf("%s has its inputs %v and its outputs %v, but when those are %s %s", r.Op.Name, r.unused.Inputs, r.unused.Outputs, treatment, o.Summary)

@@ -116,7 +116,7 @@ func checkRun(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 
 func execute(ctx context.Context, s *Subject, c *corpus.Case) (Outcome, []spec.Tensor) {
 	if err := s.admits(c); err != nil {
-		return failedWith("", err), nil
+		return FailedWith("", err), nil
 	}
 	got, err := s.execute(ctx, c.Run)
 	o := s.refused("the run", c, compare("the run", c, got, err))
@@ -214,15 +214,15 @@ func compare(activity string, c *corpus.Case, got []spec.Tensor, err error) Outc
 	case err != nil && c.Error == spec.CodeOf(err) && isAnswer(err):
 		return Outcome{}
 	case err != nil:
-		o := failedWith(activity, err)
+		o := FailedWith(activity, err)
 		if o.Kind == Error && c.Error != spec.OK {
 			o.Summary += fmt.Sprintf(" (want %v)", c.Error)
 		}
 		return o
 	case c.Error != spec.OK:
-		return wrong(activity+" misses an error", "%s gives %v, want the error %v", activity, got, c.Error)
+		return Wrongf(activity+" misses an error", "%s gives %v, want the error %v", activity, got, c.Error)
 	case len(got) != len(c.Fetches):
-		return wrong(activity+" miscounts", "%s gives %d tensors for %d fetches", activity, len(got), len(c.Fetches))
+		return Wrongf(activity+" miscounts", "%s gives %d tensors for %d fetches", activity, len(got), len(c.Fetches))
 	}
 	for i, want := range c.Want {
 		if c.Accepts(i, got[i]) {
@@ -234,7 +234,7 @@ func compare(activity string, c *corpus.Case, got []spec.Tensor, err error) Outc
 		} else if got[i].IsDead() {
 			signature = "a dead tensor for a value"
 		}
-		o := wrong(activity+" gives "+signature, "%s gives %s = %v, want %v", activity, c.Fetches[i], got[i], want)
+		o := Wrongf(activity+" gives "+signature, "%s gives %s = %v, want %v", activity, c.Fetches[i], got[i], want)
 		o.At, o.Detail = c.Fetches[i], diffOutputs(c, got)
 		return o
 	}

@@ -46,7 +46,7 @@ var equalityIsEquivalence = &Property{
 					b = proto.CloneOf(b)
 				}
 				if equal, err := s.equal(ctx, a, b); err != nil {
-					return failedWith("equality", err)
+					return FailedWith("equality", err)
 				} else if equal {
 					equals[i] += string(rune('a' + k))
 				}
@@ -55,7 +55,7 @@ var equalityIsEquivalence = &Property{
 		// In an equivalence each is in its own class, and all in a class agree on it.
 		for i, class := range equals {
 			if !strings.ContainsRune(class, rune('a'+i)) || strings.ContainsFunc(class, func(k rune) bool { return equals[k-'a'] != class }) {
-				o := wrong("equality is no equivalence", "equality is no equivalence on functions%s: in turn from a, they equal %q", differingIn(c), equals)
+				o := Wrongf("equality is no equivalence", "equality is no equivalence on functions%s: in turn from a, they equal %q", differingIn(c), equals)
 				o.Detail = diffMessages(functions[0], functions[len(functions)-1])
 				return o
 			}
@@ -90,10 +90,10 @@ func equalityGives(want bool, otherwise string) func(context.Context, *Subject, 
 		for first := range 2 {
 			equal, err := s.equal(ctx, functions[first], functions[1-first])
 			if err != nil {
-				return failedWith("equality", err)
+				return FailedWith("equality", err)
 			}
 			if equal != want {
-				o := wrong("functions "+otherwise, "two functions%s %s", differingIn(c), otherwise)
+				o := Wrongf("functions "+otherwise, "two functions%s %s", differingIn(c), otherwise)
 				o.Detail = diffMessages(functions[0], functions[1])
 				return o
 			}
@@ -113,7 +113,7 @@ var hashFollowsEquality = &Property{
 		functions := corpus.MessagesOf[*pb.FunctionDef](c)
 		equal, err := s.equal(ctx, functions[0], functions[1])
 		if err != nil {
-			return failedWith("equality", err)
+			return FailedWith("equality", err)
 		}
 		if !equal {
 			return Outcome{Status: Vacuous, Summary: "the functions are not equal"}
@@ -121,13 +121,13 @@ var hashFollowsEquality = &Property{
 		var hashes [2]uint64
 		for i, f := range functions {
 			if hashes[i], err = s.hash(ctx, f); err != nil {
-				return failedWith("hashing", err)
+				return FailedWith("hashing", err)
 			}
 		}
 		if hashes[0] == hashes[1] {
 			return Outcome{}
 		}
-		o := wrong("hashes differ", "two functions%s are equal but have different hashes", differingIn(c))
+		o := Wrongf("hashes differ", "two functions%s are equal but have different hashes", differingIn(c))
 		o.Detail = diffMessages(functions[0], functions[1])
 		return o
 	},
@@ -154,18 +154,18 @@ var canonicalKeyDistinguishes = &Property{
 			if keys[i], err = s.key(ctx, spec.Instantiation{
 				Function: inst.Function, Target: inst.Target, StateHandle: inst.StateHandle, Overlay: inst.Overlay,
 			}); err != nil {
-				return failedWith("canonicalizing", err)
+				return FailedWith("canonicalizing", err)
 			}
 		}
 		switch keys[0] {
 		case keys[1]:
-			o := wrong("keys collide", "two instantiations%s share the key %.200q", differingIn(c), keys[0])
+			o := Wrongf("keys collide", "two instantiations%s share the key %.200q", differingIn(c), keys[0])
 			o.Detail = diffMessages(a, b)
 			return o
 		case keys[2]:
 			return Outcome{}
 		}
-		o := wrong("key is unstable", "one instantiation has two keys")
+		o := Wrongf("key is unstable", "one instantiation has two keys")
 		o.Detail = cmp.Diff(keys[0], keys[2])
 		return o
 	},

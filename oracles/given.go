@@ -12,9 +12,6 @@ import (
 	"github.com/tfconform/conform/spec/pb"
 )
 
-// FailedWith classifies an error that an activity, such as "lowering", should not have given.
-func FailedWith(activity string, err error) Outcome { return failedWith(activity, err) }
-
 // MismatchesIn runs every node on the model with these feeds, and returns the case
 // for deadness.conservative that names the nodes which got a live and a dead input.
 func MismatchesIn(run spec.Run) (*corpus.Case, error) {

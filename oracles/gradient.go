@@ -41,7 +41,7 @@ var gradientProperties = []*Property{
 		anyOf(draftKind{1, nil, drafts(generators.SmoothOps, opCase(secondOrder))}, draftKind{1, nil, drafts(generators.Formulas, formulaCase(secondOrder))}),
 		func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 			if !s.differentiates(spec.GradientOp) {
-				return failedWith("", spec.Unsupportedf("%s has no gradient of %s", s.Name, spec.GradientOp))
+				return FailedWith("", spec.Unsupportedf("%s has no gradient of %s", s.Name, spec.GradientOp))
 			}
 			return checkGradient(ctx, s, c)
 		}),
@@ -155,7 +155,7 @@ func formulaCase(ask question) func(generators.Formula) (*corpus.Case, bool) {
 // runGradient takes Unimplemented for a creator's refusal.
 func runGradient(ctx context.Context, s *Subject, c *corpus.Case) (Outcome, []spec.Tensor) {
 	if err := s.admits(c); err != nil {
-		return failedWith("", err), nil
+		return FailedWith("", err), nil
 	}
 	got, err := s.execute(ctx, c.Run)
 	return compare("the gradient", c, got, declined(err)), got
@@ -181,7 +181,7 @@ func ifGradientIsRight(check checkFunc) checkFunc {
 			return unmet("the case has %s", c.Cause)
 		}
 		if err := s.admits(c); err != nil {
-			return failedWith("", err)
+			return FailedWith("", err)
 		}
 		o := check(ctx, s, c)
 		if o.Status == Failed {
@@ -197,14 +197,14 @@ func checkLoweredGradient(ctx context.Context, s *Subject, c *corpus.Case) Outco
 	lowered := *c
 	var err error
 	if lowered.Graph, err = s.Lower(ctx, c.Graph, spec.LowerOptions{}); err != nil {
-		return failedWith("lowering", err)
+		return FailedWith("lowering", err)
 	}
 	nodes := lowered.Graph.GetNode()
 	if slices.ContainsFunc(nodes, isFunctional) {
 		nodes = slices.Collect(everyNode(lowered.Graph))
 	}
 	if !slices.ContainsFunc(nodes, func(n *pb.NodeDef) bool { return n.GetOp() == spec.GradientOp }) {
-		return wrong("lowers too much", "the lowered graph has no %s", spec.GradientOp)
+		return Wrongf("lowers too much", "the lowered graph has no %s", spec.GradientOp)
 	}
 	got, err := s.execute(ctx, lowered.Run)
 	return compare("the lowered graph", c, got, err)

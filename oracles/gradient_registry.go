@@ -45,11 +45,11 @@ var keepsRegistrations = &Property{
 		}
 		switch got, err := s.queryRegistry(ctx, query); {
 		case err != nil:
-			return failedWith("the look-up", err)
+			return FailedWith("the look-up", err)
 		case got.GetRegistration() != want.Registration:
-			return wrong("confuses the answers", "the registry answers %v for op %s, want %v", got.GetRegistration(), query.Op.GetName(), want.Registration)
+			return Wrongf("confuses the answers", "the registry answers %v for op %s, want %v", got.GetRegistration(), query.Op.GetName(), want.Registration)
 		case !proto.Equal(got.GetFunction(), want.Function):
-			return wrong("gives another creator", "the creator for op %s gives function %q, want %q",
+			return Wrongf("gives another creator", "the creator for op %s gives function %q, want %q",
 				query.Op.GetName(), got.GetFunction().GetSignature().GetName(), want.Function.GetSignature().GetName())
 		}
 		return Outcome{}
@@ -88,7 +88,7 @@ func checkFollowsRegistry(ctx context.Context, s *Subject, c *corpus.Case) Outco
 	}
 	answer, err := s.queryRegistry(ctx, &protocol.RegistryQuery{Op: op})
 	if err != nil {
-		return asideError(failedWith("the creator", declined(err)))
+		return asideError(FailedWith("the creator", declined(err)))
 	}
 	implied := *c
 	implied.Want, implied.Error = nil, spec.OK
@@ -99,7 +99,7 @@ func checkFollowsRegistry(ctx context.Context, s *Subject, c *corpus.Case) Outco
 		implied.Error = spec.NotFound
 	default:
 		if answer.GetFunction() == nil {
-			return wrong("a creator gives nothing", "the creator for op %s gives neither a function nor an error", op.Name)
+			return Wrongf("a creator gives nothing", "the creator for op %s gives neither a function nor an error", op.Name)
 		}
 		call := &corpus.Case{Run: withRegistered(c.Run, "PartitionedCall", op, answer.GetFunction())}
 		var o Outcome
@@ -136,7 +136,7 @@ func checkRegisteredSecondOrder(ctx context.Context, s *Subject, c *corpus.Case)
 	}
 	answer, err := s.queryRegistry(ctx, &protocol.RegistryQuery{Op: op})
 	if err != nil {
-		return aside(failedWith("the creator", declined(err)))
+		return aside(FailedWith("the creator", declined(err)))
 	}
 	nodes := answer.GetFunction().GetNodeDef()
 	if answer.GetFunction() == nil || slices.ContainsFunc(nodes, func(n *pb.NodeDef) bool { return !s.differentiates(n.GetOp()) }) {

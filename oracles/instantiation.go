@@ -41,9 +41,9 @@ var argTypesFollowAttrs = &Property{
 		case code != spec.OK:
 			return refusal("ArgNumType", &corpus.Case{Error: code}, err)
 		case err != nil:
-			return failedWith("ArgNumType", err)
+			return FailedWith("ArgNumType", err)
 		case !proto.Equal(want, got):
-			return wrong("wrong types", "ArgNumType gives %v, %t; want %v, %t", got.GetTypes(), got.GetIsTypeList(), want.Types, want.IsTypeList)
+			return Wrongf("wrong types", "ArgNumType gives %v, %t; want %v, %t", got.GetTypes(), got.GetIsTypeList(), want.Types, want.IsTypeList)
 		}
 		return Outcome{}
 	},
@@ -92,21 +92,21 @@ var instantiationSpecialises = &Property{
 	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 		body, err := s.instantiate(ctx, c)
 		if err != nil {
-			return failedWith("instantiating", err)
+			return FailedWith("instantiating", err)
 		}
 		if body == nil {
-			return wrong("gives nothing", "instantiating gives neither a body nor an error")
+			return Wrongf("gives nothing", "instantiating gives neither a body nor an error")
 		}
 		written := corpus.MessagesOf[*protocol.Body](c)[0]
 		if !slices.Equal(written.ArgTypes, body.ArgTypes) || !slices.Equal(written.RetTypes, body.RetTypes) {
-			return wrong("wrong types", "the instantiation has types %v -> %v, want %v -> %v", body.ArgTypes, body.RetTypes, written.ArgTypes, written.RetTypes)
+			return Wrongf("wrong types", "the instantiation has types %v -> %v, want %v -> %v", body.ArgTypes, body.RetTypes, written.ArgTypes, written.RetTypes)
 		}
 		want, got := normalNodes(written.Nodes), normalNodes(body.Nodes)
 		if generators.Identical(want, got) {
 			return Outcome{}
 		}
 		fault := nodeFault(want.Node, got.Node)
-		o := wrong(fault, "the instantiation has %s", fault)
+		o := Wrongf(fault, "the instantiation has %s", fault)
 		o.Detail = diffWanted(want, got)
 		return o
 	},

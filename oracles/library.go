@@ -147,10 +147,10 @@ func checkLibraryScript(ctx context.Context, s *Subject, script *protocol.Librar
 
 func checkLog(log *protocol.CallLog, calls int, err error) Outcome {
 	if err != nil {
-		return failedWith("the script", err)
+		return FailedWith("the script", err)
 	}
 	if len(log.GetEntries()) != calls {
-		return wrong("the log miscounts", "the log has %d entries for %d calls", len(log.GetEntries()), calls)
+		return Wrongf("the log miscounts", "the log has %d entries for %d calls", len(log.GetEntries()), calls)
 	}
 	return Outcome{}
 }
@@ -170,7 +170,7 @@ func sameTensor(a, b *pb.TensorProto) bool {
 }
 
 func wrongEntry(call int, method fmt.Stringer, how string, want, got *model.Entry) Outcome {
-	o := wrong(fmt.Sprintf("%v %s", method, how), "call %d, %v, %s", call+1, method, how)
+	o := Wrongf(fmt.Sprintf("%v %s", method, how), "call %d, %v, %s", call+1, method, how)
 	o.Detail = diffWanted(want, got)
 	return o
 }

@@ -210,14 +210,14 @@ func lowerWith(ctx context.Context, s *Subject, c *corpus.Case, opts spec.LowerO
 		if c.Error == spec.CodeOf(err) && isAnswer(err) && !c.Exact {
 			return nil, Outcome{}
 		}
-		return nil, s.refused("lowering", c, failedWith("lowering", err))
+		return nil, s.refused("lowering", c, FailedWith("lowering", err))
 	}
 	for _, n := range run.Graph.GetNode() {
 		if isFunctional(n) && s.lowers(n) && !mustStay(n, c.Graph.GetLibrary(), opts) && !MayStayACall(calleeOf(n, c.Graph.GetLibrary())) {
 			if c.Error != spec.OK && len(subgraph.CustomOps(subgraph.WithNodes(c.Graph, []*pb.NodeDef{n}))) > 0 {
 				continue // the case is about an unknown op, which lowering may leave for the run to refuse
 			}
-			return nil, wrong("not lowered", "lowering leaves node %q, whose op is %s", n.GetName(), n.GetOp())
+			return nil, Wrongf("not lowered", "lowering leaves node %q, whose op is %s", n.GetName(), n.GetOp())
 		}
 	}
 	return &run, Outcome{}
@@ -226,7 +226,7 @@ func lowerWith(ctx context.Context, s *Subject, c *corpus.Case, opts spec.LowerO
 // takesToLower passes if a case is within what s declares, and gives it something to lower.
 func (s *Subject) takesToLower(c *corpus.Case) Outcome {
 	if err := s.admits(c); err != nil {
-		return failedWith("", err)
+		return FailedWith("", err)
 	}
 	if len(s.Lowers) > 0 && !slices.ContainsFunc(c.Graph.GetNode(), func(n *pb.NodeDef) bool { return isFunctional(n) && s.lowers(n) }) {
 		return unmet("the graph has no If, While, Case or call among %q, which %s lowers", s.Lowers, s.Name)
@@ -244,24 +244,24 @@ func runLoweredOnModel(c *corpus.Case, lowered spec.Run) Outcome {
 	opts := model.Options{MostFirings: generatedFirings}
 	trace, err := runModel(lowered, opts)
 	if errors.Is(err, model.ErrTooLong) && trace.Stalled {
-		return failedWith("", spec.Unsupportedf("whether the lowered graph ends depends on how many iterations may run at once"))
+		return FailedWith("", spec.Unsupportedf("whether the lowered graph ends depends on how many iterations may run at once"))
 	}
 	if errors.Is(err, model.ErrTooLong) {
 		// Either the case is long, or lowering has made a loop endless.
 		original, originalErr := runModel(c.Run, model.Options{MostFirings: 10 * generatedFirings})
 		if errors.Is(originalErr, model.ErrTooLong) {
-			return failedWith("", spec.Unsupportedf("the case runs too long for the model"))
+			return FailedWith("", spec.Unsupportedf("the case runs too long for the model"))
 		}
 		if opts.MostFirings = 100 * original.Firings; opts.MostFirings > generatedFirings {
 			trace, err = runModel(lowered, opts)
 		}
 		if errors.Is(err, model.ErrTooLong) {
-			return wrong("endless once lowered", "%s does not end", activity)
+			return Wrongf("endless once lowered", "%s does not end", activity)
 		}
 	}
 	if err == nil && trace.Unordered {
 		if original, _ := runModel(c.Run, opts); !original.Unordered {
-			return wrong("effects unordered", "in the lowered graph, nothing orders two ops on a variable that were ordered before")
+			return Wrongf("effects unordered", "in the lowered graph, nothing orders two ops on a variable that were ordered before")
 		}
 	}
 	o := compare(activity, c, trace.Values, err)

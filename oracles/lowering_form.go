@@ -21,17 +21,17 @@ var isWellFormed = formProperty("lowering.output-is-well-formed", "lowering.6",
 	"The lowered graph is valid, and its frames are well formed.",
 	func(_ context.Context, _ *Subject, _, lowered *pb.GraphDef) Outcome {
 		if err := checkFrames(lowered); err != nil {
-			return wrong("ill-formed", "the lowered graph is ill-formed: %v", err)
+			return Wrongf("ill-formed", "the lowered graph is ill-formed: %v", err)
 		}
 		nodes := nodesByName(lowered)
 		for _, n := range lowered.GetNode() {
 			groups := n.GetAttr()["_class"].GetList()
 			if groups != nil && len(groups.S) == 0 {
-				return wrong("colocation lost", "node %q of the lowered graph is no longer colocated with any", n.Name)
+				return Wrongf("colocation lost", "node %q of the lowered graph is no longer colocated with any", n.Name)
 			}
 			for _, group := range groups.GetS() {
 				if peer := strings.TrimPrefix(string(group), "loc:@"); nodes[peer] == nil {
-					return wrong("colocation dangles", "node %q of the lowered graph is colocated with %q, which is not there", n.Name, peer)
+					return Wrongf("colocation dangles", "node %q of the lowered graph is colocated with %q, which is not there", n.Name, peer)
 				}
 			}
 		}
@@ -48,13 +48,13 @@ var isIdempotent = formProperty("lowering.is-idempotent", "lowering.6",
 func LowerAgain(ctx context.Context, s *Subject, once *pb.GraphDef) Outcome {
 	twice, err := s.Lower(ctx, once, spec.LowerOptions{})
 	if err != nil {
-		return failedWith("lowering a second time", err)
+		return FailedWith("lowering a second time", err)
 	}
 	a, b := nodesByName(once), nodesByName(twice)
 	if maps.EqualFunc(a, b, isSameNode) {
 		return Outcome{}
 	}
-	o := wrong("changes again", "lowering a second time changes the graph")
+	o := Wrongf("changes again", "lowering a second time changes the graph")
 	o.Detail = diffMessages(&pb.GraphDef{Node: once.GetNode()}, &pb.GraphDef{Node: twice.GetNode()})
 	return o
 }
@@ -76,7 +76,7 @@ var obeysMarks = &Property{
 		for _, opts := range []spec.LowerOptions{{MarkedOnly: true}, {}} {
 			lowered, err := s.Lower(ctx, c.Graph, opts)
 			if err != nil {
-				return aside(failedWith("lowering", err))
+				return aside(FailedWith("lowering", err))
 			}
 			if o := checkMarks(s, c.Graph, nodesByName(lowered), opts); o.Status != Passed {
 				return o
@@ -104,9 +104,9 @@ func checkMarks(s *Subject, g *pb.GraphDef, lowered map[string]*pb.NodeDef, opts
 		shouldStay := !isFunctional(n) || mustStay(n, g.GetLibrary(), opts)
 		switch stays := lowered[n.GetName()].GetOp() == n.GetOp(); {
 		case shouldStay && !stays:
-			return wrong("lowers too much", "asked to lower %s, it rewrites node %q, which must stay", asked, n.GetName())
+			return Wrongf("lowers too much", "asked to lower %s, it rewrites node %q, which must stay", asked, n.GetName())
 		case !shouldStay && stays && s.lowers(n) && !MayStayACall(calleeOf(n, g.GetLibrary())):
-			return wrong("lowers too little", "asked to lower %s, it leaves node %q", asked, n.GetName())
+			return Wrongf("lowers too little", "asked to lower %s, it leaves node %q", asked, n.GetName())
 		}
 	}
 	return Outcome{}
@@ -129,7 +129,7 @@ func formProperty(id, clause, claim string, check func(ctx context.Context, s *S
 			}
 			lowered, err := s.Lower(ctx, c.Graph, spec.LowerOptions{})
 			if err != nil {
-				return aside(failedWith("lowering", err))
+				return aside(FailedWith("lowering", err))
 			}
 			return check(ctx, s, c.Graph, lowered)
 		},

@@ -24,9 +24,9 @@ var keepsNames = formProperty("lowering.keeps-names", "lowering.5",
 			want, _ := before.OutputTypes(name)
 			switch got, exists := after.OutputTypes(name); {
 			case !exists:
-				return wrong("name lost", "the lowered graph has no node %q", name)
+				return Wrongf("name lost", "the lowered graph has no node %q", name)
 			case !slices.Equal(got[:min(len(got), len(want))], want):
-				return wrong("outputs changed", "node %q gives %v once lowered, want %v", name, got, want)
+				return Wrongf("outputs changed", "node %q gives %v once lowered, want %v", name, got, want)
 			}
 		}
 		return Outcome{}
@@ -63,7 +63,7 @@ func lowerAmong(ctx context.Context, s *Subject, g *pb.GraphDef, taken ...string
 	crowded := &pb.GraphDef{Node: nodes, Library: g.GetLibrary(), Versions: g.GetVersions()}
 	lowered, err := s.Lower(ctx, crowded, spec.LowerOptions{})
 	if err != nil {
-		return "", aside(failedWith("lowering", err))
+		return "", aside(FailedWith("lowering", err))
 	}
 	if name := repeatedName(lowered); name != "" {
 		return name, nameTaken(crowded, name)
@@ -72,7 +72,7 @@ func lowerAmong(ctx context.Context, s *Subject, g *pb.GraphDef, taken ...string
 }
 
 func nameTaken(g *pb.GraphDef, name string) Outcome {
-	o := wrong("a name is given twice", "the lowered graph has two nodes named %q", name)
+	o := Wrongf("a name is given twice", "the lowered graph has two nodes named %q", name)
 	o.Shown = &corpus.Case{Run: spec.Run{Graph: g}}
 	return o
 }

@@ -85,15 +85,16 @@ func asideError(o Outcome) Outcome {
 	return o
 }
 
-func wrong(signature, format string, args ...any) Outcome {
+// Wrongf reports a wrong answer. The signature names its kind, and has nothing of the case in it.
+func Wrongf(signature, format string, args ...any) Outcome {
 	return Outcome{Status: Failed, Kind: Wrong, Signature: signature, Summary: fmt.Sprintf(format, args...)}
 }
 
 // isAnswer reports whether err is the implementation's own error.
-func isAnswer(err error) bool { return failedWith("", err).Kind == Error }
+func isAnswer(err error) bool { return FailedWith("", err).Kind == Error }
 
-// failedWith classifies an error that the activity should not have given.
-func failedWith(activity string, err error) Outcome {
+// FailedWith classifies an error that an activity, such as "lowering", should not have given.
+func FailedWith(activity string, err error) Outcome {
 	summary, detail, _ := strings.Cut(err.Error(), "\n")
 	o := Outcome{Status: Failed, Summary: activity + " " + summary, Detail: detail}
 	switch {

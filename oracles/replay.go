@@ -64,7 +64,7 @@ func checkNames(c *corpus.Case) error {
 // Replay is Check for a saved case, which may come after earlier ones.
 func (p *Property) Replay(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 	if lacking := p.Lacks(s); len(lacking) > 0 {
-		return failedWith("", spec.Unsupportedf("%s lacks %q", s.Name, lacking))
+		return FailedWith("", spec.Unsupportedf("%s lacks %q", s.Name, lacking))
 	}
 	for _, earlier := range c.Earlier {
 		p.checkConfined(ctx, s, earlier)
@@ -89,7 +89,7 @@ func Replay(ctx context.Context, s *Subject, c *corpus.Case, lowerFirst *spec.Lo
 	}
 	s, c, err := confine(s, c)
 	if err != nil {
-		return failedWith("", err), nil
+		return FailedWith("", err), nil
 	}
 	if len(c.Fetches)+len(c.Targets) == 0 {
 		return conservative.Check(ctx, s, c), nil

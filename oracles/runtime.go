@@ -141,17 +141,17 @@ func checkScript(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 	script, want := corpus.MessagesOf[*protocol.RuntimeScript](c)[0], corpus.MessagesOf[*protocol.RuntimeTrace](c)[0]
 	got, err := s.playRuntime(ctx, script)
 	if err != nil {
-		return failedWith("the script", err)
+		return FailedWith("the script", err)
 	}
 	if len(got.GetResults()) != len(script.Calls) {
-		return wrong("the trace miscounts", "the trace has %d results for %d calls", len(got.GetResults()), len(script.Calls))
+		return Wrongf("the trace miscounts", "the trace has %d results for %d calls", len(got.GetResults()), len(script.Calls))
 	}
 	d := runtimemodel.Compare(script, got, want)
 	if d == nil {
 		return Outcome{}
 	}
 	signature := fmt.Sprintf("%s gives %s", protocol.Chosen(script.Calls[d.Call]), d.Aspect)
-	o := wrong(signature, "call %d, %s: %s, want %s", d.Call, signature, d.Got, d.Want)
+	o := Wrongf(signature, "call %d, %s: %s, want %s", d.Call, signature, d.Got, d.Want)
 	if d.Failed {
 		o.Kind = Error
 	}

@@ -37,7 +37,7 @@ var tapeMatchesDuals = &Property{
 		}
 		r, o := record(ctx, s, corpus.MessagesOf[*protocol.TapeCall](c)[0])
 		if o.Status == Passed && !slices.EqualFunc(want, r.gradients, isGradient) {
-			return wrong("a wrong gradient", "the tape's gradient of %s is %v, want %v", r.Op.Name, r.gradients, want)
+			return Wrongf("a wrong gradient", "the tape's gradient of %s is %v, want %v", r.Op.Name, r.gradients, want)
 		}
 		return o
 	},

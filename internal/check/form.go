@@ -73,16 +73,12 @@ func (c *checker) tryLowering(g imported) map[string]oracles.Outcome {
 	if errors.Is(err, spec.ErrLimit) || errors.Is(err, spec.ErrUnsupported) {
 		return map[string]oracles.Outcome{wellFormed: oracles.FailedWith("", fmt.Errorf("the lowered graph: %w", err))}
 	} else if err != nil {
-		return map[string]oracles.Outcome{wellFormed: wrong("ill-formed", "the lowered graph is ill-formed: %v", err)}
+		return map[string]oracles.Outcome{wellFormed: oracles.Wrongf("ill-formed", "the lowered graph is ill-formed: %v", err)}
 	}
 	return map[string]oracles.Outcome{
 		wellFormed: {}, keepsNames: compareNames(g, lowered), obeysMarks: c.compareLowered(g, lowered),
 		idempotent: oracles.LowerAgain(c.ctx, c.subject, def),
 	}
-}
-
-func wrong(signature, format string, args ...any) oracles.Outcome {
-	return oracles.Outcome{Status: oracles.Failed, Kind: oracles.Wrong, Signature: signature, Summary: fmt.Sprintf(format, args...)}
 }
 
 func compareNames(original, lowered imported) oracles.Outcome {
@@ -92,10 +88,10 @@ func compareNames(original, lowered imported) oracles.Outcome {
 		n := original.Node(id)
 		kept, err := lowered.Find(n.Name())
 		if err != nil {
-			return wrong("name lost", "the lowered graph has no node %q", n.Name())
+			return oracles.Wrongf("name lost", "the lowered graph has no node %q", n.Name())
 		}
 		if got, want := kept.OutputTypes(), n.OutputTypes(); !isBody && !slices.Equal(got[:min(len(got), len(want))], want) {
-			return wrong("outputs changed", "node %q gives %v once lowered, want %v", n.Name(), got, want)
+			return oracles.Wrongf("outputs changed", "node %q gives %v once lowered, want %v", n.Name(), got, want)
 		}
 	}
 	return oracles.Outcome{}
@@ -115,9 +111,9 @@ func (c *checker) compareLowered(original, lowered imported) oracles.Outcome {
 		kept, err := lowered.Find(n.Name())
 		switch stays := err == nil && kept.Op() == n.Op(); {
 		case !mustGo && !stays:
-			return wrong("lowers too much", "lowering rewrites node %q, which must stay", n.Name())
+			return oracles.Wrongf("lowers too much", "lowering rewrites node %q, which must stay", n.Name())
 		case mustGo && stays && !mayStay(original, n) && (len(c.subject.Lowers) == 0 || slices.Contains(c.subject.Lowers, declaredOp(n))):
-			return wrong("lowers too little", "lowering leaves node %q", n.Name())
+			return oracles.Wrongf("lowers too little", "lowering leaves node %q", n.Name())
 		}
 	}
 	return oracles.Outcome{}
