@@ -21,6 +21,7 @@ import (
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/internal/known"
 	"github.com/tfconform/conform/internal/runner"
+	"github.com/tfconform/conform/internal/shell"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
 )
@@ -143,7 +144,7 @@ func (c Check) explain(r *runner.Result) error {
 	case runner.Unsupported:
 		return spec.Unsupportedf("%s", r.Reason)
 	case runner.Inconclusive:
-		return fmt.Errorf("%s is inconclusive: %s", r.ID, r.Reason)
+		return fmt.Errorf("%s is inconclusive: %s", r.ID, shell.Printable(r.Reason))
 	}
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s fails, with seed %d. %s", r.ID, c.opts.Seed, r.Reason)
@@ -165,5 +166,5 @@ func (c Check) explain(r *runner.Result) error {
 			fmt.Fprintf(&text, "Saved as %s\n", dir)
 		}
 	}
-	return errors.New(strings.TrimSpace(text.String()))
+	return errors.New(shell.Printable(strings.TrimSpace(text.String())))
 }
