@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/impl"
 	"github.com/tfconform/conform/internal/graphtext"
 	"github.com/tfconform/conform/oracles/internal/model"
 	"github.com/tfconform/conform/spec"
@@ -123,6 +124,36 @@ func TestAQuotientIsExactUnlessTheReciprocalGivesAnother(t *testing.T) {
 		}
 		if len(seen) < 2 {
 			t.Errorf("%s: cases by exactness: %v", op, seen)
+		}
+	}
+}
+
+func TestTheModelGivesNoAnswerThatTheReferenceRefutes(t *testing.T) {
+	const values = "one = Const value=1\ntwo = Const value=2\nyes = Const value=true\n"
+	handle := func(name, shared string) string { return name + " = VarHandleOp shared_name=" + shared + "\n" }
+	for name, text := range map[string]string{
+		"two anonymous variables": handle("a", generators.Anonymous) + handle("b", generators.Anonymous) +
+			"first = AssignVariableOp a one\nsecond = AssignVariableOp b two ^first\ny = ReadVariableOp a ^second",
+		"an assignment of another dtype": handle("a", "v") +
+			"first = AssignVariableOp a yes dtype=bool\nsecond = AssignVariableOp a two ^first\ny = ReadVariableOp a ^second",
+		"an assignment of another shape": handle("a", "v") + "pair = Pack one two\n" +
+			"first = AssignVariableOp a one\nsecond = AssignVariableOp a pair validate_shape=true ^first\ny = ReadVariableOp a ^second",
+		"zeros like a list": "shape = Shape one\nlist = TensorListReserve shape two element_dtype=float32 shape_type=int32\n" +
+			"zeros = ZerosLike list T=variant\ny = TensorListLength zeros",
+	} {
+		g := graphtext.Parse(values + text)
+		for _, n := range g.Node {
+			if n.Op == "VarHandleOp" {
+				n.Attr["shape"] = pb.ShapeAttr(&pb.TensorShapeProto{UnknownRank: true})
+			}
+		}
+		if _, err := model.NewGraph(g); err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		if c, decided := graphCase(spec.Run{Graph: g, Fetches: []string{"y:0"}}); decided {
+			if o := checkRun(t.Context(), NewSubject(impl.Reference{}, 0), c); o.Status != Passed {
+				t.Errorf("%s: %s", name, o.Summary)
+			}
 		}
 	}
 }

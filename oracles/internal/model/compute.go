@@ -120,6 +120,9 @@ func compute(op string, a arith.Attrs, in []spec.Tensor) (out []spec.Tensor, exa
 		return nil, true, err
 	}
 	if out, err = kernel.ApplyAll(in); err != nil {
+		if slices.ContainsFunc(in, spec.Tensor.IsOpaque) {
+			return nil, false, spec.Unsupportedf("the model does no arithmetic on lists")
+		}
 		return nil, true, err
 	}
 	return out, !slices.ContainsFunc(out, func(value spec.Tensor) bool { return !isExact(op, in, value) }), nil

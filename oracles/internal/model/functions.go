@@ -8,6 +8,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tfconform/conform/generators"
 	"github.com/tfconform/conform/internal/arith"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
@@ -24,7 +25,11 @@ func (r *runner) apply(n *node, args []spec.Tensor) (out []spec.Tensor, err erro
 	case "Enter", "Exit", "NextIteration", "Identity", "IdentityN":
 		return args, nil
 	case "VarHandleOp":
-		return []spec.Tensor{spec.Opaque(spec.Resource, string(n.Attr("container").GetS())+"/"+string(n.Attr("shared_name").GetS()))}, nil
+		name := string(n.Attr("shared_name").GetS())
+		if name == generators.Anonymous {
+			name += strconv.Itoa(r.Firings)
+		}
+		return []spec.Tensor{spec.Opaque(spec.Resource, string(n.Attr("container").GetS())+"/"+name)}, nil
 	case "ReadVariableOp", "AssignVariableOp", "AssignAddVariableOp":
 		return r.onVariable(n, args[0].Elements().(string), args[1:])
 	case "If", "StatelessIf":
@@ -66,12 +71,14 @@ func (r *runner) onVariable(n *node, name string, args []spec.Tensor) (out []spe
 	r.effects++
 	value, isSet := r.variables[name]
 	switch {
+	case isSet && value.DType() != n.Attr("dtype").GetType():
+		return nil, illFormed(n.name, "the variable has another dtype")
+	case isSet && n.op == "AssignVariableOp" && n.Attr("validate_shape").GetB() && !slices.Equal(value.Shape(), args[0].Shape()):
+		return nil, illFormed(n.name, "the variable has another shape")
 	case n.op == "AssignVariableOp":
 		out = args
 	case !isSet:
 		return nil, spec.Errorf(spec.FailedPrecondition, "the variable has no value")
-	case value.DType() != n.Attr("dtype").GetType():
-		return nil, illFormed(n.name, "the variable has another dtype")
 	case n.op == "ReadVariableOp":
 		return []spec.Tensor{value}, nil
 	default:
