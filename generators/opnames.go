@@ -42,7 +42,7 @@ func UnknownOpNames(settings Settings) *rapid.Generator[Names] {
 	return rapid.Custom(func(t *rapid.T) Names {
 		d := dice{t}
 		op := pick(d, taped...)
-		return Names{pick(d, op+"V99", "Not"+op, strings.ToLower(op), op[:len(op)-1], op+" ", op+":0", "", "__inference_"+op+"_1")}
+		return Names{pick(d, op+"V99", "Not"+op, strings.ToLower(op), op[:max(0, len(op)-1)], op+" ", op+":0", "", "__inference_"+op+"_1")}
 	})
 }
 

@@ -166,3 +166,40 @@ func TestEndingTheGoroutineIsACrash(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestEveryPropertyDrawsForAnyDeclaration(t *testing.T) {
+	blank := []string{""}
+	for _, d := range []spec.Description{
+		{Ops: blank, Lowers: blank, Differentiates: blank, TapeOps: blank},
+		{DTypes: []spec.DType{spec.String}},
+		{Ops: []string{"While"}, DTypes: []spec.DType{spec.Bool}, Lacks: allFeatureNames()},
+	} {
+		for _, p := range All {
+			t.Run(p.ID, func(t *testing.T) {
+				defer func() {
+					if cause := recover(); cause != nil {
+						t.Errorf("for %+v: %v", d, cause)
+					}
+				}()
+				drafts := p.Drafts(generators.Settings{Subject: d})
+				for seed := range 3 {
+					drafts.Example(seed).Case()
+				}
+			})
+		}
+	}
+}
+
+type gappyTrace struct{ impl.Reference }
+
+func (gappyTrace) PlayRuntime(_ context.Context, script *protocol.RuntimeScript) (*protocol.RuntimeTrace, error) {
+	return &protocol.RuntimeTrace{Results: make([]*protocol.RuntimeResult, len(script.Calls))}, nil
+}
+
+func TestANilResultInATraceIsAFailure(t *testing.T) {
+	for _, p := range []*Property{runtimeProperties[0], Lookup("gradient.runtime-instantiates")} {
+		if got := outcomesOn(t, gappyTrace{}, p); got[Wrong] == 0 {
+			t.Errorf("%s gives %v", p.ID, got)
+		}
+	}
+}

@@ -98,8 +98,12 @@ func libraryProperty(id, clause, claim string, methods ...protocol.LibraryScript
 }
 
 func checkLibraries(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
-	const triesForARace = 3
+	const triesForARace, mostLibraries = 3, 6
 	script := corpus.MessagesOf[*protocol.LibraryScript](c)[0]
+	// The model tries each order of a concurrent call's libraries.
+	if slices.ContainsFunc(script.Calls, func(call *protocol.LibraryScript_Call) bool { return len(call.Libraries) > mostLibraries }) {
+		return FailedWith("", spec.LimitErrorf("a call has more than %d libraries", mostLibraries))
+	}
 	races := slices.ContainsFunc(script.Calls, func(call *protocol.LibraryScript_Call) bool {
 		return call.Method == protocol.LibraryScript_Call_ADD_CONCURRENTLY
 	})

@@ -123,7 +123,7 @@ func (s *session) declaration(context.Context) error {
 	if s.Version == "" {
 		problems = append(problems, errors.New("no version is given, so a report cannot say what was tested"))
 	}
-	for _, op := range slices.Concat(s.Ops, s.Lowers) {
+	for _, op := range slices.Concat(s.Ops, s.Lowers, s.Differentiates, s.TapeOps) {
 		if op != spec.DirectCall && ops.Lookup(op) == nil {
 			problems = append(problems, fmt.Errorf("%q is not an op of TensorFlow", op))
 		}

@@ -62,6 +62,8 @@ func (m *mistaken) Describe() spec.Description {
 		d.Version = ""
 	case "misspelt op":
 		d.Ops = []string{"Identity", "If", "Minus"}
+	case "misspelt tape op":
+		d.TapeOps = []string{"Sine"}
 	case "misspelt feature":
 		d.Lacks = []string{"recursions"}
 	}
@@ -153,6 +155,7 @@ func TestEachMistakeFailsItsOwnCheck(t *testing.T) {
 		{"banner", "handshake", "Loading..."},
 		{"no version", "declaration", "no version"},
 		{"misspelt op", "declaration", "Minus"},
+		{"misspelt tape op", "declaration", "Sine"},
 		{"misspelt feature", "declaration", "recursions"},
 		{"other framing", "framing", "expected a protobuf frame"},
 		{"fixed id", "framing", "request 2 was answered with id 1"},

@@ -121,7 +121,7 @@ func (g *Graph) OutputTypes(name string) ([]spec.DType, bool) {
 }
 
 func (g *Graph) function(name string) *pb.FunctionDef {
-	if at := slices.IndexFunc(g.library, func(f *pb.FunctionDef) bool { return f.GetSignature().GetName() == name }); at >= 0 {
+	if at := slices.IndexFunc(g.library, func(f *pb.FunctionDef) bool { return f.GetSignature() != nil && f.Signature.Name == name }); at >= 0 {
 		return g.library[at]
 	}
 	return nil

@@ -58,6 +58,8 @@ func compareHandle(calls []*call, got, want []*result) *Difference {
 
 func compareResult(c *call, got, want *result) *Difference {
 	switch {
+	case got == nil || slices.Contains(got.Rounds, nil):
+		return differ("no result", "nil", cmp.Or(want.Code, "success"))
 	case got.Code != want.Code && (want.Code != AnyFailure || got.Code == ""):
 		if got.Code == "" {
 			return differ("no error", showValues(got), want.Code)

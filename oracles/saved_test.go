@@ -1,12 +1,20 @@
 package oracles
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 	"testing"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/impl"
+	"github.com/tfconform/conform/oracles/internal/model"
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
+	"github.com/tfconform/conform/spec/protocol"
 )
 
 func savedCase(t *testing.T, graph, file string) *corpus.Case {
@@ -41,5 +49,21 @@ func TestALoopWithoutABodyFindsNoFunctionWithoutASignature(t *testing.T) {
 	c := savedCase(t, `node {name: "loop" op: "While"} library {function {}}`, `{"fetches": ["loop"], "error": "INVALID_ARGUMENT"}`)
 	if got := allDetails(c); !slices.Equal(got, []string{"no-feeds"}) {
 		t.Errorf("the details are %q", got)
+	}
+}
+
+func TestANodeWithoutAnOpCallsNoFunctionWithoutASignature(t *testing.T) {
+	c := savedCase(t, `node {name: "call" op: "f"} library {function {} function {signature {name: "f"} node_def {name: "blank"}}}`,
+		`{"targets": ["call"], "error": "NOT_FOUND"}`)
+	if _, err := runModel(c.Run, model.Options{MostFirings: flowFirings}); spec.CodeOf(err) != spec.NotFound {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestTooManyConcurrentLibrariesAreRefused(t *testing.T) {
+	call := &protocol.LibraryScript_Call{Method: protocol.LibraryScript_Call_ADD_CONCURRENTLY, Libraries: slices.Repeat([]*pb.FunctionDefLibrary{{}}, 7)}
+	c := &corpus.Case{Messages: []proto.Message{&protocol.LibraryScript{Calls: []*protocol.LibraryScript_Call{call}}}}
+	if o := checkLibraries(t.Context(), NewSubject(impl.Reference{}, 0), c); !errors.Is(o.Err, spec.ErrLimit) {
+		t.Errorf("got %+v", o)
 	}
 }
