@@ -107,7 +107,7 @@ var mistakes = []mistake{
 		return s.add("reader", "Identity", pb.Attrs{"T": int32Attr}, s.constant("one", spec.Scalar[int32](1))+s.oneOf(":1", ":2"))
 	}},
 	{"an input of the wrong dtype", spec.InvalidArgument, false, nil, func(s mistakeSite) bool {
-		return s.replaceInput(s.constant("text", spec.Scalar("a")))
+		return replaceInput(s.node, s.random.IntN(64), func(string) string { return s.constant("text", spec.Scalar("a")) })
 	}},
 	{"too few inputs", spec.InvalidArgument, false, arithmetics, func(s mistakeSite) bool {
 		s.node.Input = s.node.Input[1:]
