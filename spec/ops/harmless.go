@@ -3,6 +3,7 @@ package ops
 import (
 	_ "embed"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -39,7 +40,7 @@ func SeemsCustom(name string) bool { return MayBeCustom(name) && !strings.HasPre
 
 // CheckHarmless returns an ErrUnsupported unless all that the nodes and functions of
 // g mention is a harmless op, one of its functions, or a name that no op can have.
-// Functions in attrs count, since lowering makes ops of their names.
+// Functions in attrs and their defaults count, since lowering makes ops of their names.
 func CheckHarmless(g *pb.GraphDef) error {
 	functions := map[string]bool{}
 	for _, f := range g.GetLibrary().GetFunction() {
@@ -56,7 +57,13 @@ func CheckHarmless(g *pb.GraphDef) error {
 		return nil
 	}
 	for _, f := range g.GetLibrary().GetFunction() {
-		if err := check(f.GetNodeDef()); err != nil {
+		nodes := slices.Clip(f.GetNodeDef())
+		for _, attr := range f.GetSignature().GetAttr() {
+			if value := attr.GetDefaultValue(); value != nil { // which a placeholder may stand for
+				nodes = append(nodes, &pb.NodeDef{Name: attr.Name, Op: "NoOp", Attr: pb.Attrs{attr.Name: value}})
+			}
+		}
+		if err := check(nodes); err != nil {
 			return fmt.Errorf("function %q: %w", f.GetSignature().GetName(), err)
 		}
 	}

@@ -1,9 +1,13 @@
 package ops
 
 import (
+	"errors"
 	"regexp"
 	"slices"
 	"testing"
+
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
 )
 
 func TestHarmlessOpsExistAndNameNoFile(t *testing.T) {
@@ -25,6 +29,17 @@ func TestHarmlessOpsExistAndNameNoFile(t *testing.T) {
 			if outside.MatchString(attr.Def.Name) {
 				t.Errorf("%s has the attr %s", op, attr.Def.Name)
 			}
+		}
+	}
+}
+
+// A placeholder in the body takes the default, and lowering makes an op of its name.
+func TestTheDefaultOfAFunctionsAttrMustBeHarmless(t *testing.T) {
+	for name, want := range map[string]error{"Neg": nil, "f": nil, "ReadFile": spec.ErrUnsupported, "UsersOwn": spec.ErrUnsupported} {
+		attr := &pb.OpDef_AttrDef{Name: "g", Type: "func", DefaultValue: pb.FuncAttr(&pb.NameAttrList{Name: name})}
+		f := &pb.FunctionDef{Signature: &pb.OpDef{Name: "f", Attr: []*pb.OpDef_AttrDef{attr}}}
+		if err := CheckHarmless(&pb.GraphDef{Library: &pb.FunctionDefLibrary{Function: []*pb.FunctionDef{f}}}); !errors.Is(err, want) {
+			t.Errorf("%s: got %v, want %v", name, err, want)
 		}
 	}
 }
