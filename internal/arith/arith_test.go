@@ -2,6 +2,7 @@ package arith_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/tfconform/conform/internal/arith"
 	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/limits"
 	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -135,6 +137,8 @@ func TestHugeResultsAreRefused(t *testing.T) {
 		{op: "Fill", in: "l[2] " + most + " " + most + "; f 1"},
 		{op: "BroadcastTo", in: "f 1; l[2] 4294967296 4294967296"},
 		{op: "Pad", in: "f[1] 1; l[1,2] " + most + " " + most},
+		{op: "Pad", in: "f[0,1]; l[2,2] 0 0 " + most + " " + most},
+		{op: "ConcatV2", in: strings.Repeat("f[0,"+most+"]; ", 3) + "i 1"},
 		{op: "DynamicStitch", in: "i 2147483647; f 1"},
 		{op: "UnsortedSegmentSum", in: "f 1; i 0; l " + most},
 		{op: "StridedSliceGrad", in: "l[1] " + most + "; l[1] 0; l[1] 1; l[1] 1; f[1] 1"},
@@ -143,6 +147,20 @@ func TestHugeResultsAreRefused(t *testing.T) {
 	} {
 		if got, err := r.run(); spec.CodeOf(err) != spec.ResourceExhausted {
 			t.Errorf("%s(%s) = %v, %v; want a passed limit", r.op, r.in, got, err)
+		}
+	}
+}
+
+// A tensor can hold one long string any number of times at no cost, but its sums cannot.
+func TestHugeSumsOfStringsAreRefused(t *testing.T) {
+	before := limits.MemoryMiB.Get()
+	must(0, limits.MemoryMiB.Set(1))
+	defer func() { must(0, limits.MemoryMiB.Set(before)) }()
+	long := strconv.Quote(strings.Repeat("a", 1<<16))
+	for count, want := range map[int]spec.Code{3: spec.OK, 5: spec.ResourceExhausted} {
+		in := fmt.Sprintf("s[%d,1]%s; s[%[1]d]%[3]s", count, strings.Repeat(" "+long, count), strings.Repeat(` "b"`, count))
+		if _, err := (row{op: "Add", in: in}).run(); spec.CodeOf(err) != want {
+			t.Errorf("%d strings: got %v, want %v", count*count, err, want)
 		}
 	}
 }

@@ -1,10 +1,12 @@
 package arith
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
 	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/limits"
 )
 
 // ErrDivisionByZero is the error of every op that divides integers.
@@ -106,9 +108,23 @@ func zeroIfNaN[T spec.Number](a T) T {
 }
 
 func registerString() {
-	register[string]("Add", "T", fixed(onStrings(func(a, b string) string { return a + b })))
+	register[string]("Add", "T", fixed(Kernel{Binary: joinStrings}))
 	registerEquality(onStrings[bool])
 	registerLayout[string]()
+}
+
+// joinStrings counts before it allocates, since an operand may hold one long string
+// any number of times at no cost.
+func joinStrings(x, y spec.Tensor) (spec.Tensor, error) {
+	bytes := 0
+	_, err := broadcasting(func(a, b string) bool {
+		bytes += len(a) + len(b)
+		return true
+	})(x, y)
+	if err = cmp.Or(err, limits.MemoryMiB.CheckBytes(bytes)); err != nil {
+		return spec.Dead, err
+	}
+	return broadcasting(func(a, b string) string { return a + b })(x, y)
 }
 
 func onStrings[Out spec.Element](f func(a, b string) Out) Kernel {

@@ -115,7 +115,9 @@ func concat[T spec.Element](in []spec.Tensor) (spec.Tensor, error) {
 		if err := checkOffAxis(parts[0].Shape(), part.Shape(), axis); err != nil {
 			return spec.Dead, err
 		}
-		shape[axis] += part.Shape()[axis]
+		if !lengthen(&shape[axis], part.Shape()[axis]) {
+			return spec.Dead, limits.Elements.Passed()
+		}
 	}
 	count, err := spec.CountElements(shape)
 	if err != nil {

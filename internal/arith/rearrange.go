@@ -1,10 +1,10 @@
 package arith
 
 import (
-	"math"
 	"slices"
 
 	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/limits"
 )
 
 func transpose(x, perm spec.Tensor) (_ spec.Tensor, err error) {
@@ -109,7 +109,9 @@ func pad(x, paddings spec.Tensor) (spec.Tensor, error) {
 		return invalid("shape %v needs two widths per axis, none negative, not %v", shape, paddings)
 	}
 	for axis := range shape {
-		shape[axis] += min(widths[2*axis], hugeSize) + min(widths[2*axis+1], hugeSize)
+		if !lengthen(&shape[axis], widths[2*axis]) || !lengthen(&shape[axis], widths[2*axis+1]) {
+			return spec.Dead, limits.Elements.Passed()
+		}
 	}
 	s, err := allocating(x.DType(), shape)
 	if err != nil {
@@ -122,8 +124,11 @@ func pad(x, paddings spec.Tensor) (spec.Tensor, error) {
 	return s.put(x, inner.offsets(), shape), nil
 }
 
-// hugeSize is past every limit, yet a few of it can be added without overflow.
-const hugeSize = math.MaxInt / 4
+// lengthen adds to a size, and reports whether that fits. An empty tensor may have any.
+func lengthen(size *int, by int) bool {
+	*size += by
+	return *size >= by
+}
 
 func broadcastTo(x, sizes spec.Tensor) (spec.Tensor, error) {
 	shape := Indices(sizes)
