@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -43,5 +44,12 @@ func TestOnlyPropertiesThatGetToAnEditAreRun(t *testing.T) {
 	r := reach{profiles: [][]*cover.Profile{ran(first, 1), ran(last, 0), ran(last+1, 0)}}
 	if ids, err := r.propertiesOf(m, "../../.."); err != nil || !slices.Equal(ids, []string{oracles.All[0].ID, oracles.All[2].ID}) {
 		t.Errorf("got %q, %v", ids, err)
+	}
+}
+
+func TestARunThatNeverBeginsKillsNothing(t *testing.T) {
+	absent := mutants.Program{Path: filepath.Join(t.TempDir(), "absent"), Mutant: mutants.All[0]}
+	if r, _ := (trials{options: options{seeds: 1}, scratch: t.TempDir()}).try(t.Context(), absent); !r.survives() {
+		t.Errorf("got %v", r)
 	}
 }

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strconv"
 	"time"
@@ -120,14 +122,23 @@ func search(ctx context.Context, p mutants.Program, dir, id string, seed, cases 
 func check(ctx context.Context, p mutants.Program, dir, id string, seed, cases int) *runner.Result {
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Minute)
 	defer cancel()
-	output, _ := runProperty(ctx, p, dir, id, seed, cases, p.Timeout()).Output() // the report says it all
-	return resultIn(output)
+	output, err := runProperty(ctx, p, dir, id, seed, cases, p.Timeout()).Output()
+	if result := resultIn(output); result != nil {
+		return result
+	}
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && (!exit.Exited() || goCrash.Match(exit.Stderr)) {
+		return &runner.Result{Findings: []*runner.Finding{{Source: runner.FromGenerator}}}
+	}
+	return &runner.Result{Verdict: runner.Inconclusive}
 }
 
+var goCrash = regexp.MustCompile(`(?m)^(panic|fatal error): `)
+
+// resultIn returns nil if the output is no report.
 func resultIn(output []byte) *runner.Result {
 	var r report.Report
 	if json.Unmarshal(output, &r) != nil || len(r.Properties) != 1 {
-		return &runner.Result{Findings: []*runner.Finding{{Source: runner.FromGenerator}}}
+		return nil
 	}
 	return r.Properties[0]
 }
