@@ -45,7 +45,7 @@ func peakMemory(ctx context.Context, name, command, op, file string) (int64, err
 	return ownPeak()
 }
 
-// memoryNodes leaves room under limits.DefaultNodes for a shape's last step and its functions.
+// memoryNodes leaves room under limits.Nodes for a shape's last step and its functions.
 const memoryNodes = 999_900
 
 func (t *table) printMemory(ctx context.Context) error {
