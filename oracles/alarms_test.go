@@ -86,19 +86,41 @@ func TestOperandsThatOnlyAShapeFunctionRefusesAreIrregular(t *testing.T) {
 	}
 }
 
-// TensorFlow.js says that it does neither.
-func TestSlicingOrPaddingAScalarCanBeLacked(t *testing.T) {
-	for node, want := range map[string]bool{
-		"y = Slice scalar vector vector": true,
-		"y = Pad scalar vector":          true,
-		"y = Slice vector scalar scalar": false,
-		"y = Tile scalar vector":         false,
+func TestWhatConvertersOpenlyRefuseCanBeLacked(t *testing.T) {
+	const loop = "e = Enter scalar\nm = Merge e next\nnext = NextIteration s:1\ngo = LoopCond p\n"
+	feeds := map[string]spec.Tensor{"scalar:0": spec.Scalar[int32](0), "one:0": spec.Vector[int32](0), "two:0": spec.Vector[int32](0, 1)}
+	for _, test := range []struct {
+		feature, graph string
+		want           bool
+	}{
+		{"sliced-scalar", "y = Slice scalar one one", true},
+		{"sliced-scalar", "y = Slice one scalar scalar", false},
+		{"sliced-scalar", "y = Pad scalar one", false},
+		{"padded-scalar", "y = Pad scalar one", true},
+		{"several-reversed-axes", "y = ReverseV2 x two", true},
+		{"several-reversed-axes", "y = ReverseV2 two one", false},
+		{spec.FreeFormSwitch, loop + "s = Switch m p", true},
+		{spec.FreeFormSwitch, loop + "s = Switch m go", false},
 	} {
-		feeds := map[string]spec.Tensor{"scalar:0": spec.Scalar[int32](0), "vector:0": spec.Vector[int32]()}
-		c := &corpus.Case{Run: spec.Run{Graph: graphtext.Parse(node), Feeds: feeds}}
-		if got := len(detailsOf(c, func(name string) bool { return name == "scalar-sliced-or-padded" })) > 0; got != want {
-			t.Errorf("%s: got %t", node, got)
+		c := &corpus.Case{Run: spec.Run{Graph: graphtext.Parse(test.graph), Feeds: feeds}}
+		if got := len(detailsOf(c, func(name string) bool { return name == test.feature })) > 0; got != test.want {
+			t.Errorf("%s is %t for\n%s", test.feature, got, test.graph)
 		}
+	}
+}
+
+// ToBool is documented for every number, though TensorFlow's kernel leaves some out.
+func TestToBoolOwesNoErrorForAnUnsignedScalar(t *testing.T) {
+	scripts := generators.Operations(generators.Settings{Subject: spec.Description{Ops: []string{"ToBool"}}})
+	taken := map[spec.DType]bool{}
+	for seed := range 500 {
+		script := scripts.Example(seed)
+		if x := script.Calls[0].Inputs[0].Tensor(); x.IsScalar() {
+			_, taken[x.DType()] = scriptCase(script)
+		}
+	}
+	if isTaken, isDrawn := taken[spec.Uint64]; isTaken || !isDrawn || !taken[spec.Uint8] {
+		t.Errorf("the scalars that make a case are %v; want uint8 and not uint64", taken)
 	}
 }
 

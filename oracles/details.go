@@ -168,6 +168,9 @@ func hasFreeForm(s scope) bool {
 	if hasOp(s.nodes, "Enter") != hasOp(s.nodes, "LoopCond") || hasStrayEnter(s) {
 		return true
 	}
+	if hasOp(s.nodes, "LoopCond") && !s.anyRead(func(n *pb.NodeDef, _ string) bool { return n.Op == "LoopCond" }) {
+		return true
+	}
 	if !hasOp(s.nodes, "Merge") {
 		return twoWay || manyWay
 	}

@@ -3,6 +3,7 @@ package oracles
 import (
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tfconform/conform/internal/subgraph"
@@ -51,6 +52,11 @@ func (g gates) of(tensor string) map[side]bool {
 	n, sides := g.source(tensor), map[side]bool{}
 	g.found[tensor] = sides // which ends a cycle
 	inputs := subgraph.DataInputs(n)
+	if n.GetOp() == "IdentityN" { // converters take each output for its own input
+		if port, _ := strconv.Atoi(tensor[strings.LastIndex(tensor, ":")+1:]); port >= 0 && port < len(inputs) {
+			inputs = inputs[port : port+1]
+		}
+	}
 	for _, input := range inputs {
 		if !g.isBackEdge(input) {
 			maps.Copy(sides, g.of(input))

@@ -20,7 +20,11 @@ var operandDetails = []detail{
 		return in.anyOperand(func(o operand) bool { return isComputedAxis(o) && (o.of.Op == "ConcatV2" || o.of.Op == "GatherV2") })
 	}},
 	{"irregular-operand", func(in *inspection) bool { return in.Error == spec.OK && in.anyOperand(isIrregular) }},
-	{"scalar-sliced-or-padded", func(in *inspection) bool { return in.anyOperand(isSlicedOrPaddedScalar) }},
+	{"sliced-scalar", func(in *inspection) bool { return in.anyOperand(isScalarInputOf("Slice")) }},
+	{"padded-scalar", func(in *inspection) bool { return in.anyOperand(isScalarInputOf("Pad")) }},
+	{"several-reversed-axes", func(in *inspection) bool {
+		return in.anyOperand(func(o operand) bool { return o.of.Op == "ReverseV2" && o.arg == "axis" && len(integers(o.value)) > 1 })
+	}},
 	{"truncating-cast", func(in *inspection) bool {
 		return in.anyNode(func(n *pb.NodeDef) bool { return n.GetOp() == "Cast" && n.Attr["Truncate"].GetB() })
 	}},
@@ -108,8 +112,10 @@ func hasNegative(t spec.Tensor) bool {
 	return slices.ContainsFunc(integers(t), func(v int) bool { return v < 0 })
 }
 
-func isSlicedOrPaddedScalar(o operand) bool {
-	return (o.of.Op == "Slice" || o.of.Op == "Pad") && o.arg == "input" && !o.value.IsDead() && len(o.value.Shape()) == 0
+func isScalarInputOf(op string) func(operand) bool {
+	return func(o operand) bool {
+		return o.of.Op == op && o.arg == "input" && !o.value.IsDead() && o.value.IsScalar()
+	}
 }
 
 // isComparedWhole reports whether o gets one verdict in all, as operands that do not broadcast do.

@@ -161,7 +161,8 @@ func (p *Profile) reaches(name string) bool {
 // opsOfFeature gives, for a feature that no profile has without one of certain ops, those ops.
 var opsOfFeature = func() map[string][]string {
 	needs := map[string][]string{
-		"direct-call": {spec.DirectCall}, "index-out-of-range": {"Case", "_SwitchN"}, "truncating-cast": {"Cast"}, "scalar-sliced-or-padded": {"Pad", "Slice"},
+		"direct-call": {spec.DirectCall}, "index-out-of-range": {"Case", "_SwitchN"}, "truncating-cast": {"Cast"},
+		"sliced-scalar": {"Slice"}, "padded-scalar": {"Pad"}, "several-reversed-axes": {"ReverseV2"},
 		"computed-axis": {"ConcatV2", "Sum"}, "computed-concat-or-gather-axis": {"ConcatV2"}, "irregular-operand": {"ConcatV2", "Fill", "Range", "Reshape", "Sum"},
 		"compared-unlike-shapes": {"Equal", "NotEqual"}, "mixed-item-shapes": {"EmptyTensorList", "TensorListReserve", "StackV2", "TensorArrayV3"},
 		"unbounded-container": {"EmptyTensorList", "StackV2", "TensorArrayV3"}, "unshaped-items-read": {"EmptyTensorList", "TensorListReserve", "TensorArrayV3"},

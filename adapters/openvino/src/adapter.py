@@ -25,7 +25,7 @@ OPS = """
 LACKS = """
     computed-axis control-gated-merge dead-fetch enter-read-in-body fed-computed-tensor
     frame-in-function free-form-switch irregular-operand other-error-code polymorphic-function
-    recursion target
+    recursion several-reversed-axes sliced-scalar switch-in-function target unshaped-items-read
 """
 REFUSAL = re.compile(
     "No conversion rule|[Nn]o translator|not support|[Uu]nsupported|supported only"
@@ -33,7 +33,7 @@ REFUSAL = re.compile(
 PREAMBLE = re.compile(
     r"Exception from \S+|Check '.*' failed at \S+|FrontEnd API failed with \w+:|While validating .*"
     r"|Model wasn't fully converted\.|Failed operations detailed log:|-- \w+ with a message:"
-    r"|(?s:\[\w+\] END: node: .*?CALLBACK HAS THROWN:)|Summary:|-- Conversion is failed for.*"
+    r"|(?s:\[[\w:]+\] END: node: .*?CALLBACK HAS THROWN:)|Summary:|-- Conversion is failed for.*"
     r"|To facilitate the conversion .*"
 )
 
@@ -52,7 +52,9 @@ def run(
 
 def cause_first(message: str) -> str:
     """OpenVINO puts the cause after the places in its source that the error has passed."""
-    return " ".join(PREAMBLE.sub("", message).split()) + "\n" + message
+    cause = " ".join(PREAMBLE.sub("", message).split())
+    last_line = message.strip().rpartition("\n")[2]  # a check that failed may say no more
+    return f"{cause or last_line}\n{message}"
 
 
 def start() -> Adapter:

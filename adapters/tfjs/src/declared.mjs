@@ -15,7 +15,8 @@ export const declared = {
   lacks: [
     'irregular-operand',
     'other-error-code', // its errors have no code
-    'scalar-sliced-or-padded',
+    'padded-scalar',
+    'sliced-scalar',
     ...'Add BroadcastTo GatherV2 Pad ReverseV2 Select SelectV2 Split Transpose ZerosLike'.split(' ').map((op) => `${op}:string`),
   ],
 };

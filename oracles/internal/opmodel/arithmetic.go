@@ -21,6 +21,9 @@ func apply(op string, c call) ([]spec.Tensor, error) {
 
 func compute(c call) ([]spec.Tensor, error) {
 	out, err := apply(c.Op, c)
+	if c.Op == "ToBool" && err != nil { // TensorFlow refuses dtypes that the op's documentation takes
+		return nil, errUndefined
+	}
 	if isOpen := leftOpen[c.Op]; err == nil && isOpen != nil && isOpen(c, out[0]) {
 		return nil, errUndefined
 	}
