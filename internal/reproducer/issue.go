@@ -40,9 +40,10 @@ func (f *Fault) issue(script *Script, noScript error) (string, error) {
 	return render("issue.md.tmpl", page)
 }
 
-// Commands install the implementation, and build and run the script.
+// Commands install the implementation, and build and run the script. They install
+// nothing in the finding's folder, which must stay small and free of links to be merged.
 func (i issue) Commands() string {
-	commands := []string{`PREFIX="$PWD/env"`, i.Setup, i.Script.Build, i.Script.Run}
+	commands := []string{`PREFIX="$(mktemp -d)/env"`, i.Setup, i.Script.Build, i.Script.Run}
 	return strings.Join(slices.DeleteFunc(commands, func(command string) bool { return command == "" }), "\n")
 }
 

@@ -24,5 +24,4 @@ var cxx = &language{
 	Run: "env TF_ENABLE_ONEDNN_OPTS=0 TF_CPP_MIN_LOG_LEVEL=2 ./repro",
 }
 
-// Node looks for packages only around the script.
-var node = &language{File: "repro.mjs", Build: `ln -sfn "$PREFIX/node_modules" node_modules`, Run: `node repro.mjs`}
+var node = &language{File: "repro.mjs", Run: `env TFJS_PROJECT="$PREFIX" node repro.mjs`}

@@ -3,6 +3,7 @@ package reproducer
 import (
 	"errors"
 	"math"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -157,6 +158,22 @@ func TestAnIssueSaysAllThatAMaintainerNeeds(t *testing.T) {
 				t.Errorf("the issue lacks %q:\n%s", part, files["issue.md"])
 			}
 		}
+	}
+}
+
+func TestAnIssuesCommandsInstallNothingInTheFindingsFolder(t *testing.T) {
+	files, err := faultOf(t, "tfjs", "execution.matches-model", saved(t, "two-ports-returned")).Files()
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, commands, _ := strings.Cut(string(files["issue.md"]), "```sh\n")
+	commands, _, _ = strings.Cut(commands, "```")
+	// This npm only makes its prefix, and this env runs nothing.
+	const standIns = `npm() { mkdir -p "$3/node_modules"; }; env() { echo "$@"; }; set -e; `
+	dir := t.TempDir()
+	output, err := shell(t.Context(), dir, append(os.Environ(), "TMPDIR="+t.TempDir()), standIns+commands)
+	if left, _ := os.ReadDir(dir); err != nil || len(left) > 0 || !strings.HasSuffix(output, "node repro.mjs") {
+		t.Errorf("%s gives %q and %v, and leaves %v", commands, output, err, left)
 	}
 }
 
