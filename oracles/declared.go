@@ -73,6 +73,16 @@ func (s *Subject) refused(activity string, c *corpus.Case, o Outcome) Outcome {
 	return Outcome{Status: Failed, Kind: Error, Signature: signature, Summary: signature + ", though all it needs is declared: " + o.Summary, Err: o.Err}
 }
 
+// CheckOps returns an error for each declared op that is unknown, and so is never tested.
+func CheckOps(d spec.Description) (err error) {
+	for _, op := range slices.Concat(d.Ops, d.Lowers, d.Differentiates, d.TapeOps) {
+		if op != spec.DirectCall && ops.Lookup(op) == nil {
+			err = errors.Join(err, fmt.Errorf("%s declares %q, which is not an op of TensorFlow", d.Name, op))
+		}
+	}
+	return err
+}
+
 // CheckLacks returns an error for the first entry of d.Lacks that means nothing.
 func CheckLacks(d spec.Description) error {
 	for _, name := range d.Lacks {

@@ -87,7 +87,7 @@ func Checks(implementation any, opts Options) ([]Check, error) {
 		}
 	}
 	subject := oracles.NewSubject(implementation, opts.Timeout).Within(profile)
-	if err := oracles.CheckLacks(subject.Description); err != nil {
+	if err := errors.Join(oracles.CheckOps(spec.Describe(implementation)), oracles.CheckLacks(subject.Description)); err != nil {
 		return nil, err
 	}
 	if opts.Against != nil {
@@ -99,7 +99,7 @@ func Checks(implementation any, opts Options) ([]Check, error) {
 		checks, anyApplies = append(checks, Check{p.ID, log.Printf, p, subject, saved, accepted.Faults, opts}), anyApplies || len(p.Lacks(subject)) == 0
 	}
 	if !anyApplies {
-		return nil, fmt.Errorf("no selected property applies to %s, whose capabilities are %q; see the interfaces of package spec", subject.Name, subject.Capabilities)
+		return nil, fmt.Errorf("no selected property applies to %s, whose capabilities are %q; see the interfaces of package spec, and pass a pointer if its methods take one", subject.Name, subject.Capabilities)
 	}
 	return checks, nil
 }

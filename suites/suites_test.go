@@ -154,10 +154,10 @@ func TestDeclaredOpsSteerTheGenerators(t *testing.T) {
 	}
 }
 
-// idle declares an op that does not exist, and lowers nothing.
-type idle struct{}
+// idle declares that it lowers one op, which is no control flow, and lowers nothing.
+type idle struct{ op string }
 
-func (idle) Describe() spec.Description { return spec.Description{Lowers: []string{"if"}} }
+func (i idle) Describe() spec.Description { return spec.Description{Lowers: []string{i.op}} }
 
 func (idle) Lower(_ context.Context, g *pb.GraphDef, _ spec.LowerOptions) (*pb.GraphDef, error) {
 	return g, nil
@@ -165,8 +165,14 @@ func (idle) Lower(_ context.Context, g *pb.GraphDef, _ spec.LowerOptions) (*pb.G
 
 func TestLoweringNothingIsNoPass(t *testing.T) {
 	for _, id := range []string{"lowering.preserves-results", "lowering.obeys-marks", "lowering.keeps-names"} {
-		if err := runOne(t, idle{}, suites.Options{Cases: 1, Only: []string{id}}); err == nil || !strings.Contains(err.Error(), "inconclusive") {
+		if err := runOne(t, idle{"NoOp"}, suites.Options{Cases: 1, Only: []string{id}}); err == nil || !strings.Contains(err.Error(), "inconclusive") {
 			t.Errorf("%s: got %v", id, err)
 		}
+	}
+}
+
+func TestAMisspeltOpIsRefused(t *testing.T) {
+	if _, err := suites.Checks(idle{"if"}, suites.Options{}); err == nil || !strings.Contains(err.Error(), `"if", which is not an op`) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/tfconform/conform/internal/runner"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
-	"github.com/tfconform/conform/spec/ops"
 )
 
 // A Result is the outcome of one check.
@@ -123,12 +122,7 @@ func (s *session) declaration(context.Context) error {
 	if s.Version == "" {
 		problems = append(problems, errors.New("no version is given, so a report cannot say what was tested"))
 	}
-	for _, op := range slices.Concat(s.Ops, s.Lowers, s.Differentiates, s.TapeOps) {
-		if op != spec.DirectCall && ops.Lookup(op) == nil {
-			problems = append(problems, fmt.Errorf("%q is not an op of TensorFlow", op))
-		}
-	}
-	return errors.Join(problems...)
+	return errors.Join(append(problems, oracles.CheckOps(s.Description))...)
 }
 
 func (s *session) framing(ctx context.Context) error {
