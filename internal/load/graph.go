@@ -80,7 +80,17 @@ func read(path string, stdin io.Reader) (content []byte, name string, err error)
 			return content, name, err
 		}
 	}
-	return nil, path, fmt.Errorf("the folder holds none of %s", strings.Join(namesInFolder, ", "))
+	return nil, path, fmt.Errorf("the folder holds none of %s%s", strings.Join(namesInFolder, ", "), suggestFile(path))
+}
+
+// suggestFile looks for a version of a served model, a frozen graph or a checkpoint's graph.
+func suggestFile(dir string) string {
+	for _, pattern := range []string{"*/saved_model.pb*", "*.pb", "*.pbtxt", "*.meta"} {
+		if names, _ := fs.Glob(os.DirFS(dir), pattern); len(names) > 0 { // the patterns are well formed
+			return "; name a file, such as " + filepath.Join(dir, names[0])
+		}
+	}
+	return ""
 }
 
 // anyPath also opens the names that os.DirFS refuses, such as those that are not UTF-8.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"golang.org/x/text/encoding/unicode"
 	"google.golang.org/protobuf/encoding/protowire"
@@ -84,6 +85,18 @@ func TestFoldersAndStandardInput(t *testing.T) {
 	}
 }
 
+func TestAFolderWithoutAGraphSuggestsAFile(t *testing.T) {
+	for _, name := range []string{"1/saved_model.pb", "frozen.pb", "model.ckpt.meta"} {
+		dir := t.TempDir()
+		if err := os.CopyFS(dir, fstest.MapFS{name: {}, "README": {}}); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := load.Graph(dir); err == nil || !strings.HasSuffix(err.Error(), "such as "+filepath.Join(dir, name)) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
 func TestFloatsAsTensorFlowSpellsThem(t *testing.T) {
 	file := must(load.Parse([]byte(`node { name: "a-nan" attr { key: "k" value { list { f: [-nan, nan, inf, -Infinity, 1.5f] } } } }`), load.Options{}))
 	n := file.Graph.Node[0]
@@ -103,14 +116,15 @@ func nested(depth int) *pb.GraphDef {
 func TestErrorsSayWhereAndWhy(t *testing.T) {
 	model := forms(sample)["SavedModel"]
 	for want, content := range map[string]string{
-		"line 2, column 8: unknown field: nom: it is misspelt":                              "\nnode { nom: 'x' }",
-		"line 1, column 14: invalid value for string type: 3":                               "node { name: 3 }",
-		"line 2: the text is cut short":                                                     "node {\n name: 'x'\n",
-		"byte 2: field meta_graphs of a SavedModel is cut short":                            string(model[:len(model)-9]),
-		`byte 11: node "x": field device of a NodeDef is not UTF-8`:                         string(field(1, field(1, []byte("x")), field(2, []byte("NoOp")), field(4, []byte{0xff}))),
-		"it is damaged, or no GraphDef":                                                     "\x07\x01\x02",
-		"a Git LFS pointer":                                                                 "version https://git-lfs.github.com/spec/v1\n",
-		"it is JSON":                                                                        `{"node": []}`,
+		"line 2, column 8: unknown field: nom: it is misspelt":      "\nnode { nom: 'x' }",
+		"line 1, column 14: invalid value for string type: 3":       "node { name: 3 }",
+		"line 2: the text is cut short":                             "node {\n name: 'x'\n",
+		"byte 2: field meta_graphs of a SavedModel is cut short":    string(model[:len(model)-9]),
+		`byte 11: node "x": field device of a NodeDef is not UTF-8`: string(field(1, field(1, []byte("x")), field(2, []byte("NoOp")), field(4, []byte{0xff}))),
+		"it is damaged, or no GraphDef":                             "\x07\x01\x02",
+		"a Git LFS pointer":                                         "version https://git-lfs.github.com/spec/v1\n",
+		"it is a web page":                                          "<!DOCTYPE html>\n<html>",
+		"it is JSON":                                                `{"node": []}`,
 		`node "deep": limit passed: more than 100 levels of attr values (--max-attr-depth)`: string(must(proto.Marshal(nested(101)))),
 		"line 1: limit passed: more than 100 levels":                                        "meta_info_def {" + strings.Repeat("a {", 1<<20),
 	} {

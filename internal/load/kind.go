@@ -108,6 +108,7 @@ func foreignFormat(content []byte) string {
 		{0, "PK\x03\x04", "a ZIP archive, such as a .keras file; unpack it, or export a SavedModel"},
 		{0, "\x89HDF", "an HDF5 file; export the model as a SavedModel"},
 		{4, "TFL3", "a TensorFlow Lite model, which holds no GraphDef"},
+		{0, "<!DOCTYPE html", "a web page; download the raw file instead"},
 		{0, "{", "JSON; a graph is in protobuf's text or binary format"},
 	} {
 		if bytes.HasPrefix(content[min(format.offset, len(content)):], []byte(format.magic)) && kindOfWire(content) == nil {
