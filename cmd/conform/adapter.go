@@ -46,8 +46,6 @@ func adapterCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "adapter",
 		Short: "Install and list the bundled adapters, and test any adapter",
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(adapterInstallCommand(), adapterListCommand(), adapterTestCommand())
 	return cmd

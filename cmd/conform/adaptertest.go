@@ -28,6 +28,8 @@ func adapterTestCommand() *cobra.Command {
 				return errors.New("give only one of NAME, --impl and --adapter")
 			} else if len(args) > 0 {
 				subject.Name = args[0]
+			} else if !cmd.Flags().Changed("impl") && !cmd.Flags().Changed("adapter") {
+				return errors.New("say which adapter to test: a bundled one's NAME, or --adapter 'COMMAND'")
 			}
 			if err := subject.Check(cmd); err != nil {
 				return err

@@ -82,5 +82,9 @@ func fuzz(cmd *cobra.Command, f *searchFlags, duration time.Duration, from []str
 	for _, result := range r.Properties {
 		printer.Result(result, f.replayFinding)
 	}
-	return f.conclude(cmd, r, err)
+	end := f.conclude(cmd, r, err)
+	if cmd.Context().Err() != nil && err == nil {
+		say("Interrupted. The same command goes on from here.")
+	}
+	return end
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"context"
 	"io"
 	"math/rand/v2"
 	"os"
@@ -48,6 +49,16 @@ func TestFuzzStopsWhenTheTimeIsUp(t *testing.T) {
 	if r := search(t, cli.Holds, t.TempDir(), "fuzz", "--for=300ms", "--only=execution.matches-model"); r.Properties[0].Cases == 0 {
 		t.Error("nothing was checked")
 	}
+}
+
+func TestAnInterruptedCampaignSaysSo(t *testing.T) {
+	ctx, interrupt := context.WithCancel(t.Context())
+	interrupt()
+	var output lockedBuffer
+	if status := execute(ctx, []string{"fuzz", "--for=1h", "--only=callframe.*", "--out", t.TempDir()}, &output, &output); status != cli.NotChecked {
+		t.Errorf("the status is %d", status)
+	}
+	mustContain(t, output.String(), "ended before any of its cases was checked", "Interrupted. The same command goes on")
 }
 
 // killedAfter returns what a command prints until it is killed, so long after its first line.

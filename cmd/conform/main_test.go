@@ -195,7 +195,15 @@ func TestBadUsageEndsWith2(t *testing.T) {
 		"no such case folder":   {"replay", "missing"},
 		"no bundled adapter is": {"adapter", "install", "nothing"},
 		"-o OUT":                {"lower", "graph.pb"},
-		"missing.pb":            {"deadness", "missing.pb"},
+		"an operand is missing; the usage is: conform check FILE...": {"check"},
+		`"b" is one operand too many; the usage is: conform lower`:   {"lower", "a", "b", "c"},
+		`"tfjs" is one operand too many`:                             {"run", "tfjs"},
+		`"bsh"; conform completion has bash, fish`:                   {"completion", "bsh"},
+		`"instal"; conform adapter has install`:                      {"adapter", "instal", "tfjs"},
+		"give --impl tfjs":                                           {"run", "--adapter", "tfjs"},
+		"goes after --adapter":                                       {"run", "--impl", "./adapter.py"},
+		"say which adapter":                                          {"adapter", "test"},
+		"missing.pb":                                                 {"deadness", "missing.pb"},
 	} {
 		s := conform(t, cli.BadInput, args...)
 		if mustContain(t, s.stderr, says); s.stdout != "" {

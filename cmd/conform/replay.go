@@ -3,6 +3,12 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -27,7 +33,7 @@ func replayCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "replay CASE...",
 		Short:   "Check case folders; print the outputs of those that have no answer",
-		Example: "  conform replay --impl tensorflow results/findings/*",
+		Example: "  conform replay --impl tensorflow results/findings/NAME\n  conform replay --impl tensorflow results",
 		Args:    cobra.MinimumNArgs(1),
 		RunE:    func(cmd *cobra.Command, dirs []string) error { return replay(cmd, &f, dirs) },
 	}
@@ -54,6 +60,7 @@ func replay(cmd *cobra.Command, f *replayFlags, dirs []string) error {
 	} else if f.options.MarkedOnly {
 		return errors.New("--marked-only goes with --lower")
 	}
+	dirs = withFindings(dirs)
 	cases, err := readCases(cmd, dirs)
 	if err != nil {
 		return err
@@ -72,6 +79,9 @@ func replay(cmd *cobra.Command, f *replayFlags, dirs []string) error {
 		results[i] = replayed{Case: dirs[i], Verdict: verdicts[i], Kind: o.Kind, Message: o.Summary}
 		printer.Line(verdicts[i], "%s", dirs[i])
 		printer.Indented(o.Summary + "\n" + o.Detail)
+		if _, isOwn := c.FailsOn[subject.Name]; o.Status == oracles.Passed && len(c.FailsOn) > 0 && !isOwn {
+			printer.Indented(fmt.Sprintf("on %s; the case was saved as failing on %s", subject.Name, strings.Join(slices.Sorted(maps.Keys(c.FailsOn)), ", ")))
+		}
 		if !c.HasAnswer() && o.Status == oracles.Passed {
 			results[i].Outputs = corpus.Tensors(outputs)
 			for k, output := range outputs {
@@ -89,6 +99,26 @@ func replay(cmd *cobra.Command, f *replayFlags, dirs []string) error {
 		status = cli.BadInput
 	}
 	return cli.Exit{Status: status}
+}
+
+// withFindings puts the cases in the place of a folder of results, or of cases.
+func withFindings(dirs []string) (all []string) {
+	for _, dir := range dirs {
+		var files []string
+		for _, pattern := range []string{"case.json", "findings/[^.]*/case.json", "[^.]*/case.json"} {
+			if len(files) == 0 {
+				files, _ = fs.Glob(os.DirFS(dir), pattern) // the patterns are well formed
+			}
+		}
+		if len(files) == 0 || files[0] == "case.json" {
+			all = append(all, dir)
+			continue
+		}
+		for _, file := range files {
+			all = append(all, filepath.Join(dir, filepath.Dir(file)))
+		}
+	}
+	return all
 }
 
 // readCases reports every case that is bad, not just the first.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/tfconform/conform/cmd/internal/cli"
 	"github.com/tfconform/conform/corpus"
@@ -138,4 +139,20 @@ func TestBadCasesAreRefusedByName(t *testing.T) {
 	} {
 		mustContain(t, conform(t, cli.BadInput, "replay", dir).stderr, dir, says)
 	}
+}
+
+func TestAFolderOfResultsGivesItsFindings(t *testing.T) {
+	out := t.TempDir()
+	finding := search(t, cli.Violation, out, "run", "--cases=0", "--only=execution.matches-model", "--adapter", self("lies")).Properties[0].Findings[0]
+	if err := os.CopyFS(filepath.Join(out, "findings", ".draft"), fstest.MapFS{"case.json": {}}); err != nil {
+		t.Fatal(err)
+	}
+	for _, dir := range []string{out, filepath.Join(out, "findings")} {
+		mustContain(t, conform(t, cli.Violation, "replay", "--adapter", self("lies"), dir).stdout, "fail         "+filepath.Join(out, finding.Path))
+	}
+}
+
+func TestAPassOnAnotherImplementationSaysSo(t *testing.T) {
+	dir := negationWith(t, `"fetches"`, `"fails_on": {"tfjs": "wrong"}, "fetches"`)
+	mustContain(t, conform(t, cli.Holds, "replay", dir).stdout, "on reference; the case was saved as failing on tfjs")
 }

@@ -20,7 +20,7 @@ const defaultOut = "conform-out"
 func runCommand() *cobra.Command {
 	var f searchFlags
 	cmd := &cobra.Command{
-		Use:     "run",
+		Use:     "run [--impl NAME]",
 		Short:   "Check the corpus, then generated cases, for each property",
 		Example: "  conform run --impl tensorflow --only 'function.*' --out results",
 		Args:    cobra.NoArgs,

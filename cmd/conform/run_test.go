@@ -103,6 +103,28 @@ func TestWhatIsUnsupportedIsNoPass(t *testing.T) {
 	}
 }
 
+func TestMissingCapabilitiesShareOneEntry(t *testing.T) {
+	const idle = `echo '{"protocol": 1, "framing": "json", "name": "x", "capabilities": ["lowering"]}'; cat >/dev/null`
+	out := t.TempDir()
+	several := conform(t, cli.NotChecked, "run", "--only=callframe.*,deadness.conservative", "--adapter", idle, "--out", out).stdout
+	want := `x , seed 1
+unsupported  3 properties need capabilities that the implementation lacks
+    callframe (2), deadness (1)
+3 properties: 3 unsupported. 0 cases, 0 findings.
+`
+	if !strings.HasPrefix(several, want) || !strings.HasSuffix(several, "See "+filepath.Join(out, "index.html")+"\n") {
+		t.Errorf("got\n%s", several)
+	}
+	mustContain(t, conform(t, cli.NotChecked, "report", out, "--out", t.TempDir()).stdout, "callframe (2), deadness (1)")
+	mustContain(t, conform(t, cli.NotChecked, "run", "--only=deadness.conservative", "--adapter", idle).stdout, `lacks ["deadness"]`)
+}
+
+func TestAFindingIsPrintedWithItsCause(t *testing.T) {
+	known := filepath.Join(t.TempDir(), "known.json")
+	s := conform(t, cli.Violation, "run", "--only=execution.arithmetic", "--cases=300", "--adapter", self("misreads"), "--out", t.TempDir(), "--known", known, "--write-known")
+	mustContain(t, s.stdout, "(wrong, generated, Mul, ", "1 property: 1 fail.", "repeat the command")
+}
+
 func TestAFloorOnPrecision(t *testing.T) {
 	args := []string{"run", "--only=deadness.conservative", "--cases=200", "--min-precision"}
 	mustContain(t, conform(t, cli.Holds, append(args, "0.9")...).stdout, "precision: 9")

@@ -120,16 +120,23 @@ func (f *searchFlags) replayFinding(finding *runner.Finding) string {
 // conclude prints the document, if one is wanted, and gives the exit status.
 func (f *searchFlags) conclude(cmd *cobra.Command, r *report.Report, err error) error {
 	printer := report.NewPrinter(f.json.textOutput(cmd))
+	printer.Totals(r)
 	printer.Coverage(r, f.features)
 	printer.Lapses(r)
 	if f.writeKnown {
 		added, dropped, unwritten := f.known.Update(r.Properties, r.Lapsed, f.out)
 		if err = errors.Join(err, unwritten); unwritten == nil {
-			fmt.Fprintf(f.json.textOutput(cmd), "%s has %d faults more and %d fewer.\n", f.knownPath, added, dropped)
+			fmt.Fprintf(f.json.textOutput(cmd), "%s has %s more and %d fewer.\n", f.knownPath, report.Count(added, "fault"), dropped)
+			if added > 0 {
+				printer.Indented("they may have hidden others: repeat the command until it adds none")
+			}
 		}
 	}
 	if printer.Certification(r); f.out == "" && r.Certificate() != nil {
 		printer.Indented("--out DIR writes the certificate and its badge")
+	}
+	if f.out != "" && err == nil {
+		fmt.Fprintln(f.json.textOutput(cmd), "See", filepath.Join(f.out, "index.html"))
 	}
 	if f.json.on {
 		err = cmp.Or(err, report.WriteJSON(cmd.OutOrStdout(), r))

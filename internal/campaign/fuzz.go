@@ -78,6 +78,11 @@ func Fuzz(ctx context.Context, plan Plan, length time.Duration, folder *Folder, 
 			save()
 		}
 	}
+	for _, result := range r.Properties {
+		if result.Verdict == runner.Inconclusive && result.Cases == 0 {
+			result.Reason = cmp.Or(result.Reason, "the search ended before any of its cases was checked")
+		}
+	}
 	return r, cmp.Or(unsaved, keeper.Finish())
 }
 

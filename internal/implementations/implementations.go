@@ -37,7 +37,7 @@ func Open(ctx context.Context, name, command string, opts adapters.Options) (imp
 		}
 		adapter, ok := bundled.Lookup(name)
 		if !ok {
-			return nil, nil, fmt.Errorf("%w %q; the names are %s", ErrUnknown, name, strings.Join(Names(), ", "))
+			return nil, nil, fmt.Errorf("%w %q; the names are %s, and an adapter of your own goes after --adapter", ErrUnknown, name, strings.Join(Names(), ", "))
 		}
 		if argv, err = adapter.Command(); err != nil {
 			return nil, nil, err

@@ -45,8 +45,40 @@ func (p *Printer) Indented(text string) {
 	}
 }
 
-// Result writes one property. replay gives the command that repeats a finding.
+// Result writes one property, unless it is left to Totals. replay gives the command
+// that repeats a finding.
 func (p *Printer) Result(r *runner.Result, replay func(*runner.Finding) string) {
+	if !r.LacksCapability() {
+		p.result(r, replay)
+	}
+}
+
+// Totals closes the results. The properties that need a missing capability share one
+// entry, since for a runtime that only executes they would bury the others.
+func (p *Printer) Totals(r *Report) {
+	skipped := &Report{Properties: slices.DeleteFunc(slices.Clone(r.Properties), func(r *runner.Result) bool { return !r.LacksCapability() })}
+	if len(skipped.Properties) == 1 {
+		p.result(skipped.Properties[0], nil)
+	} else if len(skipped.Properties) > 1 {
+		var components []string
+		for _, c := range skipped.Components() {
+			components = append(components, fmt.Sprintf("%s (%d)", c.Name, len(c.Results)))
+		}
+		p.Line(runner.Unsupported, "%d properties need capabilities that the implementation lacks", len(skipped.Properties))
+		p.Indented(strings.Join(components, ", "))
+	}
+	totals := Sum(r.Properties...)
+	var verdicts []string
+	for _, verdict := range runner.Verdicts {
+		if n := totals.Verdicts[verdict]; n > 0 {
+			verdicts = append(verdicts, fmt.Sprintf("%d %s", n, verdict))
+		}
+	}
+	fmt.Fprintf(p.out, "%s: %s. %s, %s.\n", Count(len(r.Properties), "property"), strings.Join(verdicts, ", "),
+		Count(totals.Cases, "case"), Count(totals.Findings, "finding"))
+}
+
+func (p *Printer) result(r *runner.Result, replay func(*runner.Finding) string) {
 	p.Line(r.Verdict, "%-37s %s in %.1fs", r.ID, counts(r), r.Seconds)
 	p.Indented(r.Reason)
 	for _, name := range slices.Sorted(maps.Keys(r.Scores)) {
@@ -83,8 +115,11 @@ func counts(r *runner.Result) string {
 
 // Facts describes a finding in a few words.
 func Facts(f *runner.Finding) []string {
-	facts := slices.Concat([]string{string(f.Kind), f.Source}, f.Features)
-	if f.Nodes > 0 {
+	facts := []string{string(f.Kind), f.Source}
+	if f.Cause != "" && !slices.Contains(f.Features, f.Cause) {
+		facts = append(facts, f.Cause)
+	}
+	if facts = append(facts, f.Features...); f.Nodes > 0 {
 		facts = append(facts, Count(f.Nodes, "node"))
 	}
 	return facts

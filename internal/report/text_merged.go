@@ -19,6 +19,7 @@ func (p *Printer) Merged(reports []*Report, matrix *Matrix, dir string) {
 		for _, result := range r.Properties {
 			p.Result(result, func(f *runner.Finding) string { return r.replayOf(shell.Quote(filepath.Join(dir, f.Path))) })
 		}
+		p.Totals(r)
 		p.Coverage(r, false)
 		p.Lapses(r)
 		p.Certification(r)

@@ -4,14 +4,22 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tfconform/conform/oracles"
 )
 
+const lacking = "the implementation lacks"
+
+// LacksCapability reports whether the property needs a capability that is not offered.
+func (r *Result) LacksCapability() bool {
+	return r.Verdict == Unsupported && strings.HasPrefix(r.Reason, lacking)
+}
+
 func (s *Search) judge() {
 	switch {
 	case !s.Applies():
-		s.Verdict, s.Reason = Unsupported, fmt.Sprintf("the implementation lacks %q", s.property.Lacks(s.subject))
+		s.Verdict, s.Reason = Unsupported, fmt.Sprintf("%s %q", lacking, s.property.Lacks(s.subject))
 	case s.hasNewFinding():
 		s.Verdict = Fail
 	case s.Inconclusive > 0:

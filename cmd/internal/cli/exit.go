@@ -80,6 +80,8 @@ func Execute(ctx context.Context, root *cobra.Command, args []string, stdout, st
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	root.InitDefaultCompletionCmd(args...)
+	explainOperands(root)
 
 	err := root.ExecuteContext(ctx)
 	if err == nil {

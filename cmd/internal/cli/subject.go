@@ -2,7 +2,9 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -47,6 +49,8 @@ func (f *Subject) Check(cmd *cobra.Command) error {
 		return errors.New("--timeout must be positive")
 	case cmd.Flags().Changed("adapter") && strings.TrimSpace(f.Command) == "":
 		return errors.New("--adapter is empty; give it a command")
+	case slices.Contains(implementations.Names(), f.Command):
+		return fmt.Errorf("--adapter takes a shell command; for the bundled %s, give --impl %[1]s", f.Command)
 	}
 	return nil
 }
