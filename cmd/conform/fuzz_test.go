@@ -24,7 +24,7 @@ import (
 func TestFuzzResumes(t *testing.T) {
 	args := []string{"fuzz", "--for=1h", "--only=execution.matches-model", "--adapter", self("lies")}
 	out := t.TempDir()
-	first := search(t, cli.Violation, out, append(args, "--cases=400")...)
+	first := search(t, cli.Violation, out, append(args, "--cases=400", "--seed=7")...)
 	second := search(t, cli.Violation, out, append(args, "--cases=600")...)
 	before, after := first.Properties[0], second.Properties[0]
 	if second.Seed != first.Seed || before.Cases != 400 || after.Cases != 600 || after.Findings[0].Path != before.Findings[0].Path {

@@ -171,7 +171,7 @@ func TestAnIssuesCommandsInstallNothingInTheFindingsFolder(t *testing.T) {
 	// This npm only makes its prefix, and this env runs nothing.
 	const standIns = `npm() { mkdir -p "$3/node_modules"; }; env() { echo "$@"; }; set -e; `
 	dir := t.TempDir()
-	output, err := shell(t.Context(), dir, append(os.Environ(), "TMPDIR="+t.TempDir()), standIns+commands)
+	output, err := inShell(t.Context(), dir, append(os.Environ(), "TMPDIR="+t.TempDir()), standIns+commands)
 	if left, _ := os.ReadDir(dir); err != nil || len(left) > 0 || !strings.HasSuffix(output, "node repro.mjs") {
 		t.Errorf("%s gives %q and %v, and leaves %v", commands, output, err, left)
 	}
