@@ -104,6 +104,9 @@ func editedCopy(m Mutant, before, after string, number int) (edit insertion, ok 
 		}
 		results := source[offset(signature.Params.End()):offset(body.Lbrace)]
 		call := fmt.Sprintf("func() %s%s%s%s()", results, before[offset(body.Lbrace):], m.New, source[len(before)+len(m.Old):offset(body.End())])
+		if _, err := parser.ParseExpr(call); err != nil {
+			return false // the new text ends the function and declares more
+		}
 		if signature.Results == nil {
 			call += "; return"
 		} else {
