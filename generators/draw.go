@@ -217,7 +217,8 @@ func (d *drawer) block(params []Type, length int, results func() []Operand) Bloc
 	defer func() { d.values, d.unread, d.steps = values, unread, steps }()
 	b := Block{Params: d.newValues(params...)}
 	// The enclosing block rests meanwhile, so its spare room can be used.
-	d.values, d.unread = append(values[len(values):], b.Params...), append(unread[len(unread):], b.Params...)
+	d.values, d.unread = values[len(values):], unread[len(unread):]
+	d.values, d.unread = append(d.values, b.Params...), append(d.unread, b.Params...)
 	d.steps = make([]Step, 0, min(length, d.budget))
 	for ; length > 0 && d.budget > 0; length-- {
 		d.budget--
