@@ -16,7 +16,7 @@ func ExampleLimit_Set() {
 	def := &pb.GraphDef{Node: []*pb.NodeDef{{Name: "a", Op: "NoOp"}, {Name: "b", Op: "NoOp"}}}
 
 	if err := limits.Nodes.Set(1); err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	_, err := graph.Import(def)
 	fmt.Println(errors.Is(err, spec.ErrLimit))
