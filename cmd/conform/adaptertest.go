@@ -24,11 +24,12 @@ func adapterTestCommand() *cobra.Command {
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: cli.CompleteAdapter,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) > 0 && (cmd.Flags().Changed("impl") || cmd.Flags().Changed("adapter")) {
+			switch byFlag := cmd.Flags().Changed("impl") || cmd.Flags().Changed("adapter"); {
+			case len(args) > 0 && byFlag:
 				return errors.New("give only one of NAME, --impl and --adapter")
-			} else if len(args) > 0 {
+			case len(args) > 0:
 				subject.Name = args[0]
-			} else if !cmd.Flags().Changed("impl") && !cmd.Flags().Changed("adapter") {
+			case !byFlag:
 				return errors.New("say which adapter to test: a bundled one's NAME, or --adapter 'COMMAND'")
 			}
 			if err := subject.Check(cmd); err != nil {
