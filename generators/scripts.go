@@ -139,7 +139,7 @@ func LibraryScripts(methods ...protocol.LibraryScript_Call_Method) func(Settings
 		if d.oneIn(4) {
 			script.Registered = &pb.FunctionDefLibrary{Function: []*pb.FunctionDef{d.libraryFunction("h")}}
 		}
-		script.Calls = times(d.below(8), func() *protocol.LibraryScript_Call { return d.libraryCall(pick(d, methods...)) })
+		script.Calls = times(d.below(16), func() *protocol.LibraryScript_Call { return d.libraryCall(pick(d, methods...)) })
 		script.Calls = append(script.Calls, d.libraryCall(methods[0]))
 		return script
 	})

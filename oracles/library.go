@@ -51,7 +51,7 @@ var libraryProperties = func() []*Property {
 		libraryProperty("library.concurrent-adds-serialize", "library.5", "Concurrent adds give what they give in some order.",
 			concurrently, remove, remove, add),
 		libraryProperty("library.copies-are-independent", "library.6", "A copy and a round trip through a message keep everything and share nothing.",
-			clone, clone, add, add, addGradient, remove, protocol.LibraryScript_Call_REBUILD_OTHER, lookUp),
+			clone, clone, add, add, addGradient, addGradient, remove, protocol.LibraryScript_Call_REBUILD_OTHER, lookUp),
 		libraryProperty("library.looks-up-signatures", "library.7", "LookUp finds functions, then the ops of the default registry.",
 			lookUp, lookUp, add, add, remove, protocol.LibraryScript_Call_LOOK_UP_DEFAULT),
 		libraryProperty("library.reads-callee-attrs", "library.8", "GetAttr reads the attrs of the function or gradient that a node calls.",
