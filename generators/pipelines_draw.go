@@ -64,7 +64,17 @@ var (
 
 // Pipelines draws pipelines of every stage, nested two deep.
 func Pipelines(settings Settings) *rapid.Generator[Consumption] {
-	return drawing(newPipelineFocus(settings, stageOps, soundLinks, false), pipelineDrawer.consumption)
+	return drawing(newPipelineFocus(settings, stageOps, soundLinks, false), func(d pipelineDrawer) Consumption {
+		if !d.oneIn(8) || !settings.Takes("RangeDataset", "TensorSliceDataset", "InterleaveDataset") {
+			return d.consumption()
+		}
+		// The order of an interleave shows only where its iterators end at different times.
+		uneven := Pipeline{{Op: "RangeDataset", Args: []Quantity{d.number(0, 1), {Arg: 0}, d.number(1, 1)}}}
+		return d.consuming(d.extended(Pipeline{
+			{Op: "TensorSliceDataset", Args: []Quantity{d.array(d.between(3, 5))}},
+			{Op: "InterleaveDataset", Args: []Quantity{d.number(2, 3), d.number(1, 2)}, Inner: uneven},
+		}, false, d.below(2), 1))
+	})
 }
 
 // FailingPipelines draws pipelines with bad operands, functions that fail on some
