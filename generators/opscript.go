@@ -22,28 +22,7 @@ type OpCall struct {
 func newOpCall(op string, attrs pb.Attrs, inputs ...Input) OpCall {
 	c := OpCall{op, inputs, pb.Attrs{}}
 	maps.Copy(c.attrs, attrs)
-	args, lists := ops.Lookup(op).Def.InputArg, 0
-	for _, arg := range args {
-		if arg.NumberAttr != "" || arg.TypeListAttr != "" {
-			lists++
-		}
-	}
-	length := (len(inputs) - len(args) + lists) / max(1, lists)
-	for _, arg := range args {
-		if arg.TypeAttr != "" {
-			c.attrs[arg.TypeAttr] = pb.TypeAttr(inputs[0].DType)
-		}
-		taken := length
-		switch {
-		case arg.NumberAttr != "":
-			c.attrs[arg.NumberAttr] = pb.IntAttr(length)
-		case arg.TypeListAttr != "":
-			c.attrs[arg.TypeListAttr] = pb.TypesAttr(mapSlice(inputs[:length], func(in Input) spec.DType { return in.DType })...)
-		default:
-			taken = 1
-		}
-		inputs = inputs[taken:]
-	}
+	maps.Copy(c.attrs, ops.Lookup(op).ImpliedAttrs(mapSlice(inputs, func(in Input) spec.DType { return in.DType })))
 	return c
 }
 

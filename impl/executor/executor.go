@@ -8,11 +8,13 @@ package executor
 
 import (
 	"context"
+	"fmt"
 	"sync"
 
 	"github.com/tfconform/conform/impl/graph"
 	"github.com/tfconform/conform/impl/kernels"
 	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/limits"
 )
 
 // Endpoints names what a run is given and what it is asked for.
@@ -41,7 +43,17 @@ func Execute(ctx context.Context, run spec.Run) ([]spec.Tensor, error) {
 	if err != nil {
 		return nil, err
 	}
-	return program.Run(ctx, values...)
+	results, err := program.Run(ctx, values...)
+	// One long string may fill a tensor at no cost, until that is encoded or printed.
+	for i, result := range results {
+		if result.DType() != spec.String {
+			continue
+		}
+		if err := limits.MemoryMiB.CheckBytes(result.Bytes()); err != nil {
+			return nil, fmt.Errorf("the value of %q: %w", run.Fetches[i], err)
+		}
+	}
+	return results, err
 }
 
 // Prepare cuts g at the feeds and compiles the ancestors of the fetches and

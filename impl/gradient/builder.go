@@ -27,12 +27,12 @@ func names(tensors []tensor) []string {
 	return list
 }
 
-func dtypesAttr(tensors []tensor, of func(spec.DType) spec.DType) *pb.AttrValue {
+func dtypesOf(tensors []tensor, of func(spec.DType) spec.DType) []spec.DType {
 	dtypes := make([]spec.DType, len(tensors))
 	for i, t := range tensors {
 		dtypes[i] = of(t.dtype)
 	}
-	return pb.TypesAttr(dtypes...)
+	return dtypes
 }
 
 // gradientType is the dtype of a tensor's gradient. As in TensorFlow, a variable
@@ -135,37 +135,12 @@ func (b *builder) node(op string, attrs pb.Attrs, in ...tensor) []tensor {
 		}
 		n.Attr = b.typed[dtype]
 	} else {
-		n.Attr = impliedAttrs(signature, in)
+		n.Attr = signature.ImpliedAttrs(dtypesOf(in, spec.BaseDType))
 		maps.Copy(n.Attr, attrs)
 	}
 	b.def.NodeDef = append(b.def.NodeDef, n)
 	out, _ := tensorsOf(n.Name, signature.Outputs, attrValues(signature, n.Attr)) // each length is that of a list that exists
 	return out
-}
-
-// impliedAttrs takes all the lists among an op's arguments to be equally long.
-func impliedAttrs(signature *ops.Signature, in []tensor) pb.Attrs {
-	attrs, lists := pb.Attrs{}, 0
-	for _, arg := range signature.Inputs {
-		if arg.NumberAttr != ops.None || arg.TypeListAttr != ops.None {
-			lists++
-		}
-	}
-	length := (len(in) - len(signature.Inputs) + lists) / max(1, lists)
-	for _, arg := range signature.Def.InputArg {
-		if arg.TypeAttr != "" {
-			attrs[arg.TypeAttr] = pb.TypeAttr(in[0].dtype)
-		}
-		switch {
-		case arg.NumberAttr != "":
-			attrs[arg.NumberAttr], in = pb.IntAttr(length), in[length:]
-		case arg.TypeListAttr != "":
-			attrs[arg.TypeListAttr], in = dtypesAttr(in[:length], spec.BaseDType), in[length:]
-		default:
-			in = in[1:]
-		}
-	}
-	return attrs
 }
 
 func (b *builder) op(op string, in ...tensor) tensor { return b.node(op, nil, in...)[0] }
@@ -226,5 +201,5 @@ func (b *builder) symbolic(f *pb.NameAttrList, n forward) []tensor {
 	if len(n.in) == 0 {
 		return nil
 	}
-	return b.node(spec.GradientOp, pb.Attrs{spec.FuncAttr: pb.FuncAttr(f), "Tout": dtypesAttr(n.in, gradientType)}, slices.Concat(n.in, n.dy)...)
+	return b.node(spec.GradientOp, pb.Attrs{spec.FuncAttr: pb.FuncAttr(f), "Tout": pb.TypesAttr(dtypesOf(n.in, gradientType)...)}, slices.Concat(n.in, n.dy)...)
 }

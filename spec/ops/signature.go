@@ -145,3 +145,29 @@ func (a *Arg) AppendTypes(types []spec.DType, values []*pb.AttrValue) ([]spec.DT
 	}
 	return types, nil
 }
+
+// ImpliedAttrs returns the attrs that follow from the dtypes of a node's inputs, which must
+// fit the signature. It takes all the lists among the arguments to be equally long.
+func (s *Signature) ImpliedAttrs(inputs []spec.DType) pb.Attrs {
+	attrs, lists := pb.Attrs{}, 0
+	for _, arg := range s.Inputs {
+		if arg.NumberAttr != None || arg.TypeListAttr != None {
+			lists++
+		}
+	}
+	length := (len(inputs) - len(s.Inputs) + lists) / max(1, lists)
+	for _, arg := range s.Def.InputArg {
+		if arg.TypeAttr != "" {
+			attrs[arg.TypeAttr] = pb.TypeAttr(inputs[0])
+		}
+		switch {
+		case arg.NumberAttr != "":
+			attrs[arg.NumberAttr], inputs = pb.IntAttr(length), inputs[length:]
+		case arg.TypeListAttr != "":
+			attrs[arg.TypeListAttr], inputs = pb.TypesAttr(inputs[:length:length]...), inputs[length:]
+		default:
+			inputs = inputs[1:]
+		}
+	}
+	return attrs
+}

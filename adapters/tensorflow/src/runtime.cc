@@ -5,6 +5,7 @@
 #include <optional>
 #include <thread>
 
+#include "absl/strings/escaping.h"
 #include "absl/synchronization/mutex.h"
 #include "calls.h"
 #include "configuration.h"
@@ -35,7 +36,7 @@ std::string DeviceName(int position) { return absl::StrCat(kTask, "/device:CPU:"
 void Record(const absl::Status& status, RuntimeResult* result) {
   if (status.ok()) return;
   result->set_code(absl::StatusCodeToString(status.code()));
-  result->set_message(std::string(status.message()));
+  result->set_message(absl::CHexEscape(status.message()));
 }
 
 absl::StatusOr<Tensors> Decode(const TensorProtos& protos) {

@@ -126,7 +126,7 @@ func check(ctx context.Context, p mutants.Program, dir, id string, seed, cases i
 	if result := resultIn(output); result != nil {
 		return result
 	}
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && (!exit.Exited() || goCrash.Match(exit.Stderr)) {
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && ctx.Err() == nil && (!exit.Exited() || goCrash.Match(exit.Stderr)) {
 		return &runner.Result{Findings: []*runner.Finding{{Source: runner.FromGenerator}}}
 	}
 	return &runner.Result{Verdict: runner.Inconclusive}

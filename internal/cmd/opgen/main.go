@@ -6,6 +6,7 @@
 package main
 
 import (
+	"errors"
 	"io"
 	"log"
 	"os"
@@ -31,6 +32,9 @@ func generate(in io.Reader, out io.Writer) error {
 	list := &pb.OpList{}
 	if err := proto.Unmarshal(wire, list); err != nil {
 		return err
+	}
+	if len(list.Op) == 0 {
+		return errors.New("standard input lists no op")
 	}
 	slices.SortFunc(list.Op, func(a, b *pb.OpDef) int { return strings.Compare(a.Name, b.Name) })
 	for _, op := range list.Op {

@@ -3,7 +3,7 @@
 //
 //	go run ./internal/cmd/reproduce [-only GLOB] [-rewrite] [-plain] [-v] DIR...
 //
-// It exits with 1 unless all do.
+// It exits with 1 unless there are some, and all do.
 package main
 
 import (
@@ -43,7 +43,7 @@ func main() {
 		os.Exit(2)
 	}
 	fmt.Printf("%d of %d findings show their fault\n", shown, total)
-	if shown < total {
+	if shown < total || total == 0 {
 		os.Exit(1)
 	}
 }
