@@ -29,6 +29,8 @@ var (
 		StatefulPartitionedCall IdentityN NoOp Assert Cast AddN Square Div Mod FloorDiv FloorMod RealDiv ZerosLike Sum Max
 		All Shape Reshape Fill Tile ConcatV2 Range MatMul`))
 	programProperties = []string{"execution.matches-model", "execution.ignores-schedule", "execution.arithmetic"}
+	// The other properties of execution need more than an executor.
+	runProperties = slices.Concat(programProperties, []string{"execution.feeds-any-tensor", "execution.runs-lowered-graphs", "execution.containers"})
 )
 
 // Full is the profile that leaves nothing out.
@@ -49,7 +51,7 @@ var profiles = []*Profile{
 		Only: programProperties, Ops: functionalOps, DTypes: []spec.DType{spec.Float32, spec.Float64, spec.Int32, spec.Int64, spec.Bool},
 		LeavesOut: []string{spec.Recursion},
 	},
-	{Name: "execution", About: "Running any graph: Switch and Merge, dead tensors, recursion, state and every op.", Only: []string{"execution.*"}},
+	{Name: "execution", About: "Running any graph: Switch and Merge, dead tensors, recursion, state and every op.", Only: runProperties},
 	{Name: "definitions", About: "Function definitions: equality, hashes, keys and instantiation.", Only: []string{"function.*"}},
 	{Name: "lowering", About: "Lowering If, While, Case and calls.", Only: []string{"lowering.*"}},
 	{Name: "deadness", About: "Deadness analysis.", Only: []string{"deadness.*"}},

@@ -40,3 +40,17 @@ func TestAShortfallHoldsOnlyWhatTheProfileHas(t *testing.T) {
 		}
 	}
 }
+
+func TestTheExecutionProfileHasAllThatAnExecutorAloneCanPass(t *testing.T) {
+	profile, _ := LookupProfile("execution")
+	own, err := profile.Select()
+	if err != nil {
+		t.Fatal(err)
+	}
+	all, _ := Select("execution.*")
+	for _, p := range all {
+		if want := slices.Equal(p.Needs, []spec.Capability{spec.Execution}); slices.Contains(own, p) != want {
+			t.Errorf("%s needs %q, so its being in the profile should be %t", p.ID, p.Needs, want)
+		}
+	}
+}

@@ -5,6 +5,7 @@ package runner
 import (
 	"context"
 	"fmt"
+	"maps"
 	"math/bits"
 	"strconv"
 	"sync"
@@ -42,7 +43,7 @@ func (s *Search) settingsOf(batch int) generators.Settings {
 	return settings
 }
 
-// batchGenerators keeps the generators of the batches that a round is in.
+// batchGenerators keeps the generators of the latest batches.
 type batchGenerators struct {
 	sync.Mutex
 	byBatch map[int]*rapid.Generator[oracles.Draft]
@@ -56,9 +57,11 @@ func (s *Search) generatorAt(position int) *rapid.Generator[oracles.Draft] {
 	defer s.batches.Unlock()
 	batch := position / batchSize
 	if s.batches.byBatch[batch] == nil {
-		if len(s.batches.byBatch) > roundSize || s.batches.byBatch == nil {
+		if s.batches.byBatch == nil {
 			s.batches.byBatch = map[int]*rapid.Generator[oracles.Draft]{}
 		}
+		// Positions come nearly in order, and a generator that is dropped too soon is made again.
+		maps.DeleteFunc(s.batches.byBatch, func(old int, _ *rapid.Generator[oracles.Draft]) bool { return old < batch-2 })
 		s.batches.byBatch[batch] = s.property.Drafts(s.settingsOf(batch))
 	}
 	return s.batches.byBatch[batch]
