@@ -2,6 +2,7 @@ package deadness_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -147,5 +148,54 @@ func TestAWideSwitchIsExactInAnyOrder(t *testing.T) {
 	_, analysis := analyze(fmt.Sprintf("x = Placeholder\ns = _SwitchN x x num_outs=%d\nm = Merge%s\nout = Sub m x", ways, &ports))
 	if got := analysis.Mismatching(); len(got) > 0 {
 		t.Errorf("got %v", got)
+	}
+}
+
+func TestOneIndexOrConstantIsOneCondition(t *testing.T) {
+	_, analysis := analyze(`
+		x = Placeholder
+		first = _SwitchN x x num_outs=3
+		second = _SwitchN x x num_outs=3
+		alike = Sub first:1 second:1
+		unlike = Sub first:1 second:2
+		yes = Const value=true
+		s = Switch x yes
+		taken = Sub s:1 x
+		untaken = Sub s:0 x`)
+	if got := analysis.Mismatching(); !slices.Equal(got, []string{"unlike", "untaken"}) {
+		t.Errorf("flagged %q", got)
+	}
+}
+
+func TestPrintedDisjunctionsKeepTheirParentheses(t *testing.T) {
+	_, analysis := analyze(`
+		x = Placeholder
+		p = Placeholder dtype=bool
+		q = Placeholder dtype=bool
+		r = Placeholder dtype=bool
+		sp = Switch x p
+		sq = Switch x q
+		either = Merge sp:1 sq:1
+		neither = Merge sp:0 sq:0
+		a = Switch either r
+		b = Switch neither r
+		choice = Merge a:1 b:0`)
+	var text strings.Builder
+	if err := analysis.Print(&text); err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{"a:1: (p | q) & r\n", "choice:0: (p | q) & r | (!p | !q) & !r\n"} {
+		if !strings.Contains(text.String(), want) {
+			t.Errorf("%q is not in\n%s", want, &text)
+		}
+	}
+}
+
+func TestAnalysisStopsWithItsContext(t *testing.T) {
+	g, _ := analyze("x = Placeholder")
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := deadness.Analyze(ctx, g); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
 	}
 }

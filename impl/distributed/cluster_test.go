@@ -114,8 +114,8 @@ func TestWhatCrossesTheWire(t *testing.T) {
 		if got := must(c.call(t.Context(), "a", "Echo", large)); !got.Equal(large) {
 			t.Errorf("got %v, want %v", got, large)
 		}
-		if got := c.options.Stats.Nodes(); len(got) != 1 || got[0].Device != "a" || got[0].Node != "y" {
-			t.Errorf("got the statistics %v, want node y on device a", got)
+		if got := c.options.Stats.Nodes(); len(got) != 1 || got[0].Device != "a" || got[0].Node != "y" || got[0].Start.After(time.Now()) {
+			t.Errorf("got the statistics %v, want node y on device a, in the past", got)
 		}
 		if _, err := c.call(t.Context(), "a", "Endless", large); !errors.Is(err, spec.ErrLimit) {
 			t.Errorf("got %v, want a limit passed", err)

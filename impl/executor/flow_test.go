@@ -172,3 +172,14 @@ func TestBadRunsAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestARecvWhoseSendIsNotRunIsDeclined(t *testing.T) {
+	const ends = " send_device=d recv_device=d send_device_incarnation=1"
+	g := graphtext.Parse("x = Const value=7\nsend = _Send x tensor_name=one" + ends + "\nrecv = _Recv tensor_type=int32 tensor_name=another" + ends)
+	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
+	defer cancel()
+	_, err := executor.Execute(ctx, spec.Run{Graph: g, Fetches: []string{"recv"}, Targets: []string{"send"}})
+	if !errors.Is(err, spec.ErrUnsupported) || !strings.Contains(err.Error(), `"recv"`) {
+		t.Errorf("got %v", err)
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"testing/synctest"
 
 	"google.golang.org/protobuf/encoding/prototext"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/tfconform/conform/impl/executor"
 	"github.com/tfconform/conform/impl/funcruntime"
@@ -172,16 +173,28 @@ func TestCreateKernel(t *testing.T) {
 	}
 }
 
-func TestNilMessagesCountAsEmpty(t *testing.T) {
+func TestNilMessagesCauseNoPanic(t *testing.T) {
 	r := newRuntime(t)
 	holed := &pb.FunctionDef{Signature: &pb.OpDef{Name: "Holed"}, NodeDef: []*pb.NodeDef{nil}}
-	if err := errors.Join(r.Library().Merge(nil), r.Library().Add(nil), r.Library().Add(holed)); err != nil {
+	if err := errors.Join(r.Library().Merge(nil), r.Library().Add(holed)); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := r.Instantiate(t.Context(), nil, funcruntime.InstantiateOptions{}); err != nil {
-		t.Errorf("for the function without a name got %v", err)
+	if _, err := r.Instantiate(t.Context(), nil, funcruntime.InstantiateOptions{}); spec.CodeOf(err) != spec.NotFound {
+		t.Errorf("for a nil reference got %v, want NOT_FOUND", err)
 	}
-	if _, err := r.Instantiate(t.Context(), &pb.NameAttrList{Name: "Holed"}, funcruntime.InstantiateOptions{}); spec.CodeOf(err) != spec.InvalidArgument {
-		t.Errorf("for a nil node got %v, want INVALID_ARGUMENT", err)
+	if _, err := r.Instantiate(t.Context(), &pb.NameAttrList{Name: "Holed"}, funcruntime.InstantiateOptions{}); spec.CodeOf(err) != spec.NotFound {
+		t.Errorf("for a nil node got %v, want NOT_FOUND", err)
+	}
+}
+
+func TestAKernelMayCallAFunctionNamedKernel(t *testing.T) {
+	r := newRuntime(t)
+	f := proto.CloneOf(r.Library().Find("Put").Def)
+	f.Signature.Name = "kernel"
+	if err := r.Library().Add(f); err != nil {
+		t.Fatal(err)
+	}
+	if k, err := r.CreateKernel(&pb.NodeDef{Name: "n", Op: "kernel"}); err != nil || len(k.InputTypes) != 1 {
+		t.Errorf("got %v, %v", k, err)
 	}
 }

@@ -178,3 +178,21 @@ func TestNodesOfOneNameArePairedByContent(t *testing.T) {
 		}
 	}
 }
+
+func TestComparingLeavesTheMessagesAlone(t *testing.T) {
+	f := parse(t, &pb.FunctionDef{}, `signature {control_output: ["z", "y"]} node_def {name: "n" input: ["^b", "^a"]} node_def {name: "a"}`)
+	before, other := proto.CloneOf(f), proto.CloneOf(f)
+	other.NodeDef[0].Input = []string{"^a", "^b"}
+	if !function.Equal(f, other) || function.Hash(f) != function.Hash(other) || !proto.Equal(f, before) {
+		t.Errorf("the two differ, or the first has become %v", f)
+	}
+}
+
+func TestTensorsWithContentOfTheWrongSizeCompareAsWritten(t *testing.T) {
+	with := func(content string) *pb.FunctionDef {
+		return parse(t, &pb.FunctionDef{}, `attr {key: "a" value {tensor {dtype: DT_INT32 tensor_content: "`+content+`"}}}`)
+	}
+	if function.Equal(with("abc"), with("abd")) || !function.Equal(with("abc"), with("abc")) {
+		t.Error("the content does not decide")
+	}
+}
