@@ -34,6 +34,7 @@ var rewrites = []rewrite{
 	{when: `^conform (check|fuzz|replay|report|lower|deadness|adapter install)$`, with: "$0 --help"},
 
 	// Placeholders get values.
+	{when: `reproduce DIR\.\.\.`, with: `reproduce "$$WORK"/tfjs`},
 	{when: `\bCOMMAND\b`, with: "run"},
 	{when: `\bSHELL\b`, with: "zsh"},
 	{when: `--out (DIR|NEW)\b`, with: `--out "$$(mktemp -d "$$WORK/out.XXX")"`},

@@ -179,3 +179,20 @@ func TestTheModelGivesNoAnswerThatTheReferenceRefutes(t *testing.T) {
 		}
 	}
 }
+
+// An executor may get to a long loop, or to a failing op, before it gets to the mistake.
+func TestAMalformedRunIsOtherwiseSound(t *testing.T) {
+	programs, drafts, unsound := generators.Seeded(generators.PlainPrograms)(generators.Settings{}), refusesMalformedRuns.Drafts(generators.Settings{}), 0
+	for seed := range 300 {
+		if sound, ok := functionalCase(programs.Example(seed).Program); ok && sound.Error == spec.OK {
+			continue
+		}
+		unsound++
+		if _, isCase := drafts.Example(seed).Case(); isCase {
+			t.Errorf("seed %d gives a case", seed)
+		}
+	}
+	if unsound == 0 {
+		t.Error("no program fails or runs long")
+	}
+}

@@ -104,6 +104,9 @@ func checkLibraries(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 	if slices.ContainsFunc(script.Calls, func(call *protocol.LibraryScript_Call) bool { return len(call.Libraries) > mostLibraries }) {
 		return FailedWith("", spec.LimitErrorf("a call has more than %d libraries", mostLibraries))
 	}
+	if slices.ContainsFunc(script.Calls, addsNoFunction) {
+		return unmet("an ADD_FUNCTION has no function")
+	}
 	races := slices.ContainsFunc(script.Calls, func(call *protocol.LibraryScript_Call) bool {
 		return call.Method == protocol.LibraryScript_Call_ADD_CONCURRENTLY
 	})
@@ -112,6 +115,10 @@ func checkLibraries(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 		o = checkLibraryScript(ctx, s, script)
 	}
 	return o
+}
+
+func addsNoFunction(call *protocol.LibraryScript_Call) bool {
+	return call.Method == protocol.LibraryScript_Call_ADD_FUNCTION && (len(call.Libraries) == 0 || len(call.Libraries[0].GetFunction()) == 0)
 }
 
 func checkLibraryScript(ctx context.Context, s *Subject, script *protocol.LibraryScript) Outcome {

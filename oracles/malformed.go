@@ -16,6 +16,10 @@ var refusesMalformedRuns = &Property{
 	Clauses: []string{"execution.6"},
 	Needs:   []spec.Capability{spec.Execution, spec.Instantiating},
 	Drafts: drafts(generators.Seeded(generators.PlainPrograms), func(v generators.SeededProgram) (*corpus.Case, bool) {
+		// The mistake must be all that keeps the run from giving its values.
+		if sound, ok := functionalCase(v.Program); !ok || sound.Error != spec.OK {
+			return nil, false
+		}
 		run, mistake, code := v.MalformedRun()
 		return &corpus.Case{Run: run, Cause: mistake, Error: code}, mistake != ""
 	}),

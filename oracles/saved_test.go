@@ -67,3 +67,14 @@ func TestTooManyConcurrentLibrariesAreRefused(t *testing.T) {
 		t.Errorf("got %+v", o)
 	}
 }
+
+// A reduction can take a call's function away.
+func TestAddingNoFunctionIsNoFinding(t *testing.T) {
+	for _, libraries := range [][]*pb.FunctionDefLibrary{nil, {{}}} {
+		call := &protocol.LibraryScript_Call{Method: protocol.LibraryScript_Call_ADD_FUNCTION, Libraries: libraries}
+		c := &corpus.Case{Messages: []proto.Message{&protocol.LibraryScript{Calls: []*protocol.LibraryScript_Call{call}}}}
+		if o := checkLibraries(t.Context(), NewSubject(impl.Reference{}, 0), c); o.Status != Vacuous {
+			t.Errorf("got %+v", o)
+		}
+	}
+}
