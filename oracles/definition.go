@@ -184,7 +184,7 @@ func nodeParts(nodes []*pb.NodeDef, instantiated bool) (parts []string) {
 func appendAttrParts(parts []string, attrs pb.Attrs) []string {
 	for name, value := range attrs {
 		parts = append(parts, name, value.GetPlaceholder())
-		for _, f := range append([]*pb.NameAttrList{value.GetFunc()}, value.GetList().GetFunc()...) {
+		for f := range value.Funcs() {
 			parts = appendAttrParts(append(parts, f.GetName()), f.GetAttr())
 		}
 	}
