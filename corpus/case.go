@@ -3,6 +3,8 @@
 package corpus
 
 import (
+	"math"
+
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protopath"
 	"google.golang.org/protobuf/reflect/protorange"
@@ -24,6 +26,7 @@ type Case struct {
 	// A graph case.
 	spec.Run
 	Want        []spec.Tensor     // one per fetch, or nil if not stated
+	Bounds      []spec.Bound      // nil, or one per want; one that is not nil takes the place of Exact
 	Error       spec.Code         // how the run must fail, if it must
 	Exact       bool              // floats must match exactly, and no node mismatches but those listed
 	Mismatching []string          // nodes that deadness analysis must flag
@@ -43,15 +46,26 @@ type Case struct {
 	UnknownKeys []string
 }
 
-// floatTolerance is what a want allows, relative or absolute, unless it is exact.
+// floatTolerance is what a want allows, relative or absolute, unless it is exact or has a bound.
 const floatTolerance = 1e-5
 
-// Accepts reports whether got is right for the i-th fetch.
-func (c *Case) Accepts(i int, got spec.Tensor) bool {
-	if c.Exact {
-		return c.Want[i].Equal(got)
+// Bound returns by how much each float of the i-th fetch may be off.
+func (c *Case) Bound(i int) spec.Bound {
+	switch {
+	case i < len(c.Bounds) && c.Bounds[i] != nil:
+		return c.Bounds[i]
+	case c.Exact:
+		return nil
 	}
-	return c.Want[i].Close(got, floatTolerance)
+	return c.Want[i].BoundBy(func(_ int, v float64) float64 { return floatTolerance * max(1, math.Abs(v)) })
+}
+
+// Accepts reports whether got is right for the i-th fetch.
+func (c *Case) Accepts(i int, got spec.Tensor) bool { return c.Want[i].Within(got, c.Bound(i)) }
+
+// Difference says how got is wrong for the i-th fetch, or is nil if the case accepts it.
+func (c *Case) Difference(i int, got spec.Tensor) *spec.Difference {
+	return c.Want[i].Difference(got, c.Bound(i))
 }
 
 // HasAnswer reports whether the case says what its run must give.

@@ -212,6 +212,9 @@ func (c *Case) setRun(file *caseFile) (err error) {
 		if feed.problem == nil && feed.IsDead() {
 			feed.problem = errors.New("a feed cannot be dead")
 		}
+		if feed.bound != nil {
+			feed.problem = errors.New(`only an entry of "want" can have a "bound"`)
+		}
 		if feed.problem != nil {
 			return fmt.Errorf("feed %q: %w", name, feed.problem)
 		}
@@ -232,6 +235,12 @@ func (c *Case) setRun(file *caseFile) (err error) {
 			return fmt.Errorf("want for %q: %w", file.Fetches[i], want.problem)
 		}
 		c.Want[i] = want.Tensor
+		if want.bound != nil {
+			if c.Bounds == nil {
+				c.Bounds = make([]spec.Bound, len(file.Want))
+			}
+			c.Bounds[i] = want.bound
+		}
 	}
 	if file.Error != "" {
 		if c.Error, err = spec.ParseCode(file.Error); err == nil && c.Error == spec.OK {

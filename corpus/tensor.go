@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/big"
 	"reflect"
+	"slices"
 	"strconv"
 	"unicode/utf8"
 
@@ -17,6 +18,7 @@ import (
 // shape and flat row-major values.
 type Tensor struct {
 	spec.Tensor
+	bound spec.Bound // of an entry of want
 	// problem is kept for the caller to report, who knows which tensor this is.
 	problem error
 }
@@ -34,9 +36,10 @@ func Tensors(values []spec.Tensor) []Tensor {
 }
 
 type tensorFile[V any] struct {
-	DType  string `json:"dtype"`
-	Shape  []int  `json:"shape"`
-	Values []V    `json:"values"`
+	DType  string     `json:"dtype"`
+	Shape  []int      `json:"shape"`
+	Values []V        `json:"values"`
+	Bound  spec.Bound `json:"bound,omitempty"`
 }
 
 // A binaryString stands for a string that is not UTF-8, which JSON cannot hold.
@@ -50,7 +53,7 @@ func (t Tensor) MarshalJSON() ([]byte, error) {
 		return json.Marshal("dead")
 	}
 	if t.IsOpaque() {
-		return json.Marshal(tensorFile[any]{spec.DTypeName(t.DType()), []int{}, []any{nil}})
+		return json.Marshal(tensorFile[any]{spec.DTypeName(t.DType()), []int{}, []any{nil}, nil})
 	}
 	elements := reflect.ValueOf(t.Elements())
 	values := make([]any, elements.Len())
@@ -68,15 +71,46 @@ func (t Tensor) MarshalJSON() ([]byte, error) {
 			values[i] = "-Infinity"
 		}
 	}
-	return json.Marshal(tensorFile[any]{spec.DTypeName(t.DType()), append([]int{}, t.Shape()...), values})
+	return json.Marshal(tensorFile[any]{spec.DTypeName(t.DType()), append([]int{}, t.Shape()...), values, t.bound})
 }
 
 // UnmarshalJSON implements json.Unmarshaler.
 func (t *Tensor) UnmarshalJSON(data []byte) error {
-	if string(data) != `"dead"` {
-		t.Tensor, t.problem = parseTensor(data)
+	if string(data) == `"dead"` {
+		return nil
+	}
+	t.Tensor, t.problem = parseTensor(data)
+	if t.problem == nil {
+		t.bound, t.problem = parseBound(data, t.Tensor)
 	}
 	return nil
+}
+
+// parseBound reads the bound of a tensor, if it has one: a number for each element, or one for all.
+func parseBound(data []byte, t spec.Tensor) (spec.Bound, error) {
+	var written struct{ Bound json.RawMessage }
+	if err := json.Unmarshal(data, &written); err != nil || written.Bound == nil {
+		return nil, err
+	}
+	var listed []json.RawMessage
+	if json.Unmarshal(written.Bound, &listed) != nil {
+		listed = slices.Repeat([]json.RawMessage{written.Bound}, t.Size())
+	}
+	if len(listed) != t.Size() {
+		return nil, fmt.Errorf(`"bound" has %d numbers for %d values`, len(listed), t.Size())
+	}
+	bound := make(spec.Bound, len(listed))
+	for i, raw := range listed {
+		allowed, isNumber := parsePlain[float64](raw)
+		switch {
+		case !isNumber || allowed < 0:
+			return nil, fmt.Errorf(`"bound" has %.40s; it takes finite numbers that are not negative`, raw)
+		case allowed > 0 && spec.Epsilon(t.DType()) == 0:
+			return nil, fmt.Errorf(`a tensor of dtype %s compares exactly; remove its "bound"`, spec.DTypeName(t.DType()))
+		}
+		bound[i] = allowed
+	}
+	return bound, nil
 }
 
 func parseTensor(data []byte) (spec.Tensor, error) {

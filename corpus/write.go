@@ -56,6 +56,9 @@ func (c *Case) describe() *caseFile {
 		Targets: c.Targets, Want: Tensors(c.Want), Exact: c.Exact,
 		Mismatching: c.Mismatching, Witnesses: c.Witnesses, FailsOn: c.FailsOn,
 	}
+	for i, bound := range c.Bounds {
+		file.Want[i].bound = bound
+	}
 	if c.Error != spec.OK {
 		file.Error = c.Error.String()
 	}

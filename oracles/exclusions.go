@@ -190,8 +190,10 @@ func (r recording) without(which spec.Exclusions) spec.TapeEntry {
 	return entry
 }
 
-// gradientTolerance allows for kernels whose order of summation varies.
-const gradientTolerance = 1e-5
+// isSameGradient allows for kernels whose order of summation varies.
+func isSameGradient(want, got spec.Tensor) bool {
+	return (&corpus.Case{Want: []spec.Tensor{want}}).Accepts(0, got)
+}
 
 // agrees passes if an entry gives the recorded gradients.
 func (r recording) agrees(ctx context.Context, treatment string, entry spec.TapeEntry) Outcome {
@@ -200,7 +202,7 @@ func (r recording) agrees(ctx context.Context, treatment string, entry spec.Tape
 	switch {
 	case err != nil:
 		o = FailedWith("the gradient", err)
-	case !slices.EqualFunc(r.gradients, got, func(want, got spec.Tensor) bool { return want.Close(got, gradientTolerance) }):
+	case !slices.EqualFunc(r.gradients, got, isSameGradient):
 		o = Wrongf("the gradient changes", "the gradient is %v, want %v", got, r.gradients)
 	}
 	if o.Status == Failed {

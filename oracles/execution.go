@@ -4,8 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
-
-	"github.com/google/go-cmp/cmp"
+	"strings"
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
@@ -225,7 +224,8 @@ func compare(activity string, c *corpus.Case, got []spec.Tensor, err error) Outc
 		return Wrongf(activity+" miscounts", "%s gives %d tensors for %d fetches", activity, len(got), len(c.Fetches))
 	}
 	for i, want := range c.Want {
-		if c.Accepts(i, got[i]) {
+		difference := c.Difference(i, got[i])
+		if difference == nil {
 			continue
 		}
 		signature := "a wrong value"
@@ -234,7 +234,7 @@ func compare(activity string, c *corpus.Case, got []spec.Tensor, err error) Outc
 		} else if got[i].IsDead() {
 			signature = "a dead tensor for a value"
 		}
-		o := Wrongf(activity+" gives "+signature, "%s gives %s = %v, want %v", activity, c.Fetches[i], got[i], want)
+		o := Wrongf(activity+" gives "+signature, "%s gives %s = %v", activity, c.Fetches[i], difference)
 		o.At, o.Detail = c.Fetches[i], diffOutputs(c, got)
 		return o
 	}
@@ -242,15 +242,13 @@ func compare(activity string, c *corpus.Case, got []spec.Tensor, err error) Outc
 }
 
 func diffOutputs(c *corpus.Case, got []spec.Tensor) string {
-	wantLines := make([]string, len(got))
-	for i, want := range c.Want {
-		wantLines[i] = fmt.Sprintf("%s = %v", c.Fetches[i], want)
-	}
-	gotLines := slices.Clone(wantLines)
-	for i := range got {
-		if !c.Accepts(i, got[i]) {
-			gotLines[i] = fmt.Sprintf("%s = %v", c.Fetches[i], got[i])
+	lines := []string{"(-want +got)\n"}
+	for i, name := range c.Fetches {
+		if difference := c.Difference(i, got[i]); difference != nil {
+			lines = append(lines, difference.Diff(name))
+		} else {
+			lines = append(lines, fmt.Sprintf("  %s = %v\n", name, c.Want[i]))
 		}
 	}
-	return "(-want +got)\n" + cmp.Diff(wantLines, gotLines)
+	return strings.Join(lines, "")
 }

@@ -59,5 +59,5 @@ func isGradient(want, got spec.Tensor) bool {
 	case got.IsDead():
 		got, _ = arith.Zeros(want.DType(), want.Shape()) // want is such a tensor
 	}
-	return want.Close(got, gradientTolerance)
+	return isSameGradient(want, got)
 }

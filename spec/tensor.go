@@ -2,7 +2,6 @@ package spec
 
 import (
 	"fmt"
-	"slices"
 	"unsafe"
 
 	"github.com/tfconform/conform/spec/limits"
@@ -137,20 +136,6 @@ func (t Tensor) Bytes() int {
 		}
 	}
 	return bytes
-}
-
-// Equal reports whether dtype, shape and values agree. NaN equals NaN, and the
-// sign of zero does not count.
-func (t Tensor) Equal(other Tensor) bool { return t.Close(other, 0) }
-
-// Close is Equal, except that floats may differ by tolerance, relative to t's
-// value or absolute.
-func (t Tensor) Close(other Tensor, tolerance float64) bool {
-	if t == other {
-		return true
-	}
-	return t.dtype == other.dtype && !t.IsOpaque() && slices.Equal(t.Shape(), other.Shape()) &&
-		codecs[t.dtype].close(t, other, tolerance)
 }
 
 // String gives forms like "dead", "int32 7" and "float32[2] [1.5 2]".

@@ -3,8 +3,6 @@ package spec
 import (
 	"encoding/binary"
 	"fmt"
-	"math"
-	"slices"
 
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -12,10 +10,12 @@ import (
 // A codec holds what differs between dtypes.
 type codec struct {
 	unpack func(Tensor) any
-	close  func(a, b Tensor, tolerance float64) bool
-	format func(t Tensor, limit int) string
-	decode func(p *pb.TensorProto, shape []int, count int) (Tensor, error)
-	encode func(t Tensor, p *pb.TensorProto)
+	// nextDifferent returns the first position, not before from, at which like tensors differ, or -1.
+	nextDifferent func(want, got Tensor, bound Bound, from int) int
+	element       func(t Tensor, i int) string
+	format        func(t Tensor, limit int) string
+	decode        func(p *pb.TensorProto, shape []int, count int) (Tensor, error)
+	encode        func(t Tensor, p *pb.TensorProto)
 }
 
 // codecs is indexed by dtype. It is filled in init because its rows use it.
@@ -46,19 +46,26 @@ func addNumber[T, Stored Number](field func(*pb.TensorProto) *[]Stored) {
 	c := addCodec(field, func(v Stored) T { return T(v) }, func(v T) Stored { return Stored(v) })
 	c.unpack = func(t Tensor) any { return []T{Item[T](t)} }
 	if dtype := DTypeOf[T](); dtype == Float32 || dtype == Float64 {
-		c.close = func(a, b Tensor, tolerance float64) bool {
-			return slices.EqualFunc(Values[T](a), Values[T](b), func(x, y T) bool {
-				return closeFloats(float64(x), float64(y), tolerance)
-			})
-		}
+		c.nextDifferent = differenceFinder(func(want, got T, allowed float64) bool {
+			return isWithin(float64(want), float64(got), allowed)
+		})
 	}
 }
 
-func closeFloats(x, y, tolerance float64) bool {
-	if math.IsNaN(x) || math.IsInf(x, 0) {
-		return x == y || math.IsNaN(x) && math.IsNaN(y)
+func differenceFinder[T Element](agree func(want, got T, allowed float64) bool) func(Tensor, Tensor, Bound, int) int {
+	return func(want, got Tensor, bound Bound, from int) int {
+		wanted, given := Values[T](want), Values[T](got)
+		for i := from; i < len(wanted); i++ {
+			allowed := 0.0
+			if bound != nil {
+				allowed = bound[i]
+			}
+			if !agree(wanted[i], given[i], allowed) {
+				return i
+			}
+		}
+		return -1
 	}
-	return math.Abs(x-y) <= tolerance*max(1, math.Abs(x))
 }
 
 func addCodec[T Element, Stored any](field func(*pb.TensorProto) *[]Stored, load func(Stored) T, store func(T) Stored) *codec {
@@ -67,7 +74,8 @@ func addCodec[T Element, Stored any](field func(*pb.TensorProto) *[]Stored, load
 		verb = "%q"
 	}
 	c := &codec{
-		close: func(a, b Tensor, _ float64) bool { return slices.Equal(Values[T](a), Values[T](b)) },
+		nextDifferent: differenceFinder(func(want, got T, _ float64) bool { return want == got }),
+		element:       func(t Tensor, i int) string { return fmt.Sprintf(verb, Values[T](t)[i]) },
 		format: func(t Tensor, limit int) string {
 			return fmt.Sprintf(verb, Values[T](t)[:min(limit, t.Size())])
 		},

@@ -54,7 +54,8 @@ func (s *Search) recheck(ctx context.Context, f *Finding, original, reduced tria
 	}
 	for _, c := range earlier {
 		f.Case.Earlier = append(f.Case.Earlier, &corpus.Case{
-			Property: f.Case.Property, Run: c.Run, Want: c.Want, Error: c.Error, Exact: c.Exact, Mismatching: c.Mismatching, Messages: c.Messages,
+			Property: f.Case.Property, Run: c.Run, Want: c.Want, Bounds: c.Bounds, Error: c.Error, Exact: c.Exact,
+			Mismatching: c.Mismatching, Messages: c.Messages,
 		})
 	}
 	f.Summary += ", but only after earlier requests"
