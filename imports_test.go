@@ -10,27 +10,28 @@ import (
 const module = "github.com/tfconform/conform/"
 
 // The leaves import only spec, so anything may import them.
-var leaves = []string{"internal/arith", "internal/load", "internal/retry", "internal/shell", "internal/slab", "internal/subgraph"}
+var leaves = []string{"internal/arith", "internal/load", "internal/procgroup", "internal/retry", "internal/shell", "internal/slab", "internal/subgraph"}
 
 // mayReach lists, for each folder, all of this module that it may depend on
 // besides itself, directly or not. Folders without a row may reach anything.
 var mayReach = map[string][]string{
-	"spec":              {},
-	"internal/arith":    {"spec"},
-	"internal/load":     {"spec"},
-	"internal/retry":    {},
-	"internal/shell":    {},
-	"internal/slab":     {},
-	"internal/subgraph": {"spec"},
-	"internal/reducer":  {},
-	"impl":              append([]string{"spec"}, leaves...),
-	"generators":        append([]string{"spec"}, leaves...),
-	"corpus":            append([]string{"spec"}, leaves...),
-	"adapters":          append([]string{"spec"}, leaves...),
-	"oracles":           append([]string{"spec", "generators", "corpus"}, leaves...),
-	"internal/runner":   append([]string{"spec", "generators", "corpus", "oracles", "internal/reducer"}, leaves...),
-	"internal/known":    append([]string{"spec", "generators", "corpus", "oracles", "internal/runner", "internal/reducer"}, leaves...),
-	"suites":            append([]string{"spec", "generators", "corpus", "oracles", "internal/known", "internal/runner", "internal/reducer"}, leaves...),
+	"spec":               {},
+	"internal/arith":     {"spec"},
+	"internal/load":      {"spec"},
+	"internal/procgroup": {},
+	"internal/retry":     {},
+	"internal/shell":     {},
+	"internal/slab":      {},
+	"internal/subgraph":  {"spec"},
+	"internal/reducer":   {},
+	"impl":               append([]string{"spec"}, leaves...),
+	"generators":         append([]string{"spec"}, leaves...),
+	"corpus":             append([]string{"spec"}, leaves...),
+	"adapters":           append([]string{"spec"}, leaves...),
+	"oracles":            append([]string{"spec", "generators", "corpus"}, leaves...),
+	"internal/runner":    append([]string{"spec", "generators", "corpus", "oracles", "internal/reducer"}, leaves...),
+	"internal/known":     append([]string{"spec", "generators", "corpus", "oracles", "internal/runner", "internal/reducer"}, leaves...),
+	"suites":             append([]string{"spec", "generators", "corpus", "oracles", "internal/known", "internal/runner", "internal/reducer"}, leaves...),
 }
 
 // confined lists libraries and the only folders that may depend on them.

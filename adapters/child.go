@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tfconform/conform/internal/procgroup"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -46,7 +47,7 @@ func startChild(argv []string, memoryLimit int64) (*child, error) {
 	var killGroup func()
 	err := errors.Join(errIn, errOut, errErr)
 	if err == nil {
-		killGroup, err = startInGroup(cmd, memoryLimit)
+		killGroup, err = procgroup.Start(cmd, memoryLimit)
 	}
 	if err != nil {
 		closeAll(stdin, stdout, stderr)

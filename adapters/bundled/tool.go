@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/tfconform/conform/internal/procgroup"
 )
 
 // firstOnPath returns the path of the first of these programs that exists.
@@ -21,19 +23,25 @@ func firstOnPath(names ...string) (string, bool) {
 	return "", false
 }
 
-// run runs the concatenation of args in dir. Output is shown only on failure.
+// run runs the concatenation of args in dir. Output is shown only on failure. Nothing
+// that the tool starts outlives it, or this process, to write into a later installation.
 func run(ctx context.Context, dir string, args ...[]string) error {
 	argv := slices.Concat(args...)
+	var output bytes.Buffer
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.Dir = dir
-	// After cancellation, the tool's own children may hold its output open.
-	cmd.WaitDelay = time.Second
-	output, err := cmd.CombinedOutput()
+	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &output, &output
+	cmd.WaitDelay = time.Second // the tool's own children may hold its output open
+	kill, err := procgroup.Start(cmd, 0)
+	if err == nil {
+		defer kill()
+		defer context.AfterFunc(ctx, kill)()
+		err = cmd.Wait()
+	}
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
-		return fmt.Errorf("%s: %w\n%s", strings.Join(argv, " "), err, bytes.TrimSpace(output))
+		return fmt.Errorf("%s: %w\n%s", strings.Join(argv, " "), err, bytes.TrimSpace(output.Bytes()))
 	}
 	return nil
 }
