@@ -31,8 +31,8 @@ func TestAKnownFileIsWrittenHonouredAndKeptCurrent(t *testing.T) {
 	if mended.Verdict != runner.Pass || len(lapsed) != len(found.Findings) || strings.Contains(readFile(t, file), id) {
 		t.Errorf("got %s, lapsed %v, and the file %s", mended.Verdict, lapsed, readFile(t, file))
 	}
-	if left, err := os.ReadDir(filepath.Join(filepath.Dir(file), "known-cases")); len(left) > 0 || err != nil {
-		t.Errorf("the reproducers of mended faults are still there: %v, %v", left, err)
+	if left, err := os.ReadDir(filepath.Join(filepath.Dir(file), "known-cases")); len(left) != len(lapsed) {
+		t.Errorf("the reproducers of mended faults are not kept: %v, %v", left, err)
 	}
 }
 

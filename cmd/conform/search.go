@@ -127,6 +127,9 @@ func (f *searchFlags) conclude(cmd *cobra.Command, r *report.Report, err error) 
 		added, dropped, unwritten := f.known.Update(r.Properties, r.Lapsed, f.out)
 		if err = errors.Join(err, unwritten); unwritten == nil {
 			fmt.Fprintf(f.json.textOutput(cmd), "%s has %s more and %d fewer.\n", f.knownPath, report.Count(added, "fault"), dropped)
+			if dropped > 0 {
+				printer.Indented("the dropped entries are in " + f.known.DroppedPath() + ", and their reproducers are kept")
+			}
 			if added > 0 {
 				printer.Indented("they may have hidden others: repeat the command until it adds none")
 			}

@@ -41,35 +41,34 @@ type File struct {
 // Read reads a file and its reproducers. If mayBeMissing, one that does not exist is empty.
 func Read(path string, mayBeMissing bool) (*File, error) {
 	f := &File{path: path}
-	text, err := load.Text(os.DirFS(filepath.Dir(path)), filepath.Base(path))
+	entries, err := readEntries(path)
 	if mayBeMissing && errors.Is(err, os.ErrNotExist) {
 		return f, nil
-	}
-	if err == nil {
-		err = f.parse(text)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return f, nil
-}
-
-func (f *File) parse(text []byte) error {
-	var d document
-	switch err := load.StrictJSON(text, &d); {
-	case d.Format > format:
-		return fmt.Errorf("format %d is newer than this version of conform", d.Format)
-	case err != nil:
-		return err
-	}
-	for i, e := range d.Faults {
+	for i, e := range entries {
 		fault, err := f.resolve(e)
 		if err != nil {
-			return fmt.Errorf("fault %d: %w", i+1, err)
+			return nil, fmt.Errorf("%s: fault %d: %w", path, i+1, err)
 		}
 		f.Faults, f.entries = append(f.Faults, fault), append(f.entries, e)
 	}
-	return nil
+	return f, nil
+}
+
+func readEntries(path string) ([]entry, error) {
+	text, err := load.Text(os.DirFS(filepath.Dir(path)), filepath.Base(path))
+	if err != nil {
+		return nil, err
+	}
+	var d document
+	err = load.StrictJSON(text, &d)
+	if d.Format > format {
+		return nil, fmt.Errorf("format %d is newer than this version of conform", d.Format)
+	}
+	return d.Faults, err
 }
 
 func (f *File) resolve(e entry) (fault runner.KnownFault, err error) {
@@ -98,68 +97,6 @@ func (f *File) folderOf(e entry) string {
 		return filepath.Clean(e.Case)
 	}
 	return filepath.Join(filepath.Dir(f.path), filepath.FromSlash(e.Case))
-}
-
-// Update accepts the findings that are not yet known, and drops the faults that are
-// mended or have changed. A finding that holds no case is read from its folder under out.
-func (f *File) Update(results []*runner.Result, lapses []runner.Lapse, out string) (added, dropped int, err error) {
-	d := document{Format: format, Faults: []entry{}}
-	var gone []entry
-	for i, fault := range f.Faults {
-		if slices.ContainsFunc(lapses, func(l runner.Lapse) bool {
-			return (l.Verdict == runner.Pass || l.Verdict == runner.Fail) && l.Case == fault.Case.Name && l.Property == fault.Property.ID
-		}) {
-			gone = append(gone, f.entries[i])
-		} else {
-			d.Faults = append(d.Faults, f.entries[i])
-		}
-	}
-	cases := strings.TrimSuffix(filepath.Base(f.path), filepath.Ext(f.path)) + "-cases/"
-	for _, r := range results {
-		for _, finding := range r.Findings {
-			e := entry{r.ID, finding.Summary, finding.Kind, cases + finding.Name}
-			if finding.Known != "" || slices.ContainsFunc(d.Faults, func(other entry) bool { return other.Case == e.Case }) {
-				continue
-			}
-			if err := saveReproducer(f.folderOf(e), finding, out); err != nil {
-				return 0, 0, err
-			}
-			d.Faults, added = append(d.Faults, e), added+1
-		}
-	}
-	text, err := load.FormatJSON(d, " ")
-	if err != nil {
-		return 0, 0, err
-	}
-	if err := os.MkdirAll(filepath.Dir(f.path), 0o777); err != nil {
-		return 0, 0, err
-	}
-	if err := load.WriteFile(f.path, text); err != nil {
-		return 0, 0, err
-	}
-	return added, len(gone), f.removeReproducers(gone, d.Faults, filepath.Join(filepath.Dir(f.path), cases))
-}
-
-// removeReproducers removes the folders that no entry needs any more. Only those
-// right under dir, where Update writes, are not the user's own.
-func (f *File) removeReproducers(gone, kept []entry, dir string) (err error) {
-	for _, e := range gone {
-		folder := f.folderOf(e)
-		if filepath.Dir(folder) == dir && !slices.ContainsFunc(kept, func(other entry) bool { return load.IsSameFile(f.folderOf(other), folder) }) {
-			err = errors.Join(err, os.RemoveAll(folder))
-		}
-	}
-	return err
-}
-
-func saveReproducer(dir string, finding *runner.Finding, out string) (err error) {
-	c := finding.Case
-	if c == nil {
-		if c, err = corpus.Read(filepath.Join(out, finding.Path)); err != nil {
-			return err
-		}
-	}
-	return corpus.Write(dir, c)
 }
 
 // DescribeLapse says what has become of a known fault.
