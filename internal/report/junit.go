@@ -14,7 +14,6 @@ type junitCounts struct {
 	Tests    int    `xml:"tests,attr"`
 	Failures int    `xml:"failures,attr"`
 	Errors   int    `xml:"errors,attr"`
-	Skipped  int    `xml:"skipped,attr"`
 	Time     string `xml:"time,attr"`
 }
 
@@ -26,7 +25,8 @@ type junitFile struct {
 
 type junitSuite struct {
 	junitCounts
-	Cases []junitCase `xml:"testcase"`
+	Skipped int         `xml:"skipped,attr"` // Jenkins's schema allows it here, but not on the root
+	Cases   []junitCase `xml:"testcase"`
 }
 
 type junitCase struct {
@@ -54,7 +54,11 @@ func JUnit(reports ...*Report) ([]byte, error) {
 		for _, component := range r.Components() {
 			suite := junitSuite{junitCounts: countsOf(column.Label+"."+component.Name, component.Results)}
 			for _, p := range component.Results {
-				suite.Cases = append(suite.Cases, r.junitCase(suite.Name, p))
+				test := r.junitCase(suite.Name, p)
+				suite.Cases = append(suite.Cases, test)
+				if test.Skipped != nil {
+					suite.Skipped++
+				}
 			}
 			file.Suites = append(file.Suites, suite)
 		}
@@ -68,7 +72,7 @@ func JUnit(reports ...*Report) ([]byte, error) {
 func countsOf(name string, results []*runner.Result) junitCounts {
 	t := Sum(results...)
 	failures, errors := t.Verdicts[runner.Fail], t.Verdicts[runner.Inconclusive]
-	return junitCounts{name, len(results), failures, errors, len(results) - failures - errors - t.Verdicts[runner.Pass], fmt.Sprintf("%.3f", t.Seconds)}
+	return junitCounts{name, len(results), failures, errors, fmt.Sprintf("%.3f", t.Seconds)}
 }
 
 func (r *Report) junitCase(class string, p *runner.Result) junitCase {
@@ -80,7 +84,9 @@ func (r *Report) junitCase(class string, p *runner.Result) junitCase {
 			continue
 		}
 		summaries = append(summaries, f.Summary)
-		paragraphs = append(paragraphs, strings.TrimSpace(fmt.Sprintf("%s\n(%s)\n%s\n%s", f.Summary, strings.Join(Facts(f), ", "), r.ReplayCommand(f), f.Detail)))
+		paragraph := fmt.Sprintf("%s\n(%s)\nIn the folder of this file:\n%s\n%s",
+			f.Summary, strings.Join(Facts(f), ", "), r.ReplayCommand(f), f.Detail)
+		paragraphs = append(paragraphs, strings.TrimSpace(paragraph))
 	}
 	message := &junitMessage{
 		Message: fmt.Sprintf("%s: %.300s", p.Verdict, oneLine(cmp.Or(strings.Join(summaries, "; "), p.Reason, counts(p)))),

@@ -4,6 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -121,11 +124,31 @@ func (f *Subject) ReplayCommandFor(dir string) string {
 	return strings.Join(append(words, shell.Quote(dir)), " ")
 }
 
-// Origin says how the findings of a run on the subject are repeated.
+// Origin says how the findings of a run on the subject are repeated, from any folder.
 func (f *Subject) Origin() report.Origin {
-	origin := report.Origin{Replay: strings.TrimSuffix(f.ReplayCommandFor("CASE"), " CASE")}
+	anywhere := *f
+	if f.Command != "" {
+		anywhere.Command = fromHere(f.Command)
+	}
+	origin := report.Origin{Replay: strings.TrimSuffix(anywhere.ReplayCommandFor("CASE"), " CASE")}
 	if f.Command == "" && f.Name != implementations.Reference {
 		origin.Bundled = f.Name
 	}
 	return origin
+}
+
+// fromHere makes an adapter's command go to the current folder first, since it may name
+// files from there. On a machine without that folder the command is still tried.
+func fromHere(command string) string {
+	dir, err := os.Getwd()
+	if err != nil || runtime.GOOS == "windows" { // whose shell has another syntax
+		return command
+	}
+	word := shell.Quote(dir)
+	// Reports get published, and the home folder would give the user's name away.
+	home, _ := os.UserHomeDir()
+	if rest, err := filepath.Rel(home, dir); err == nil && filepath.IsLocal(rest) {
+		word = "~/" + shell.Quote(rest)
+	}
+	return "cd " + word + "; " + command
 }
