@@ -103,46 +103,17 @@ func (c *Case) Fingerprint() string {
 // Write saves c as the folder dir, which appears whole or not at all. A case that
 // is already there is left as it is.
 func Write(dir string, c *Case) error {
-	if isCase(dir) {
+	if _, err := os.Stat(filepath.Join(dir, caseName)); err == nil {
 		return nil
 	}
-	return Replace(dir, c, nil)
-}
-
-func isCase(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, caseName))
-	return err == nil
-}
-
-// Replace is Write in the place of any case that is there, with more files, by name,
-// beside those of the case.
-func Replace(dir string, c *Case, more map[string][]byte) error {
 	files, err := c.Files()
 	if err != nil {
 		return err
 	}
-	maps.Copy(files, more)
-	if err := os.MkdirAll(filepath.Dir(dir), 0o777); err != nil {
-		return err
-	}
-	draft, err := os.MkdirTemp(filepath.Dir(dir), "."+filepath.Base(dir)+"-")
-	if err != nil {
-		return err
-	}
+	draft := load.DraftOf(filepath.Clean(dir))
 	defer os.RemoveAll(draft) //nolint:errcheck // it is gone unless the write failed
-	for name, content := range files {
-		name = filepath.Join(draft, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(name, content, 0o666)); err != nil {
-			return err
-		}
+	if err := load.WriteFiles(draft, files); err != nil {
+		return err
 	}
-	if isCase(dir) {
-		// It is moved first, so that a kill leaves no part of it under its name.
-		old := draft + "-old"
-		if err := os.Rename(dir, old); err != nil {
-			return err
-		}
-		defer os.RemoveAll(old) //nolint:errcheck // what is left starts with a dot, and is passed over
-	}
-	return errors.Join(os.Chmod(draft, 0o755), os.Rename(draft, dir))
+	return os.Rename(draft, dir)
 }

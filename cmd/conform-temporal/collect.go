@@ -19,7 +19,9 @@ import (
 // A collector holds the starter's activities. It alone touches the folders, and they
 // alone say how far the campaign has come.
 type collector struct {
-	shards map[runner.Shard]*shardFolder
+	shards  map[runner.Shard]*shardFolder
+	merged  *campaign.Folder   // nil if there is one shard
+	folders []*campaign.Folder // all of these
 }
 
 // A shardFolder is a folder such as conform fuzz keeps.
@@ -30,27 +32,41 @@ type shardFolder struct {
 	keeper *campaign.Keeper
 }
 
-// open takes the folder of each shard, and settles the plan's seed.
-func (c *collector) open(out string, plan *campaign.Plan, shards int, isSeeded bool, about About, observer campaign.Observer) error {
+// take takes the folder of each shard and that of their merge, and withdraws their results.
+func (c *collector) take(out string, shards int) (err error) {
 	c.shards = map[runner.Shard]*shardFolder{}
-	if shards > 1 { // their merge goes there, which had better be refused now than at the end
-		merged, err := campaign.OpenResults(out)
-		if err != nil {
+	if shards > 1 {
+		if c.merged, err = campaign.OpenMerged(out, nil, nil); err != nil {
 			return err
 		}
-		_ = merged.Close() // only a lock
+		c.folders = append(c.folders, c.merged)
 	}
-	for _, plan.Shard = range runner.Shards(shards) {
+	for _, shard := range runner.Shards(shards) {
 		dir := out
 		if shards > 1 {
-			dir = filepath.Join(out, "shard-"+strings.Replace(plan.Shard.String(), "/", "of", 1))
+			dir = filepath.Join(out, "shard-"+strings.Replace(shard.String(), "/", "of", 1))
 		}
 		folder, err := campaign.OpenFolder(dir)
 		if err != nil {
 			return err
 		}
-		shard := &shardFolder{Folder: folder}
-		c.shards[plan.Shard] = shard
+		c.shards[shard], c.folders = &shardFolder{Folder: folder}, append(c.folders, folder)
+	}
+	return c.each((*campaign.Folder).Withdraw)
+}
+
+func (c *collector) each(do func(*campaign.Folder) error) (err error) {
+	for _, folder := range c.folders {
+		err = errors.Join(err, do(folder))
+	}
+	return err
+}
+
+// open reads the campaign of each shard, and settles the plan's seed.
+func (c *collector) open(plan *campaign.Plan, isSeeded bool, about About, observer campaign.Observer) error {
+	for _, plan.Shard = range runner.Shards(len(c.shards)) {
+		shard := c.shards[plan.Shard]
+		folder, dir := shard.Folder, shard.Dir
 		state, err := folder.State()
 		if err != nil {
 			return err
@@ -82,13 +98,6 @@ func (c *collector) open(out string, plan *campaign.Plan, shards int, isSeeded b
 		}
 	}
 	return nil
-}
-
-func (c *collector) close() (err error) {
-	for _, shard := range c.shards {
-		err = errors.Join(err, shard.Close())
-	}
-	return err
 }
 
 // finish saves each shard for the last time, and returns their folders.

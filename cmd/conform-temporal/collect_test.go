@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -18,10 +19,39 @@ func TestACampaignOfAnotherHarnessIsNotResumedUnchecked(t *testing.T) {
 		t.Fatal(err)
 	}
 	var c collector
-	defer c.close() //nolint:errcheck // only locks
+	defer c.each((*campaign.Folder).Close) //nolint:errcheck // only locks
+	if err := c.take(out, 1); err != nil {
+		t.Fatal(err)
+	}
 	plan := campaign.Plan{Profile: oracles.Full, Subject: &oracles.Subject{Description: spec.Description{Name: "mine"}}}
 	observer := campaign.Observer{Progress: func(campaign.Status) {}}
-	if err := c.open(out, &plan, 1, false, About{}, observer); err == nil || !strings.Contains(err.Error(), `conform "0.0.1"`) {
+	if err := c.open(&plan, false, About{}, observer); err == nil || !strings.Contains(err.Error(), `conform "0.0.1"`) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestTakingAFolderSparesForeignFilesAndWithdrawsOurs(t *testing.T) {
+	for _, shards := range []int{1, 2} {
+		out := t.TempDir()
+		if err := os.CopyFS(out, os.DirFS("../conform/testdata/stored/certified")); err != nil {
+			t.Fatal(err)
+		}
+		take := func() error {
+			var c collector
+			return errors.Join(c.take(out, shards), c.each((*campaign.Folder).Close))
+		}
+		page := filepath.Join(out, "index.html")
+		if err := take(); err != nil {
+			t.Fatal(err)
+		}
+		if left, _ := filepath.Glob(filepath.Join(out, "?*.*")); len(left) > 0 {
+			t.Errorf("with %d shards, %q are left", shards, left)
+		}
+		if err := os.WriteFile(page, []byte("mine"), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		if err := take(); !errors.Is(err, campaign.ErrForeign) {
+			t.Errorf("with %d shards, a foreign page gives %v", shards, err)
+		}
 	}
 }

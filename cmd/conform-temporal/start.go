@@ -89,13 +89,19 @@ func (s *starter) run(cmd *cobra.Command, server *serverFlags) error {
 	if err != nil {
 		return err
 	}
+	// Earlier results go first, since no server or worker may answer.
+	collector := &collector{}
+	defer collector.each((*campaign.Folder).Close) //nolint:errcheck // only locks
+	if err := collector.take(s.out, s.shards); err != nil {
+		return errors.Join(err, collector.each((*campaign.Folder).Restore))
+	}
 	c, err := server.dial(cmd)
 	if err != nil {
 		return err
 	}
 	defer c.Close()
 	// A queue of its own keeps the tasks of a starter that was killed from this one.
-	home, collector := "conform-starter-"+rand.Text(), &collector{}
+	home := "conform-starter-" + rand.Text()
 	w := worker.New(c, home, worker.Options{})
 	for _, definition := range []any{describeWorkflow, campaignWorkflow, chainWorkflow} {
 		w.RegisterWorkflow(definition)
@@ -114,10 +120,9 @@ func (s *starter) run(cmd *cobra.Command, server *serverFlags) error {
 		return cli.MachineFault(fmt.Errorf("no worker has answered: %w", err))
 	}
 	plan.Subject = &oracles.Subject{Description: about.Description}
-	defer collector.close() //nolint:errcheck // only locks
 	observer := campaign.Observer{Say: say, Progress: func(campaign.Status) {}}
-	if err := collector.open(s.out, &plan, s.shards, cmd.Flags().Changed("seed"), about, observer); err != nil {
-		return err
+	if err := collector.open(&plan, cmd.Flags().Changed("seed"), about, observer); err != nil {
+		return errors.Join(err, collector.each((*campaign.Folder).Restore))
 	}
 	s.Implementation, s.Harness, s.Seed = plan.NewReport().Implementation, spec.Version, plan.Seed
 	say(fmt.Sprintf("%s %s, seed %d", s.Implementation.Name, s.Implementation.Version, s.Seed))
@@ -126,7 +131,7 @@ func (s *starter) run(cmd *cobra.Command, server *serverFlags) error {
 		err = nil // an interrupted campaign has kept all that it announced
 	}
 	dirs, unsaved := collector.finish()
-	return s.conclude(cmd, dirs, errors.Join(err, unsaved))
+	return s.conclude(cmd, dirs, collector.merged, errors.Join(err, unsaved))
 }
 
 // workflowID is the same each time that a folder's campaign is started.
@@ -150,18 +155,14 @@ func await(ctx context.Context, c client.Client, id, queue string, result, defin
 }
 
 // conclude prints the results. Those of several shards are merged into the folder above them.
-func (s *starter) conclude(cmd *cobra.Command, dirs []string, trouble error) error {
+func (s *starter) conclude(cmd *cobra.Command, dirs []string, merged *campaign.Folder, trouble error) error {
 	reports, err := report.Merge(dirs)
 	if err != nil {
 		return cli.MachineFault(errors.Join(trouble, err))
 	}
 	matrix := report.NewMatrix(reports)
-	if s.shards > 1 {
-		folder, err := campaign.OpenResults(s.out)
-		if err == nil {
-			err = errors.Join(folder.SaveMerged(reports, matrix), folder.Close())
-		}
-		trouble = errors.Join(trouble, err)
+	if merged != nil {
+		trouble = errors.Join(trouble, merged.SaveMerged(reports, matrix))
 	}
 	report.NewPrinter(cmd.OutOrStdout()).Merged(reports, matrix, s.out)
 	return cli.ExitWith(reports[0].Verdicts(), trouble)

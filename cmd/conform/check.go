@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfconform/conform/cmd/internal/cli"
-	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/campaign"
 	"github.com/tfconform/conform/internal/check"
 	"github.com/tfconform/conform/internal/report"
 	"github.com/tfconform/conform/internal/runner"
@@ -94,8 +93,8 @@ func checkFile(cmd *cobra.Command, subject *oracles.Subject, name string, opts c
 func saveFindings(r *check.Result, out string) error {
 	for _, p := range r.Properties {
 		if p.Finding != nil {
-			name := path.Join("findings", p.Finding.Name)
-			if err := corpus.Write(filepath.Join(out, name), p.Finding.Case); err != nil {
+			name, err := campaign.SaveFinding(out, p.Finding.Folder(), p.Finding.Case, nil)
+			if err != nil {
 				return err
 			}
 			p.Finding.Path = name

@@ -48,11 +48,9 @@ func fuzz(cmd *cobra.Command, f *searchFlags, duration time.Duration, from []str
 	if plan.Sources, err = campaign.Sources(from, cmd.ErrOrStderr()); err != nil {
 		return fmt.Errorf("--from: %w", err)
 	}
-	subject, release, err := f.subject.Open(cmd)
-	if err != nil {
+	if err := f.subject.Check(cmd); err != nil {
 		return err
 	}
-	defer release()
 	folder, err := campaign.OpenFolder(f.out)
 	if err != nil {
 		return fmt.Errorf("--out: %w", err)
@@ -62,9 +60,18 @@ func fuzz(cmd *cobra.Command, f *searchFlags, duration time.Duration, from []str
 	if err != nil {
 		return err
 	}
+	// Earlier results go first, since the adapter may never start.
+	if err := folder.Withdraw(); err != nil {
+		return fmt.Errorf("--out: %w", err)
+	}
+	subject, release, err := f.subject.Open(cmd)
+	if err != nil {
+		return err
+	}
+	defer release()
 	plan.Subject = subject
 	if plan.Seed, err = campaign.Seed(state, plan.NewReport(), cmd.Flags().Changed("seed")); err != nil {
-		return fmt.Errorf("%s %w", f.out, err)
+		return errors.Join(fmt.Errorf("%s %w", f.out, err), folder.Restore())
 	}
 
 	text, progress := f.json.textOutput(cmd), newMeter(cmd)

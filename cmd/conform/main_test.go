@@ -35,6 +35,8 @@ func TestMain(m *testing.M) {
 		main()
 	case "measured":
 		measuredMain()
+	case "planted":
+		servePlanted()
 	default:
 		if adapters.Serve(context.Background(), faulty{role: role}, os.Stdin, os.Stdout, protocol.Protobuf) != nil {
 			os.Exit(1)

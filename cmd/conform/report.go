@@ -50,11 +50,12 @@ func (f *reportFlags) run(cmd *cobra.Command, dirs []string) error {
 	}
 	matrix := report.NewMatrix(reports)
 	if f.baseline != "" {
+		dirs = append(dirs, f.baseline)
 		if matrix.Changes, err = report.Compare(reports, f.baseline); err != nil {
 			return fmt.Errorf("--baseline: %w", err)
 		}
 	}
-	folder, err := campaign.OpenResults(f.out)
+	folder, err := campaign.OpenMerged(f.out, dirs, matrix.Columns)
 	if err != nil {
 		return fmt.Errorf("--out: %w", err)
 	}

@@ -2,12 +2,10 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfconform/conform/cmd/internal/cli"
 	"github.com/tfconform/conform/internal/campaign"
 	"github.com/tfconform/conform/internal/report"
 	"github.com/tfconform/conform/internal/runner"
@@ -38,23 +36,25 @@ func run(cmd *cobra.Command, f *searchFlags) error {
 	if err != nil {
 		return err
 	}
-	subject, release, err := f.subject.Open(cmd)
-	if _, isBroken := errors.AsType[cli.Exit](err); isBroken && f.out != "" {
-		// An implementation that does not start loses its certificate too.
-		if folder, err := campaign.OpenResults(f.out); err == nil {
-			_ = folder.Close() // only a lock
-		}
+	if err := f.subject.Check(cmd); err != nil {
+		return err
 	}
+	// Earlier results go first, since the adapter may never start.
+	var folder *campaign.Folder
+	if f.out == "" {
+		err = campaign.WithdrawUnused(defaultOut)
+	} else if folder, err = campaign.OpenResults(f.out); err == nil {
+		defer folder.Close() //nolint:errcheck // only a lock
+		err = folder.Withdraw()
+	}
+	if err != nil {
+		return fmt.Errorf("--out: %w", err)
+	}
+	subject, release, err := f.subject.Open(cmd)
 	if err != nil {
 		return err
 	}
 	defer release()
-	var folder *campaign.Folder
-	if f.out != "" {
-		if folder, err = campaign.OpenResults(f.out); err != nil {
-			return fmt.Errorf("--out: %w", err)
-		}
-	}
 
 	text, progress := f.json.textOutput(cmd), newMeter(cmd)
 	printer := report.NewPrinter(text)
@@ -67,10 +67,12 @@ func run(cmd *cobra.Command, f *searchFlags) error {
 		latest := r.Properties[len(r.Properties)-1]
 		if f.out == "" && latest.Verdict == runner.Fail && len(latest.Findings) > 0 {
 			f.out = defaultOut
-			folder, unsaved = campaign.OpenResults(f.out)
+			if folder, unsaved = campaign.OpenResults(f.out); unsaved == nil {
+				unsaved = folder.Withdraw() // what another run has written meanwhile
+			}
 		}
 		if folder != nil {
-			unsaved = folder.SaveSoon(r)
+			unsaved = folder.SaveSoon(plan.WithPending(r))
 		}
 		progress.clear()
 		printer.Result(latest, f.replayFinding)

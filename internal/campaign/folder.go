@@ -11,7 +11,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/load"
 	"github.com/tfconform/conform/internal/report"
 	"github.com/tfconform/conform/internal/reproducer"
 	"github.com/tfconform/conform/internal/runner"
@@ -26,41 +26,63 @@ type Folder struct {
 	lock    *flock.Flock
 	views   views
 	savedAt time.Time // by SaveSoon
-	// written holds the findings of this process. Any other folder of the same name has
-	// the issue and the script of an earlier run, perhaps on another implementation.
-	written map[string]bool
+	// written gives the folder of each finding of this process. Any other folder of the same
+	// name has the issue and the script of an earlier run, perhaps on another implementation.
+	written   map[string]string
+	withdrawn map[string][]byte // by path
+	inputs    []string          // of a merge
 }
 
-// OpenFolder creates dir if need be, and takes it. Any certificate in it is
-// withdrawn, for the results that it rests on are about to be replaced.
-func OpenFolder(dir string) (*Folder, error) {
+var (
+	errInUse    = errors.New("is in use by another conform; give each its own --out")
+	errCampaign = errors.New("holds a campaign of conform fuzz; use another --out")
+)
+
+// OpenFolder creates dir if need be, and takes it for a campaign. It refuses a folder
+// where a file that is not ours would be overwritten. Call Withdraw before any work.
+func OpenFolder(dir string) (*Folder, error) { return open(dir, campaignFiles) }
+
+// OpenResults is OpenFolder for a run, which would overwrite the report of a campaign,
+// and so refuses its folder.
+func OpenResults(dir string) (*Folder, error) { return openResults(dir, runFiles) }
+
+func openResults(dir string, files []string) (*Folder, error) {
+	if err := refuseCampaign(dir); err != nil {
+		return nil, err
+	}
+	return open(dir, files)
+}
+
+func refuseCampaign(dir string) error {
+	switch _, err := readOurs(dir, stateName); {
+	case err == nil:
+		return fmt.Errorf("%s %w", dir, errCampaign)
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, ErrForeign):
+		return nil
+	default:
+		return err
+	}
+}
+
+func open(dir string, files []string) (*Folder, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
 	}
-	f := &Folder{Dir: dir, lock: flock.New(filepath.Join(dir, ".lock")), written: map[string]bool{}}
-	switch locked, err := f.lock.TryLock(); {
+	if err := refuseForeign(dir, files...); err != nil {
+		return nil, err
+	}
+	lock := flock.New(filepath.Join(dir, ".lock"))
+	switch locked, err := lock.TryLock(); {
 	case err != nil:
 		return nil, err
 	case !locked:
-		return nil, fmt.Errorf("%s is in use by another conform; give each its own --out", dir)
+		return nil, fmt.Errorf("%s %w", dir, errInUse)
 	}
-	if err := errors.Join(f.withdrawCertificates(), f.removeDrafts()); err != nil {
+	f := &Folder{Dir: dir, lock: lock, written: map[string]string{}, withdrawn: map[string][]byte{}}
+	if err := f.removeDrafts(); err != nil {
 		return nil, errors.Join(err, f.Close())
 	}
 	return f, nil
-}
-
-// OpenResults is OpenFolder for a run or a merge, which would overwrite the report of
-// a campaign, and so refuses its folder.
-func OpenResults(dir string) (*Folder, error) {
-	folder, err := OpenFolder(dir)
-	if err != nil {
-		return nil, err
-	}
-	if state, err := folder.State(); state != nil || err != nil {
-		return nil, errors.Join(fmt.Errorf("%s holds a campaign of conform fuzz; use another --out", dir), folder.Close())
-	}
-	return folder, nil
 }
 
 // Close releases the folder.
@@ -98,11 +120,11 @@ func (f *Folder) saveFindings(r *report.Report) error {
 			if finding.Path != "" {
 				continue
 			}
-			name := finding.Folder()
-			if err := f.writeFinding(name, reproducer.FaultOf(r, p, finding)); err != nil {
+			path, err := f.writeFinding(finding.Folder(), reproducer.FaultOf(r, p, finding))
+			if err != nil {
 				return err
 			}
-			finding.Path = name
+			finding.Path = path
 		}
 	}
 	return nil
@@ -110,7 +132,7 @@ func (f *Folder) saveFindings(r *report.Report) error {
 
 // removeDrafts clears away what a killed process was writing.
 func (f *Folder) removeDrafts() (err error) {
-	for _, pattern := range []string{"findings/.*-*", "." + stateName + "-*", "." + statusName + "-*", "." + report.FileName + "-*", "." + pageName + "-*", "." + junitName + "-*"} {
+	for _, pattern := range []string{load.DraftPattern, findingsName + "/" + load.DraftPattern} {
 		drafts, _ := fs.Glob(os.DirFS(f.Dir), pattern) // the patterns are well formed
 		for _, draft := range drafts {
 			err = errors.Join(err, os.RemoveAll(filepath.Join(f.Dir, draft)))
@@ -119,23 +141,21 @@ func (f *Folder) removeDrafts() (err error) {
 	return err
 }
 
-func (f *Folder) writeFinding(name string, fault *reproducer.Fault) error {
-	if f.written[name] { // by a property's kin
-		return nil
+func (f *Folder) writeFinding(name string, fault *reproducer.Fault) (string, error) {
+	if path := f.written[name]; path != "" { // by a property's kin
+		return path, nil
 	}
 	files, err := fault.Files()
 	if err == nil {
-		err = corpus.Replace(filepath.Join(f.Dir, name), fault.Case, files)
+		f.written[name], err = SaveFinding(f.Dir, name, fault.Case, files)
 	}
-	f.written[name] = err == nil
-	return err
+	return f.written[name], err
 }
 
 // State returns the campaign that the folder holds, or nil.
 func (f *Folder) State() (*report.Report, error) {
-	state, err := report.Read(f.Dir, stateName)
-	if errors.Is(err, fs.ErrNotExist) {
+	if refuseCampaign(f.Dir) == nil {
 		return nil, nil
 	}
-	return state, err
+	return report.Read(f.Dir, stateName)
 }

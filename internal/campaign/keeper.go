@@ -76,11 +76,14 @@ func (k *Keeper) Finish() error {
 
 func (k *Keeper) save(running bool) error {
 	k.savedAt = time.Now()
-	var news []string
+	var news []func() string // a finding's folder is settled only once it is saved
 	for _, p := range k.report.Properties {
 		for _, f := range p.Findings {
 			if f.Path == "" && f.Known == "" {
-				news, k.lastNew = append(news, fmt.Sprintf("found in %s: %s\n    %s", p.ID, f.Summary, filepath.Join(k.folder.Dir, f.Folder()))), k.savedAt
+				k.lastNew = k.savedAt
+				news = append(news, func() string {
+					return fmt.Sprintf("found in %s: %s\n    %s", p.ID, f.Summary, filepath.Join(k.folder.Dir, f.Path))
+				})
 			}
 		}
 	}
@@ -92,7 +95,7 @@ func (k *Keeper) save(running bool) error {
 	for _, write := range []func() error{
 		func() error { return k.folder.saveFindings(k.report) },
 		func() error { return k.folder.writeJSON(stateName, &state) },
-		func() error { return k.folder.Save(k.report) },
+		func() error { return k.folder.Save(cutShort(k.report)) },
 		func() error { return k.folder.writeJSON(statusName, status) },
 	} {
 		if err := write(); err != nil {
@@ -100,7 +103,7 @@ func (k *Keeper) save(running bool) error {
 		}
 	}
 	for _, text := range news {
-		k.observer.Say(text)
+		k.observer.Say(text())
 	}
 	k.observer.Progress(status)
 	return nil

@@ -5,9 +5,6 @@ package campaign
 import (
 	"bytes"
 	"errors"
-	"io/fs"
-	"os"
-	"path"
 	"path/filepath"
 	"time"
 
@@ -53,6 +50,10 @@ func (f *Folder) writeViews(r *report.Report, finished bool) error {
 }
 
 func (f *Folder) writeFile(name string, content []byte) error {
+	// A file may have been put there since the folder was opened.
+	if err := refuseForeign(f.Dir, name); err != nil {
+		return err
+	}
 	return load.WriteFile(filepath.Join(f.Dir, name), content)
 }
 
@@ -80,74 +81,4 @@ func (f *Folder) Finish(r *report.Report) error {
 		return err
 	}
 	return errors.Join(f.writeFile(certificateTextName, c.Markdown()), f.writeFile(badgeName, c.Badge()))
-}
-
-// withdrawCertificates removes those of earlier results, in the folder and in those
-// of a matrix. A badge without a certificate beside it is not ours.
-func (f *Folder) withdrawCertificates() error {
-	for _, pattern := range []string{".", report.ColumnsFolder + "/*"} {
-		certificates, _ := fs.Glob(os.DirFS(f.Dir), path.Join(pattern, certificateName)) // the pattern is well formed
-		for _, certificate := range certificates {
-			for _, name := range []string{badgeName, certificateTextName, certificateName} {
-				if err := os.Remove(filepath.Join(f.Dir, path.Dir(certificate), name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-					return err
-				}
-			}
-		}
-	}
-	return nil
-}
-
-// SaveMerged saves what report.Merge gave: one report in the folder itself, and
-// several as their matrix, with a folder for each.
-func (f *Folder) SaveMerged(reports []*report.Report, matrix *report.Matrix) error {
-	if len(reports) == 1 {
-		return errors.Join(f.adopt(reports[0]), f.writeFile(matrixName, matrix.Markdown()))
-	}
-	for i, column := range matrix.Columns {
-		inner, err := OpenFolder(filepath.Join(f.Dir, column.Folder))
-		if err != nil {
-			return err
-		}
-		if err := errors.Join(inner.adopt(reports[i]), inner.Close()); err != nil {
-			return err
-		}
-		column.Relocate(reports[i])
-	}
-	html, badPage := page.Matrix(matrix)
-	junit, badJUnit := report.JUnit(reports...)
-	if err := errors.Join(badPage, badJUnit); err != nil {
-		return err
-	}
-	return errors.Join(f.writeJSON(report.FileName, matrix), f.writeFile(pageName, html),
-		f.writeFile(junitName, junit), f.writeFile(matrixName, matrix.Markdown()))
-}
-
-func (f *Folder) adopt(r *report.Report) error {
-	for _, p := range r.Properties {
-		for _, finding := range p.Findings {
-			if err := copyFolder(filepath.Join(f.Dir, finding.Path), finding.From); err != nil {
-				return err
-			}
-		}
-	}
-	return f.Finish(r)
-}
-
-// copyFolder makes the copy appear whole, in the place of any other.
-func copyFolder(to, from string) error {
-	if load.IsSameFile(to, from) {
-		return nil
-	}
-	draft := filepath.Join(filepath.Dir(to), "."+filepath.Base(to))
-	if err := os.RemoveAll(draft); err != nil {
-		return err
-	}
-	if err := os.CopyFS(draft, os.DirFS(from)); err != nil {
-		return err
-	}
-	if err := os.RemoveAll(to); err != nil {
-		return err
-	}
-	return os.Rename(draft, to)
 }

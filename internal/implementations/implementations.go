@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tfconform/conform/adapters"
@@ -27,6 +28,15 @@ func Names() []string {
 	return names
 }
 
+// Check returns ErrUnknown unless Names lists name.
+func Check(name string) error {
+	if slices.Contains(Names(), name) {
+		return nil
+	}
+	return fmt.Errorf("%w %q; the names are %s, and an adapter of your own goes after --adapter",
+		ErrUnknown, name, strings.Join(Names(), ", "))
+}
+
 // Open starts an adapter's shell command if there is one, and else the named
 // implementation. Call release when done.
 func Open(ctx context.Context, name, command string, opts adapters.Options) (implementation any, release func(), err error) {
@@ -37,7 +47,7 @@ func Open(ctx context.Context, name, command string, opts adapters.Options) (imp
 		}
 		adapter, ok := bundled.Lookup(name)
 		if !ok {
-			return nil, nil, fmt.Errorf("%w %q; the names are %s, and an adapter of your own goes after --adapter", ErrUnknown, name, strings.Join(Names(), ", "))
+			return nil, nil, Check(name)
 		}
 		if argv, err = adapter.Command(); err != nil {
 			return nil, nil, err

@@ -71,6 +71,28 @@ func enclosing(at protopath.Values) (names string) {
 	return names
 }
 
+// DraftPattern is a glob for the names that DraftOf gives, and that nobody else would.
+const DraftPattern = ".*.conform-draft"
+
+// DraftOf returns a new name beside path, under which it can be written and then renamed.
+func DraftOf(path string) string {
+	return filepath.Join(filepath.Dir(path), fmt.Sprintf(".%.40s-%d.conform-draft", filepath.Base(path), rand.Uint32()))
+}
+
+// WriteFiles writes files, by their names under dir, and the folders that they need.
+func WriteFiles(dir string, files map[string][]byte) error {
+	for name, content := range files {
+		path := filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+			return err
+		}
+		if err := os.WriteFile(path, content, 0o666); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // WriteFile replaces a file whole or not at all. What is no plain file, such as a
 // pipe, is written to as it is.
 func WriteFile(path string, content []byte) error {
@@ -84,7 +106,7 @@ func WriteFile(path string, content []byte) error {
 			return err
 		}
 	}
-	draft := filepath.Join(filepath.Dir(path), fmt.Sprintf(".%.40s-%d", filepath.Base(path), rand.Uint32()))
+	draft := DraftOf(path)
 	err = os.WriteFile(draft, content, mode)
 	if err == nil && old != nil {
 		_ = os.Chmod(draft, mode) // undoes the umask, where the file system has modes

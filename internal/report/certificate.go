@@ -163,7 +163,7 @@ func (c *Certificate) Markdown() []byte {
 	for _, fault := range c.KnownFaults {
 		text = fmt.Appendf(text, "- %s: %s (%s)\n", fault.Property, Inline(fault.Reason), Inline(fault.Summary))
 	}
-	text = append(text, "\n## To reproduce it\n\n"...)
+	text = append(text, "\n## To reproduce it\n\nIn the folder where the first run was started:\n\n"...)
 	for line := range strings.Lines(shell.Printable(strings.Join(c.Commands, "\n"))) {
 		text = append(text, "    "+line...)
 	}

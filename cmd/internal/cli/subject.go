@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -55,7 +56,7 @@ func (f *Subject) Check(cmd *cobra.Command) error {
 	case slices.Contains(implementations.Names(), f.Command):
 		return fmt.Errorf("--adapter takes a shell command; for the bundled %s, give --impl %[1]s", f.Command)
 	}
-	return nil
+	return errors.Join(implementations.Check(f.Name), implementations.Check(cmp.Or(f.Against, implementations.Reference)))
 }
 
 // Options returns those of an adapter.
@@ -89,9 +90,6 @@ func (f *Subject) Open(cmd *cobra.Command) (*oracles.Subject, func(), error) {
 
 func (f *Subject) openOne(cmd *cobra.Command, name, command string) (*oracles.Subject, func(), error) {
 	implementation, release, err := implementations.Open(cmd.Context(), name, command, f.Options(cmd.ErrOrStderr()))
-	if errors.Is(err, implementations.ErrUnknown) {
-		return nil, nil, err
-	}
 	if err != nil {
 		return nil, nil, MachineFault(err)
 	}
@@ -118,10 +116,7 @@ func (f *Subject) ReplayCommandFor(dir string) string {
 		words = append(words, "--timeout", f.Timeout.String())
 	}
 	words = append(words, f.limitFlags...)
-	if strings.HasPrefix(dir, "-") {
-		words = append(words, "--")
-	}
-	return strings.Join(append(words, shell.Quote(dir)), " ")
+	return strings.Join(append(words, shell.Path(dir)), " ")
 }
 
 // Origin says how the findings of a run on the subject are repeated, from any folder.
