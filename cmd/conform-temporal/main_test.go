@@ -230,7 +230,7 @@ func TestShardsAreNotMergedOverACampaign(t *testing.T) {
 		t.Fatal(err)
 	}
 	c, plan := &collector{}, campaign.Plan{Subject: oracles.NewSubject(impl.Reference{}, 0), Profile: oracles.Full}
-	defer c.close() //nolint:errcheck // only locks
+	defer c.each((*campaign.Folder).Close) //nolint:errcheck // only locks
 	err := c.open(out, &plan, 2, false, About{}, campaign.Observer{Progress: func(campaign.Status) {}})
 	if err == nil || !strings.Contains(err.Error(), "holds a campaign") {
 		t.Errorf("got %v", err)
