@@ -94,6 +94,7 @@ type iteration struct {
 }
 
 type inbox struct {
+	arrivals
 	tokens []token
 	fired  bool
 	first  int // of a Merge: the input that arrived live first, or -1
@@ -285,12 +286,10 @@ func (r *runner) receive(to reader, t token, at *iteration) {
 		r.Starved++
 	}
 	t.arrived = true
+	box.count(n, to.input, -1) // an Exit may send twice
 	box.tokens[to.input] = t
-	isReady, isMixed := true, false
-	for i := range box.tokens {
-		other := &box.tokens[i]
-		isReady, isMixed = isReady && other.arrived, isMixed || other.arrived && other.dead != t.dead
-	}
+	box.count(n, to.input, 1)
+	isReady, isMixed := box.arrived == len(n.inputs), 0 < box.dead && box.dead < box.arrived
 	if n.op == "Merge" {
 		isReady = r.mergeIsReady(n, box, to.input)
 	} else if r.depth == 0 && isMixed && !slices.Contains(r.Mismatched, n.name) {
@@ -312,22 +311,46 @@ func (r *runner) mergeIsReady(n *node, box *inbox, input int) bool {
 			r.raced |= mergeOutput(n, 0)
 		}
 	}
-	allDead, enteredDead, rivals := true, false, false
-	for i, t := range box.tokens {
-		source := n.inputs[i].from.op
-		switch {
-		case i >= n.data:
-			rivals = true
-		case t.dead && source == "Enter":
-			enteredDead = true
-		default:
-			allDead, rivals = allDead && t.dead, rivals || source != "NextIteration"
+	// A dead Enter ends the wait only if it comes at the right moment.
+	enteredDead := box.deadEnters > 0
+	if enteredDead && !r.Racy {
+		r.Racy = box.hasRivalOfDeadEnter(n)
+	}
+	controlsArrived := box.controls == len(n.inputs)-n.data
+	return controlsArrived && (box.first >= 0 || box.deadData == n.data || enteredDead)
+}
+
+// arrivals count the tokens of an inbox, so that no arrival costs a look at all the others.
+type arrivals struct{ arrived, dead, controls, deadData, deadEnters int }
+
+// count adds the token at an input, if there is one, so many times.
+func (box *inbox) count(n *node, input, times int) {
+	t := &box.tokens[input]
+	if !t.arrived {
+		return
+	}
+	box.arrived += times
+	if t.dead {
+		box.dead += times
+	}
+	if input >= n.data {
+		box.controls += times
+	} else if t.dead {
+		box.deadData += times
+		if n.inputs[input].from.op == "Enter" {
+			box.deadEnters += times
 		}
 	}
-	// A dead Enter ends the wait only if it comes at the right moment.
-	r.Racy = r.Racy || enteredDead && rivals
-	controlsArrived := !slices.ContainsFunc(box.tokens[n.data:], func(t token) bool { return !t.arrived })
-	return controlsArrived && (box.first >= 0 || allDead || enteredDead)
+}
+
+func (box *inbox) hasRivalOfDeadEnter(n *node) bool {
+	for i, t := range box.tokens {
+		source := n.inputs[i].from.op
+		if i >= n.data || source != "NextIteration" && (source != "Enter" || !t.dead) {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *runner) fire(n *node, at *iteration) error {
