@@ -3,10 +3,13 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfconform/conform/cmd/internal/cli"
 	"github.com/tfconform/conform/internal/load"
 	"github.com/tfconform/conform/internal/shell"
 	"github.com/tfconform/conform/internal/subgraph"
@@ -36,6 +39,16 @@ func firstGraph(cmd *cobra.Command, path string) (load.File, error) {
 		warn(cmd, file, "only the first of its %d graphs is read", 1+file.Others)
 	}
 	return file, err
+}
+
+// writeFault marks a failed write as the machine's fault, unless the user's path or graph is the cause.
+func writeFault(err error) error {
+	badPaths := []syscall.Errno{syscall.ENOENT, syscall.ENOTDIR, syscall.EISDIR, syscall.ENAMETOOLONG, syscall.ELOOP}
+	errno, isSystem := errors.AsType[syscall.Errno](err)
+	if isSystem && !slices.Contains(badPaths, errno) {
+		return cli.MachineFault(err)
+	}
+	return err
 }
 
 func warn(cmd *cobra.Command, file load.File, format string, args ...any) {

@@ -2,7 +2,9 @@ package main
 
 import (
 	"encoding/xml"
+	"fmt"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -151,5 +153,58 @@ func TestLostOutputIsNoSuccess(t *testing.T) {
 		if status := execute(t.Context(), args, fullDisk{}, io.Discard); status != cli.NotChecked {
 			t.Errorf("%v gives status %d", args, status)
 		}
+	}
+}
+
+func TestLowerKeepsTheSignOfANaN(t *testing.T) {
+	const text = `node { name: "-nan" op: "NoOp" attr { key: "_a" value { f: -nan } }
+		attr { key: "_b" value { tensor { float_val: [nan, -NaN, -inf] double_val: [inf, -nan, nan] } } } }`
+	dir := writeFiles(t, "0.pbtxt", text)
+	files := []string{"0.pbtxt", "1.pb", "2.pbtxt", "3.pb"}
+	for i, out := range files[1:] {
+		conform(t, cli.Holds, "lower", filepath.Join(dir, files[i]), "-o", filepath.Join(dir, out))
+	}
+	g, err := load.Graph(filepath.Join(dir, "3.pb"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	n := g.Node[0]
+	tensor := n.Attr["_b"].GetTensor()
+	got := fmt.Sprintf("%s %x %x %x %v %x %v", n.Name, math.Float32bits(n.Attr["_a"].GetF()),
+		math.Float32bits(tensor.FloatVal[0]), math.Float32bits(tensor.FloatVal[1]), tensor.FloatVal[2],
+		math.Float64bits(tensor.DoubleVal[1]), math.Signbit(tensor.DoubleVal[2]))
+	if want := "-nan ffc00000 7fc00000 ffc00000 -Inf fff8000000000000 false"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+
+	tensor.FloatVal[0] = math.Float32frombits(0x7fc00123)
+	refused := conform(t, cli.BadInput, "lower", saveGraph(t, g), "-o", filepath.Join(dir, "4.pbtxt"))
+	mustContain(t, refused.stderr, `node "-nan"`, "a NaN with a payload")
+}
+
+func TestAFullDiskIsTheMachinesFault(t *testing.T) {
+	if _, err := os.Stat("/dev/full"); err != nil {
+		t.Skip("this system has no /dev/full")
+	}
+	in, full := saveGraph(t, graphtext.Parse(twoCalls)), filepath.Join(t.TempDir(), "full.dot")
+	if err := os.Symlink("/dev/full", full); err != nil {
+		t.Fatal(err)
+	}
+	for _, command := range []string{"lower", "show"} {
+		mustContain(t, conform(t, cli.NotChecked, command, in, "-o", full).stderr, "no space left")
+		conform(t, cli.BadInput, command, in, "-o", filepath.Join(t.TempDir(), "missing", "out.dot"))
+	}
+}
+
+func TestOtherModelFormatsAreNamed(t *testing.T) {
+	for content, format := range map[string]string{
+		"\x08\x08\x12\x01p\x3a\x0e\x0a\x0c\x0a\x01x\x12\x01y\x22\x04Relu": "ONNX",
+		"ir_version: 8\ngraph {}":                    "ONNX",
+		"\x80\x02}q\x00.":                            "pickle",
+		"\x10\x00\x00\x00\x00\x00\x00\x00{\"a\":{}}": "safetensors",
+		"<?xml version=\"1.0\"?><net/>":              "OpenVINO",
+		"\x00\x00\x57\xfb\x80\x8b\x24\x75\x47\xdb":   "index of a checkpoint",
+	} {
+		mustContain(t, conform(t, cli.BadInput, "check", filepath.Join(writeFiles(t, "m", content), "m")).stderr, format)
 	}
 }

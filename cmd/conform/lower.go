@@ -54,7 +54,7 @@ func lowerCommand() *cobra.Command {
 			if out == "-" {
 				return cli.MachineFault(load.WriteBinary(cmd.OutOrStdout(), lowered))
 			}
-			return load.WriteMessage(out, lowered)
+			return writeFault(load.WriteMessage(out, lowered))
 		},
 	}
 	subject.AddTo(cmd, wholeGraphTimeout)

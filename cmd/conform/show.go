@@ -67,5 +67,5 @@ func draw(ctx context.Context, g *pb.GraphDef, out string) (err error) {
 			return cli.MachineFault(err)
 		}
 	}
-	return load.WriteFile(out, content)
+	return writeFault(load.WriteFile(out, content))
 }

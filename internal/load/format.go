@@ -78,7 +78,7 @@ func children(m protoreflect.Message, field protoreflect.FieldDescriptor) []prot
 }
 
 func formatLine(text *bytes.Buffer, layout string, m protoreflect.Message) error {
-	line, err := prototext.Marshal(m.Interface())
+	line, err := marshalWithSigns(m.Interface())
 	fmt.Fprintf(text, layout, line)
 	return err
 }

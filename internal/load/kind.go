@@ -99,19 +99,54 @@ func asText(content []byte) (text []byte, isText bool) {
 
 // foreignFormat names the formats that are easily taken for a graph's.
 func foreignFormat(content []byte) string {
+	name := formatByMagic(content)
+	if bytes.HasPrefix(content, []byte{0x08}) && hasNameAt(content, onnxOp) {
+		name = onnx
+	}
+	if bytes.HasSuffix(content, []byte(tableMagic)) {
+		name = "the index of a checkpoint, which holds no graph; name the SavedModel's folder or the .meta file"
+	}
+	if name == "" || kindOfWire(content) != nil {
+		return ""
+	}
+	return name
+}
+
+const (
+	onnx       = "an ONNX model; give the TensorFlow model that it was converted from"
+	tableMagic = "\x57\xfb\x80\x8b\x24\x75\x47\xdb"
+)
+
+// onnxOp leads from an ONNX model, which starts with its version, to the op of a node.
+var onnxOp = []protowire.Number{7, 1, 4}
+
+func formatByMagic(content []byte) string {
+	const pickle = "a Python pickle, such as a PyTorch model, which holds no GraphDef"
 	for _, format := range []struct {
 		offset      int
 		magic, name string
 	}{
 		{0, "version https://git-lfs", "a Git LFS pointer; fetch the file that it stands for"},
 		{0, "\x1f\x8b", "compressed with gzip; unpack it first"},
-		{0, "PK\x03\x04", "a ZIP archive, such as a .keras file; unpack it, or export a SavedModel"},
+		{0, "PK\x03\x04", "a ZIP archive, such as a .keras or PyTorch file; unpack it, or export a SavedModel"},
 		{0, "\x89HDF", "an HDF5 file; export the model as a SavedModel"},
 		{4, "TFL3", "a TensorFlow Lite model, which holds no GraphDef"},
 		{0, "<!DOCTYPE html", "a web page; download the raw file instead"},
+		{0, "ir_version:", onnx},
+		{4, "ORTM", onnx},
+		{0, "\x80\x02", pickle},
+		{0, "\x80\x03", pickle},
+		{0, "\x80\x04", pickle},
+		{0, "\x80\x05", pickle},
+		{0, "\x93NUMPY", "a NumPy array, which holds no graph"},
+		{0, "GGUF", "a GGUF model, which holds no GraphDef"},
+		{4, "\x00\x00\x00\x00{\"", "a safetensors file, which holds weights and no graph"},
+		{0, "<?xml", "XML, such as an OpenVINO model; give the TensorFlow model that it was converted from"},
+		{0, "model_checkpoint_path:", "a list of checkpoints; name the SavedModel's folder or a .meta file"},
+		{257, "ustar", "a tar archive; unpack it first"},
 		{0, "{", "JSON; a graph is in protobuf's text or binary format"},
 	} {
-		if bytes.HasPrefix(content[min(format.offset, len(content)):], []byte(format.magic)) && kindOfWire(content) == nil {
+		if bytes.HasPrefix(content[min(format.offset, len(content)):], []byte(format.magic)) {
 			return format.name
 		}
 	}

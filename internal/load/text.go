@@ -21,10 +21,15 @@ var textPosition = regexp.MustCompile(`^proto:[\s\x{a0}]*(?:syntax error )?\(lin
 
 // unmarshalText may change text.
 func unmarshalText(text []byte, into proto.Message, opts Options) error {
-	if err := prepareText(text); err != nil {
+	negativeNaNs, err := prepareText(text)
+	if err != nil {
 		return err
 	}
-	err := prototext.UnmarshalOptions{DiscardUnknown: opts.SkipUnknownFields, RecursionLimit: 2 * limits.MessageDepth()}.Unmarshal(text, into)
+	parser := prototext.UnmarshalOptions{DiscardUnknown: opts.SkipUnknownFields, RecursionLimit: 2 * limits.MessageDepth()}
+	err = parser.Unmarshal(text, into)
+	if err == nil && len(negativeNaNs) > 0 {
+		err = restoreSigns(parser, text, negativeNaNs, into)
+	}
 	if err == nil {
 		return limits.CheckDecoded(into, limits.Nodes)
 	}
@@ -39,9 +44,9 @@ func unmarshalText(text []byte, into proto.Message, opts Options) error {
 }
 
 // prepareText does what the parser cannot. It bounds the number and the depth of
-// messages, the skipped ones too. It drops the sign of "-nan", which C++ writes, and
-// ends a line at a lone CR, lest a comment swallow the nodes after it.
-func prepareText(text []byte) error {
+// messages, the skipped ones too. It ends a line at a lone CR, lest a comment swallow the
+// nodes after it. It blanks the sign of each "-nan", which C++ writes, and returns where they were.
+func prepareText(text []byte) (negativeNaNs []int, _ error) {
 	depth, messages := 0, 0
 	for at := 0; at < len(text); at++ {
 		switch c := text[at]; c {
@@ -61,7 +66,7 @@ func prepareText(text []byte) error {
 			}
 		case '-':
 			if bytes.EqualFold(text[at:min(at+4, len(text))], []byte("-nan")) {
-				text[at] = ' '
+				text[at], negativeNaNs = ' ', append(negativeNaNs, at)
 			}
 		case '}', '>':
 			depth--
@@ -71,11 +76,11 @@ func prepareText(text []byte) error {
 				tooDeep = limits.AttrDepth.Passed()
 			}
 			if err := cmp.Or(tooDeep, limits.CheckMessages(messages)); err != nil {
-				return fmt.Errorf("line %d: %w", lineAt(text, at), err)
+				return nil, fmt.Errorf("line %d: %w", lineAt(text, at), err)
 			}
 		}
 	}
-	return nil
+	return negativeNaNs, nil
 }
 
 func lineAt(text []byte, offset int) int {
