@@ -14,6 +14,7 @@ import (
 	"github.com/tfconform/conform/internal/campaign"
 	"github.com/tfconform/conform/internal/check"
 	"github.com/tfconform/conform/internal/report"
+	"github.com/tfconform/conform/internal/reproducer"
 	"github.com/tfconform/conform/internal/runner"
 	"github.com/tfconform/conform/oracles"
 )
@@ -23,6 +24,7 @@ type checkFlags struct {
 	json    jsonFlag
 	options check.Options
 	out     string
+	noRun   bool
 }
 
 func checkCommand() *cobra.Command {
@@ -33,7 +35,9 @@ func checkCommand() *cobra.Command {
 		Long: `Validate your own graphs, and apply every property that fits them.
 
 A FILE is a GraphDef, MetaGraphDef, SavedModel (file or folder) or function library,
-text or binary; - is standard input. File, network and Python ops are never executed.`,
+text or binary; - is standard input. It passes only if the implementation computed
+every output from the inputs, and they were compared.
+File, network and Python ops are never executed.`,
 		Example: "  conform check --impl tensorflow model/",
 		Args:    cobra.MinimumNArgs(1),
 		RunE:    func(cmd *cobra.Command, files []string) error { return checkFiles(cmd, &f, files) },
@@ -45,6 +49,7 @@ text or binary; - is standard input. File, network and Python ops are never exec
 	cmd.Flags().Uint64Var(&f.options.Seed, "seed", runner.DefaultSeed, "seed of the generated inputs")
 	cmd.Flags().DurationVar(&f.options.RunTimeout, "run-timeout", check.DefaultRunTimeout, "deadline of one run on the reference; a loop that passes it is left out")
 	cmd.Flags().StringVar(&f.out, "out", defaultOut, "`folder` for the findings, if there are any")
+	cmd.Flags().BoolVar(&f.noRun, "no-run", false, "only validate the files, and start no implementation")
 	return cmd
 }
 
@@ -53,51 +58,72 @@ func checkFiles(cmd *cobra.Command, f *checkFlags, files []string) error {
 		return errors.New("--cases cannot be negative, and --run-timeout must be positive")
 	}
 	f.options.RunTimeout = min(f.options.RunTimeout, f.subject.Timeout)
-	subject, release, err := f.subject.Open(cmd)
-	if err != nil {
-		return err
+	var subject *oracles.Subject
+	if !f.noRun {
+		opened, release, err := f.subject.Open(cmd)
+		if err != nil {
+			return err
+		}
+		defer release()
+		subject = opened
 	}
-	defer release()
 
 	var results []*check.Result
 	var verdicts []runner.Verdict
 	var unsaved error
 	for _, file := range files {
 		r := checkFile(cmd, subject, file, f.options)
-		unsaved = cmp.Or(unsaved, saveFindings(r, f.out))
+		unsaved = cmp.Or(unsaved, f.saveFindings(subject, r))
 		f.print(cmd, r)
 		results, verdicts = append(results, r), append(verdicts, r.Verdict)
 	}
 	if f.json.on {
 		unsaved = cmp.Or(unsaved, report.WriteJSON(cmd.OutOrStdout(), map[string]any{"files": results}))
 	}
-	if slices.Contains(verdicts, check.Invalid) && !slices.Contains(verdicts, runner.Fail) {
-		return cli.Exit{Status: cli.BadInput, Err: unsaved}
+	return cli.Exit{Status: statusOfFiles(verdicts, unsaved), Err: unsaved}
+}
+
+// statusOfFiles lets no file's pass make up for another file.
+func statusOfFiles(verdicts []runner.Verdict, unsaved error) int {
+	fallsShort := func(v runner.Verdict) bool { return v != runner.Pass && v != check.Valid }
+	switch {
+	case slices.Contains(verdicts, runner.Fail):
+		return cli.Violation
+	case slices.Contains(verdicts, check.Invalid):
+		return cli.BadInput
+	case unsaved != nil || slices.ContainsFunc(verdicts, fallsShort):
+		return cli.NotChecked
 	}
-	return cli.ExitWith(verdicts, unsaved)
+	return cli.Holds
 }
 
 func checkFile(cmd *cobra.Command, subject *oracles.Subject, name string, opts check.Options) (r *check.Result) {
 	file, err := openFile(cmd, name)
+	opts.OtherGraphs = file.Others
 	if err != nil {
 		r = check.Refused(err)
 	} else if r = check.Graph(cmd.Context(), subject, file.Graph, opts); r.Verdict == check.Invalid {
 		r.Message = file.Name + ": " + r.Message
 	}
-	if r.File = name; file.Others > 0 {
-		r.Skip("anything", "", fmt.Sprintf("only the first of the file's %d graphs is read", 1+file.Others))
-	}
+	r.File = name
 	return r
 }
 
-func saveFindings(r *check.Result, out string) error {
+// saveFindings writes each finding as a run does, with its issue and its script.
+func (f *checkFlags) saveFindings(subject *oracles.Subject, r *check.Result) error {
 	for _, p := range r.Properties {
-		if p.Finding != nil {
-			name, err := campaign.SaveFinding(out, p.Finding.Folder(), p.Finding.Case, nil)
-			if err != nil {
-				return err
-			}
-			p.Finding.Path = name
+		if p.Finding == nil {
+			continue
+		}
+		run := &report.Report{Origin: f.subject.Origin()}
+		run.Implementation.Name, run.Implementation.Version = subject.Name, subject.Version
+		files, err := reproducer.FaultOf(run, &runner.Result{ID: p.ID}, p.Finding).Files()
+		if err != nil {
+			return err
+		}
+		p.Finding.Path, err = campaign.SaveFinding(f.out, p.Finding.Folder(), p.Finding.Case, files)
+		if err != nil {
+			return err
 		}
 	}
 	return nil
@@ -110,7 +136,17 @@ func (f *checkFlags) print(cmd *cobra.Command, r *check.Result) {
 		return
 	}
 	printer := report.NewPrinter(f.json.textOutput(cmd))
-	printer.Line(r.Verdict, "%s: %d nodes, %d of them run and compared; %d functions", r.File, r.Nodes, r.Executed, r.Functions)
+	counts := fmt.Sprintf("%d of %d outputs compared; %d of %d nodes run, those of %d functions included",
+		r.OutputsCompared, r.Outputs, r.AllExecuted, r.AllNodes, r.Functions)
+	if f.noRun {
+		counts = fmt.Sprintf("%d nodes, those of %d functions included", r.AllNodes, r.Functions)
+	}
+	if r.Message == "" {
+		printer.Line(r.Verdict, "%s: %s", r.File, counts)
+	} else {
+		printer.Line(r.Verdict, "%s: %s", r.File, r.Message)
+		printer.Indented(counts)
+	}
 	var held []string
 	for _, p := range r.Properties {
 		if p.Finding == nil {
@@ -133,8 +169,5 @@ func (f *checkFlags) print(cmd *cobra.Command, r *check.Result) {
 		if p.Finding != nil && p.Finding.Path != "" {
 			printer.Indented("replay: " + f.subject.ReplayCommandFor(filepath.Join(f.out, p.Finding.Path)))
 		}
-	}
-	if r.Verdict != runner.Fail {
-		printer.Indented(r.Message)
 	}
 }

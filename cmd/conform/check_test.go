@@ -26,7 +26,22 @@ func TestCheckGivesAVerdictForEachFile(t *testing.T) {
 		got = append(got, fmt.Sprintln(r.File, r.Verdict, r.Nodes, r.Functions, r.Executed, r.Message))
 	}
 	mustContain(t, strings.Join(got, ""), good+" pass 3 1 3 \n", bad+" invalid 1 0 0 "+bad+`: node "y": input "x"`, "missing invalid 0 0 0 missing: no such file")
-	mustContain(t, conform(t, cli.Holds, "check", filepath.Dir(good)).stdout, "3 nodes, 3 of them run and compared", "lowering.preserves-results (8)")
+	mustContain(t, conform(t, cli.Holds, "check", filepath.Dir(good)).stdout, "1 of 1 outputs compared; 4 of 4 nodes run", "lowering.preserves-results (8)")
+}
+
+func TestAPartialFileGivesItsObstacleFirst(t *testing.T) {
+	good := saveGraph(t, graphtext.Parse(twoCalls))
+	custom := saveGraph(t, graphtext.Parse("x = Placeholder\nn = Neg x\ny = Custom n"))
+	first, _, _ := strings.Cut(conform(t, cli.NotChecked, "check", custom, good).stdout, "\n")
+	mustContain(t, first, "partial", custom, `"y": op Custom is unknown`)
+
+	validated := conform(t, cli.Holds, "check", "--no-run", "--json", "--adapter", self("babbles"), custom, good)
+	for _, r := range decode[checked](t, validated.stdout).Files {
+		if r.Verdict != check.Valid || len(r.Properties) > 0 {
+			t.Errorf("with --no-run: %s", asJSON(t, r))
+		}
+	}
+	conform(t, cli.BadInput, "check", "--no-run", good, saveGraph(t, graphtext.Parse("y = Neg x")))
 }
 
 func TestCheckSavesWhatItFinds(t *testing.T) {
@@ -42,6 +57,7 @@ func TestCheckSavesWhatItFinds(t *testing.T) {
 		}
 		conform(t, cli.Violation, "replay", "--adapter", self(role), filepath.Join(out, finding.Path))
 		conform(t, cli.Holds, "replay", filepath.Join(out, finding.Path))
+		mustContain(t, readFile(t, out, finding.Path, "issue.md"), "conform replay")
 	}
 	mustContain(t, conform(t, cli.NotChecked, "check", "--adapter", self("babbles"), file).stdout, "inconclusive", "adapter fault")
 }
@@ -49,7 +65,7 @@ func TestCheckSavesWhatItFinds(t *testing.T) {
 func TestUnknownFieldsOfTextAreSkippedOnlyIfAsked(t *testing.T) {
 	file := filepath.Join(writeFiles(t, "g", "node { name: 'x' op: 'NoOp'\nnewer: 1 }"), "g")
 	mustContain(t, conform(t, cli.BadInput, "check", file).stderr, "line 2, column 1: unknown field: newer", "--skip-unknown-fields")
-	conform(t, cli.Holds, "check", "--skip-unknown-fields", file)
+	conform(t, cli.Holds, "check", "--no-run", "--skip-unknown-fields", file)
 }
 
 // publicGraphs returns the rows of EXPECTED.tsv, with whole paths.
@@ -83,12 +99,10 @@ func TestPublicGraphs(t *testing.T) {
 			switch refusal := row["tf_error"]; {
 			case r.Verdict == check.Invalid && refusal != "":
 				mustContain(t, r.Message, row["path"]+`: node "`)
-			case r.Verdict != runner.Pass:
+			case r.Verdict != runner.Pass && r.Verdict != check.Partial, r.Verdict == runner.Pass && refusal != "":
 				t.Errorf("TensorFlow says %q, and check %s", refusal, &stderr)
 			case strings.Contains(refusal, "Op type not registered"):
 				mustContain(t, asJSON(t, r.NotChecked), strings.Split(refusal, "'")[1])
-			case strings.Contains(refusal, "Node name"):
-				mustContain(t, asJSON(t, r.NotChecked), "starts with an underscore")
 			case strings.Contains(strings.ToLower(refusal), "shape"):
 				mustContain(t, asJSON(t, r.NotChecked), "not inferred")
 			case refusal != "":

@@ -74,6 +74,8 @@ func TestHostileFiles(t *testing.T) {
 		h.eachCommand(t, func(name string, isRefused bool, args []string) {
 			t.Run(h.name+"/"+name, func(t *testing.T) {
 				switch {
+				case h.name == "endless-recursion" && args[0] == "check":
+					mustContain(t, conform(t, cli.NotChecked, args...).stdout, "partial", h.refusal)
 				case !isRefused:
 					conform(t, cli.Holds, args...)
 				case h.name == "cycle" && args[0] == "replay": // the case wants a value, and gets an error
@@ -92,7 +94,7 @@ func BenchmarkHostile(b *testing.B) {
 		h.eachCommand(b, func(name string, isRefused bool, args []string) {
 			b.Run(h.name+"/"+name, func(b *testing.B) {
 				u := measure(b, "ulimit -v 2097152; ulimit -t 5; ", args...)
-				if isRefused == (u.status == cli.Holds) {
+				if isRefused == (u.status == cli.Holds || u.status == cli.NotChecked) {
 					b.Fatalf("the status is %d: %s", u.status, u.stderr)
 				}
 				b.ReportMetric(u.cpu.Seconds(), "CPU-s")
@@ -108,7 +110,7 @@ func TestAnEndlessLoopStopsAtItsDeadline(t *testing.T) {
 		"e = Enter x frame_name=loop\nm = Merge e n\nc = Const value=true ^m\ns = Switch m c\nn = NextIteration s:1\ny = Exit s",
 	} {
 		dir := filepath.Dir(saveGraph(t, graphtext.Parse("x = Const value=1\nother = Neg x\n"+text)))
-		mustContain(t, conform(t, cli.Holds, "check", "--run-timeout=200ms", dir).stdout, "passes the deadline", "execution.matches-model (8)")
+		mustContain(t, conform(t, cli.NotChecked, "check", "--run-timeout=200ms", dir).stdout, "passes the deadline", "execution.matches-model (8)")
 		if err := os.WriteFile(filepath.Join(dir, "case.json"), []byte(`{"fetches": ["y"]}`), 0o666); err != nil {
 			t.Fatal(err)
 		}

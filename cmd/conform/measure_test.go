@@ -114,7 +114,7 @@ func BenchmarkGrowth(b *testing.B) {
 				for _, args := range [][]string{{"check", file, "--cases=2"}, {"lower", file, "-o", filepath.Join(b.TempDir(), "out.pb")}, {"deadness", file}} {
 					b.Run(args[0], func(b *testing.B) {
 						u := measure(b, "", append(args, "--timeout=30m")...)
-						if u.status != cli.Holds {
+						if u.status != cli.Holds && u.status != cli.NotChecked { // a check may be partial
 							b.Fatal(u.stderr)
 						}
 						b.ReportMetric(float64(u.cpu)/1e3/float64(nodes), "CPU-µs/node")

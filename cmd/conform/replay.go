@@ -14,8 +14,10 @@ import (
 
 	"github.com/tfconform/conform/cmd/internal/cli"
 	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/check"
 	"github.com/tfconform/conform/internal/report"
 	"github.com/tfconform/conform/internal/runner"
+	"github.com/tfconform/conform/internal/shell"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/limits"
@@ -60,7 +62,10 @@ func replay(cmd *cobra.Command, f *replayFlags, dirs []string) error {
 	} else if f.options.MarkedOnly {
 		return errors.New("--marked-only goes with --lower")
 	}
-	dirs = withFindings(dirs)
+	dirs = withFindings(cmd, dirs)
+	if len(dirs) == 0 {
+		return cli.Exit{Status: cli.NotChecked, Err: errors.New("there is nothing to replay")}
+	}
 	cases, err := readCases(cmd, dirs)
 	if err != nil {
 		return err
@@ -75,6 +80,7 @@ func replay(cmd *cobra.Command, f *replayFlags, dirs []string) error {
 	results, verdicts, pastLimit := make([]replayed, len(cases)), make([]runner.Verdict, len(cases)), false
 	for i, c := range cases {
 		o, outputs := oracles.Replay(cmd.Context(), subject, c, lowerFirst)
+		o = check.JudgeRefusal(c, o)
 		verdicts[i], pastLimit = runner.VerdictOf(o), pastLimit || errors.Is(o.Err, spec.ErrLimit)
 		results[i] = replayed{Case: dirs[i], Verdict: verdicts[i], Kind: o.Kind, Message: o.Summary}
 		printer.Line(verdicts[i], "%s", dirs[i])
@@ -102,13 +108,17 @@ func replay(cmd *cobra.Command, f *replayFlags, dirs []string) error {
 }
 
 // withFindings puts the cases in the place of a folder of results, or of cases.
-func withFindings(dirs []string) (all []string) {
+func withFindings(cmd *cobra.Command, dirs []string) (all []string) {
 	for _, dir := range dirs {
 		var files []string
 		for _, pattern := range []string{"case.json", "findings/[^.]*/case.json", "[^.]*/case.json"} {
 			if len(files) == 0 {
 				files, _ = fs.Glob(os.DirFS(dir), pattern) // the patterns are well formed
 			}
+		}
+		if len(files) == 0 && holdsResults(dir) {
+			fmt.Fprintf(cmd.ErrOrStderr(), "conform: %s: these results have no findings\n", shell.Printable(dir))
+			continue
 		}
 		if len(files) == 0 || files[0] == "case.json" {
 			all = append(all, dir)
@@ -119,6 +129,11 @@ func withFindings(dirs []string) (all []string) {
 		}
 	}
 	return all
+}
+
+func holdsResults(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, report.FileName))
+	return err == nil
 }
 
 // readCases reports every case that is bad, not just the first.

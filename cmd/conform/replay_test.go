@@ -156,3 +156,9 @@ func TestAPassOnAnotherImplementationSaysSo(t *testing.T) {
 	dir := negationWith(t, `"fetches"`, `"fails_on": {"tfjs": "wrong"}, "fetches"`)
 	mustContain(t, conform(t, cli.Holds, "replay", dir).stdout, "on reference; the case was saved as failing on tfjs")
 }
+
+func TestResultsWithoutFindingsHaveNothingToReplay(t *testing.T) {
+	out := t.TempDir()
+	conform(t, cli.Holds, "run", "--only", "function.hash-follows-equality", "--cases", "5", "--out", out)
+	mustContain(t, conform(t, cli.NotChecked, "replay", out).stderr, "have no findings", "nothing to replay")
+}

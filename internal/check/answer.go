@@ -18,10 +18,6 @@ import (
 	"github.com/tfconform/conform/spec/pb"
 )
 
-// A value is compared if rounding errors move it by less than steadiness, and is
-// wrong if it is off by more than tolerance. Both are relative or absolute.
-const steadiness, tolerance = 2e-5, 1e-3
-
 var errTooSlow = errors.New("it passes the deadline of a run on the reference (--run-timeout)")
 
 // An answerer runs graphs on the reference.
@@ -31,6 +27,8 @@ type answerer struct {
 	// standIn, if set, gives a value for an output of a node that fails, so that one
 	// run finds many such nodes.
 	standIn func(node string, port int) (spec.Tensor, bool)
+	// unsteady gathers the fetches that were dropped for want of one right value.
+	unsteady map[string]bool
 }
 
 // answer returns the case for a run, or else the nodes that stand in the way of one.
@@ -63,19 +61,20 @@ func (a answerer) answer(run spec.Run) (_ *corpus.Case, inTheWay map[string]erro
 	if err == nil && len(plain.failures) > 0 {
 		return nil, plain.failures
 	}
+	var steady *corpus.Case
 	if err == nil {
-		run.Fetches, want, err = a.steadyPart(g, run, want, plain.mayRound)
+		steady, err = a.steadyPart(g, run, want, plain.mayRound)
 	}
 	if err == nil {
-		_, run, err = prune(g, run)
+		_, steady.Run, err = prune(g, steady.Run)
 	}
 	if err != nil {
 		return nil, map[string]error{blamedNode(err): err}
 	}
-	if len(run.Fetches) == 0 {
+	if len(steady.Fetches) == 0 {
 		return nil, nil
 	}
-	return &corpus.Case{Run: run, Want: want}, nil
+	return steady, nil
 }
 
 // ends returns the tensors outside loops from which nothing further can be fetched.
@@ -154,32 +153,48 @@ func prune(g imported, run spec.Run) (imported, spec.Run, error) {
 	return g, run, nil
 }
 
-// steadyPart drops the fetches that change when floats round another way, or when
-// each Merge prefers another of its live inputs.
-func (a answerer) steadyPart(g imported, run spec.Run, want []spec.Tensor, mayRound bool) (fetches []string, values []spec.Tensor, err error) {
-	var others [][]spec.Tensor
-	try := func(g *graph.Graph, rounding float64) {
+// steadyPart bounds each fetch by how far it moves when floats round another way. It
+// drops those that move too far, or that change when each Merge prefers another live input.
+func (a answerer) steadyPart(g imported, run spec.Run, want []spec.Tensor, mayRound bool) (*corpus.Case, error) {
+	spreads := make([]*spread, len(want))
+	for i := range want {
+		spreads[i] = newSpread(want[i])
+	}
+	var err error
+	try := func(g *graph.Graph, j jitter, note func(*spread, spec.Tensor)) {
+		var others []spec.Tensor
 		if err == nil {
-			var other []spec.Tensor
-			other, err = a.execute(g, run, &probe{rounding: rounding})
-			others = append(others, other)
+			others, err = a.execute(g, run, &probe{jitter: j})
+		}
+		for i, other := range others {
+			note(spreads[i], other)
 		}
 	}
 	if mayRound {
-		try(g.Graph, 1)
-		try(g.Graph, -1)
+		for _, j := range jitters() {
+			try(g.Graph, j, (*spread).allow)
+		}
 	}
 	if err == nil && (g.Has(graph.Merge) || g.Library.HasOp(func(op string) bool { return op == "Merge" })) {
 		var mirrored imported
 		mirrored, err = importGraph(editNodes(g.def, withMergeReversed))
-		try(mirrored.Graph, 0)
+		try(mirrored.Graph, jitter{}, (*spread).require)
 	}
-	for i := 0; err == nil && i < len(want); i++ {
-		if !slices.ContainsFunc(others, func(other []spec.Tensor) bool { return !want[i].Close(other[i], steadiness) }) {
-			fetches, values = append(fetches, run.Fetches[i]), append(values, want[i])
+	steady := &corpus.Case{Run: run, Exact: true}
+	steady.Fetches = nil
+	for i, s := range spreads {
+		if !s.isSteady() {
+			a.unsteady[run.Fetches[i]] = true
+			continue
 		}
+		if !slices.ContainsFunc(s.bound, func(allowed float64) bool { return allowed > 0 }) {
+			s.bound = nil
+		}
+		steady.Fetches = append(steady.Fetches, run.Fetches[i])
+		steady.Want = append(steady.Want, s.want)
+		steady.Bounds = append(steady.Bounds, s.bound)
 	}
-	return fetches, values, err
+	return steady, err
 }
 
 func withMergeReversed(n *pb.NodeDef) *pb.NodeDef {

@@ -4,8 +4,10 @@ package check
 
 import (
 	"context"
+	"fmt"
 	"time"
 
+	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/impl"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
@@ -24,38 +26,67 @@ type Options struct {
 	Seed  uint64
 	// RunTimeout is how long the reference may run on one of them.
 	RunTimeout time.Duration
+	// OtherGraphs is how many more graphs the file has, which are not read.
+	OtherGraphs int
 }
 
 type checker struct {
 	ctx context.Context
 	Options
 	*Result
-	subject, reference *oracles.Subject
+	subject       *oracles.Subject // nil if the graph is only validated
+	reference     *oracles.Subject
+	sentFunctions map[string]bool // in a run that was compared
 }
 
-// Graph validates def, and applies each property that fits it.
+// Graph validates def, and applies each property that fits it. With a nil subject it
+// only validates.
 func Graph(ctx context.Context, subject *oracles.Subject, def *pb.GraphDef, opts Options) *Result {
+	sizes := Result{
+		Nodes:     len(def.GetNode()),
+		AllNodes:  (&corpus.Case{Run: spec.Run{Graph: def}}).Nodes(),
+		Functions: len(def.GetLibrary().GetFunction()),
+	}
 	c := &checker{
-		ctx: ctx, Options: opts, subject: subject, reference: oracles.NewSubject(impl.Reference{}, time.Hour),
-		Result: &Result{Nodes: len(def.GetNode()), Functions: len(def.GetLibrary().GetFunction())},
+		ctx: ctx, Options: opts, Result: new(sizes), sentFunctions: map[string]bool{},
+		subject: subject, reference: oracles.NewSubject(impl.Reference{}, time.Hour),
+	}
+	if opts.OtherGraphs > 0 {
+		c.obstruct("anything", "", fmt.Sprintf("only the first of the file's %d graphs is read", 1+opts.OtherGraphs))
 	}
 	whole, err := c.validate(def)
 	if err == nil {
 		err = c.checkFunctions(whole)
 	}
-	if err != nil && ctx.Err() == nil {
-		c.Result = &Result{Nodes: c.Nodes, Functions: c.Functions, invalid: err}
-	} else if err == nil {
-		c.Executed = c.checkSource(whole)
-		if calls := c.callsOfUncalled(whole); calls != nil {
-			c.checkSource(calls)
-		}
+	switch {
+	case ctx.Err() != nil:
+	case err != nil:
+		c.Result = &sizes
+		c.invalid = err
+	case subject == nil:
+		c.onlyValidated = true
+	default:
+		c.checkWhole(whole)
 	}
 	if ctx.Err() != nil {
 		c.trouble = ctx.Err()
 	}
-	c.conclude(subject.Name)
+	c.conclude()
 	return c.Result
+}
+
+func (c *checker) checkWhole(whole *source) {
+	if !c.subject.Has(spec.Execution) {
+		c.obstruct(string(spec.Execution), "", c.subject.Name+" does not offer it")
+	}
+	c.Executed = c.checkSource(whole)
+	if calls := c.callsOfUncalled(whole); calls != nil {
+		c.checkSource(calls)
+	}
+	c.noteFunctions(whole.def)
+	if c.Outputs == 0 {
+		c.obstruct("comparison", "", "the graph has no output that can be fetched")
+	}
 }
 
 // checkSource returns how many nodes of src took part in a run that was compared.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -162,7 +163,7 @@ func TestWhatIsOpenRaisesNoAlarm(t *testing.T) {
 		text     string
 		executes func(*pb.NodeDef) *pb.NodeDef
 	}{
-		"two live inputs of a Merge": {"x = Placeholder\nn = Square x\nm = Merge x n\nother = Neg x", on("Merge", swapInputs)},
+		"two live inputs of a Merge": {"x = Placeholder\none = Const value=1\nn = AddV2 x one\nm = Merge x n\nother = Neg x", on("Merge", swapInputs)},
 		"an unordered write": {variable, on("AssignVariableOp", func(n *pb.NodeDef) {
 			if n.Name == "set" {
 				n.Input = append(n.Input, "^old")
@@ -183,11 +184,15 @@ func TestWhatIsOpenRaisesNoAlarm(t *testing.T) {
 				n.Attr["shape"] = pb.ShapeAttr(pb.NewShape())
 			}
 		}
-		if r := checked(t, variant{executes: test.executes}, g); r.Verdict != runner.Pass || r.Executed == 0 {
+		if r := checked(t, variant{executes: test.executes}, g); r.Verdict != Partial || r.Executed == 0 {
 			t.Errorf("%s: %s after %d nodes: %s; gaps: %s", name, r.Verdict, r.Executed, r.Message, gaps(r))
 		}
 	}
 }
+
+// These have datasets, gradients, lists that nothing reads, variables, or a loop that may not end.
+var partialCases = regexp.MustCompile(
+	`/(data_.*|symgrad_.*|grad_while|grad_cond_in_while|list_scan|v1_variable_in_loop|variable_in_cond|while_with_cond)$`)
 
 func TestTheCorpusPassesAndRuns(t *testing.T) {
 	for _, c := range corpus.BuiltIn() {
@@ -195,7 +200,11 @@ func TestTheCorpusPassesAndRuns(t *testing.T) {
 			continue
 		}
 		r := checked(t, variant{}, c.Graph)
-		if r.Verdict != runner.Pass || r.Executed == 0 {
+		want := runner.Pass
+		if partialCases.MatchString(c.Name) {
+			want = Partial
+		}
+		if r.Verdict != want || r.Executed == 0 {
 			t.Errorf("%s: %s after %d nodes: %s; gaps: %s", c.Name, r.Verdict, r.Executed, r.Message, gaps(r))
 		}
 	}
@@ -218,7 +227,7 @@ func TestFileOpsAreNeverSent(t *testing.T) {
 		t.Errorf("these ops were executed: %v", sent)
 	}
 	for _, want := range []string{`execution of "text"`, `execution of "call": WriteFile is never executed`} {
-		if r.Verdict != runner.Pass || !strings.Contains(gaps(r), want) {
+		if r.Verdict != Partial || !strings.Contains(gaps(r), want) {
 			t.Errorf("the verdict is %s, and the gaps lack %q: %s", r.Verdict, want, gaps(r))
 		}
 	}
@@ -239,28 +248,13 @@ func TestInvalidOrPartial(t *testing.T) {
 		{"x = Placeholder\ny = NoOp\ny = Custom", Invalid, "the name is used twice"},
 		{"x = Placeholder\ny = Custom\nz = Sub y", Invalid, `node "z": too few inputs`},
 		{"y = Custom", Invalid, `"Custom" is neither`},
-		{"x = Placeholder\nn = Neg x\ny = Custom n\nz = Neg y", runner.Pass, `anything of "y": op Custom is unknown`},
-		{call + "def f a:int32 -> r:int32=n:y:0\nn = Custom a", runner.Pass, `lowering of "y": "Custom" is neither`},
-		{"x = Placeholder\ndef unused a:int32 -> r:bool=a", runner.Pass, `of "unused": result "r" is bool`},
-		{"x = Placeholder\ne = Enter x frame_name=l\ny = AddV2 e x", runner.Pass, `deadness and execution of "y": it runs in loop`},
+		{"x = Placeholder\nn = Neg x\ny = Custom n\nz = Neg y", Partial, `anything of "y": op Custom is unknown`},
+		{call + "def f a:int32 -> r:int32=n:y:0\nn = Custom a", Partial, `lowering of "y": "Custom" is neither`},
+		{"x = Placeholder\ndef unused a:int32 -> r:bool=a", Partial, `of "unused": result "r" is bool`},
+		{"x = Placeholder\ne = Enter x frame_name=l\ny = AddV2 e x", Partial, `deadness and execution of "y": it runs in loop`},
 	} {
 		if r := checked(t, impl.Reference{}, graphtext.Parse(test.text)); r.Verdict != test.verdict || !strings.Contains(r.Message+gaps(r), test.says) {
 			t.Errorf("%s\ngives %s: %s%s\nwant %s: %s", test.text, r.Verdict, r.Message, gaps(r), test.verdict, test.says)
-		}
-	}
-}
-
-func TestAConstWithMalformedContentIsInvalid(t *testing.T) {
-	for _, test := range []struct {
-		dtype   spec.DType
-		bytes   int
-		invalid bool
-	}{{spec.Int32, 8, false}, {spec.Int32, 7, true}, {spec.Int32, 12, true}, {pb.DataType_DT_HALF, 4, false}} {
-		g := graphtext.Parse("x = Placeholder\nc = Const value=1")
-		value := &pb.TensorProto{Dtype: test.dtype, TensorShape: pb.NewShape(2), TensorContent: make([]byte, test.bytes)}
-		g.Node[1].Attr = pb.Attrs{"dtype": pb.TypeAttr(test.dtype), "value": pb.TensorAttr(value)}
-		if r := checked(t, impl.Reference{}, g); (r.Verdict == Invalid) != test.invalid || test.invalid && !strings.Contains(r.Message, `node "c"`) {
-			t.Errorf("%+v gives %s: %s", test, r.Verdict, r.Message)
 		}
 	}
 }

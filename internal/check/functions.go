@@ -22,7 +22,7 @@ const instantiation = "function.instantiation-specialises"
 
 // apply checks one case that is about a function.
 func (c *checker) apply(id, function, cause string, messages ...proto.Message) {
-	if p := oracles.Lookup(id); c.offers(p.Needs...) && c.goesOn(id) {
+	if p := oracles.Lookup(id); c.subject != nil && c.offers(p.Needs...) && c.goesOn(id) {
 		about := &corpus.Case{Property: id, Cause: cause, Messages: messages}
 		c.record(id, function, about, p.Check(c.ctx, c.subject, about)) // none of these runs a kernel
 	}

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"math/rand/v2"
 	"slices"
 
@@ -31,11 +30,22 @@ type inputs struct {
 
 // valueOf returns a value for an output of n, whose dtype must be plain.
 func (in *inputs) valueOf(n graph.Node, port int) spec.Tensor {
-	declared := shapeAt(n.Attr("_output_shapes"), port)
+	name, dtype := spec.TensorName(n.Name(), port), spec.BaseDType(n.OutputTypes()[port])
+	return in.value(name, dtype, declaredShape(n, port), in.ownInputs && n.Op() == "Placeholder")
+}
+
+// declaredShape is nil if n says nothing of the output's shape.
+func declaredShape(n graph.Node, port int) *pb.TensorShapeProto {
 	if own := n.Attr("shape").GetShape(); own != nil && len(n.Inputs()) == 0 && !own.UnknownRank {
-		declared = cmp.Or(own, declared)
+		return own
 	}
-	return in.value(spec.TensorName(n.Name(), port), spec.BaseDType(n.OutputTypes()[port]), declared, in.ownInputs && n.Op() == "Placeholder")
+	return shapeAt(n.Attr("_output_shapes"), port)
+}
+
+// isCutDown reports whether a generated value is smaller than it was declared.
+func isCutDown(value spec.Tensor, declared *pb.TensorShapeProto) bool {
+	fits := func(size, want int) bool { return want < 0 || size == want }
+	return len(declared.GetDim()) > 0 && !slices.EqualFunc(value.Shape(), dimensions(declared), fits)
 }
 
 func (in *inputs) value(name string, dtype spec.DType, declared *pb.TensorShapeProto, signed bool) spec.Tensor {

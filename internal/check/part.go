@@ -4,6 +4,7 @@ package check
 // values, so that what lies behind it still runs.
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -34,6 +35,9 @@ type partBuilder struct {
 
 	part  spec.Run
 	names map[graph.Endpoint]string // of the values so far
+	// standIns says, by node, why the part has something else in its place, if it has.
+	standIns []string
+	presets  map[string]bool // the nodes that give variables their generated values
 }
 
 // newPartBuilder takes a graph whose frames are well formed.
@@ -68,6 +72,7 @@ func (b *partBuilder) build(obstacles []string, in inputs) spec.Run {
 			}
 		}
 	}
+	b.standIns, b.presets = slices.Clone(obstacles), map[string]bool{}
 	variables := map[string]string{}
 	for n := range b.inOrder {
 		switch fate := b.fates[n.ID]; {
@@ -162,8 +167,11 @@ func (b *partBuilder) valueFor(e graph.Endpoint) string {
 	}
 	n := b.Node(e.Node)
 	value, name := b.valueOf(n, int(e.Port)), n.Name()
-	if e.Port > 0 || b.steered[n.ID] || isReserved(name) {
-		name = b.freshName(strings.TrimLeft(name, "_") + "/value" + strconv.Itoa(int(e.Port)))
+	if isCutDown(value, declaredShape(n, int(e.Port))) {
+		b.standIns[n.ID] = cmp.Or(b.standIns[n.ID], inputCutDown)
+	}
+	if e.Port > 0 || b.steered[n.ID] {
+		name = b.freshName(name + "/value" + strconv.Itoa(int(e.Port)))
 	}
 	if b.names[e] = name; !b.steered[n.ID] {
 		return b.addFeed(name, value)
@@ -172,11 +180,6 @@ func (b *partBuilder) valueFor(e graph.Endpoint) string {
 		"dtype": pb.TypeAttr(value.DType()), "value": pb.TensorAttr(value.Proto()),
 	}})
 }
-
-const reservedName = "TensorFlow does not import a node whose name starts with an underscore"
-
-// isReserved reports whether TensorFlow keeps a name for the nodes that it adds itself.
-func isReserved(name string) bool { return strings.HasPrefix(name, "_") }
 
 func (b *partBuilder) addFeed(name string, value spec.Tensor) string {
 	b.part.Feeds[name+":0"] = value
@@ -203,5 +206,6 @@ func (b *partBuilder) addVariable(n graph.Node, first map[string]string) {
 		Name: b.freshName(n.Name() + "/set"), Op: "AssignVariableOp", Attr: pb.Attrs{"dtype": pb.TypeAttr(dtype)},
 		Input: []string{handle, b.addFeed(b.freshName(n.Name()+"/value"), value)},
 	})
+	b.presets[set] = true
 	b.add(identity(n.Name(), spec.Resource, handle, "^"+set))
 }

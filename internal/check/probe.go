@@ -3,7 +3,6 @@ package check
 import (
 	"errors"
 	"math"
-	"math/rand/v2"
 	"reflect"
 	"slices"
 	"strings"
@@ -17,9 +16,7 @@ import (
 // A probe wraps the reference's kernels for one run. It fails those whose result is
 // open to an implementation, and may round the others as another one might.
 type probe struct {
-	// rounding is 0, or the sign given to a fixed stream of rounding errors.
-	rounding float64
-	random   rand.PCG
+	jitter   jitter
 	mayRound bool // some result could have been rounded another way
 
 	g        *graph.Graph // its own nodes get values from standIn, if they fail
@@ -33,44 +30,27 @@ var (
 	errOutOfRange = errors.New("it casts a float that the integer cannot hold")
 )
 
-var (
-	// dividing ops are approximate too where an optimizer multiplies by the reciprocal.
-	dividing = strings.Fields("Div DivNoNan RealDiv")
-	// The error of accumulating ops goes by the size of their terms.
-	accumulating = strings.Fields("AddN BatchMatMul BatchMatMulV2 BiasAddGrad MatMul Mean Sum UnsortedSegmentSum")
-	comparing    = strings.Fields("Equal NotEqual Less LessEqual Greater GreaterEqual")
-	// rounded ops are exact as long as their results are short.
-	rounded = append(strings.Fields(`Add AddV2 BiasAdd Cast FloorDiv FloorMod Mod Mul MulNoNan Prod Range ReciprocalGrad RsqrtGrad
-		SigmoidGrad SqrtGrad Square SquaredDifference Sub TanhGrad TruncateDiv TruncateMod`), accumulating...)
-)
+var comparing = strings.Fields("Equal NotEqual Less LessEqual Greater GreaterEqual")
 
 func (p *probe) createKernel(n graph.Node) (kernels.Kernel, error) {
 	compute, err := kernelOf(n)
 	if compute == nil || err != nil {
 		return nil, err
 	}
-	op := n.Op()
-	isApproximate, accumulates := arith.IsApproximate(op) || slices.Contains(dividing, op), slices.Contains(accumulating, op)
-	computes, compares := isApproximate || slices.Contains(rounded, op), slices.Contains(comparing, op)
+	casts, compares, rounder := n.Op() == "Cast", slices.Contains(comparing, n.Op()), newRounder(n)
 	return func(step *kernels.Step, in, out []spec.Tensor) error {
+		if rounder != nil && p.jitter.sign < 0 {
+			in = flushed(in)
+		}
 		err := compute(step, in, out)
-		if err == nil && op == "Cast" && !holdsCast(in[0], out[0]) {
+		switch {
+		case err != nil:
+		case casts && !holdsCast(in[0], out[0]):
 			err = errOutOfRange
-		}
-		if err == nil && compares && isFloat(in[0].DType()) && nearlyTie(n, in) {
+		case compares && isFloat(in[0].DType()) && nearlyTie(n, in):
 			err = errNearTie
-		}
-		if err == nil && computes {
-			scale := 0.0
-			for i := 0; accumulates && p.rounding != 0 && i < len(in); i++ {
-				scale = max(scale, largest(in[i]))
-			}
-			switch out[0].DType() {
-			case spec.Float32:
-				out[0], err = round[float32](p, out[0], 0x1p-23, scale, isApproximate)
-			case spec.Float64:
-				out[0], err = round[float64](p, out[0], 0x1p-52, scale, isApproximate)
-			}
+		case rounder != nil:
+			out[0], err = p.round(rounder, in, out[0])
 		}
 		if err != nil && p.substitute(n, out, err) {
 			return nil
@@ -113,42 +93,45 @@ func (p *probe) substitute(n graph.Node, out []spec.Tensor, failure error) (ok b
 	return true
 }
 
-// round moves each element of t that may have been rounded by a few units in its last place.
-func round[T spec.Float](p *probe, t spec.Tensor, unit, scale float64, isApproximate bool) (spec.Tensor, error) {
-	values := spec.Values[T](t)
-	if p.rounding != 0 {
-		values = slices.Clone(values)
+// round gives out an error, if the probe has a jitter and out may have been rounded.
+func (p *probe) round(r *rounder, in []spec.Tensor, out spec.Tensor) (spec.Tensor, error) {
+	if slices.ContainsFunc(out.Floats(), isNotFinite) {
+		return out, errNotFinite
 	}
-	for i, element := range values {
-		v := float64(element)
-		if math.IsNaN(v) || math.IsInf(v, 0) {
-			return t, errNotFinite
-		}
-		if isShort := math.Abs(v) <= 1<<12 && v*256 == math.Trunc(v*256); isShort && !isApproximate && scale <= 1<<12 {
-			continue
-		}
-		if p.mayRound = true; p.rounding != 0 {
-			steps := [...]float64{-7, -5, -3, -2, 2, 3, 5, 7}
-			values[i] = T(v + p.rounding*steps[p.random.Uint64()%8]*unit*max(math.Abs(v), scale))
-		}
+	if out.Size() == 0 || p.mayRound && p.jitter.sign == 0 {
+		return out, nil
 	}
-	return spec.NewTensor(t.Shape(), values), nil
+	sizes := r.sizes(in, out)
+	p.mayRound = p.mayRound || sizes != nil
+	if sizes == nil || p.jitter.sign == 0 {
+		return out, nil
+	}
+	return r.move(in, out, sizes, p.jitter), nil
 }
 
 // floats returns the elements of a tensor of numbers, and nil for any other.
 func floats(t spec.Tensor) (converted []float64) {
+	if isFloat(t.DType()) {
+		return t.Floats()
+	}
+	if t.IsDead() || t.IsOpaque() {
+		return nil
+	}
 	elements := reflect.ValueOf(t.Elements())
-	for i := 0; !t.IsOpaque() && i < elements.Len(); i++ {
-		if element := elements.Index(i); element.CanFloat() || element.CanInt() || element.CanUint() {
+	for i := 0; i < elements.Len(); i++ {
+		if element := elements.Index(i); element.CanInt() || element.CanUint() {
 			converted = append(converted, element.Convert(reflect.TypeFor[float64]()).Float())
 		}
 	}
 	return converted
 }
 
+// largest returns the largest finite magnitude in t.
 func largest(t spec.Tensor) (most float64) {
 	for _, v := range floats(t) {
-		most = max(most, math.Abs(v))
+		if !isNotFinite(v) {
+			most = max(most, math.Abs(v))
+		}
 	}
 	return most
 }
@@ -172,6 +155,6 @@ func nearlyTie(n graph.Node, in []spec.Tensor) bool {
 		return false
 	}
 	differences, err := subtract.Apply(in)
-	near := 0x1p-18 * min(largest(in[0]), largest(in[1]))
+	near := 32 * spec.Epsilon(in[0].DType()) * min(largest(in[0]), largest(in[1]))
 	return err == nil && slices.ContainsFunc(floats(differences), func(d float64) bool { return d != 0 && math.Abs(d) < near })
 }

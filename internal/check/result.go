@@ -11,8 +11,15 @@ import (
 	"github.com/tfconform/conform/spec"
 )
 
-// Invalid is the verdict on a file that is unreadable, ill-formed or past a limit.
-const Invalid runner.Verdict = "invalid"
+// The verdicts that only a file can get.
+const (
+	// Invalid: it is unreadable, ill-formed or past a limit.
+	Invalid runner.Verdict = "invalid"
+	// Valid: it is well formed, and nothing more was asked.
+	Valid runner.Verdict = "valid"
+	// Partial: nothing failed, but not every output was computed from the inputs and compared.
+	Partial runner.Verdict = "partial"
+)
 
 const failed = runner.Fail
 
@@ -24,12 +31,21 @@ type Result struct {
 	Nodes     int            `json:"nodes"`
 	Functions int            `json:"functions"`
 	// Executed counts the Nodes that took part in a run that was compared.
-	Executed   int      `json:"executed"`
+	Executed int `json:"executed"`
+	// These are Nodes and Executed with the bodies of functions.
+	AllNodes    int `json:"all_nodes"`
+	AllExecuted int `json:"all_executed"`
+	// Outputs counts the graph's ends, and the results of the functions that nothing calls.
+	Outputs         int `json:"outputs"`
+	OutputsCompared int `json:"outputs_compared"`
+
 	Properties []*Tally `json:"properties"`
 	NotChecked []*Gap   `json:"not_checked"`
 
-	invalid error
-	trouble error // with the adapter or the machine
+	invalid       error
+	trouble       error // with the adapter or the machine
+	obstacle      *Gap  // the first that withholds a pass
+	onlyValidated bool
 }
 
 // A Tally counts the checks of one property, which end at its first failure.
@@ -61,7 +77,7 @@ func (g *Gap) String() string {
 // Refused returns the result for a file that could not be read.
 func Refused(err error) *Result {
 	r := &Result{invalid: err}
-	r.conclude("")
+	r.conclude()
 	return r
 }
 
@@ -76,6 +92,14 @@ func (r *Result) Skip(what, name, why string) {
 		r.NotChecked = append(r.NotChecked, &Gap{what, why, 1, name})
 	} else if name != "" {
 		r.NotChecked[at].Count++
+	}
+}
+
+// obstruct notes a gap that withholds a pass.
+func (r *Result) obstruct(what, name, why string) {
+	r.Skip(what, name, why)
+	if r.obstacle == nil {
+		r.obstacle = &Gap{what, why, 1, name}
 	}
 }
 
@@ -101,7 +125,7 @@ func (c *checker) record(id, name string, checked *corpus.Case, o oracles.Outcom
 	}
 }
 
-func (r *Result) conclude(subject string) {
+func (r *Result) conclude() {
 	r.Properties = slices.DeleteFunc(append([]*Tally{}, r.Properties...), func(t *Tally) bool { return t.Cases == 0 })
 	r.NotChecked = append([]*Gap{}, r.NotChecked...)
 	failure := slices.IndexFunc(r.Properties, func(t *Tally) bool { return t.Verdict == failed })
@@ -112,8 +136,10 @@ func (r *Result) conclude(subject string) {
 		r.Verdict, r.Message = failed, r.Properties[failure].Finding.Summary
 	case r.trouble != nil:
 		r.Verdict, r.Message = runner.Inconclusive, r.trouble.Error()
-	case len(r.Properties) == 0:
-		r.Verdict, r.Message = runner.Unsupported, "nothing of it could be checked on "+subject
+	case r.onlyValidated:
+		r.Verdict = Valid
+	case r.obstacle != nil:
+		r.Verdict, r.Message = Partial, "not checked: "+r.obstacle.String()
 	default:
 		r.Verdict = runner.Pass
 	}

@@ -32,8 +32,8 @@ type comparison struct {
 // checkRuns returns how many nodes of src took part in a run that was compared.
 func (c *checker) checkRuns(src *source, lowers bool) (executed int) {
 	var comparisons []comparison
-	if c.offers(spec.Execution) {
-		comparisons = []comparison{{matchesModel, c.runAsItIs, false}}
+	if c.subject.Has(spec.Execution) {
+		comparisons = []comparison{{matchesModel, c.runOwnGraph, false}}
 	}
 	if c.subject.Has(spec.Execution) && !c.testsItself() {
 		comparisons = append(comparisons, comparison{runsLowered, c.runLoweredByReference, true})
@@ -45,11 +45,19 @@ func (c *checker) checkRuns(src *source, lowers bool) (executed int) {
 		return 0
 	}
 	t := c.newTrials(src.framed, comparisons)
-	executed = t.run(src)
+	t.run(src)
+	if !c.subject.Has(spec.Execution) {
+		return 0
+	}
 	t.noteGaps()
+	for _, isSent := range t.sent {
+		if isSent {
+			executed++
+		}
+	}
 
 	// One node that cannot run stops a whole call, but only itself once that is inlined.
-	if c.subject.Has(spec.Execution) && t.leavesOutACall() {
+	if t.leavesOutACall() {
 		def, err := lowering.Lower(c.ctx, src.lowerable.def, spec.LowerOptions{})
 		if inlined, importErr := importGraph(def); errors.Join(err, importErr) == nil && checkFrames(inlined.Graph) == nil {
 			c.newTrials(inlined, []comparison{{runsLowered, c.runAsItIs, false}}).run(src)
@@ -68,21 +76,21 @@ type trials struct {
 	comparisons []comparison
 	obstacles   []string // by node: why it runs on no input
 	lastFailure []string // by node: why it did not run on some input
-	compared    []bool   // by node
+	setback     string   // why nothing ran on some input
 	overruns    int
+	coverage
 }
 
 func (c *checker) newTrials(g imported, comparisons []comparison) *trials {
 	s := &support{subject: c.subject.Description, library: g.Library, bodies: map[string]*bodyFacts{}}
 	t := &trials{
-		answerer: answerer{checker: c, support: s}, partBuilder: newPartBuilder(g), comparisons: comparisons,
-		obstacles: make([]string, g.Len()), lastFailure: make([]string, g.Len()), compared: make([]bool, g.Len()),
+		answerer:    answerer{checker: c, support: s, unsteady: map[string]bool{}},
+		partBuilder: newPartBuilder(g), comparisons: comparisons,
+		obstacles: make([]string, g.Len()), lastFailure: make([]string, g.Len()), coverage: newCoverage(g.Len()),
 	}
 	for n := range t.inOrder {
 		switch t.obstacles[n.ID] = s.obstacle(n); {
 		case t.obstacles[n.ID] != "":
-		case isReserved(n.Name()):
-			t.obstacles[n.ID] = reservedName
 		case n.Op() == "VarHandleOp" && (!isPlain(n.Attr("dtype").GetType()) || !c.subject.TakesOps("AssignVariableOp")):
 			t.obstacles[n.ID] = "the variable cannot be given a generated value"
 		}
@@ -90,7 +98,7 @@ func (c *checker) newTrials(g imported, comparisons []comparison) *trials {
 	return t
 }
 
-func (t *trials) run(src *source) (executed int) {
+func (t *trials) run(src *source) {
 	ranks := 3
 	if t.Library.Len() > 0 || t.Has(graph.Switch) || t.Has(graph.SwitchN) {
 		ranks = 1 // a float may decide a branch, which wants a scalar
@@ -101,17 +109,10 @@ func (t *trials) run(src *source) (executed int) {
 	for round := 0; round < rounds && t.overruns < mostOverruns && t.ctx.Err() == nil && t.trouble == nil; round++ {
 		part, answered := t.settle(inputs{seed: t.Seed, round: round, rank: round % ranks, ownInputs: !src.isMadeUp})
 		t.checkMismatches(part)
-		if answered == nil || !t.compare(answered) {
-			continue
-		}
-		for _, def := range answered.Graph.Node {
-			if n, err := t.Find(def.Name); err == nil && !t.compared[n.ID] && (t.fates[n.ID] == kept || n.Op() == "Placeholder") {
-				t.compared[n.ID] = true
-				executed++
-			}
+		if answered != nil {
+			t.compare(answered)
 		}
 	}
-	return executed
 }
 
 // settle returns the part that runs on these inputs, and the case made of it, if any.
@@ -136,13 +137,19 @@ func (t *trials) settle(in inputs) (part spec.Run, answered *corpus.Case) {
 		}
 		for _, name := range slices.Sorted(maps.Keys(inTheWay)) {
 			if !t.blame(name, inTheWay[name], obstacles) || t.overruns == mostOverruns {
-				t.Skip("execution", "", "on the reference: "+inTheWay[name].Error())
+				t.giveUp("on the reference: " + inTheWay[name].Error())
 				return spec.Run{}, nil
 			}
 		}
 	}
-	t.Skip("execution", "", "on some inputs too many nodes fail on the reference")
+	t.giveUp("on some inputs too many nodes fail on the reference")
 	return spec.Run{}, nil
+}
+
+// giveUp notes why one set of inputs is not run.
+func (t *trials) giveUp(why string) {
+	t.Skip("execution", "", why)
+	t.setback = cmp.Or(t.setback, why)
 }
 
 // blame gives the named node an obstacle, and reports whether that is progress.
@@ -168,20 +175,24 @@ func (t *trials) blame(name string, failure error, obstacles []string) bool {
 	return true
 }
 
-// compare reports whether the implementation was held to the case in any way.
-func (t *trials) compare(answered *corpus.Case) (compared bool) {
+// compare holds the implementation to the case in each way.
+func (t *trials) compare(answered *corpus.Case) {
 	for _, how := range t.comparisons {
-		if t.goesOn(how.id) && (answered.Graph.Library != nil || !how.needsCalls) {
-			o := how.test(answered)
-			compared = compared || o.Status == oracles.Passed || o.Status == oracles.Failed
-			shown := answered
-			if o.Status == oracles.Failed {
-				shown, o = t.reduceRun(answered, o, how.test)
-			}
-			t.record(how.id, "", cmp.Or(o.Shown, shown), o)
+		if !t.goesOn(how.id) || how.needsCalls && answered.Graph.Library == nil {
+			continue
 		}
+		o, shown := how.test(answered), answered
+		isChecked := o.Status == oracles.Passed || o.Status == oracles.Failed
+		if how.id == matchesModel && !isChecked {
+			t.obstruct("execution", "", o.Summary)
+		} else if how.id == matchesModel && (o.Status == oracles.Passed || o.Kind == oracles.Wrong) {
+			t.cover(answered)
+		}
+		if o.Status == oracles.Failed {
+			shown, o = t.reduceRun(answered, o, how.test)
+		}
+		t.record(how.id, "", cmp.Or(o.Shown, shown), o)
 	}
-	return compared
 }
 
 // checkMismatches holds deadness analysis to what a run of the model shows.
@@ -205,17 +216,9 @@ func (t *trials) checkMismatches(part spec.Run) {
 	t.recordReduced(conservative, whole, test(whole), test)
 }
 
-func (t *trials) noteGaps() {
-	for id, why := range t.lastFailure {
-		if n := t.Node(graph.ID(id)); !t.compared[id] && n.Op() != "Placeholder" && !isReserved(n.Name()) {
-			t.Skip("execution", n.Name(), cmp.Or(why, "no result that was compared depends on it"))
-		}
-	}
-}
-
 func (t *trials) leavesOutACall() bool {
 	for n := range t.inOrder {
-		if n.Class().IsFunctional() && !t.compared[n.ID] && t.overruns == 0 {
+		if n.Class().IsFunctional() && !t.sent[n.ID] && t.overruns == 0 {
 			return true
 		}
 	}
@@ -225,6 +228,33 @@ func (t *trials) leavesOutACall() bool {
 // testsItself reports whether the reference is under test, and need not do a thing twice.
 func (c *checker) testsItself() bool {
 	return c.subject.Name == c.reference.Name && !c.subject.Supervised
+}
+
+// runOwnGraph is runAsItIs for the user's own graph, which the implementation may not refuse.
+func (c *checker) runOwnGraph(answered *corpus.Case) oracles.Outcome {
+	o := c.runAsItIs(answered)
+	if o.Status != oracles.Unsupported {
+		return o
+	}
+	refused := *answered
+	refused.Cause = refusal
+	o = JudgeRefusal(&refused, o)
+	o.Shown = &refused
+	return o
+}
+
+// refusal is the cause of a finding whose graph the implementation declined to run.
+const refusal = "refusal"
+
+// JudgeRefusal turns a refusal into a failure, if the case is the finding of one.
+func JudgeRefusal(c *corpus.Case, o oracles.Outcome) oracles.Outcome {
+	if c.Cause != refusal || o.Status != oracles.Unsupported || o.IsUndeclared() {
+		return o
+	}
+	const signature = "the run is refused"
+	return oracles.Outcome{
+		Status: oracles.Failed, Kind: oracles.Error, Signature: signature, Summary: signature + ": " + o.Summary,
+	}
 }
 
 func (c *checker) runAsItIs(answered *corpus.Case) oracles.Outcome {
@@ -268,17 +298,7 @@ func (c *checker) loweredBy(s *oracles.Subject, answered *corpus.Case) (*corpus.
 	return &lowered, oracles.Outcome{}
 }
 
-// replay is oracles.Replay with the wider tolerance that deep graphs need.
 func (c *checker) replay(s *oracles.Subject, answered *corpus.Case) oracles.Outcome {
-	o, got := oracles.Replay(c.ctx, s, answered, nil)
-	if o.Kind != oracles.Wrong || len(got) != len(answered.Want) {
-		return o
-	}
-	for i, want := range answered.Want {
-		if !want.Close(got[i], tolerance) {
-			o.At = answered.Fetches[i]
-			return o
-		}
-	}
-	return oracles.Outcome{}
+	o, _ := oracles.Replay(c.ctx, s, answered, nil)
+	return o
 }

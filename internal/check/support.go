@@ -55,7 +55,7 @@ func (s *support) obstacle(n graph.Node) string {
 	}
 	for _, dtype := range n.OutputTypes() {
 		switch dtype = spec.BaseDType(dtype); {
-		case dtype == spec.Resource || dtype == spec.Variant:
+		case isOpaque(dtype):
 		case !isPlain(dtype):
 			return "the reference has no tensors of dtype " + spec.DTypeName(dtype)
 		case !s.subject.TakesOpOn(op, dtype):

@@ -37,7 +37,7 @@ type source struct {
 // validate refuses what TensorFlow's import would, shapes aside, and the calls of an
 // ill-formed function. Ill-formed frames pass that import, so they only leave a gap.
 func (c *checker) validate(def *pb.GraphDef) (*source, error) {
-	if err := cmp.Or(limits.CheckSize(def), checkConstants(def)); err != nil {
+	if err := cmp.Or(limits.CheckSize(def), checkRefusals(def)); err != nil {
 		return nil, err
 	}
 	known, err := c.withoutUnknownOps(def)
@@ -45,11 +45,6 @@ func (c *checker) validate(def *pb.GraphDef) (*source, error) {
 		return nil, err
 	}
 	c.Skip("shapes", "", "they are not inferred, so TensorFlow may yet refuse the graph for them")
-	for _, n := range known.Node {
-		if isReserved(n.GetName()) {
-			c.Skip("execution", n.Name, reservedName)
-		}
-	}
 	return c.newSource(known, func(n *pb.NodeDef, err error) bool {
 		needed := subgraph.WithNodes(def, []*pb.NodeDef{n}).GetLibrary().GetFunction()
 		isUnknown := unknownOpTest(def)
@@ -64,14 +59,19 @@ func (c *checker) newSource(def *pb.GraphDef, isExcused func(*pb.NodeDef, error)
 	if src.imported, err = importGraph(def); err != nil {
 		return nil, err
 	}
-	src.lowerable, err = c.trim(src.imported, "lowering", isExcused, func(g *graph.Graph) error {
+	if err := checkOutputShapes(src.Graph); err != nil {
+		return nil, err
+	}
+	skipLowering := func(name, why string) { c.Skip("lowering", name, why) }
+	skipRuns := func(name, why string) { c.obstruct("deadness and execution", name, why) }
+	src.lowerable, err = c.trim(src.imported, skipLowering, isExcused, func(g *graph.Graph) error {
 		_, err := lowering.Rewritten(c.ctx, g, spec.LowerOptions{})
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	src.framed, err = c.trim(src.imported, "deadness and execution", anyError, checkFrames)
+	src.framed, err = c.trim(src.imported, skipRuns, anyError, checkFrames)
 	return src, err
 }
 
@@ -83,7 +83,9 @@ func checkFrames(g *graph.Graph) error {
 }
 
 // trim leaves out the node that test blames, with all that depends on it, until test passes.
-func (c *checker) trim(g imported, what string, isExcused func(*pb.NodeDef, error) bool, test func(*graph.Graph) error) (imported, error) {
+func (c *checker) trim(
+	g imported, skip func(name, why string), isExcused func(*pb.NodeDef, error) bool, test func(*graph.Graph) error,
+) (imported, error) {
 	for attempt := range attemptsFor(g.Len()) {
 		problem := test(g.Graph)
 		if problem == nil {
@@ -93,12 +95,12 @@ func (c *checker) trim(g imported, what string, isExcused func(*pb.NodeDef, erro
 		if err != nil || c.ctx.Err() != nil || !isExcused(blamed.Def(), problem) {
 			return g, problem
 		}
-		c.Skip(what, blamed.Name(), reasonOf(problem)+", nor what depends on that")
+		skip(blamed.Name(), reasonOf(problem)+", nor what depends on that")
 		if g, err = importGraph(without(g.def, map[string]bool{blamed.Name(): true}, nil)); err != nil {
 			return g, fmt.Errorf("after %d nodes are left out: %w", attempt+1, err)
 		}
 	}
-	c.Skip(what, "", "too many nodes stand in the way")
+	skip("", "too many nodes stand in the way")
 	return importGraph(&pb.GraphDef{})
 }
 
@@ -137,7 +139,7 @@ func (c *checker) withoutUnknownOps(def *pb.GraphDef) (*pb.GraphDef, error) {
 	for _, n := range def.GetNode() {
 		if isUnknown(n) {
 			unknown[n.Name] = true
-			c.Skip("anything", n.Name, fmt.Sprintf("op %s is unknown, so its outputs have no dtypes; nor what depends on that", n.Op))
+			c.obstruct("anything", n.Name, fmt.Sprintf("op %s is unknown, so its outputs have no dtypes; nor what depends on that", n.Op))
 		}
 	}
 	if len(unknown) == 0 {
@@ -152,38 +154,6 @@ func (c *checker) withoutUnknownOps(def *pb.GraphDef) (*pb.GraphDef, error) {
 		return nil, err
 	}
 	return known, nil
-}
-
-func checkConstants(def *pb.GraphDef) error {
-	check := func(nodes []*pb.NodeDef) error {
-		for _, n := range nodes {
-			if n.GetOp() != "Const" {
-				continue
-			}
-			if err := checkTensor(n.Attr["value"].GetTensor()); err != nil {
-				return spec.AtNode(n.Name, err)
-			}
-		}
-		return nil
-	}
-	for _, f := range def.GetLibrary().GetFunction() {
-		if err := check(f.GetNodeDef()); err != nil {
-			return fmt.Errorf("function %q: %w", f.GetSignature().GetName(), err)
-		}
-	}
-	return check(def.GetNode())
-}
-
-// checkTensor decodes only raw content: listed values fit any shape, and may stand for
-// far more memory than the file has. A dtype that we cannot hold is no mistake.
-func checkTensor(t *pb.TensorProto) error {
-	if _, err := spec.CountElements(dimensions(t.GetTensorShape())); err != nil || len(t.GetTensorContent()) == 0 {
-		return err
-	}
-	if _, err := spec.TensorFromProto(t); !errors.Is(err, spec.ErrUnsupported) {
-		return err
-	}
-	return nil
 }
 
 func dimensions(shape *pb.TensorShapeProto) (sizes []int) {

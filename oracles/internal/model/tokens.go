@@ -286,7 +286,7 @@ func (r *runner) receive(to reader, t token, at *iteration) {
 		r.Starved++
 	}
 	t.arrived = true
-	box.count(n, to.input, -1) // an Exit may send twice
+	box.count(n, to.input, -1) // the token that this one replaces, if any
 	box.tokens[to.input] = t
 	box.count(n, to.input, 1)
 	isReady, isMixed := box.arrived == len(n.inputs), 0 < box.dead && box.dead < box.arrived
