@@ -13,6 +13,7 @@ import (
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/limits"
+	"github.com/tfconform/conform/spec/ops"
 )
 
 const (
@@ -249,6 +250,9 @@ const refusal = "refusal"
 // JudgeRefusal turns a refusal into a failure, if the case is the finding of one.
 func JudgeRefusal(c *corpus.Case, o oracles.Outcome) oracles.Outcome {
 	if c.Cause != refusal || o.Status != oracles.Unsupported || o.IsUndeclared() {
+		return o
+	}
+	if ops.CheckHarmless(c.Graph) != nil { // it was never sent
 		return o
 	}
 	const signature = "the run is refused"
