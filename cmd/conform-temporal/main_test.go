@@ -229,9 +229,9 @@ func TestShardsAreNotMergedOverACampaign(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(out, "campaign.json"), []byte(`{"format": 1, "implementation": {"name": "x"}}`), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	c, plan := &collector{}, campaign.Plan{Subject: oracles.NewSubject(impl.Reference{}, 0), Profile: oracles.Full}
+	c := &collector{}
 	defer c.each((*campaign.Folder).Close) //nolint:errcheck // only locks
-	err := c.open(out, &plan, 2, false, About{}, campaign.Observer{Progress: func(campaign.Status) {}})
+	err := c.take(out, 2)
 	if err == nil || !strings.Contains(err.Error(), "holds a campaign") {
 		t.Errorf("got %v", err)
 	}

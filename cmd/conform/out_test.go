@@ -15,9 +15,11 @@ import (
 
 	"github.com/tfconform/conform/cmd/internal/cli"
 	"github.com/tfconform/conform/internal/campaign"
+	"github.com/tfconform/conform/internal/graphtext"
 	"github.com/tfconform/conform/internal/load"
 	"github.com/tfconform/conform/internal/report"
 	"github.com/tfconform/conform/internal/runner"
+	"github.com/tfconform/conform/spec/pb"
 )
 
 func must(t *testing.T, err error) {
@@ -146,6 +148,19 @@ func TestNotesAndEditsInAFindingOutlastItsReturn(t *testing.T) {
 		}
 		conform(t, cli.Violation, "replay", "--adapter", self("planted"), folder+"-2")
 	}
+}
+
+func TestCheckLeavesTheUsersFilesAlone(t *testing.T) {
+	g := graphtext.Parse("x = Placeholder\ny = MatMul x x")
+	g.Node[0].Attr["shape"] = pb.ShapeAttr(pb.NewShape(2, 2))
+	out := t.TempDir()
+	defer plant(t, out, "index.html", "report.json")()
+	args := []string{"check", "--adapter", self("lies"), "--out", out, saveGraph(t, g)}
+	conform(t, cli.Violation, args...)
+	folders, _ := filepath.Glob(filepath.Join(out, "findings", "*"))
+	defer plant(t, folders[0], "case.json", "notes.txt")()
+	conform(t, cli.Violation, args...)
+	conform(t, cli.Violation, "replay", "--adapter", self("lies"), folders[0]+"-2")
 }
 
 func TestAMergeKeepsTheResultsThatItReads(t *testing.T) {

@@ -35,7 +35,7 @@ type Folder struct {
 
 var (
 	errInUse    = errors.New("is in use by another conform; give each its own --out")
-	errCampaign = errors.New("holds a campaign of conform fuzz; use another --out")
+	errCampaign = errors.New("holds a campaign of conform fuzz, in " + stateName + "; use another --out")
 )
 
 // OpenFolder creates dir if need be, and takes it for a campaign. It refuses a folder
@@ -53,15 +53,12 @@ func openResults(dir string, files []string) (*Folder, error) {
 	return open(dir, files)
 }
 
+// refuseCampaign does not read the state, for the report beside a damaged one is all that is left.
 func refuseCampaign(dir string) error {
-	switch _, err := readOurs(dir, stateName); {
-	case err == nil:
+	if _, err := os.Lstat(filepath.Join(dir, stateName)); err == nil {
 		return fmt.Errorf("%s %w", dir, errCampaign)
-	case errors.Is(err, fs.ErrNotExist), errors.Is(err, ErrForeign):
-		return nil
-	default:
-		return err
 	}
+	return nil
 }
 
 func open(dir string, files []string) (*Folder, error) {
@@ -154,8 +151,9 @@ func (f *Folder) writeFinding(name string, fault *reproducer.Fault) (string, err
 
 // State returns the campaign that the folder holds, or nil.
 func (f *Folder) State() (*report.Report, error) {
-	if refuseCampaign(f.Dir) == nil {
+	state, err := report.Read(f.Dir, stateName)
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	return report.Read(f.Dir, stateName)
+	return state, err
 }

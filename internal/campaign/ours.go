@@ -60,7 +60,7 @@ func isReportOrMatrix(content []byte) bool {
 }
 
 // ErrForeign reports a file that stands where conform would write one of its own.
-var ErrForeign = errors.New("is not conform's, and would be overwritten; move it, or use another --out")
+var ErrForeign = errors.New("is not conform's or is damaged, and would be overwritten; move it, or use another --out")
 
 // readOurs returns a file that conform wrote. Its error is ErrForeign for any other, and
 // for a link, since writing there would change a file elsewhere.
