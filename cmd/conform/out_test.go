@@ -74,7 +74,9 @@ func TestAForeignFileOfOneOfOurNamesIsRefused(t *testing.T) {
 		reports + "campaign.json status.json": shortFuzz,
 		reports + certificates + "matrix.md":  {"report", "certified"},
 
-		"implementations implementations/planted implementations/planted/index.html": {"report", "certified", "campaign"},
+		"implementations implementations/planted implementations/planted/index.html": {
+			"report", "certified", "campaign",
+		},
 	} {
 		for name := range strings.FieldsSeq(names) {
 			for _, beside := range []string{t.TempDir(), "certified"} {
@@ -135,7 +137,8 @@ func TestNotesAndEditsInAFindingOutlastItsReturn(t *testing.T) {
 	conform(t, cli.Violation, into("first", run)...)
 	for out, args := range map[string][]string{"again": run, "merged": {"report", "first"}} {
 		folderOf := func() string {
-			return filepath.Join(out, search(t, cli.Violation, out, slices.Clone(args)...).Properties[0].Findings[0].Path)
+			r := search(t, cli.Violation, out, slices.Clone(args)...)
+			return filepath.Join(out, r.Properties[0].Findings[0].Path)
 		}
 		folder := folderOf()
 		defer plant(t, folder, "notes.txt", "tries/1.txt")()

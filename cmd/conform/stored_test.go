@@ -125,7 +125,8 @@ func TestAStoredKnownFileStillExcusesItsFault(t *testing.T) {
 	if diff := cmp.Diff(before, filesOf(t, "known")); diff != "" {
 		t.Errorf("(-stored +written again)\n%s", diff)
 	}
-	r = search(t, cli.Holds, "out", "run", "--profile=base", "--only=execution.arithmetic", "--cases=200", "--known=known/known.json")
+	r = search(t, cli.Holds, "out", "run", "--profile=base", "--only=execution.arithmetic", "--cases=200",
+		"--known=known/known.json")
 	if len(r.Lapsed) != 1 || r.Lapsed[0].Verdict != runner.Pass {
 		t.Errorf("on the reference, the lapses are %v", r.Lapsed)
 	}

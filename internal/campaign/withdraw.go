@@ -84,8 +84,11 @@ func (f *Folder) withdraw(names []string) error {
 // It follows no link, and leaves alone a campaign that someone keeps there.
 func (f *Folder) withdrawColumns(names, spared []string) error {
 	parent := filepath.Join(f.Dir, report.ColumnsFolder)
-	if info, err := os.Lstat(parent); err != nil || !info.IsDir() {
+	switch info, err := os.Lstat(parent); {
+	case errors.Is(err, fs.ErrNotExist):
 		return nil
+	case err != nil || !info.IsDir():
+		return err
 	}
 	entries, err := os.ReadDir(parent)
 	for _, entry := range entries {
@@ -123,7 +126,8 @@ func (plan Plan) WithPending(r *report.Report) *report.Report {
 	whole.Properties = slices.Clone(r.Properties)
 	for _, p := range plan.Properties[len(r.Properties):] {
 		whole.Properties = append(whole.Properties, &runner.Result{
-			ID: p.ID, Verdict: runner.Inconclusive, Reason: "the run has not got this far", Findings: []*runner.Finding{},
+			ID: p.ID, Verdict: runner.Inconclusive, Reason: "the run has not got this far",
+			Findings: []*runner.Finding{},
 		})
 	}
 	return &whole

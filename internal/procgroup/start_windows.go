@@ -24,7 +24,8 @@ func start(cmd *exec.Cmd, memoryLimit int64) (killGroup func(), err error) {
 }
 
 func startInJob(cmd *exec.Cmd, job windows.Handle, memoryLimit int64) error {
-	limits := windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION{ProcessMemoryLimit: uintptr(min(uint64(memoryLimit), uint64(^uintptr(0))))}
+	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
+	limits.ProcessMemoryLimit = uintptr(min(uint64(memoryLimit), uint64(^uintptr(0))))
 	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
 	if memoryLimit > 0 {
 		limits.BasicLimitInformation.LimitFlags |= windows.JOB_OBJECT_LIMIT_PROCESS_MEMORY

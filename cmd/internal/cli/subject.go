@@ -56,7 +56,8 @@ func (f *Subject) Check(cmd *cobra.Command) error {
 	case slices.Contains(implementations.Names(), f.Command):
 		return fmt.Errorf("--adapter takes a shell command; for the bundled %s, give --impl %[1]s", f.Command)
 	}
-	return errors.Join(implementations.Check(f.Name), implementations.Check(cmp.Or(f.Against, implementations.Reference)))
+	against := cmp.Or(f.Against, implementations.Reference)
+	return errors.Join(implementations.Check(f.Name), implementations.Check(against))
 }
 
 // Options returns those of an adapter.
