@@ -56,8 +56,12 @@ func (f *Subject) Check(cmd *cobra.Command) error {
 	case slices.Contains(implementations.Names(), f.Command):
 		return fmt.Errorf("--adapter takes a shell command; for the bundled %s, give --impl %[1]s", f.Command)
 	}
-	against := cmp.Or(f.Against, implementations.Reference)
-	return errors.Join(implementations.Check(f.Name), implementations.Check(against))
+	if f.Command == "" {
+		if err := implementations.Check(f.Name); err != nil {
+			return err
+		}
+	}
+	return implementations.Check(cmp.Or(f.Against, implementations.Reference))
 }
 
 // Options returns those of an adapter.
