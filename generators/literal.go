@@ -29,13 +29,15 @@ const (
 	firstEdge = 1000
 	// The first tameEdges of the floats give one sum or product in any order.
 	tameEdges = 4
-	allEdges  = 16
+	// The first sumEdges add two with every digit in use, which show a sum that is rounded too coarsely.
+	sumEdges = 6
+	allEdges = 17
 )
 
 func floatEdges(largest, leastNormal float64) [allEdges]float64 {
 	return [...]float64{
-		math.NaN(), math.Inf(1), math.Inf(-1), math.Copysign(0, -1),
-		largest, -largest, leastNormal, -leastNormal, 0.1, -1.0 / 3, 100, -100, 1e10, -1e-10, 1<<24 + 3, 1<<31 - 0.5,
+		math.NaN(), math.Inf(1), math.Inf(-1), math.Copysign(0, -1), 0.1, -1.0 / 3,
+		largest, -largest, leastNormal, -leastNormal, 100, -100, -20, 1e10, -1e-10, 1<<24 + 3, 1<<31 - 0.5,
 	}
 }
 

@@ -125,10 +125,10 @@ func TestToBoolOwesNoErrorForAnUnsignedScalar(t *testing.T) {
 }
 
 // Grappler multiplies by the reciprocal of a constant, and OpenVINO by that of any divisor.
-func TestAQuotientIsExactUnlessTheReciprocalGivesAnother(t *testing.T) {
+func TestAQuotientMayComeFromAReciprocalButIsNoFurtherOff(t *testing.T) {
 	for _, op := range []string{"Div", "RealDiv", "DivNoNan"} {
 		scripts := generators.Operations(generators.Settings{Subject: spec.Description{Ops: []string{op}, DTypes: []spec.DType{spec.Float32}}})
-		seen := map[bool]int{}
+		differing := 0
 		for seed := range 1000 {
 			script := scripts.Example(seed)
 			c, ok := scriptCase(script)
@@ -137,15 +137,19 @@ func TestAQuotientIsExactUnlessTheReciprocalGivesAnother(t *testing.T) {
 			}
 			only := func(t spec.Tensor) float32 { return t.Elements().([]float32)[0] }
 			x, y, quotient := only(script.Calls[0].Inputs[0].Tensor()), only(script.Calls[0].Inputs[1].Tensor()), only(c.Want[0])
-			if !(math.Abs(float64(quotient)) >= 0x1p-126) { // NaN, or perhaps flushed to zero
+			if size := math.Abs(float64(quotient)); !(size >= 0x1p-125 && size < 0x1p127) { // it may be flushed or overflow
 				continue
 			}
-			if seen[c.Exact]++; c.Exact != (x*(1/y) == quotient) {
-				t.Errorf("%s(%v, %v): exact is %t, and the product is %v", op, x, y, c.Exact, x*(1/y))
+			accepts := func(v float32) bool { return c.Accepts(0, spec.NewTensor(c.Want[0].Shape(), []float32{v})) }
+			if !accepts(x*(1/y)) || accepts(quotient*(1-5e-7)) {
+				t.Errorf("%s(%v, %v) has the bound %v", op, x, y, c.Bound(0))
+			}
+			if x*(1/y) != quotient {
+				differing++
 			}
 		}
-		if len(seen) < 2 {
-			t.Errorf("%s: cases by exactness: %v", op, seen)
+		if differing == 0 {
+			t.Errorf("%s: the reciprocal never gives another quotient", op)
 		}
 	}
 }

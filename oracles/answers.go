@@ -19,6 +19,9 @@ import (
 // may fail as it likes.
 const AnyFailure = runtimemodel.AnyFailure
 
+// AllowedCodes lists the codes that any other code in such a trace stands for.
+func AllowedCodes(wanted string) []string { return runtimemodel.AllowedCodes(wanted) }
+
 // FrameAnswers returns what each call must give, and nil where anything is allowed.
 func FrameAnswers(script *protocol.FrameScript) []*protocol.CallLog_Entry {
 	return model.FrameLog(script)

@@ -51,22 +51,16 @@ func (b brokenTape) QueryRegistry(context.Context, *protocol.RegistryQuery) (*pr
 	return nil, b.fail()
 }
 
-func TestAGradientMayFailButNotCrash(t *testing.T) {
-	for _, test := range []struct {
-		property, op string
-		reports      bool
-	}{
-		{"gradient.tape-matches-dual-numbers", "Sin", true},
-		{"exclusions.withholding-changes-nothing", "Sin", false},
-		{"exclusions.withholding-changes-nothing", "Erf", true}, // which the model lacks
-		{"gradient.follows-registry", "Sin", true},
+func TestATapeThatCrashesFailsEachOfItsProperties(t *testing.T) {
+	for _, test := range []struct{ property, op string }{
+		{"gradient.tape-matches-dual-numbers", "Sin"},
+		{"exclusions.withholding-changes-nothing", "Sin"},
+		{"exclusions.withholding-changes-nothing", "Erf"}, // which the model lacks
+		{"gradient.follows-registry", "Sin"},
 	} {
-		p := Lookup(test.property)
-		if got := outcomesOn(t, brokenTape{op: test.op, fail: func() error { panic("no gradient") }}, p); got[Crash] > 0 != test.reports {
-			t.Errorf("%s of %s: a panic gives %v", p.ID, test.op, got)
-		}
-		if got := outcomesOn(t, brokenTape{op: test.op, fail: func() error { return spec.Errorf(spec.Internal, "no gradient") }}, p); len(got) > 0 {
-			t.Errorf("%s of %s: an error gives %v", p.ID, test.op, got)
+		tape := brokenTape{op: test.op, fail: func() error { panic("no gradient") }}
+		if got := outcomesOn(t, tape, Lookup(test.property)); got[Crash] == 0 {
+			t.Errorf("%s of %s: a panic gives %v", test.property, test.op, got)
 		}
 	}
 }

@@ -112,19 +112,34 @@ var refusesBrokenFunctions = &Property{
 	Fits: holds[*protocol.Instantiate](1),
 	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 		_, err := s.shortCircuit(ctx, spec.ShortCircuits, corpus.MessagesOf[*protocol.Instantiate](c)[0])
-		if err != nil && isAnswer(err) {
-			return Outcome{}
-		}
-		o := Wrongf("the analysis misses an error", "the analysis of a function that cannot be instantiated succeeds")
-		if err != nil {
-			o = FailedWith("the analysis", err)
+		switch {
+		case err != nil && isAnswer(err):
+			return refusesOnlyTheFlaw(ctx, "the analysis", func(ctx context.Context) error {
+				_, err := s.shortCircuit(ctx, spec.ShortCircuits, identityFunction)
+				return err
+			})
+		case err != nil:
+			return FailedWith("the analysis", err)
 		}
 		// What instantiation itself lets through is a finding of that component.
-		if _, err := s.instantiate(ctx, c); s.Has(spec.Instantiating) && (err == nil || !isAnswer(err)) {
-			return aside(o)
+		if _, err := s.instantiate(ctx, c); err == nil {
+			return unmet("%s instantiates the function", s.Name)
 		}
-		return o
+		return Wrongf("the analysis misses an error", "the analysis of a function that cannot be instantiated succeeds")
 	},
+}
+
+// identityFunction is one in which no analysis can find a fault.
+var identityFunction = &protocol.Instantiate{
+	Function: &pb.NameAttrList{Name: "f"},
+	Library: &pb.FunctionDefLibrary{Function: []*pb.FunctionDef{{
+		Signature: &pb.OpDef{
+			Name:      "f",
+			InputArg:  []*pb.OpDef_ArgDef{{Name: "x", Type: spec.Int32}},
+			OutputArg: []*pb.OpDef_ArgDef{{Name: "y", Type: spec.Int32}},
+		},
+		Ret: map[string]string{"y": "x"},
+	}}},
 }
 
 var movesAreLastUses = &Property{

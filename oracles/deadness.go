@@ -14,6 +14,7 @@ import (
 	"github.com/tfconform/conform/generators"
 	"github.com/tfconform/conform/oracles/internal/model"
 	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
 )
 
 var deadnessProperties = []*Property{conservative, survivesOddGraphs}
@@ -72,14 +73,21 @@ var survivesOddGraphs = &Property{
 	}),
 	Fits: func(c *corpus.Case) bool { return c.Graph != nil && (c.Property != "" || c.Error != spec.OK) },
 	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
-		if _, err := s.MayMismatch(ctx, c.Graph); err != nil && !isAnswer(err) {
-			o := FailedWith("deadness analysis", err)
-			if c.Cause != "" {
-				o.Summary += ", on " + c.Cause
-			}
-			return o
+		_, err := s.MayMismatch(ctx, c.Graph)
+		switch {
+		case err == nil:
+			return Outcome{}
+		case isAnswer(err):
+			return refusesOnlyTheFlaw(ctx, "deadness analysis", func(ctx context.Context) error {
+				_, err := s.MayMismatch(ctx, &pb.GraphDef{Node: []*pb.NodeDef{{Name: "nothing", Op: "NoOp"}}})
+				return err
+			})
 		}
-		return Outcome{}
+		o := FailedWith("deadness analysis", err)
+		if c.Cause != "" {
+			o.Summary += ", on " + c.Cause
+		}
+		return o
 	},
 }
 

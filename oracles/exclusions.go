@@ -2,6 +2,7 @@ package oracles
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -10,6 +11,7 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/internal/arith"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
@@ -105,16 +107,12 @@ func tapeProperty(id, claim string, check func(context.Context, recording) Outco
 	return &Property{
 		ID: id, Claim: claim, Clauses: []string{"exclusions.1"}, Needs: []spec.Capability{spec.Excluding, spec.Taping},
 		Drafts: drafts(generators.TapedOps, func(call generators.OpPoint) (*corpus.Case, bool) {
-			return &corpus.Case{Messages: []proto.Message{tapeCall(call.Point())}, Cause: call.Op}, true
+			return &corpus.Case{Messages: []proto.Message{tapeCall(call.Point())}, Cause: call.Op}, !isInvalid(call)
 		}),
 		Fits: holds[*protocol.TapeCall](1),
 		Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 			r, o := record(ctx, s, corpus.MessagesOf[*protocol.TapeCall](c)[0])
-			switch {
-			case o.Status == Passed:
-			case slices.Contains(generators.SmoothOpNames(), r.Op.GetName()):
-				return aside(o) // for tapeMatchesDuals
-			default:
+			if o.Status != Passed {
 				return o
 			}
 			var err error
@@ -126,7 +124,16 @@ func tapeProperty(id, claim string, check func(context.Context, recording) Outco
 	}
 }
 
-// record takes it as a premise that the op and its gradient give no error.
+// isInvalid reports whether the op's kernel here, if it has one, refuses a call.
+func isInvalid(call generators.OpPoint) bool {
+	kernel, err := arith.New(call.Op, call)
+	if err == nil {
+		_, err = kernel.ApplyAll(call.Point().Args)
+	}
+	return err != nil && !errors.Is(err, spec.ErrUnsupported)
+}
+
+// record runs a valid call and its gradient.
 func record(ctx context.Context, s *Subject, call *protocol.TapeCall) (r recording, o Outcome) {
 	r.subject, r.Op, r.Inputs = s, call.GetOp(), []spec.Tensor{}
 	if len(s.TapeOps) > 0 && !slices.Contains(s.TapeOps, r.Op.GetName()) {
@@ -142,7 +149,7 @@ func record(ctx context.Context, s *Subject, call *protocol.TapeCall) (r recordi
 	var err error
 	r.Outputs, err = ask(ctx, s, spec.Taping, func(ctx context.Context, t spec.Tape) ([]spec.Tensor, error) { return t.Forward(ctx, r.Op, r.Inputs) })
 	if err != nil {
-		return r, asideError(FailedWith("the op", err))
+		return r, s.tapeFailure("the op", err)
 	}
 	if slices.ContainsFunc(r.Outputs, spec.Tensor.IsDead) {
 		return r, Wrongf("a dead output", "%s gives a dead output on the tape", r.Op.GetName())
@@ -154,9 +161,17 @@ func record(ctx context.Context, s *Subject, call *protocol.TapeCall) (r recordi
 		}
 	}
 	if r.gradients, err = r.backward(ctx, r.TapeEntry); err != nil {
-		return r, asideError(FailedWith("the gradient", err))
+		return r, s.tapeFailure("the gradient", err)
 	}
 	return r, Outcome{}
+}
+
+// tapeFailure judges an error on a valid call. Only a tape that lists no ops may decline one.
+func (s *Subject) tapeFailure(activity string, err error) Outcome {
+	if len(s.TapeOps) == 0 {
+		return FailedWith(activity, err)
+	}
+	return refusalFails(activity, FailedWith(activity, err))
 }
 
 func (r recording) backward(ctx context.Context, entry spec.TapeEntry) ([]spec.Tensor, error) {
@@ -190,20 +205,14 @@ func (r recording) without(which spec.Exclusions) spec.TapeEntry {
 	return entry
 }
 
-// isSameGradient allows for kernels whose order of summation varies.
-func isSameGradient(want, got spec.Tensor) bool {
-	return (&corpus.Case{Want: []spec.Tensor{want}}).Accepts(0, got)
-}
-
 // agrees passes if an entry gives the recorded gradients.
 func (r recording) agrees(ctx context.Context, treatment string, entry spec.TapeEntry) Outcome {
 	got, err := r.backward(ctx, entry)
 	var o Outcome
-	switch {
-	case err != nil:
-		o = FailedWith("the gradient", err)
-	case !slices.EqualFunc(r.gradients, got, isSameGradient):
-		o = Wrongf("the gradient changes", "the gradient is %v, want %v", got, r.gradients)
+	if err != nil {
+		o = refusalFails("the gradient", FailedWith("the gradient", err)) // it has just taken the op
+	} else {
+		o = compareGradients("the gradient changes", repeated(r.gradients), got)
 	}
 	if o.Status == Failed {
 		o.Summary = fmt.Sprintf("%s has its inputs %v and its outputs %v, but when those are %s %s", r.Op.Name, r.unused.Inputs, r.unused.Outputs, treatment, o.Summary)

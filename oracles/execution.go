@@ -92,7 +92,11 @@ var runsLoweredGraphs = &Property{
 	Drafts:       drafts(generators.PlainPrograms, portableCase),
 	Fits:         noSavedCase,
 	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
-		o, lowered := lowerHereRunThere(ctx, s.Against, s, c)
+		lowered, o := lowerRightly(ctx, s.Against, c)
+		if lowered == nil {
+			return aside(o) // the second implementation's fault
+		}
+		o = checkRun(ctx, s, lowered)
 		o.Shown = lowered
 		return o
 	},
@@ -207,10 +211,15 @@ func runModel(run spec.Run, opts model.Options) (*model.Trace, error) {
 	return g.Run(run.Feeds, run.Fetches, run.Targets, opts)
 }
 
+// isWantedError reports whether err is the implementation's own, and has the code that the case asks for.
+func isWantedError(c *corpus.Case, err error) bool {
+	return c.Error != spec.OK && c.Error == spec.CodeOf(err) && isAnswer(err)
+}
+
 // compare holds what an activity gave against the case's answer, if it has one.
 func compare(activity string, c *corpus.Case, got []spec.Tensor, err error) Outcome {
 	switch {
-	case err != nil && c.Error == spec.CodeOf(err) && isAnswer(err):
+	case isWantedError(c, err):
 		return Outcome{}
 	case err != nil:
 		o := FailedWith(activity, err)

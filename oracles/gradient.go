@@ -52,11 +52,11 @@ var gradientProperties = []*Property{
 		"Lowering leaves SymbolicGradient in place, and its result unchanged.",
 		anyOf(draftKind{1, nil, drafts(generators.OverriddenFormulas, formulaCase(firstOrder))},
 			draftKind{1, nil, drafts(generators.OverriddenFormulas, formulaCase(insideCall))}),
-		ifGradientIsRight(checkLoweredGradient), spec.Lowering),
+		ifPlain(checkLoweredGradient), spec.Lowering),
 	gradientProperty("gradient.runtime-instantiates", "gradient.7",
 		"A function runtime instantiates SymbolicGradient, and runs it to the gradient.",
 		anyOf(draftKind{1, nil, drafts(generators.Formulas, formulaCase(firstOrder))}, draftKind{1, nil, drafts(generators.OverriddenFormulas, formulaCase(firstOrder))}),
-		ifGradientIsRight(checkInstantiatedGradient), spec.Running),
+		ifPlain(checkInstantiatedGradient), spec.Running),
 	tapeMatchesDuals,
 }
 
@@ -91,15 +91,18 @@ func (s *Subject) differentiates(ops ...string) bool {
 type question func(generators.Point, dual.Answer) *corpus.Case
 
 func firstOrder(p generators.Point, a dual.Answer) *corpus.Case {
-	return &corpus.Case{Run: p.Gradient(a.Upstream), Want: a.Gradients}
+	return &corpus.Case{Run: p.Gradient(a.Upstream), Want: a.Gradients, Bounds: a.GradientBounds, Exact: true}
 }
 
 func insideCall(p generators.Point, a dual.Answer) *corpus.Case {
-	return &corpus.Case{Run: p.Derivative(a.Upstream).Call(len(p.Args)), Want: a.Gradients}
+	c := firstOrder(p, a)
+	c.Run = p.Derivative(a.Upstream).Call(len(p.Args))
+	return c
 }
 
 func secondOrder(p generators.Point, a dual.Answer) *corpus.Case {
-	return &corpus.Case{Run: p.Derivative(a.Upstream).Gradient(a.Direction), Want: a.Second}
+	run := p.Derivative(a.Upstream).Gradient(a.Direction)
+	return &corpus.Case{Run: run, Want: a.Second, Bounds: a.SecondBounds, Exact: true}
 }
 
 func opCase(ask question) func(generators.OpPoint) (*corpus.Case, bool) {
@@ -152,20 +155,48 @@ func formulaCase(ask question) func(generators.Formula) (*corpus.Case, bool) {
 	}
 }
 
-// runGradient takes Unimplemented for a creator's refusal.
 func runGradient(ctx context.Context, s *Subject, c *corpus.Case) (Outcome, []spec.Tensor) {
 	if err := s.admits(c); err != nil {
 		return FailedWith("", err), nil
 	}
 	got, err := s.execute(ctx, c.Run)
-	return compare("the gradient", c, got, declined(err)), got
+	return s.compareGradient("the gradient", c, got, err), got
 }
 
-func declined(err error) error {
-	if spec.CodeOf(err) == spec.Unimplemented {
-		return spec.Unsupportedf("%v", err)
+// compareGradient is compare for a case that differentiates. Its error or refusal is a failure,
+// unless the gradient of one of its ops is not declared.
+func (s *Subject) compareGradient(activity string, c *corpus.Case, got []spec.Tensor, err error) Outcome {
+	o := compare(activity, c, got, err)
+	isDeclined := o.Status == Unsupported || o.Kind == Error && slices.Contains(noGradientCodes, spec.CodeOf(err))
+	if !isDeclined {
+		return o
 	}
-	return err
+	for _, op := range differentiatedOps(c.Graph) {
+		if c.Error == spec.OK && !s.differentiates(op) {
+			return FailedWith("", undeclaredError{s.Name, "the gradient of " + op})
+		}
+	}
+	if len(s.Differentiates) > 0 && c.Error == spec.OK {
+		return refusalFails(activity, o)
+	}
+	return s.refused(activity, c, o)
+}
+
+// noGradientCodes are those with which a registry says that it has no function for a node.
+var noGradientCodes = []spec.Code{spec.Unimplemented, spec.NotFound}
+
+// differentiatedOps lists the ops that the SymbolicGradients of a graph name, and those in its functions.
+func differentiatedOps(g *pb.GraphDef) (names []string) {
+	for n := range everyNode(g) {
+		name := n.GetOp()
+		if name == spec.GradientOp {
+			name = differentiated(n).GetName()
+		}
+		if name != "Placeholder" && name != "Const" && findFunction(g.GetLibrary(), name) == nil {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 func checkGradient(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
@@ -173,9 +204,9 @@ func checkGradient(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 	return o
 }
 
-// ifGradientIsRight is the premise of a check that reaches a gradient another way.
-// A case with a cause of its own is left to the property that reports it.
-func ifGradientIsRight(check checkFunc) checkFunc {
+// ifPlain is the premise of a check that reaches a gradient another way. A case with
+// a cause of its own is left to the property that reports it.
+func ifPlain(check checkFunc) checkFunc {
 	return func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 		if c.Cause != "" {
 			return unmet("the case has %s", c.Cause)
@@ -183,13 +214,7 @@ func ifGradientIsRight(check checkFunc) checkFunc {
 		if err := s.admits(c); err != nil {
 			return FailedWith("", err)
 		}
-		o := check(ctx, s, c)
-		if o.Status == Failed {
-			if plain := checkGradient(ctx, s, c); plain.Status != Passed {
-				return aside(plain)
-			}
-		}
-		return o
+		return check(ctx, s, c)
 	}
 }
 
@@ -197,7 +222,7 @@ func checkLoweredGradient(ctx context.Context, s *Subject, c *corpus.Case) Outco
 	lowered := *c
 	var err error
 	if lowered.Graph, err = s.Lower(ctx, c.Graph, spec.LowerOptions{}); err != nil {
-		return FailedWith("lowering", err)
+		return s.refused("lowering", c, FailedWith("lowering", err))
 	}
 	nodes := lowered.Graph.GetNode()
 	if slices.ContainsFunc(nodes, isFunctional) {
@@ -207,7 +232,7 @@ func checkLoweredGradient(ctx context.Context, s *Subject, c *corpus.Case) Outco
 		return Wrongf("lowers too much", "the lowered graph has no %s", spec.GradientOp)
 	}
 	got, err := s.execute(ctx, lowered.Run)
-	return compare("the lowered graph", c, got, err)
+	return s.compareGradient("the lowered graph", c, got, err)
 }
 
 func checkInstantiatedGradient(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
@@ -237,5 +262,5 @@ func checkInstantiatedGradient(ctx context.Context, s *Subject, c *corpus.Case) 
 			got = append(got, t)
 		}
 	}
-	return compare("the instantiated gradient", c, got, err)
+	return s.compareGradient("the instantiated gradient", c, got, err)
 }

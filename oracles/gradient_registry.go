@@ -65,7 +65,8 @@ func registryCase(call generators.OpPoint) (*corpus.Case, bool) {
 			return nil, false
 		}
 	}
-	return &corpus.Case{Run: p.Gradient(generators.Weights(results))}, true
+	upstream := generators.Weights(results)
+	return &corpus.Case{Run: p.Gradient(upstream), Cause: opCause(p, upstream)}, true
 }
 
 func gradientOfGradientCase(call generators.OpPoint) (*corpus.Case, bool) {
@@ -88,10 +89,10 @@ func checkFollowsRegistry(ctx context.Context, s *Subject, c *corpus.Case) Outco
 	}
 	answer, err := s.queryRegistry(ctx, &protocol.RegistryQuery{Op: op})
 	if err != nil {
-		return asideError(FailedWith("the creator", declined(err)))
+		return s.registryFailure("the creator", op.Name, err)
 	}
 	implied := *c
-	implied.Want, implied.Error = nil, spec.OK
+	implied.Want, implied.Bounds, implied.Error = nil, nil, spec.OK
 	switch answer.GetRegistration() {
 	case protocol.RegistryAnswer_NO_GRADIENT:
 		implied.Error = spec.InvalidArgument
@@ -102,13 +103,33 @@ func checkFollowsRegistry(ctx context.Context, s *Subject, c *corpus.Case) Outco
 			return Wrongf("a creator gives nothing", "the creator for op %s gives neither a function nor an error", op.Name)
 		}
 		call := &corpus.Case{Run: withRegistered(c.Run, "PartitionedCall", op, answer.GetFunction())}
-		var o Outcome
-		if o, implied.Want = runGradient(ctx, s, call); o.Status != Passed {
-			return aside(o)
+		if err := s.admits(call); err != nil {
+			return FailedWith("", err)
 		}
+		gradients, err := s.execute(ctx, call.Run)
+		if err != nil {
+			return s.registryFailure("the registry's function", op.Name, err)
+		}
+		if o := compare("the registry's function", call, gradients, nil); o.Status != Passed {
+			return o
+		}
+		implied.Want, implied.Bounds, implied.Exact = gradients, repeated(gradients).Bounds, true
 	}
 	o := checkGradient(ctx, s, &implied)
 	o.Shown = &implied
+	return o
+}
+
+// registryFailure judges an error of an op's creator, or of the function that it gave. Only the
+// gradient of an op that is not declared may be declined.
+func (s *Subject) registryFailure(activity, op string, err error) Outcome {
+	o := FailedWith(activity, err)
+	switch isDeclined := o.Status == Unsupported || spec.CodeOf(err) == spec.Unimplemented; {
+	case isDeclined && !s.differentiates(op):
+		return FailedWith("", undeclaredError{s.Name, "the gradient of " + op})
+	case len(s.Differentiates) > 0:
+		return refusalFails(activity, o)
+	}
 	return o
 }
 
@@ -136,7 +157,10 @@ func checkRegisteredSecondOrder(ctx context.Context, s *Subject, c *corpus.Case)
 	}
 	answer, err := s.queryRegistry(ctx, &protocol.RegistryQuery{Op: op})
 	if err != nil {
-		return aside(FailedWith("the creator", declined(err)))
+		return s.registryFailure("the creator", op.Name, err)
+	}
+	if answer.GetFunction() == nil && s.differentiates(op.Name) {
+		return Wrongf("a declared op has no gradient", "the registry gives no function for op %s", op.Name)
 	}
 	nodes := answer.GetFunction().GetNodeDef()
 	if answer.GetFunction() == nil || slices.ContainsFunc(nodes, func(n *pb.NodeDef) bool { return !s.differentiates(n.GetOp()) }) {

@@ -43,7 +43,7 @@ var keepsDeadness = &Property{
 	Telling: ^incidental,
 	Drafts:  graphDrafts(generators.FlowsWithCalls, lowerableFlow, lowerableGraph),
 	Fits:    fitsLowering(func(_ *corpus.Case, f Features) bool { return f&deadFetch != 0 }),
-	Check:   checkWellLowered,
+	Check:   checkLowered,
 }
 
 var keepsEffects = &Property{
@@ -54,7 +54,7 @@ var keepsEffects = &Property{
 	Telling: ^(incidental | controlReturn | controlIntoFunctional | controlFromFunctional),
 	Drafts:  graphDrafts(generators.EffectfulPrograms, lowerableFlow, lowerableGraph),
 	Fits:    fitsLowering(func(c *corpus.Case, f Features) bool { return c.Want != nil && f&hasVariable != 0 }),
-	Check:   checkWellLowered,
+	Check:   checkLowered,
 }
 
 var endsOnRecursion = &Property{
@@ -80,8 +80,11 @@ var runsElsewhere = &Property{
 	Drafts:       drafts(generators.PlainPrograms, portableCase),
 	Fits:         fitsLowering(func(*corpus.Case, Features) bool { return false }),
 	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
-		o, _ := lowerHereRunThere(ctx, s, s.Against, c)
-		return o
+		lowered, o := lowerRightly(ctx, s, c)
+		if lowered == nil {
+			return o
+		}
+		return checkRun(ctx, s.Against, lowered)
 	},
 }
 
@@ -151,19 +154,6 @@ func checkLowered(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 	return o
 }
 
-// checkWellLowered is checkLowered on the premise that the lowered graph is well formed,
-// since another property reports where it is not.
-func checkWellLowered(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
-	lowered, o := lower(ctx, s, c)
-	if lowered == nil {
-		return o
-	}
-	if o = runLowered(ctx, s, c, *lowered); o.Status == Failed && checkFrames(lowered.Graph) != nil {
-		return aside(o)
-	}
-	return o
-}
-
 func runLowered(ctx context.Context, s *Subject, c *corpus.Case, lowered spec.Run) Outcome {
 	// The model goes first, so that a fault is not hidden by an executor that shares it.
 	o := runLoweredOnModel(c, lowered)
@@ -177,20 +167,22 @@ func runLowered(ctx context.Context, s *Subject, c *corpus.Case, lowered spec.Ru
 	return o
 }
 
-// lowerHereRunThere also returns the case with its graph lowered. Its premise is
-// that the model gets the right answer from that.
-func lowerHereRunThere(ctx context.Context, here, there *Subject, c *corpus.Case) (Outcome, *corpus.Case) {
-	lowered, o := lower(ctx, here, c)
+// lowerRightly returns the case with its graph lowered, if the model gets the right answer from
+// that, or else the outcome.
+func lowerRightly(ctx context.Context, s *Subject, c *corpus.Case) (*corpus.Case, Outcome) {
+	lowered, o := lower(ctx, s, c)
 	if lowered == nil {
-		return aside(o), nil
+		return nil, o
 	}
-	if runLoweredOnModel(c, *lowered).Status != Passed || checkFrames(lowered.Graph) != nil {
-		return unmet("%s does not lower the graph rightly", here.Name), nil
+	if err := checkFrames(lowered.Graph); err != nil {
+		return nil, Wrongf("ill-formed once lowered", "the lowered graph is ill-formed: %v", err)
+	}
+	if o := runLoweredOnModel(c, *lowered); o.Status != Passed {
+		return nil, o
 	}
 	shown := *c
 	shown.Run = *lowered
-	o, _ = execute(ctx, there, &shown)
-	return o, &shown
+	return &shown, Outcome{}
 }
 
 // lower returns the case's run on the lowered graph, or else the outcome.
@@ -207,7 +199,7 @@ func lowerWith(ctx context.Context, s *Subject, c *corpus.Case, opts spec.LowerO
 	if run.Graph, err = s.Lower(ctx, c.Graph, opts); err != nil {
 		// An ill-formed graph may be refused early, with the error that its run would
 		// give. Generated graphs, which alone are exact, are well formed.
-		if c.Error == spec.CodeOf(err) && isAnswer(err) && !c.Exact {
+		if isWantedError(c, err) && !c.Exact {
 			return nil, Outcome{}
 		}
 		return nil, s.refused("lowering", c, FailedWith("lowering", err))

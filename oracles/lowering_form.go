@@ -76,7 +76,7 @@ var obeysMarks = &Property{
 		for _, opts := range []spec.LowerOptions{{MarkedOnly: true}, {}} {
 			lowered, err := s.Lower(ctx, c.Graph, opts)
 			if err != nil {
-				return aside(FailedWith("lowering", err))
+				return s.refused("lowering", c, FailedWith("lowering", err))
 			}
 			if o := checkMarks(s, c.Graph, nodesByName(lowered), opts); o.Status != Passed {
 				return o
@@ -112,8 +112,7 @@ func checkMarks(s *Subject, g *pb.GraphDef, lowered map[string]*pb.NodeDef, opts
 	return Outcome{}
 }
 
-// formProperty takes it as a premise that lowering succeeds, since another
-// property reports where it does not.
+// formProperty declares a property of a well-formed graph and its lowered form.
 func formProperty(id, clause, claim string, check func(ctx context.Context, s *Subject, original, lowered *pb.GraphDef) Outcome) *Property {
 	return &Property{
 		ID: id, Claim: claim, Clauses: []string{clause}, Needs: []spec.Capability{spec.Lowering},
@@ -129,7 +128,7 @@ func formProperty(id, clause, claim string, check func(ctx context.Context, s *S
 			}
 			lowered, err := s.Lower(ctx, c.Graph, spec.LowerOptions{})
 			if err != nil {
-				return aside(FailedWith("lowering", err))
+				return s.refused("lowering", c, FailedWith("lowering", err))
 			}
 			return check(ctx, s, c.Graph, lowered)
 		},

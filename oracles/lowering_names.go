@@ -16,9 +16,12 @@ var keepsNames = formProperty("lowering.keeps-names", "lowering.5",
 	"Whatever could be fetched or targeted still can, under its name and with its dtype.",
 	func(_ context.Context, _ *Subject, original, lowered *pb.GraphDef) Outcome {
 		before, err := model.NewGraph(original)
-		after, loweredErr := model.NewGraph(lowered)
-		if err != nil || loweredErr != nil {
+		if err != nil {
 			return unmet("the graph is not valid")
+		}
+		after, err := model.NewGraph(lowered)
+		if err != nil {
+			return Wrongf("ill-formed", "nothing can be fetched from the lowered graph: %v", err)
 		}
 		for _, name := range before.NodeNames() {
 			want, _ := before.OutputTypes(name)
@@ -46,7 +49,7 @@ var avoidsTakenNames = formProperty("lowering.avoids-taken-names", "lowering.6",
 			}
 		}
 		name, o := lowerAmong(ctx, s, original, madeUp...)
-		if o.Status == Failed {
+		if name != "" {
 			if _, alone := lowerAmong(ctx, s, original, name); alone.Status == Failed {
 				return alone
 			}
@@ -63,7 +66,7 @@ func lowerAmong(ctx context.Context, s *Subject, g *pb.GraphDef, taken ...string
 	crowded := &pb.GraphDef{Node: nodes, Library: g.GetLibrary(), Versions: g.GetVersions()}
 	lowered, err := s.Lower(ctx, crowded, spec.LowerOptions{})
 	if err != nil {
-		return "", aside(FailedWith("lowering", err))
+		return "", refusalFails("lowering", FailedWith("lowering", err)) // it has just taken the graph without the NoOps
 	}
 	if name := repeatedName(lowered); name != "" {
 		return name, nameTaken(crowded, name)

@@ -42,7 +42,10 @@ func scriptCase(script generators.OpScript) (*corpus.Case, bool) {
 	if !decided {
 		return nil, false
 	}
-	c := &corpus.Case{Run: answer.Script.Run(), Want: answer.Values, Error: answer.Code, Cause: answer.Cause, Exact: answer.Exact}
+	c := &corpus.Case{
+		Run: answer.Script.Run(), Want: answer.Values, Bounds: answer.Bounds, Exact: true,
+		Error: answer.Code, Cause: answer.Cause,
+	}
 	// An implementation that computes in 32 bits has one fault, not one in every op.
 	if c.Error == spec.OK && c.Cause == script.About && slices.ContainsFunc((&inspection{Case: c}).tensors(), isWide) {
 		c.Cause = "a value at or past the edge of 32 bits"

@@ -76,15 +76,6 @@ func aside(o Outcome) Outcome {
 	return o
 }
 
-// asideError is aside for the implementation's own errors, which a clause may allow.
-// None allows a crash or a hang.
-func asideError(o Outcome) Outcome {
-	if o.Kind == Error {
-		return aside(o)
-	}
-	return o
-}
-
 // Wrongf reports a wrong answer. The signature names its kind, and has nothing of the case in it.
 func Wrongf(signature, format string, args ...any) Outcome {
 	return Outcome{Status: Failed, Kind: Wrong, Signature: signature, Summary: fmt.Sprintf(format, args...)}

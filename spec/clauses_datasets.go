@@ -10,7 +10,7 @@ var datasetClauses = []Clause{
 	{"dataset.3", datasetHeader + "ComputeShortCircuitIndices",
 		"A function without state whose results are all arguments has a short circuit, whatever is unused or repeated. As in TensorFlow 2.19.1, that holds through any chain of Identity."},
 	{"dataset.4", datasetHeader + "ComputeShortCircuitIndices",
-		"A function that cannot be instantiated gives an error, with any code."},
+		"A function that cannot be instantiated gives an error, with any code, and a sound one gives none."},
 	{"dataset.5", datasetHeader + "ComputeShortCircuitIndices (its TODO)",
 		"Where constants are supported, the first three clauses also hold of results that are a Const, which is given by its value."},
 	{"dataset.6", datasetHeader + "ComputeMoveVector",

@@ -13,7 +13,7 @@ import (
 // that is one also runs SymbolicGradient.
 type GradientRegistry interface {
 	// QueryRegistry tells a creator, "no gradient" and "not registered" apart in its
-	// answer. An error is the creator's, and is Unimplemented for attrs that it declines.
+	// answer. An error is the creator's, and is a failure unless the op's gradient is not declared.
 	QueryRegistry(ctx context.Context, query *protocol.RegistryQuery) (*protocol.RegistryAnswer, error)
 }
 

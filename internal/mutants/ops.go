@@ -1,5 +1,28 @@
 package mutants
 
+import "fmt"
+
+// unaryCall is where the executor applies an op of one operand. The model shares the kernels themselves.
+const unaryCall = "in.kernel.Unary(a.tensor)"
+
+// changingFloats is unaryCall with each finite element v of a result of one type replaced by an expression.
+func changingFloats(goType, expression string) string {
+	return fmt.Sprintf(`func() (spec.Tensor, error) {
+		out, err := %[1]s
+		values, isFloat := out.Elements().([]%[2]s)
+		if !isFloat {
+			return out, err
+		}
+		values = append([]%[2]s{}, values...)
+		for i, v := range values {
+			if -1e30 < v && v < 1e30 {
+				values[i] = %[3]s
+			}
+		}
+		return spec.NewTensor(out.Shape(), values), err
+	}()`, unaryCall, goType, expression)
+}
+
 var opFaults = []Mutant{
 	{
 		Name: "several-outputs-rotated", KilledBy: []string{"execution.arithmetic"},
@@ -10,6 +33,26 @@ var opFaults = []Mutant{
 		Name: "binary-operands-swapped", KilledBy: []string{"execution.arithmetic"},
 		File: "impl/executor/machine.go",
 		Old:  "in.kernel.Binary(a.tensor, b.tensor)", New: "in.kernel.Binary(b.tensor, a.tensor)",
+	},
+	{
+		Name: "float64-in-single-precision", KilledBy: []string{"execution.arithmetic"},
+		File: "impl/executor/machine.go",
+		Old:  unaryCall, New: changingFloats("float64", "float64(float32(v))"),
+	},
+	{
+		Name: "float32-in-half-precision", KilledBy: []string{"execution.arithmetic"},
+		File: "impl/executor/machine.go", Import: "math",
+		Old: unaryCall, New: changingFloats("float32", "math.Float32frombits(math.Float32bits(v) &^ (1<<13 - 1))"),
+	},
+	{
+		Name: "small-results-flushed", KilledBy: []string{"execution.arithmetic"},
+		File: "impl/executor/machine.go",
+		Old:  unaryCall, New: changingFloats("float64", "map[bool]float64{false: v}[-1e-6 < v && v < 1e-6]"),
+	},
+	{
+		Name: "results-slightly-off", KilledBy: []string{"execution.arithmetic", "gradient.op-matches-dual-numbers"},
+		File: "impl/executor/machine.go",
+		Old:  unaryCall, New: changingFloats("float32", "v * (1 - 9e-6)"),
 	},
 	{
 		Name: "pop-leaves-item-behind", KilledBy: []string{"execution.containers"},

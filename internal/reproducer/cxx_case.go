@@ -23,8 +23,9 @@ func (cxxCase) Nodes(body *protocol.Body) *pb.GraphDef { return &pb.GraphDef{Nod
 
 // A fetch is a name and the tensor that it must give.
 type fetch struct {
-	Name string
-	Want spec.Tensor
+	Name  string
+	Want  spec.Tensor
+	Bound string // the numbers of the bound, if there is one
 }
 
 // Fetched leaves out what is fed, which a session does not fetch.
@@ -35,10 +36,15 @@ func (c cxxCase) Fetched() (fetched []fetch) {
 			continue
 		}
 		if fetched = append(fetched, fetch{Name: name}); c.Want != nil {
-			fetched[len(fetched)-1].Want = c.Want[i]
+			fetched[len(fetched)-1] = fetch{name, c.Want[i], boundList(c.Bound(i))}
 		}
 	}
 	return fetched
+}
+
+// Rounded lists those of Fetched that have a bound.
+func (c cxxCase) Rounded() []fetch {
+	return slices.DeleteFunc(c.Fetched(), func(f fetch) bool { return f.Bound == "" })
 }
 
 // Witnesses gives, for each node that must be flagged, feeds under which it mismatches.

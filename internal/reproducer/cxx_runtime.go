@@ -57,8 +57,16 @@ func (s *statements) expectOutcome(what string, want *protocol.RuntimeResult, su
 	case "":
 		s.expect(what, success, actual)
 	default:
-		s.expect(what, quote(want.Code), actual)
+		s.expectCode(what, oracles.AllowedCodes(want.Code), actual)
 	}
+}
+
+func (s *statements) expectCode(what string, allowed []string, actual string) {
+	if len(allowed) == 1 {
+		s.expect(what, quote(allowed[0]), actual)
+		return
+	}
+	s.expect(what+" gives "+strings.Join(allowed, " or "), "true", "IsAmong("+actual+", {"+listOf(allowed, quote)+"})")
 }
 
 func (w *runtimeWriter) call(i int) error {

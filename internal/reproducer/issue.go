@@ -50,7 +50,11 @@ func (i issue) Commands() string {
 // Wanted lists the right value of each fetch.
 func (i issue) Wanted() (lines string) {
 	for k, want := range i.Want {
-		lines += fmt.Sprintf("%s = %v\n", i.Fetches[k], want)
+		lines += fmt.Sprintf("%s = %v", i.Fetches[k], want)
+		if bound := i.Bound(k); bound != nil {
+			lines += fmt.Sprintf(", within at most %.2g", slices.Max(append(spec.Bound{0}, bound...)))
+		}
+		lines += "\n"
 	}
 	return lines
 }

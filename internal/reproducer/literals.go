@@ -15,6 +15,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/internal/load"
 	"github.com/tfconform/conform/spec"
 )
@@ -91,6 +92,20 @@ func (s spelling) float(v float64, bits int) string {
 		return text + ".0"
 	}
 	return text
+}
+
+// boundList writes a bound's numbers, in a form that all the languages read.
+func boundList(bound spec.Bound) string {
+	return listOf(bound, func(v float64) string { return spelling{}.float(v, 64) })
+}
+
+// boundsOf writes a list for each of a case's wants. That of an exact one is empty.
+func boundsOf(c *corpus.Case) string {
+	lists := make([]string, len(c.Want))
+	for i := range lists {
+		lists[i] = "[" + boundList(c.Bound(i)) + "]"
+	}
+	return "[" + strings.Join(lists, ", ") + "]"
 }
 
 // listOf writes each element and puts commas between them.

@@ -48,6 +48,7 @@ var pythonFuncs = template.FuncMap{
 	"pyStrings": func(texts []string) string { return "[" + listOf(texts, strconv.QuoteToASCII) + "]" },
 	"pyTensor":  pythonTensor,
 	"pyTensors": func(tensors []spec.Tensor) string { return "[" + listOf(tensors, pythonTensor) + "]" },
+	"bounds":    boundsOf, // which JavaScript reads too
 	"base64":    base64Lines,
 }
 

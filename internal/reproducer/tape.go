@@ -6,6 +6,7 @@ import (
 
 	"github.com/tfconform/conform/adapters"
 	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 	"github.com/tfconform/conform/spec/protocol"
@@ -19,9 +20,13 @@ type tapeCase struct {
 	Op     string // a NameAttrList, as text
 	Inputs []spec.Tensor
 	Names  []string
-	// Gradients, if the case has them, are those of the outputs and those wanted of the inputs.
-	Gradients [][]spec.Tensor
+	// Answer, if the case has one, holds the gradients of the inputs, given Upstream for the outputs.
+	Upstream []spec.Tensor
+	Answer   *corpus.Case
 }
+
+// RepeatEpsilons is oracles.RepeatEpsilons, for the template.
+func (tapeCase) RepeatEpsilons() int { return oracles.RepeatEpsilons }
 
 // tapeScript pastes the driver of the adapter's Python part in front of the case.
 func tapeScript(f *Fault) (*Script, error) {
@@ -39,9 +44,12 @@ func tapeScript(f *Fault) (*Script, error) {
 			return nil, noScript("an input that cannot be read")
 		}
 	}
-	for _, list := range corpus.MessagesOf[*protocol.TapeTensors](f.Case) {
-		tensors, err := spec.TensorsFromProtos(list.Tensors)
-		if c.Gradients = append(c.Gradients, tensors); err != nil {
+	if lists := corpus.MessagesOf[*protocol.TapeTensors](f.Case); len(lists) > 1 {
+		c.Upstream, err = spec.TensorsFromProtos(lists[0].Tensors)
+		if err == nil {
+			c.Answer, err = oracles.TapeAnswer(f.Case)
+		}
+		if err != nil {
 			return nil, noScript("a gradient that cannot be read")
 		}
 	}

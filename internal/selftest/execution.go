@@ -43,8 +43,8 @@ func (s *session) expect(ctx context.Context, r *request, want ...spec.Tensor) e
 		return fmt.Errorf("%s: %w", r.about, err)
 	}
 	for i := range want {
-		if !got[i].Equal(want[i]) {
-			return fmt.Errorf("%s: value %d, for %q, is %v; want %v", r.about, i, r.Fetches[i], got[i], want[i])
+		if difference := want[i].Difference(got[i], nil); difference != nil {
+			return fmt.Errorf("%s: value %d, for %q, is %v", r.about, i, r.Fetches[i], difference)
 		}
 	}
 	return nil

@@ -1,9 +1,10 @@
 // Package dual differentiates forwards, with dual numbers. It knows what each op
-// computes, and the derivative of exp, log, sin and 1/x; it has no gradient rules.
+// computes, and the derivatives of a few elementary functions; it has no gradient rules.
 package dual
 
 import (
 	"errors"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,6 +23,8 @@ type Answer struct {
 	// Second has the gradient, given Direction, of the function from the arguments
 	// and Upstream to Gradients. It means nothing if the library names gradients.
 	Direction, Second []spec.Tensor
+	// These say how far rounding may move each of Gradients and Second.
+	GradientBounds, SecondBounds []spec.Bound
 	// Overridden says that a gradient named in the library was used.
 	Overridden bool
 }
@@ -38,7 +41,8 @@ var errUndecided = errors.New("the derivative is not defined, or could be lost t
 
 type evaluator struct {
 	library    *pb.FunctionDefLibrary
-	limit      float64 // on every magnitude, so that rounding stays far within the tolerance
+	limit      float64 // on every magnitude, so that rounding leaves most digits alone
+	epsilon    float64 // of the coarsest float that has been met
 	overridden bool
 }
 
@@ -56,7 +60,7 @@ func Differentiate(p generators.Point) (Answer, bool) {
 	}
 	var values []spec.Tensor
 	for _, result := range results {
-		values = append(values, result.tensor(func(i int) float64 { return result.elements[i].value }))
+		values = append(values, result.tensor(func(i int) float64 { return result.elements[i].value.mid }))
 	}
 	answer.Upstream, answer.Overridden = generators.Weights(values), e.overridden
 	loss := number{by: make([]jet, count)}
@@ -67,16 +71,41 @@ func Differentiate(p generators.Point) (Answer, bool) {
 			}
 		}
 	}
-	rest := loss.by
-	for _, arg := range args {
-		answer.Gradients = append(answer.Gradients, arg.tensor(func(i int) float64 { return rest[i].value }))
-		answer.Second = append(answer.Second, arg.tensor(func(i int) float64 { return rest[i].along }))
-		rest = rest[len(arg.elements):]
+	var first, second []estimate
+	for _, d := range loss.by {
+		first, second = append(first, d.value), append(second, d.along)
 	}
 	for _, result := range results {
-		answer.Second = append(answer.Second, result.tensor(func(i int) float64 { return result.elements[i].along }))
+		for _, y := range result.elements {
+			second = append(second, y.along)
+		}
 	}
+	answer.Gradients, answer.GradientBounds = e.tensors(args, first, 0)
+	answer.Second, answer.SecondBounds = e.tensors(slices.Concat(args, results), second, cancelledTerms(first))
 	return answer, true
+}
+
+// cancelledTerms is the error, in epsilons, of second derivatives whose terms cancel in a
+// gradient function and never arise here, as when that of a product divides by each factor.
+func cancelledTerms(gradients []estimate) (epsilons float64) {
+	const growth = 8 // from a gradient to such a term
+	for _, g := range gradients {
+		epsilons = max(epsilons, growth*math.Abs(g.mid))
+	}
+	return epsilons
+}
+
+// tensors deals estimates out to tensors like the given ones, and adds slack to the error of each.
+func (e *evaluator) tensors(likes []value, estimates []estimate, slack float64) ([]spec.Tensor, []spec.Bound) {
+	tensors, bounds := make([]spec.Tensor, len(likes)), make([]spec.Bound, len(likes))
+	for k, like := range likes {
+		tensors[k] = like.tensor(func(i int) float64 { return estimates[i].mid })
+		bounds[k] = tensors[k].BoundBy(func(i int, _ float64) float64 {
+			return e.epsilon*(estimates[i].epsilons+slack) + spec.LeastNormal(like.dtype)
+		})
+		estimates = estimates[len(like.elements):]
+	}
+	return tensors, bounds
 }
 
 // variables makes each float a variable, and counts them.
@@ -89,7 +118,7 @@ func variables(args, direction []spec.Tensor) (values []value, count int) {
 	for i, v := range values {
 		for k, along := range constants(direction[i]).elements {
 			v.elements[k].along, v.elements[k].by = along.value, make([]jet, count)
-			v.elements[k].by[next].value = 1
+			v.elements[k].by[next] = unit
 			next++
 		}
 	}
@@ -143,6 +172,9 @@ func (e *evaluator) apply(f *pb.NameAttrList, args []value) (results []value, er
 		if g.FunctionName == f.Name && err == nil && slices.ContainsFunc(args, value.varies) {
 			results, err = e.override(g.GradientFunc, args, results)
 		}
+	}
+	for _, v := range slices.Concat(args, results) {
+		e.epsilon = max(e.epsilon, spec.Epsilon(v.dtype))
 	}
 	for _, result := range results {
 		if slices.ContainsFunc(result.elements, func(x number) bool { return !x.isWithin(e.limit) }) {
@@ -213,7 +245,7 @@ func (e *evaluator) override(gradient string, args, results []value) ([]value, e
 			y = frozen(y)
 			for j, arg := range args {
 				for l, x := range arg.elements {
-					y = combined(y.jet, y, jet{value: 1}, x, slopes[j].elements[l].jet)
+					y = combined(y.jet, y, unit, x, slopes[j].elements[l].jet)
 				}
 			}
 			changed[i].elements[k] = y
@@ -222,7 +254,7 @@ func (e *evaluator) override(gradient string, args, results []value) ([]value, e
 	return changed, nil
 }
 
-func frozen(x number) number { return constant(x.value) }
+func frozen(x number) number { return number{jet: jet{value: x.value}} }
 
 func (v value) mapped(f func(number) number) value {
 	v.elements = each(len(v.elements), func(i int) number { return f(v.elements[i]) })

@@ -16,16 +16,16 @@ var one = constant(1)
 var unary = map[string]func(x number) number{
 	"Identity": func(x number) number { return x }, "StopGradient": frozen,
 	"ZerosLike": func(number) number { return constant(0) }, "OnesLike": func(number) number { return one },
-	"Square": square, "Exp": exp, "Log": log, "Sin": sin, "Cos": cos, "Sigmoid": sigmoid, "Reciprocal": inverse,
-	"Neg":   func(x number) number { return scaled(x, -1) },
-	"Log1p": func(x number) number { return log(add(x, one)) },
-	"Sqrt":  func(x number) number { return pow(x, constant(0.5)) },
-	"Rsqrt": func(x number) number { return pow(x, constant(-0.5)) },
-	"Tanh":  func(x number) number { return sub(scaled(sigmoid(scaled(x, 2)), 2), one) },
-	"Abs":   func(x number) number { return bySign(x, x, scaled(x, -1)) },
-	"Relu":  func(x number) number { return bySign(x, x, constant(0)) },
-	"Sign":  func(x number) number { return bySign(x, one, constant(-1)) },
-	"Floor": func(x number) number { return stepped(x, math.Floor) },
+	"Square": square, "Exp": exp, "Log": log, "Sin": sin, "Cos": cos, "Sigmoid": sigmoid, "Tanh": tanh,
+	"Reciprocal": inverse,
+	"Neg":        func(x number) number { return scaled(x, -1) },
+	"Log1p":      func(x number) number { return log(add(x, one)) },
+	"Sqrt":       func(x number) number { return pow(x, constant(0.5)) },
+	"Rsqrt":      func(x number) number { return pow(x, constant(-0.5)) },
+	"Abs":        func(x number) number { return bySign(x, x, scaled(x, -1)) },
+	"Relu":       func(x number) number { return bySign(x, x, constant(0)) },
+	"Sign":       func(x number) number { return bySign(x, one, constant(-1)) },
+	"Floor":      func(x number) number { return stepped(x, math.Floor) },
 }
 
 func remainder(round func(float64) float64) func(x, y number) number {
@@ -64,7 +64,7 @@ var sum = fold(constant(0), add)
 func extreme(sign float64) func([]number) number {
 	return func(terms []number) number {
 		terms = append(slices.Clip(terms), constant(-sign*math.MaxFloat32), constant(-sign*math.MaxFloat32))
-		slices.SortFunc(terms, func(x, y number) int { return int(math.Copysign(1, sign*(y.value-x.value))) })
+		slices.SortFunc(terms, func(x, y number) int { return int(math.Copysign(1, sign*(y.value.mid-x.value.mid))) })
 		return bySign(scaled(sub(terms[0], terms[1]), sign), terms[0], undefined)
 	}
 }
@@ -112,7 +112,7 @@ func applyOp(op *pb.NameAttrList, in []value) ([]value, error) {
 	if slices.ContainsFunc(result.elements, func(x number) bool { return !x.isWithin(1) }) {
 		return nil, errUndecided
 	}
-	return []value{constants(spec.NewTensor(result.shape, each(len(result.elements), func(i int) bool { return result.elements[i].value != 0 })))}, nil
+	return []value{constants(spec.NewTensor(result.shape, each(len(result.elements), func(i int) bool { return result.elements[i].value.mid != 0 })))}, nil
 }
 
 // move runs the op on serial numbers in place of the floats.

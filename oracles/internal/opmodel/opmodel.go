@@ -17,8 +17,8 @@ type Answer struct {
 	// where the script may not.
 	Script generators.OpScript
 	Values []spec.Tensor // of its fetches, unless it fails
+	Bounds []spec.Bound  // one for each value, and nil where that is exact
 	Code   spec.Code
-	Exact  bool // whether floats must match exactly
 	// Cause names what an implementation that gives another answer most likely
 	// gets wrong.
 	Cause string
@@ -45,7 +45,7 @@ func Evaluate(s generators.OpScript) (Answer, bool) {
 
 // evaluate drops the calls that fail. If the script may fail, it also returns it up to the last of those.
 func evaluate(s generators.OpScript, failure *Answer) (Answer, *Answer) {
-	m, answer := newMachine(), Answer{Values: []spec.Tensor{}, Exact: true}
+	m, answer := newMachine(), Answer{Values: []spec.Tensor{}}
 	for i := 0; i < len(s.Calls); i++ {
 		c := s.Calls[i]
 		out, err := m.run(c)
@@ -64,7 +64,7 @@ func evaluate(s generators.OpScript, failure *Answer) (Answer, *Answer) {
 		for port, value := range out {
 			if c.Fetches(port, value.DType()) {
 				answer.Values = append(answer.Values, value)
-				answer.Exact = answer.Exact && isExact(c, value)
+				answer.Bounds = append(answer.Bounds, boundOf(c, value))
 			}
 		}
 	}

@@ -60,7 +60,7 @@ func compareResult(c *call, got, want *result) *Difference {
 	switch {
 	case got == nil || slices.Contains(got.Rounds, nil):
 		return differ("no result", "nil", cmp.Or(want.Code, "success"))
-	case got.Code != want.Code && (want.Code != AnyFailure || got.Code == ""):
+	case !isAllowed(got.Code, want.Code):
 		if got.Code == "" {
 			return differ("no error", showValues(got), want.Code)
 		}
@@ -72,7 +72,7 @@ func compareResult(c *call, got, want *result) *Difference {
 	case want.Code != "":
 		return nil
 	case !sameValues(got, want):
-		return differ("a wrong value", showValues(got), showValues(want))
+		return differInValues(got, want)
 	case got.UsedRunner != want.UsedRunner:
 		return differ("a wrong use of the runner", got.UsedRunner, want.UsedRunner)
 	case !slices.Equal(scriptNodes(got.Executed), scriptNodes(want.Executed)):
@@ -90,6 +90,27 @@ func compareResult(c *call, got, want *result) *Difference {
 		}
 	}
 	return compareRounds(c, got.Rounds, want.Rounds)
+}
+
+func isAllowed(code, wanted string) bool {
+	if wanted == AnyFailure {
+		return code != "" && code != spec.OK.String()
+	}
+	return slices.Contains(AllowedCodes(wanted), code)
+}
+
+// differInValues names the first element that differs, which the values' own text may leave out.
+func differInValues(got, want *result) *Difference {
+	d := differ("a wrong value", showValues(got), showValues(want))
+	gotValues, _ := spec.TensorsFromProtos(got.Values) // showValues gives the error
+	wantValues, _ := spec.TensorsFromProtos(want.Values)
+	for i := range min(len(gotValues), len(wantValues)) {
+		if difference := wantValues[i].Difference(gotValues[i], nil); difference != nil && !wantValues[i].IsScalar() {
+			d.Want += fmt.Sprintf("; result %d is %v", i, difference)
+			break
+		}
+	}
+	return d
 }
 
 func compareRounds(c *call, got, want []*result) *Difference {

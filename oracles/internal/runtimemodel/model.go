@@ -7,6 +7,7 @@ package runtimemodel
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
@@ -16,6 +17,21 @@ import (
 
 // AnyFailure is the code of a call that must fail, with a code of its choice.
 const AnyFailure = "ANY"
+
+// codeSeparator joins the codes of a call that has several reasons to fail.
+const codeSeparator = " or "
+
+// AllowedCodes lists the codes that the code of a wanted result, other than AnyFailure, stands for.
+func AllowedCodes(wanted string) []string { return strings.Split(wanted, codeSeparator) }
+
+// failure is the result of a call that must fail with one of these codes.
+func failure(codes ...spec.Code) *result {
+	names := make([]string, len(codes))
+	for i, code := range codes {
+		names[i] = code.String()
+	}
+	return &result{Code: strings.Join(names, codeSeparator)}
+}
 
 type (
 	call   = protocol.RuntimeCall
@@ -66,8 +82,6 @@ func Answer(script *protocol.RuntimeScript) (*protocol.RuntimeTrace, bool) {
 	}
 	return trace, !m.undecided && len(trace.Results) > 0
 }
-
-func failure(code spec.Code) *result { return &result{Code: code.String()} }
 
 func find(library []*pb.FunctionDef, name string) *pb.FunctionDef {
 	if at := slices.IndexFunc(library, func(f *pb.FunctionDef) bool { return f.Signature.Name == name }); at >= 0 {
@@ -135,8 +149,10 @@ func (m *model) instantiate(c *call, inst *protocol.RuntimeCall_Instantiate) (*i
 	unknown := func(n *pb.NodeDef) bool { return ops.Lookup(n.Op) == nil && find(library, n.Op) == nil }
 	unsound := def == nil || len(def.Signature.Attr) > len(inst.Function.Attr) || slices.ContainsFunc(def.NodeDef, unknown)
 	switch {
-	case unsound && (id.device < 0 || m.stopped[id.device]):
-		return nil, &result{Code: AnyFailure}
+	case unsound && id.device < 0:
+		return nil, failure(spec.NotFound, spec.Internal)
+	case unsound && m.stopped[id.device]:
+		return nil, failure(spec.NotFound, spec.Unavailable)
 	case unsound:
 		return nil, failure(spec.NotFound)
 	case id.device < 0:

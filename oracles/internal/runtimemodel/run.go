@@ -43,13 +43,10 @@ func (m *model) admit(c *call, in *instance, run *protocol.RuntimeCall_Run) *res
 	if in.name == "Refused" && m.script.Probes {
 		codes = append(codes, spec.FailedPrecondition)
 	}
-	switch len(codes) {
-	case 0:
+	if len(codes) == 0 {
 		return nil
-	case 1:
-		return failure(codes[0])
 	}
-	return &result{Code: AnyFailure}
+	return failure(codes...)
 }
 
 func (m *model) execute(in *instance, run *protocol.RuntimeCall_Run) *result {
