@@ -163,7 +163,7 @@ func TestEachMistakeFailsItsOwnCheck(t *testing.T) {
 		{"scalar as vector", "scalar,constant,dead tensor", "is float32[1] [1], want float32 1"},
 		{"flat when empty", "empty tensor", "want float32[2 0 3]"},
 		{"int64 as double", "dtype int64", "9007199254740993"},
-		{"ignores tensor_content", "constant", "want int32[3] [1 -2 256]"},
+		{"ignores tensor_content", "constant", "with 0 at [0], want 1 (3 of 3 elements differ)"},
 		{"sorts fetches", "fetch order,port", `value 0, for "y3:0"`},
 		{"ignores ports", "port", `"n:1"`},
 		{"fills dead tensors", "dead tensor", "want dead"},
