@@ -97,6 +97,9 @@ func describeTensor(p *pb.TensorProto) string {
 	if err != nil {
 		return err.Error()
 	}
+	if t.DType() == spec.String {
+		return fmt.Sprintf("string%v %q", t.Shape(), t.Elements())
+	}
 	return fmt.Sprintf("%s%v %v", spec.DTypeName(t.DType()), t.Shape(), t.Elements())
 }
 

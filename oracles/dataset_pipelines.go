@@ -99,7 +99,11 @@ var iteratesElement = &Property{
 		if slices.Equal(gotReads, wantReads) {
 			return Outcome{}
 		}
-		o := Wrongf("wrong reads", "the iterator gives %v, want %v", gotReads, wantReads)
+		same := 0
+		for same < min(len(gotReads), len(wantReads)) && gotReads[same] == wantReads[same] {
+			same++
+		}
+		o := Wrongf("wrong reads", "from read %d on, the iterator gives %v, want %v", same, gotReads[same:], wantReads[same:])
 		o.Detail = "(-want +got)\n" + cmp.Diff(wantReads, gotReads)
 		return o
 	},
