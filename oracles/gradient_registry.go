@@ -102,7 +102,7 @@ func checkFollowsRegistry(ctx context.Context, s *Subject, c *corpus.Case) Outco
 		if answer.GetFunction() == nil {
 			return Wrongf("a creator gives nothing", "the creator for op %s gives neither a function nor an error", op.Name)
 		}
-		call := &corpus.Case{Run: withRegistered(c.Run, "PartitionedCall", op, answer.GetFunction())}
+		call := &corpus.Case{Run: callingRegistered(c.Run, op, answer.GetFunction())}
 		if err := s.admits(call); err != nil {
 			return FailedWith("", err)
 		}
@@ -131,6 +131,18 @@ func (s *Subject) registryFailure(activity, op string, err error) Outcome {
 		return refusalFails(activity, o)
 	}
 	return o
+}
+
+// callingRegistered makes the gradient node of a run call the registry's function. One with a
+// list among its arguments or results is called by its name, as PartitionedCall takes no lists.
+func callingRegistered(run spec.Run, op *pb.NameAttrList, function *pb.FunctionDef) spec.Run {
+	run = withRegistered(run, "PartitionedCall", op, function)
+	args := slices.Concat(function.GetSignature().GetInputArg(), function.GetSignature().GetOutputArg())
+	if slices.ContainsFunc(args, func(a *pb.OpDef_ArgDef) bool { return a.GetNumberAttr()+a.GetTypeListAttr() != "" }) {
+		n := gradientNode(run.Graph.Node)
+		n.Op, n.Attr = differentiated(n).Name, op.Attr
+	}
+	return run
 }
 
 // withRegistered makes the gradient node of a run apply another op to the
