@@ -79,6 +79,16 @@ func TestUndeclaredCapabilities(t *testing.T) {
 	wantOutcome(t, err, spec.ErrUnsupported, "execution")
 }
 
+func TestAHandshakeWithoutCapabilitiesHasNone(t *testing.T) {
+	t.Parallel()
+	for _, field := range []string{``, `,"capabilities":[]`} {
+		host := start(t, adapters.Shell(`echo '{"protocol":1,"framing":"json"`+field+`}'; read _`), adapters.Options{})
+		if got := spec.Describe(host).Capabilities; len(got) > 0 {
+			t.Errorf("with %q, the capabilities are %v", field, got)
+		}
+	}
+}
+
 func TestBadResponses(t *testing.T) {
 	t.Parallel()
 	const output = `{"id":1,"outputs":{"values":[%s]}}`

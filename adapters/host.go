@@ -72,7 +72,8 @@ func Start(ctx context.Context, argv []string, opts Options) (*Host, error) {
 		return nil, err
 	}
 	h := &Host{opts: opts, description: first.description, pool: newPool(slices.Clone(argv), opts, first)}
-	h.description.Capabilities = slices.Concat(h.description.Capabilities, opts.Companion.Capabilities)
+	// The list must not become nil, which spec.Describe takes for all.
+	h.description.Capabilities = append(slices.Clip(h.description.Capabilities), opts.Companion.Capabilities...)
 	h.dropUnknownCapabilities()
 	return h, nil
 }
