@@ -10,13 +10,17 @@ import (
 const module = "github.com/tfconform/conform/"
 
 // The leaves import only spec, so anything may import them.
-var leaves = []string{"internal/arith", "internal/load", "internal/procgroup", "internal/retry", "internal/shell", "internal/slab", "internal/subgraph"}
+var leaves = []string{
+	"internal/arith", "internal/declared", "internal/load", "internal/procgroup", "internal/retry", "internal/shell",
+	"internal/slab", "internal/subgraph",
+}
 
 // mayReach lists, for each folder, all of this module that it may depend on
 // besides itself, directly or not. Folders without a row may reach anything.
 var mayReach = map[string][]string{
 	"spec":               {},
 	"internal/arith":     {"spec"},
+	"internal/declared":  {"spec"},
 	"internal/load":      {"spec"},
 	"internal/procgroup": {},
 	"internal/retry":     {},

@@ -10,33 +10,33 @@ import (
 type formRow struct {
 	op    string
 	form  Form
-	needs []string // the ops that the rendering uses
+	needs []string // the ops and features that the rendering uses
 }
 
 var (
 	counterOps = []string{"Greater", "Sub", "LogicalAnd"}
-	frameOps   = append([]string{"Enter", "Merge", "LoopCond", "Switch", "NextIteration", "Exit", "Identity"}, counterOps...)
+	frameOps   = append([]string{"Enter", "Merge", "LoopCond", "Switch", "NextIteration", "Exit", "Identity", "frame"}, counterOps...)
 
-	wiredIf        = formRow{If, Wired, []string{"Switch", "Merge", "Identity"}}
-	wiredCase      = formRow{Case, Wired, []string{"_SwitchN", "Merge", "Identity"}}
+	wiredIf        = formRow{If, Wired, []string{"Switch", "Merge", "Identity", "merge"}}
+	wiredCase      = formRow{Case, Wired, []string{"_SwitchN", "Merge", "Identity", "merge"}}
 	wiredWhile     = formRow{While, Wired, frameOps}
 	wiredConstant  = formRow{While, WiredWithConstants, frameOps}
 	recursiveWhile = formRow{While, Recursive, append([]string{"If", spec.DirectCall}, counterOps...)}
 
 	flowForms    = []formRow{wiredIf, wiredIf, wiredCase, wiredWhile, wiredConstant, wiredConstant}
 	programForms = []formRow{
-		{If, Stateless, []string{"StatelessIf", "If"}},
-		{If, Stateful, []string{"If"}},
-		{If, Stateful, []string{"If"}},
-		{Case, Stateless, []string{"StatelessCase", "Case"}},
-		{Case, Stateful, []string{"Case"}},
-		{While, Stateless, append([]string{"StatelessWhile", "While"}, counterOps...)},
-		{While, Stateful, append([]string{"While"}, counterOps...)},
-		{While, Stateful, append([]string{"While"}, counterOps...)},
-		{Call, Stateless, []string{"PartitionedCall", "StatefulPartitionedCall"}},
-		{Call, Stateful, []string{"StatefulPartitionedCall"}},
-		{Call, Direct, []string{spec.DirectCall}},
-		{Call, Direct, []string{spec.DirectCall}},
+		{If, Stateless, []string{"StatelessIf", "if"}},
+		{If, Stateful, []string{"If", "if"}},
+		{If, Stateful, []string{"If", "if"}},
+		{Case, Stateless, []string{"StatelessCase", "case"}},
+		{Case, Stateful, []string{"Case", "case"}},
+		{While, Stateless, append([]string{"StatelessWhile", "while"}, counterOps...)},
+		{While, Stateful, append([]string{"While", "while"}, counterOps...)},
+		{While, Stateful, append([]string{"While", "while"}, counterOps...)},
+		{Call, Stateless, []string{"PartitionedCall", "partitioned-call"}},
+		{Call, Stateful, []string{"StatefulPartitionedCall", "partitioned-call"}},
+		{Call, Direct, []string{spec.DirectCall, "direct-call"}},
+		{Call, Direct, []string{spec.DirectCall, "direct-call"}},
 		wiredIf, wiredCase, wiredWhile, wiredConstant,
 	}
 )
@@ -48,7 +48,8 @@ func (d *drawer) compound() Step {
 	row := pick(d.dice, d.forms...)
 	s := Step{Op: row.op, Form: row.form, ViaData: d.oneIn(2), Padded: row.op == While && row.form >= Wired && d.oneIn(3)}
 	if row.form < Recursive {
-		s.Generic, s.NoInline = d.oneIn(4) && d.Takes(spec.PolymorphicFunction), d.oneIn(16)
+		s.Generic = d.oneIn(4) && d.Takes(spec.PolymorphicFunction, spec.PolymorphicSignature)
+		s.NoInline = d.oneIn(16) && d.Takes("noinline")
 	} else if row.form >= Wired && s.Op == While && d.quirky && d.oneIn(2) {
 		s.Quirk = Quirk(d.between(1, int(quirks)-1))
 	}

@@ -35,8 +35,12 @@ func programs(settings Settings, forms []formRow, odd bool) *rapid.Generator[Pro
 	if odd && settings.Takes(listLength.op) {
 		lang.ops = append(lang.ops, listLength)
 	}
+	common := lang.commonDTypes()
 	return rapid.Custom(func(t *rapid.T) Program {
 		d := lang.newDrawer(t)
+		if common != nil && d.oneIn(2) {
+			d.language = common
+		}
 		d.edgy = odd && d.oneIn(8) && d.Takes(spec.NonFiniteFloat)
 		types := make([]Type, d.between(1, 4))
 		for i := range types {
@@ -148,11 +152,25 @@ func newLanguage(settings Settings, ops []opRow, forms []formRow, dtypes []spec.
 		}
 	}
 	for i, row := range forms {
-		if subject.TakesOps(row.needs...) && settings.mixes(1, i) {
+		if settings.Takes(row.needs...) && settings.mixes(1, i) {
 			lang.forms = append(lang.forms, row)
 		}
 	}
 	return lang
+}
+
+// commonDTypes returns the language on those dtypes that all its forms take, since few
+// programs keep a dtype out of every form by chance. It is nil if that is all or none of them.
+func (lang *language) commonDTypes() *language {
+	isLacked := func(dtype spec.DType) bool {
+		return slices.ContainsFunc(lang.forms, func(row formRow) bool { return !lang.Subject.TakesOpOn(row.needs[0], dtype) })
+	}
+	common := *lang
+	common.dtypes = slices.DeleteFunc(slices.Clone(lang.dtypes), isLacked)
+	if len(common.dtypes) == 0 || len(common.dtypes) == len(lang.dtypes) {
+		return nil
+	}
+	return &common
 }
 
 // A drawer draws one program.

@@ -93,17 +93,17 @@ var operationRows = []operationRow{
 // Operations generates scripts of one stateless call, which may be invalid.
 func Operations(settings Settings) *rapid.Generator[OpScript] {
 	all := oneOpEach(operationRows)
-	declared := slices.DeleteFunc(slices.Clone(all), func(row operationRow) bool {
+	taken := slices.DeleteFunc(slices.Clone(all), func(row operationRow) bool {
 		return !settings.Subject.TakesOps(row.ops) || !slices.ContainsFunc(row.dtypes, settings.Subject.TakesDType)
 	})
-	if len(declared) == 0 {
-		declared = all // which the subject then declines
+	if len(taken) == 0 {
+		taken = all // which the subject then declines
 	}
 	return rapid.Custom(func(t *rapid.T) (s OpScript) {
 		const attempts = 50 // at an op whose other operands and results suit as well
 		for range attempts {
 			d := &opDrawer{dice: dice{t}, subject: settings.Subject}
-			row := pick(d.dice, declared...)
+			row := pick(d.dice, taken...)
 			d.dtype, d.index, d.edges = d.dtypeAmong(row.dtypes...), d.dtypeAmong(indexDTypes...), row.edges
 			c := d.call(row.ops, row.inputs(d)...)
 			if d.oneIn(5) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/tfconform/conform/internal/declared"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
@@ -191,19 +192,12 @@ func (c OpCall) smaller() (simpler []OpCall) {
 
 // suits reports whether the subject declares the call's op and dtypes.
 func (c OpCall) suits(subject spec.Description) bool {
-	if len(subject.DTypes)+len(subject.Lacks) == 0 {
-		return subject.TakesOps(c.Op)
-	}
-	dtypes := c.OutputTypes()
-	for _, in := range c.Inputs {
-		dtypes = append(dtypes, in.DType)
-	}
 	// An op that needs handles implies them; one that takes any dtype does not.
-	dtypes = slices.DeleteFunc(dtypes, func(dtype spec.DType) bool { return Input{DType: dtype}.IsHandle() })
 	for _, value := range c.attrs {
-		if value.GetType() != 0 {
-			dtypes = append(dtypes, value.GetType())
+		if dtype := value.GetType(); dtype != 0 && !subject.TakesDType(dtype) {
+			return false
 		}
 	}
-	return subject.TakesOps(c.Op) && !slices.ContainsFunc(dtypes, func(dtype spec.DType) bool { return !subject.TakesOpOn(c.Op, dtype) })
+	_, isMissing := declared.Missing(subject, c.Op, c.attrs, nil)
+	return subject.TakesOps(c.Op) && !isMissing
 }

@@ -62,7 +62,9 @@ func TestOperandsThatOnlyAShapeFunctionRefusesAreIrregular(t *testing.T) {
 	}{
 		{"y = ReverseV2 x operand", spec.Scalar[int32](0), true},
 		{"y = ReverseV2 x operand", spec.Vector[int32](0), false},
-		{"y = EmptyTensorList operand size", spec.Scalar[int32](-1), true},
+		{"y = EmptyTensorList operand size", spec.Scalar[int32](-1), false},
+		{"y = EmptyTensorList operand size", spec.Scalar[int32](2), true},
+		{"y = Transpose x operand", spec.Vector[int32](-1, 0), false},
 		{"y = EmptyTensorList operand size", spec.Vector[int32](-1), false},
 		{getItem, spec.Vector[int32](), true},
 		{getItem, spec.Scalar[int32](0), true},

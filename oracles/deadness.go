@@ -73,6 +73,9 @@ var survivesOddGraphs = &Property{
 	}),
 	Fits: func(c *corpus.Case) bool { return c.Graph != nil && (c.Property != "" || c.Error != spec.OK) },
 	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+		if err := s.admits(c); err != nil {
+			return FailedWith("", err)
+		}
 		_, err := s.MayMismatch(ctx, c.Graph)
 		switch {
 		case err == nil:

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/declared"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
@@ -26,11 +27,14 @@ func (o Outcome) IsUndeclared() bool { return o.Err != nil && errors.As(o.Err, &
 
 // admits returns an ErrUnsupported if a case has what s has not declared.
 func (s *Subject) admits(c *corpus.Case) error {
-	if err := s.takes(c.Graph); err != nil || len(s.Lacks) == 0 {
+	if err := s.takes(c.Graph); err != nil {
+		return err
+	}
+	if err := s.takesValues(c); err != nil || len(s.Lacks) == 0 {
 		return err
 	}
 	lacks := func(name string) bool { return !s.Takes(name) }
-	names := slices.DeleteFunc(FeaturesOf(c).Names(), func(name string) bool { return !lacks(name) })
+	names := slices.DeleteFunc(FeaturesOf(c).Names(), s.Takes)
 	if len(names) == 0 {
 		names = detailsOf(c, lacks)
 	}
@@ -40,27 +44,61 @@ func (s *Subject) admits(c *corpus.Case) error {
 	return nil
 }
 
-// takes is the part of admits that concerns ops and dtypes.
+// takes is the part of admits that concerns the graph's ops and dtypes.
 func (s *Subject) takes(g *pb.GraphDef) error {
-	if len(s.Ops)+len(s.DTypes)+len(s.Lacks) == 0 {
+	if !s.IsPartial() {
 		return nil
 	}
+	bound := boundDTypes(g)
 	for n := range everyNode(g) {
 		op := declaredOp(n)
-		if op != "Placeholder" && op != "Const" && !s.TakesOps(op) {
+		if !s.TakesOps(op) {
 			return undeclaredError{s.Name, "op " + op}
 		}
-		for _, attr := range n.GetAttr() {
-			// Ops that need handles imply them.
-			if dtype := attr.GetType(); dtype != 0 && dtype != spec.Resource && dtype != spec.Variant && !s.TakesOpOn(op, dtype) {
-				return undeclaredError{s.Name, op + " on " + spec.DTypeName(dtype)}
-			}
-			if attr.GetPlaceholder() != "" && slices.ContainsFunc(s.Lacks, func(name string) bool { return strings.HasPrefix(name, op+":") }) {
-				return undeclaredError{s.Name, op + " on every dtype"}
-			}
+		if use, isMissing := declared.Missing(s.Description, n.GetOp(), n.GetAttr(), bound); isMissing {
+			return undeclaredError{s.Name, use.String()}
 		}
 	}
 	return nil
+}
+
+// takesValues is the part of admits that concerns the feeds and the answer.
+func (s *Subject) takesValues(c *corpus.Case) error {
+	if len(s.DTypes) == 0 {
+		return nil
+	}
+	_, feeds := c.SortedFeeds()
+	for _, value := range slices.Concat(feeds, c.Want) {
+		if !value.IsDead() && !declared.Takes(s.Description, value.DType()) {
+			return undeclaredError{s.Name, "dtype " + spec.DTypeName(value.DType())}
+		}
+	}
+	return nil
+}
+
+// boundDTypes returns the dtypes that a graph gives to the attrs of its functions.
+func boundDTypes(g *pb.GraphDef) (dtypes []spec.DType) {
+	var add func(attrs pb.Attrs, areBound bool)
+	add = func(attrs pb.Attrs, areBound bool) {
+		for _, value := range attrs {
+			if areBound {
+				dtypes = append(dtypes, declared.DTypesIn(value)...)
+			}
+			for f := range value.Funcs() {
+				add(f.GetAttr(), true)
+			}
+		}
+	}
+	for n := range everyNode(g) {
+		add(n.GetAttr(), isDirectCall(n))
+	}
+	for _, f := range g.GetLibrary().GetFunction() {
+		for _, def := range f.GetSignature().GetAttr() {
+			dtypes = append(dtypes, declared.DTypesIn(def.GetDefaultValue())...)
+		}
+	}
+	slices.Sort(dtypes)
+	return slices.Compact(dtypes)
 }
 
 // refused judges an implementation that declines a valid case. One that lists no
@@ -86,9 +124,9 @@ func CheckOps(d spec.Description) (err error) {
 // CheckLacks returns an error for the first entry of d.Lacks that means nothing.
 func CheckLacks(d spec.Description) error {
 	for _, name := range d.Lacks {
-		op, dtype, isOp := strings.Cut(name, ":")
-		if _, err := spec.ParseDType(dtype); isOp && (err != nil || ops.Lookup(op) == nil) || !isOp && !slices.Contains(allFeatureNames(), name) {
-			return fmt.Errorf(`%s declares that it lacks %q, which is neither like "Sub:float64" nor a feature; those are %s`,
+		if _, isUse := declared.Parse(name); !isUse && !slices.Contains(allFeatureNames(), name) {
+			return fmt.Errorf(
+				`%s declares that it lacks %q, which is neither like "Sub:float64" nor a feature; those are %s`,
 				d.Name, name, strings.Join(allFeatureNames(), ", "))
 		}
 	}

@@ -18,7 +18,7 @@ type detail struct {
 	holds func(*inspection) bool
 }
 
-var details = append([]detail{
+var details = slices.Concat([]detail{
 	{spec.NonFiniteFloat, func(in *inspection) bool { return slices.ContainsFunc(in.tensors(), model.HasNonFinite) }},
 	{spec.EmptyTensor, func(in *inspection) bool {
 		return in.trace().Met.EmptyTensor || slices.ContainsFunc(in.tensors(), func(t spec.Tensor) bool { return t.Size() == 0 })
@@ -38,6 +38,9 @@ var details = append([]detail{
 	{"several-ports", func(in *inspection) bool { return in.anyScope(readsSeveralPorts) }},
 	{"frame-in-function", func(in *inspection) bool {
 		return slices.ContainsFunc(in.Graph.GetLibrary().GetFunction(), func(f *pb.FunctionDef) bool { return hasOp(f.GetNodeDef(), "Enter") })
+	}},
+	{spec.PolymorphicSignature, func(in *inspection) bool {
+		return slices.ContainsFunc(in.Graph.GetLibrary().GetFunction(), hasPolymorphicSignature)
 	}},
 	{"control-input", func(in *inspection) bool {
 		return in.anyNode(func(n *pb.NodeDef) bool { return len(subgraph.DataInputs(n)) < len(n.Input) })
@@ -59,7 +62,7 @@ var details = append([]detail{
 		return slices.ContainsFunc(in.fetchesWithPorts(), func(name string) bool { _, isFed := in.Feeds[name]; return isFed })
 	}},
 	{"no-feeds", func(in *inspection) bool { return len(in.Feeds) == 0 }},
-}, operandDetails...)
+}, operandDetails, irregularDetails())
 
 // allFeatureNames lists the names that a Description's Lacks may hold.
 func allFeatureNames() []string {
@@ -221,6 +224,13 @@ func (in *inspection) anyLoopResult(holds func(body *pb.FunctionDef, i int, tens
 			}
 		}
 		return false
+	})
+}
+
+func hasPolymorphicSignature(f *pb.FunctionDef) bool {
+	args := slices.Concat(f.GetSignature().GetInputArg(), f.GetSignature().GetOutputArg())
+	return slices.ContainsFunc(args, func(arg *pb.OpDef_ArgDef) bool {
+		return arg.GetTypeAttr()+arg.GetNumberAttr()+arg.GetTypeListAttr() != ""
 	})
 }
 

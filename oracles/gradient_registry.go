@@ -167,6 +167,9 @@ func checkRegisteredSecondOrder(ctx context.Context, s *Subject, c *corpus.Case)
 	if op == nil || differentiated(gradientNode(c.Graph.Node)) == nil {
 		return unmet("the case does not differentiate a function that holds a %s", spec.GradientOp)
 	}
+	if err := s.admits(c); err != nil {
+		return FailedWith("", err)
+	}
 	answer, err := s.queryRegistry(ctx, &protocol.RegistryQuery{Op: op})
 	if err != nil {
 		return s.registryFailure("the creator", op.Name, err)
@@ -175,8 +178,11 @@ func checkRegisteredSecondOrder(ctx context.Context, s *Subject, c *corpus.Case)
 		return Wrongf("a declared op has no gradient", "the registry gives no function for op %s", op.Name)
 	}
 	nodes := answer.GetFunction().GetNodeDef()
-	if answer.GetFunction() == nil || slices.ContainsFunc(nodes, func(n *pb.NodeDef) bool { return !s.differentiates(n.GetOp()) }) {
-		return unmet("%s has no gradient for %s, or for an op of its gradient", s.Name, op.Name)
+	if answer.GetFunction() == nil {
+		return unmet("%s has no gradient for %s", s.Name, op.Name)
+	}
+	if slices.ContainsFunc(nodes, func(n *pb.NodeDef) bool { return !s.differentiates(n.GetOp()) }) {
+		return FailedWith("", undeclaredError{s.Name, "the gradient of each op in that of " + op.Name})
 	}
 	registered := *c
 	registered.Run = withRegistered(c.Run, spec.GradientOp, op, answer.Function)

@@ -166,7 +166,7 @@ var instantiationRefusesMalformed = &Property{
 		if err != nil || c.Graph == nil {
 			return refusal("instantiating", c, err)
 		}
-		if err = s.takes(c.Graph); err == nil {
+		if err = s.admits(c); err == nil {
 			_, err = s.execute(ctx, c.Run)
 		}
 		if spec.CodeOf(err) == spec.InvalidArgument && isAnswer(err) {

@@ -157,7 +157,7 @@ func checkLowered(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 func runLowered(ctx context.Context, s *Subject, c *corpus.Case, lowered spec.Run) Outcome {
 	// The model goes first, so that a fault is not hidden by an executor that shares it.
 	o := runLoweredOnModel(c, lowered)
-	if o.Status == Failed || !s.Has(spec.Execution) {
+	if o.Status == Failed || !s.Has(spec.Execution) || s.takes(lowered.Graph) != nil {
 		return o
 	}
 	got, err := s.execute(ctx, lowered)
@@ -221,7 +221,7 @@ func (s *Subject) takesToLower(c *corpus.Case) Outcome {
 		return FailedWith("", err)
 	}
 	if len(s.Lowers) > 0 && !slices.ContainsFunc(c.Graph.GetNode(), func(n *pb.NodeDef) bool { return isFunctional(n) && s.lowers(n) }) {
-		return unmet("the graph has no If, While, Case or call among %q, which %s lowers", s.Lowers, s.Name)
+		return FailedWith("", undeclaredError{s.Name, "that it lowers any node of the graph"})
 	}
 	return Outcome{}
 }

@@ -25,6 +25,9 @@ var refusesMalformedRuns = &Property{
 	}),
 	Fits: noSavedCase,
 	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+		if err := s.admits(c); err != nil {
+			return FailedWith("", err)
+		}
 		_, err := s.execute(ctx, c.Run)
 		return refusal("the run", c, err)
 	},

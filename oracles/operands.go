@@ -19,7 +19,8 @@ var operandDetails = []detail{
 	{"computed-concat-or-gather-axis", func(in *inspection) bool {
 		return in.anyOperand(func(o operand) bool { return isComputedAxis(o) && (o.of.Op == "ConcatV2" || o.of.Op == "GatherV2") })
 	}},
-	{"irregular-operand", func(in *inspection) bool { return in.Error == spec.OK && in.anyOperand(isIrregular) }},
+	{"negative-permutation", inSoundCase(isNegativePermutation)},
+	{"computed-unknown-rank", inSoundCase(isComputedUnknownRank)},
 	{"sliced-scalar", func(in *inspection) bool { return in.anyOperand(isScalarInputOf("Slice")) }},
 	{"padded-scalar", func(in *inspection) bool { return in.anyOperand(isScalarInputOf("Pad")) }},
 	{"several-reversed-axes", func(in *inspection) bool {
@@ -159,7 +160,7 @@ func isUnbounded(o operand) bool {
 	return (o.arg == "max_num_elements" || o.arg == "max_size") && hasNegative(o.value) || o.of.Attr["dynamic_size"].GetB()
 }
 
-var itemReaders = strings.Fields(`AddN ZerosLike TensorListElementShape TensorListGather TensorListGetItem TensorListLength
+var itemReaders = strings.Fields(`AddN ZerosLike TensorListElementShape TensorListGather TensorListGetItem
 	TensorListPopBack TensorListStack TensorArrayGatherV3 TensorArrayGradV3 TensorArrayReadV3`)
 
 // readsUnshapedItems finds a read straight from a container that was made without
@@ -177,34 +178,4 @@ func readsUnshapedItems(in *inspection) func(operand) bool {
 		return false
 	})
 	return func(o operand) bool { return unshaped[o.source] && slices.Contains(itemReaders, o.of.GetOp()) }
-}
-
-// isIrregular reports whether the op's kernel lets pass an operand that its shape
-// function or its documentation refuses. Another implementation may reject the graph.
-func isIrregular(o operand) bool {
-	if o.value.IsDead() {
-		return false
-	}
-	rank := len(o.value.Shape())
-	switch o.of.GetOp() + "." + o.arg {
-	case "BiasAdd.value", "BiasAddGrad.out_backprop":
-		return rank < 3 && string(o.of.Attr["data_format"].GetS()) == "NCHW"
-	case "ConcatV2.axis", "Fill.value", "Range.start", "Range.limit", "Range.delta":
-		return rank != 0
-	case "TensorListGetItem.element_shape", "TensorListPopBack.element_shape": // the kernel reads it only for an item that is not set
-		if rank > 0 && !o.result.IsDead() {
-			return rank > 1 || !slices.EqualFunc(integers(o.value), o.result.Shape(), func(said, size int) bool { return said == size || said == -1 })
-		}
-	case "Fill.dims", "Reshape.shape", "TensorListGather.indices", "TensorListScatter.indices", "TensorListScatterV2.indices":
-		return rank != 1
-	case "Transpose.perm": // the other way round: the kernel aborts on what the shape function takes
-		return slices.ContainsFunc(integers(o.value), func(axis int) bool { return axis < 0 })
-	case "ReverseV2.axis":
-		tensorRank := len(o.first.Shape())
-		return rank != 1 || !o.first.IsDead() && slices.ContainsFunc(integers(o.value), func(axis int) bool { return axis < -tensorRank || axis >= tensorRank })
-	case "ReciprocalGrad.dy", "RsqrtGrad.dy", "SigmoidGrad.dy", "SqrtGrad.dy", "TanhGrad.dy":
-		return !o.first.IsDead() && !slices.Equal(o.first.Shape(), o.value.Shape())
-	}
-	return o.arg == "reduction_indices" && rank > 1 || o.arg == "flow_in" && rank > 0 ||
-		o.arg == "element_shape" && rank == 0 && (o.source.GetOp() != "Const" || !slices.Equal(integers(o.value), []int{-1}))
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/internal/declared"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -149,23 +150,35 @@ func (p *Profile) needs(capability spec.Capability) bool {
 // reaches reports whether a case of the profile may have an entry of a Lacks.
 func (p *Profile) reaches(name string) bool {
 	own := spec.Description{Ops: p.Ops, DTypes: p.DTypes, Lacks: p.LeavesOut}
-	if op, dtypeName, isOp := strings.Cut(name, ":"); isOp {
-		dtype, _ := spec.ParseDType(dtypeName) // CheckLacks has seen to it
-		return own.TakesOps(op) && own.TakesDType(dtype)
+	if use, isUse := declared.Parse(name); isUse {
+		return own.TakesOps(use.Op) && own.TakesDType(use.DType)
 	}
-	if name == "other-error-code" && !own.Takes(spec.Failure) {
+	if wider, isNarrower := widerFeature[name]; isNarrower && !own.Takes(wider) {
 		return false
 	}
 	needed := opsOfFeature[name]
 	return own.Takes(name) && (needed == nil || slices.ContainsFunc(needed, func(op string) bool { return own.TakesOps(op) }))
 }
 
+// widerFeature gives, for a feature that no case has without another, that other.
+var widerFeature = map[string]string{
+	"other-error-code":        spec.Failure,
+	spec.PolymorphicSignature: spec.PolymorphicFunction,
+}
+
 // opsOfFeature gives, for a feature that no profile has without one of certain ops, those ops.
 var opsOfFeature = func() map[string][]string {
+	listMakers := []string{"EmptyTensorList", "TensorListReserve", "TensorListFromTensor"}
 	needs := map[string][]string{
 		"direct-call": {spec.DirectCall}, "index-out-of-range": {"Case", "_SwitchN"}, "truncating-cast": {"Cast"},
 		"sliced-scalar": {"Slice"}, "padded-scalar": {"Pad"}, "several-reversed-axes": {"ReverseV2"},
-		"computed-axis": {"ConcatV2", "Sum"}, "computed-concat-or-gather-axis": {"ConcatV2"}, "irregular-operand": {"ConcatV2", "Fill", "Range", "Reshape", "Sum"},
+		"computed-axis": {"ConcatV2", "Sum"}, "computed-concat-or-gather-axis": {"ConcatV2"},
+		"irregular-operand": {"ConcatV2", "Fill", "Range", "Reshape", "Sum"},
+		"vector-for-scalar": {"ConcatV2", "Fill", "Range"}, "scalar-for-vector": {"Fill", "Reshape"},
+		"matrix-for-vector": {"Fill", "Reshape", "Sum"}, "channels-first-matrix": {"BiasAdd", "BiasAddGrad"},
+		"reversed-absent-axis": {"ReverseV2"}, "unlike-gradient-shapes": {"TanhGrad"},
+		"non-scalar-flow": {"TensorArrayV3"}, "negative-permutation": {"Transpose"},
+		"wrong-element-shape": listMakers, "computed-unknown-rank": listMakers,
 		"compared-unlike-shapes": {"Equal", "NotEqual"}, "mixed-item-shapes": {"EmptyTensorList", "TensorListReserve", "StackV2", "TensorArrayV3"},
 		"unbounded-container": {"EmptyTensorList", "StackV2", "TensorArrayV3"}, "unshaped-items-read": {"EmptyTensorList", "TensorListReserve", "TensorArrayV3"},
 	}

@@ -74,7 +74,8 @@ type Description struct {
 	Ops           []string     // control flow included; empty means all
 	DTypes        []DType      // empty means all
 	// Lacks names the features of graphs that it does not take, such as "recursion",
-	// and ops on single dtypes, such as "Sub:float64".
+	// ops on single dtypes of data, such as "Sub:float64", and single dtypes of an op's
+	// sizes or axes, such as "Sum.Tidx:int64".
 	Lacks []string
 	// Lowers lists the ops that a Lowerer rewrites, such as "If" and "StatelessIf".
 	// It may leave the others. Empty means all.
@@ -124,9 +125,13 @@ func Describe(implementation any) Description {
 // Has reports whether c is among the capabilities.
 func (d Description) Has(c Capability) bool { return slices.Contains(d.Capabilities, c) }
 
-// TakesOps reports whether all these ops are declared.
+// IsPartial reports whether any op, dtype or feature of graphs is left out.
+func (d Description) IsPartial() bool { return len(d.Ops)+len(d.DTypes)+len(d.Lacks) > 0 }
+
+// TakesOps reports whether all these ops are declared. Const and Placeholder always are.
 func (d Description) TakesOps(ops ...string) bool {
-	return len(d.Ops) == 0 || !slices.ContainsFunc(ops, func(op string) bool { return !slices.Contains(d.Ops, op) })
+	isLeftOut := func(op string) bool { return op != "Const" && op != "Placeholder" && !slices.Contains(d.Ops, op) }
+	return len(d.Ops) == 0 || !slices.ContainsFunc(ops, isLeftOut)
 }
 
 // TakesDType reports whether dtype is declared.
@@ -134,7 +139,7 @@ func (d Description) TakesDType(dtype DType) bool {
 	return len(d.DTypes) == 0 || slices.Contains(d.DTypes, dtype)
 }
 
-// TakesOpOn reports whether dtype is declared, and op on it is not lacking.
+// TakesOpOn reports whether dtype is declared, and op on data of it is not lacking.
 func (d Description) TakesOpOn(op string, dtype DType) bool {
 	return d.TakesDType(dtype) && (len(d.Lacks) == 0 || d.Takes(op+":"+DTypeName(dtype)))
 }

@@ -10,7 +10,9 @@ const (
 	ShapeChangingLoop   = "shape-changing-loop"
 	FreeFormSwitch      = "free-form-switch" // Switch and Merge that form no conditional or loop
 	PolymorphicFunction = "polymorphic-function"
-	Recursion           = "recursion"
-	Target              = "target" // a node that is run for its effect
-	Failure             = "error"  // a run that must fail
+	// PolymorphicSignature is a function whose attrs decide the dtypes or number of its arguments or results.
+	PolymorphicSignature = "polymorphic-signature"
+	Recursion            = "recursion"
+	Target               = "target" // a node that is run for its effect
+	Failure              = "error"  // a run that must fail
 )

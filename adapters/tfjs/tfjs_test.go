@@ -38,8 +38,8 @@ func TestTheDriversErrorsAreNotTheImplementations(t *testing.T) {
 	if err := run(&pb.NodeDef{Name: "n", Op: "Const", Attr: pb.Attrs{"value": pb.TensorAttr(spec.Scalar(1.0).Proto())}}); !errors.Is(err, spec.ErrUnsupported) {
 		t.Errorf("a weight of float64 gives %v", err)
 	}
-	if err := run(&pb.NodeDef{Name: "n", Op: "Neg", Input: []string{"absent"}}); spec.CodeOf(err) != spec.InvalidArgument {
-		t.Errorf("a missing input gives %v", err)
+	if err := run(&pb.NodeDef{Name: "n", Op: "Neg", Input: []string{"absent"}}); spec.CodeOf(err) != spec.Unknown {
+		t.Errorf("the TypeError of a missing input gives %v", err)
 	}
 }
 

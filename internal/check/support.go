@@ -12,6 +12,7 @@ import (
 	"github.com/tfconform/conform/impl/executor"
 	"github.com/tfconform/conform/impl/function"
 	"github.com/tfconform/conform/impl/graph"
+	"github.com/tfconform/conform/internal/declared"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
@@ -50,7 +51,7 @@ func (s *support) obstacle(n graph.Node) string {
 		return "datasets are left out, as they may read ahead or never end"
 	case !executor.HasKernel(n):
 		return "the reference has no kernel for " + op
-	case op != "Const" && op != "Placeholder" && !s.subject.TakesOps(strings.TrimPrefix(declaredOp(n), "Ref")):
+	case !s.subject.TakesOps(strings.TrimPrefix(declaredOp(n), "Ref")):
 		return fmt.Sprintf("%s does not declare op %s", s.subject.Name, declaredOp(n))
 	}
 	for _, dtype := range n.OutputTypes() {
@@ -58,9 +59,12 @@ func (s *support) obstacle(n graph.Node) string {
 		case isOpaque(dtype):
 		case !isPlain(dtype):
 			return "the reference has no tensors of dtype " + spec.DTypeName(dtype)
-		case !s.subject.TakesOpOn(op, dtype):
-			return fmt.Sprintf("%s does not declare %s on %s", s.subject.Name, op, spec.DTypeName(dtype))
+		case !s.subject.TakesDType(dtype):
+			return fmt.Sprintf("%s does not declare dtype %s", s.subject.Name, spec.DTypeName(dtype))
 		}
+	}
+	if use, isMissing := declared.Missing(s.subject, op, n.Attrs(), nil); isMissing {
+		return fmt.Sprintf("%s does not declare %v", s.subject.Name, use)
 	}
 	for _, ref := range s.functionsOf(n) {
 		if obstacle := s.body(ref).obstacle; obstacle != "" {

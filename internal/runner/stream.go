@@ -122,7 +122,11 @@ func (s *Search) generate(ctx context.Context, position int) trial {
 		return !slow && !quick &&
 			(!seeksNovelty || d.attempt >= looksForNovelty || s.Coverage.hasRarePair(d.features, s.Generated))
 	}
-	for d := s.firstDrawing(position); d.given != nil; d = s.drawDecided(position, d.attempt+1) {
+	first := s.firstDrawing(position)
+	if first.given == nil && s.subject.IsPartial() {
+		undeclared = "nothing that is declared meets the property's premise"
+	}
+	for d := first; d.given != nil; d = s.drawDecided(position, d.attempt+1) {
 		if !isWanted(d) {
 			continue
 		}

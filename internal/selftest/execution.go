@@ -139,7 +139,11 @@ func (s *session) dead(ctx context.Context) error {
 	r, x := s.newRequest("fetching both sides of a Switch"), s.counting(1)
 	r.add("s", "Switch", pb.Attrs{"T": pb.TypeAttr(x.DType())}, r.feed("x", x), r.feed("p", spec.Scalar(true)))
 	r.Fetches = []string{"s:0", "s:1"}
-	return s.expect(ctx, r, spec.Dead, x)
+	err := s.expect(ctx, r, spec.Dead, x)
+	if errors.Is(err, spec.ErrUnsupported) { // a converter may take only a Switch that has a Merge
+		return errNotApplicable
+	}
+	return err
 }
 
 // failures lets a converter decline one of the two runs, but not both.

@@ -3,7 +3,12 @@
 import conform_tensorflow
 from conform_protocol import Adapter
 
+LACKS = """
+    channels-first-matrix computed-unknown-rank matrix-for-vector non-scalar-flow
+    reversed-absent-axis scalar-for-vector vector-for-scalar wrong-element-shape
+"""
+
 
 def start() -> Adapter:
-    hello = {"name": "grappler", "lacks": ["irregular-operand"]}
+    hello = {"name": "grappler", "lacks": LACKS.split()}
     return conform_tensorflow.start(hello)

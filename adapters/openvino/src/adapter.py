@@ -23,12 +23,17 @@ OPS = """
     While ZerosLike
 """
 LACKS = """
-    computed-axis control-gated-merge dead-fetch enter-read-in-body fed-computed-tensor
-    frame-in-function free-form-switch irregular-operand other-error-code polymorphic-function
-    recursion several-reversed-axes sliced-scalar switch-in-function target unshaped-items-read
+    computed-axis control-gated-merge fed-computed-tensor other-error-code polymorphic-function
+    several-reversed-axes sliced-scalar switch-in-function target unshaped-items-read
+    matrix-for-vector negative-permutation reversed-absent-axis scalar-for-vector vector-for-scalar
 """
 REFUSAL = re.compile(
     "No conversion rule|[Nn]o translator|not support|[Uu]nsupported|supported only"
+)
+# OpenVINO has no status codes. These are its checks of a node's operands, and a missing feed.
+INVALID = re.compile(
+    "While validating|OpValidationFailure|out of bounds|division by zero|invalid embedding bag index"
+    r"|Transpose order and the input rank|slice_plan\.cpp|no feed has the name"
 )
 PREAMBLE = re.compile(
     r"Exception from \S+|Check '.*' failed at \S+|FrontEnd API failed with \w+:|While validating .*"
@@ -47,7 +52,8 @@ def run(
         message = cause_first(str(error))
         if REFUSAL.search(message):
             raise UnsupportedError(message) from error
-        raise StatusError("INVALID_ARGUMENT", message) from error  # OpenVINO has no such codes
+        code = "INVALID_ARGUMENT" if INVALID.search(message) else "UNKNOWN"
+        raise StatusError(code, message) from error
 
 
 def cause_first(message: str) -> str:

@@ -73,6 +73,8 @@ def run(
     """Returns an array for each fetch. OpenVINO has no dead tensors."""
     if targets:
         raise OpenVINOError("running a node for its effect is not supported")
+    if feeds_computed_tensor(graph, feeds):
+        raise OpenVINOError("feeding a computed tensor is not supported")
     with contextlib.ExitStack() as cleanup:
 
         def own(handle: c_void_p, free: Any) -> c_void_p:
@@ -113,6 +115,12 @@ def run(
         output = ov.ov_infer_request_get_output_tensor_by_index
         tensors = [get(c_void_p, output, request, c_size_t(i)) for i in range(count)]
         return [to_array(own(tensor, ov.ov_tensor_free)) for tensor in tensors]
+
+
+def feeds_computed_tensor(graph: bytes, feeds: dict[str, Array]) -> bool:
+    fed = {name.split(":")[0].encode() for name in feeds}
+    nodes = [dict(fields(body)) for number, body in fields(graph) if number == 1]
+    return any(node[1] in fed and not node[2].startswith(b"Placeholder") for node in nodes)
 
 
 def read(graph: bytes, feeds: dict[str, Array], fetches: list[str]) -> c_void_p:

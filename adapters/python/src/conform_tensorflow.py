@@ -32,8 +32,16 @@ def status_of(error: Exception) -> StatusError | None:
     return StatusError(codes.Name(error.error_code), _first_lines(error))
 
 
-def start(hello: Mapping[str, Any], refusal: re.Pattern[str] | None = None) -> Adapter:
-    """Serves driver.py. An error whose message matches refusal is answered `unsupported`."""
+def start(
+    hello: Mapping[str, Any],
+    refusal: re.Pattern[str] | None = None,
+    invalid: re.Pattern[str] | None = None,
+) -> Adapter:
+    """Serves driver.py.
+
+    An error whose message matches refusal is answered `unsupported`. One that has no status code
+    is INVALID_ARGUMENT if its message matches invalid, and else UNKNOWN.
+    """
     # Every crash costs two starts. TensorFlow loads Keras for this module, and can do without.
     sys.modules["keras.src.optimizers"] = None  # type: ignore[assignment]
     gc.disable()
@@ -48,11 +56,11 @@ def start(hello: Mapping[str, Any], refusal: re.Pattern[str] | None = None) -> A
             message = _first_lines(error)
             if isinstance(error, NotImplementedError) or (refusal and refusal.search(message)):
                 raise UnsupportedError(message) from error
-            if status := status_of(error):
+            if status := status_of(error) or _status_behind(error):
                 raise status from error
-            # So the importer and TensorFlow Lite report a bad graph or operand.
             if isinstance(error, ValueError | RuntimeError) or _is_converter_error(error):
-                raise StatusError("INVALID_ARGUMENT", message) from error
+                code = "INVALID_ARGUMENT" if invalid and invalid.search(message) else "UNKNOWN"
+                raise StatusError(code, message) from error
             raise
         return values
 
@@ -65,6 +73,13 @@ def start(hello: Mapping[str, Any], refusal: re.Pattern[str] | None = None) -> A
     gc.enable()
     hello = {"version": driver.version(), "capabilities": ["execution"], **hello}
     return Adapter(hello, {"execute": execution(run)})
+
+
+def _status_behind(error: Exception) -> StatusError | None:
+    """The importer raises a ValueError in place of the status of a graph that it refuses."""
+    if isinstance(error, ValueError) and isinstance(error.__context__, Exception):
+        return status_of(error.__context__)
+    return None
 
 
 def _is_converter_error(error: Exception) -> bool:

@@ -17,6 +17,9 @@ const { fromProto, prepare, version } = await import('./driver.mjs');
 
 const REFUSAL = /Unknown op '|is not implemented|Unsupported tensor of|but got string tensor|not yet (implemented|supported)/;
 
+/** Plain errors that tell of the executor's own state: a tensor freed too soon, or a misread shape. */
+const SLIP = /is disposed|[Bb]ackend|must be \[[^\]]*NaN/;
+
 /** The fields whose keys are data, not field names. */
 const MAPS = new Set(['attr', 'ret', 'control_ret', 'arg_attr', 'feeds']);
 
@@ -53,6 +56,16 @@ function describe(error) {
   return thrower ? `${error} in ${thrower}` : String(error);
 }
 
+/**
+ * TensorFlow.js has no status codes. Its checks of operands throw a plain Error, while a
+ * TypeError or a RangeError is JavaScript's.
+ * @param {unknown} error
+ */
+function codeOf(error) {
+  const isCheck = error instanceof Error && error.name === 'Error' && !SLIP.test(error.message);
+  return isCheck ? 'INVALID_ARGUMENT' : 'UNKNOWN';
+}
+
 /** @param {Message} call */
 async function execute({ graph = {}, feeds = {}, fetches = [], targets = [] }) {
   let run, values;
@@ -63,7 +76,7 @@ async function execute({ graph = {}, feeds = {}, fetches = [], targets = [] }) {
   } catch (error) {
     const message = describe(error);
     if (REFUSAL.test(message)) return { unsupported: message };
-    return run ? { error: { code: 'INVALID_ARGUMENT', message } } : { fault: message };
+    return run ? { error: { code: codeOf(error), message } } : { fault: message };
   }
   return { outputs: { values: values.map((value) => (value ? { tensor: toProto(value) } : { dead: true })) } };
 }

@@ -13,9 +13,10 @@ export const declared = {
     TensorListPopBack TensorListPushBack TensorListReserve TensorListResize TensorListScatter
     TensorListScatterV2 TensorListSetItem TensorListStack Tile Transpose Unpack While ZerosLike`.split(/\s+/),
   lacks: [
-    'irregular-operand',
+    'negative-permutation',
     'other-error-code', // its errors have no code
     'padded-scalar',
+    'reversed-absent-axis',
     'sliced-scalar',
     ...'Add BroadcastTo GatherV2 Pad ReverseV2 Select SelectV2 Split Transpose ZerosLike'.split(' ').map((op) => `${op}:string`),
   ],

@@ -7,7 +7,7 @@ from conform_protocol import Adapter
 
 DTYPES = "bool float32 float64 int8 int16 int32 int64 uint8 uint16 uint32 uint64 string"
 WIDE = "float32 int32 int64"
-# The dtypes on which ops convert. Those of their axes and sizes count too.
+# The dtypes of data on which ops convert.
 OPS = {
     DTYPES: """DirectCall If PartitionedCall StatefulPartitionedCall StatelessIf StatelessWhile
         While Enter Exit LoopCond Merge NextIteration Switch Assert Identity IdentityN NoOp
@@ -45,10 +45,19 @@ OPS = {
     f"{WIDE} bool int8 int16 uint8 uint16 uint32 uint64": "OnesLike ZerosLike",
 }
 LACKS = """
-    dead-fetch free-form-switch merge-index non-bool-predicate polymorphic-function recursion
-    noinline computed-concat-or-gather-axis irregular-operand target compared-unlike-shapes
+    dead-fetch free-form-switch merge-index non-bool-predicate polymorphic-function noinline target
+    computed-concat-or-gather-axis channels-first-matrix matrix-for-vector reversed-absent-axis
+    scalar-for-vector unlike-gradient-shapes vector-for-scalar
+    ArgMax.Tidx:int16 ArgMax.Tidx:int64 ArgMax.output_type:int16 ArgMax.output_type:uint16
+    Mean.Tidx:int64
 """
-REFUSAL = re.compile("neither a custom op nor a flex op|failed to legalize|not supported")
+REFUSAL = re.compile(
+    "neither a custom op nor a flex op|failed to legalize|not supported|Failed to functionalize"
+    r"|^'tfl\.\w+' op operand #\d+ must be tensor of"
+)
+# The converter's check of a node that it was given, or a built-in kernel's check of its operands.
+# An op that the converter has made, a delegate or an allocation may fail on any graph.
+INVALID = re.compile(r"^'tf\.\w+' op |\SNode number \d+ \([A-Z_\d]+\) failed to (prepare|invoke)")
 
 
 def start() -> Adapter:
@@ -60,4 +69,4 @@ def start() -> Adapter:
         "dtypes": DTYPES.split(),
         "lacks": LACKS.split() + refused,
     }
-    return conform_tensorflow.start(hello, REFUSAL)
+    return conform_tensorflow.start(hello, REFUSAL, INVALID)

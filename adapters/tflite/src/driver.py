@@ -24,7 +24,10 @@ def run(
         raise NotImplementedError("a model has outputs, but no targets")
     fetches = [name if ":" in name else name + ":0" for name in fetches]
     with tf.Graph().as_default() as model:
-        found = tf.import_graph_def(tf.GraphDef.FromString(graph), None, fetches, "")
+        try:
+            found = tf.import_graph_def(tf.GraphDef.FromString(graph), None, fetches, "")
+        except TypeError as error:
+            raise NotImplementedError(f"Python cannot wrap a function: {error}") from error
         inputs = [model.get_tensor_by_name(name) for name in feeds]
         for tensor, array in zip(inputs, feeds.values(), strict=True):
             tensor.set_shape(array.shape)

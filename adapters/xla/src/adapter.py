@@ -28,9 +28,10 @@ OPS = """
 """
 DTYPES = "bool float32 float64 int8 int16 int32 int64 uint8 uint16 uint32 uint64"
 LACKS = """
-    non-bool-predicate non-scalar-predicate shape-changing-loop polymorphic-function
-    fed-computed-tensor irregular-operand truncating-cast unbounded-container unshaped-items-read
-    mixed-item-shapes Round:int32 Round:int64
+    non-bool-predicate non-scalar-predicate shape-changing-loop polymorphic-signature
+    truncating-cast unbounded-container unshaped-items-read mixed-item-shapes
+    channels-first-matrix matrix-for-vector non-scalar-flow reversed-absent-axis scalar-for-vector
+    vector-for-scalar wrong-element-shape Round:int32 Round:int64
 """
 REFUSAL = re.compile("unsupported operations|XLA compilation|not supported|only implemented")
 

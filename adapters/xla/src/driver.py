@@ -45,7 +45,10 @@ def run(
     config.graph_options.optimizer_options.opt_level = tf.OptimizerOptions.L0
     config.graph_options.rewrite_options.disable_meta_optimizer = True
     with tf.Graph().as_default(), tf.Session(config=config) as session:
-        tf.import_graph_def(tf.GraphDef(library=graph_def.library))
+        try:
+            tf.import_graph_def(tf.GraphDef(library=graph_def.library))
+        except TypeError as error:
+            raise NotImplementedError(f"Python cannot wrap a function: {error}") from error
         args = [tf.placeholder(array.dtype, array.shape) for array in feeds.values()]
         values, _ = session.run(compiled(*args), dict(zip(args, feeds.values(), strict=True)))
     return list(values)

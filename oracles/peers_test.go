@@ -1,0 +1,144 @@
+package oracles
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"testing"
+
+	"github.com/tfconform/conform/adapters"
+	"github.com/tfconform/conform/adapters/bundled"
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/internal/declared"
+	"github.com/tfconform/conform/internal/testenv"
+	"github.com/tfconform/conform/spec"
+)
+
+// lackedBy returns the entries of s.Lacks that a case has.
+func lackedBy(s *Subject, c *corpus.Case) []string {
+	entries := slices.DeleteFunc(FeaturesOf(c).Names(), s.Takes)
+	entries = append(entries, detailsOf(c, func(name string) bool { return !s.Takes(name) })...)
+	for n := range everyNode(c.Graph) {
+		if use, isMissing := declared.Missing(s.Description, n.GetOp(), n.GetAttr(), nil); isMissing {
+			entries = append(entries, use.Entry())
+		}
+	}
+	slices.Sort(entries)
+	return slices.Compact(entries)
+}
+
+func startPeer(t *testing.T, name string) *Subject {
+	host, err := adapters.Start(t.Context(), testenv.Adapter(t, name), adapters.Options{StartTimeout: bundled.StartTimeout})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = host.Close() })
+	return NewSubject(host, 0)
+}
+
+// casesFor draws what s would be sent if it lacked nothing.
+func casesFor(s *Subject) (cases []*corpus.Case) {
+	bold := *s
+	bold.Lacks = nil
+	cases = slices.DeleteFunc(slices.Clone(corpus.BuiltIn()), func(c *corpus.Case) bool { return !matchesModel.Takes(c) })
+	for _, source := range []struct {
+		property string
+		count    int
+	}{{"matches-model", 1500}, {"feeds-any-tensor", 200}, {"arithmetic", 25000}, {"containers", 3000}} {
+		drafts := Lookup("execution." + source.property).Drafts(generators.Settings{Subject: bold.Description})
+		for seed := range source.count {
+			if c, decided := drafts.Example(seed).Case(); decided {
+				cases = append(cases, c)
+			}
+		}
+	}
+	return slices.DeleteFunc(cases, func(c *corpus.Case) bool { return c.Error != spec.OK || bold.admits(c) != nil })
+}
+
+// A probe is a valid case that has something that a peer lacks.
+type probe struct {
+	*corpus.Case
+	distractions int // what else might decide the outcome
+	nodes        int
+}
+
+func newProbe(c *corpus.Case, entry string, otherLacks int) probe {
+	p := probe{c, otherLacks, len(slices.Collect(everyNode(c.Graph)))}
+	if slices.ContainsFunc((&inspection{Case: c}).tensors(), isWide) {
+		p.distractions++
+	}
+	// A converter needs no kernel for an op on constants, or on one element or none.
+	isSmall := func(t spec.Tensor) bool { return t.IsDead() || t.Size() < 2 }
+	if _, isUse := declared.Parse(entry); isUse && (len(c.Feeds) < p.nodes-1 || slices.ContainsFunc(c.Want, isSmall)) {
+		p.distractions += 2
+	}
+	return p
+}
+
+// probesFor returns, for each entry of s.Lacks, the cases that have it, the plainest first.
+func probesFor(s *Subject) map[string][]probe {
+	probes := map[string][]probe{}
+	for _, c := range casesFor(s) {
+		entries := lackedBy(s, c)
+		for _, entry := range entries {
+			probes[entry] = append(probes[entry], newProbe(c, entry, len(entries)-1))
+		}
+	}
+	for _, found := range probes {
+		slices.SortStableFunc(found, func(a, b probe) int {
+			return cmp.Or(a.distractions-b.distractions, a.nodes-b.nodes)
+		})
+	}
+	return probes
+}
+
+// checkRefused fails if a probe crashes, hangs or gives a wrong value, or if none is openly
+// refused. Some may succeed, as a feature is coarser than a runtime's own checks.
+func checkRefused(t *testing.T, s *Subject, entry string, probes []probe) {
+	const leastProbes, mostProbes = 3, 12
+	_, isUse := declared.Parse(entry)
+	isRefused, last := false, "it gives the right values"
+	for i, p := range probes[:min(mostProbes, len(probes))] {
+		if isRefused && (isUse || i >= leastProbes) {
+			break
+		}
+		got, err := s.execute(t.Context(), p.Run)
+		switch o := compare("the run", p.Case, got, err); {
+		case o.Status == Passed:
+		case errors.Is(err, spec.ErrUnsupported), o.Kind == Error && spec.CodeOf(err) != spec.Unknown:
+			isRefused = true
+		case o.Kind == Error:
+			last = o.Summary
+		default:
+			t.Errorf("%s is not refused: %s\n%s", entry, o.Summary, cmp.Or(p.Name, p.Graph.String()))
+			return
+		}
+	}
+	if !isRefused {
+		t.Errorf("%s is never openly refused: %s", entry, last)
+	}
+}
+
+// A lack keeps cases from being sent, so one that is no refusal would hide a fault.
+func TestWhatABundledAdapterLacksIsOpenlyRefused(t *testing.T) {
+	for _, adapter := range bundled.All() {
+		t.Run(adapter.Name, func(t *testing.T) {
+			s := startPeer(t, adapter.Name)
+			if len(s.Lacks) == 0 {
+				return
+			}
+			probes := probesFor(s)
+			for _, entry := range s.Lacks {
+				_, isUse := declared.Parse(entry)
+				switch {
+				case entry == "other-error-code": // it says that errors have no codes
+				case len(probes[entry]) > 0:
+					checkRefused(t, s, entry, probes[entry])
+				case !isUse: // TensorFlow itself lacks many an op on a dtype
+					t.Errorf("no case has %s", entry)
+				}
+			}
+		})
+	}
+}
