@@ -1,7 +1,7 @@
 package generators
 
 // The ops that a tape is given. No model computes them, so they go far beyond the
-// reference's: a row needs only to draw operands that are mostly valid.
+// reference's. A row must draw valid operands only, since an error on them is a finding.
 
 import (
 	"slices"

@@ -107,7 +107,7 @@ func tapeProperty(id, claim string, check func(context.Context, recording) Outco
 	return &Property{
 		ID: id, Claim: claim, Clauses: []string{"exclusions.1"}, Needs: []spec.Capability{spec.Excluding, spec.Taping},
 		Drafts: drafts(generators.TapedOps, func(call generators.OpPoint) (*corpus.Case, bool) {
-			return &corpus.Case{Messages: []proto.Message{tapeCall(call.Point())}, Cause: call.Op}, !isInvalid(call)
+			return &corpus.Case{Messages: []proto.Message{tapeCall(call.Point())}, Cause: call.Op}, reachesTape(call)
 		}),
 		Fits: holds[*protocol.TapeCall](1),
 		Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
@@ -124,13 +124,15 @@ func tapeProperty(id, claim string, check func(context.Context, recording) Outco
 	}
 }
 
-// isInvalid reports whether the op's kernel here, if it has one, refuses a call.
-func isInvalid(call generators.OpPoint) bool {
+// reachesTape reports whether a call is valid and has outputs. The calls of ops without
+// a kernel here are drawn so that they are.
+func reachesTape(call generators.OpPoint) bool {
 	kernel, err := arith.New(call.Op, call)
-	if err == nil {
-		_, err = kernel.ApplyAll(call.Point().Args)
+	if err != nil {
+		return errors.Is(err, spec.ErrUnsupported)
 	}
-	return err != nil && !errors.Is(err, spec.ErrUnsupported)
+	outputs, err := kernel.ApplyAll(call.Point().Args)
+	return err == nil && len(outputs) > 0
 }
 
 // record runs a valid call and its gradient.
