@@ -103,7 +103,8 @@ var iteratesElement = &Property{
 		for same < min(len(gotReads), len(wantReads)) && gotReads[same] == wantReads[same] {
 			same++
 		}
-		o := Wrongf("wrong reads", "from read %d on, the iterator gives %v, want %v", same, gotReads[same:], wantReads[same:])
+		o := Wrongf("wrong reads", "from read %d on, the iterator gives %v, want %v",
+			same, gotReads[same:], wantReads[same:])
 		o.Detail = "(-want +got)\n" + cmp.Diff(wantReads, gotReads)
 		return o
 	},

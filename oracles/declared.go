@@ -104,11 +104,10 @@ func boundDTypes(g *pb.GraphDef) (dtypes []spec.DType) {
 // refused judges an implementation that declines a valid case. One that lists no
 // ops has made no promise about this case.
 func (s *Subject) refused(activity string, c *corpus.Case, o Outcome) Outcome {
-	if o.Status != Unsupported || o.IsUndeclared() || !s.listsOps || c.Error != spec.OK {
+	if !s.listsOps || c.Error != spec.OK {
 		return o
 	}
-	signature := activity + " is refused"
-	return Outcome{Status: Failed, Kind: Error, Signature: signature, Summary: signature + ", though all it needs is declared: " + o.Summary, Err: o.Err}
+	return refusalFails(activity, o)
 }
 
 // CheckOps returns an error for each declared op that is unknown, and so is never tested.

@@ -73,7 +73,9 @@ func (e errsInExecution) Execute(context.Context, spec.Run) ([]spec.Tensor, erro
 
 func TestAnErrorInOneComponentFailsEachOfItsProperties(t *testing.T) {
 	tapes := []string{"gradient.tape-*", "exclusions.*-changes-nothing"}
-	failures := []error{spec.Errorf(spec.Unimplemented, "not yet"), spec.Errorf(spec.DataLoss, "lost"), errors.New("no code")}
+	failures := []error{
+		spec.Errorf(spec.Unimplemented, "not yet"), spec.Errorf(spec.DataLoss, "lost"), errors.New("no code"),
+	}
 	for _, err := range append(failures, spec.Unsupportedf("not here")) {
 		e := erring{err: err}
 		for _, test := range []struct {

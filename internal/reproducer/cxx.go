@@ -18,7 +18,8 @@ import (
 
 // helpers names the templates of helpers.cc.tmpl after what each defines. One may use
 // those before it.
-var helpers = strings.Fields("Must Parse ParseWire Text TensorOf Expect Code IsFailure IsAmong Show Import Lower Step Outcome Lines Content Probes Compute Call ShortCircuit")
+var helpers = strings.Fields(`Must Parse ParseWire Text TensorOf Expect Code IsFailure IsAmong Show Import
+	Lower Step Outcome Lines Content Probes Compute Call ShortCircuit`)
 
 var includeLine = regexp.MustCompile(`(?m)^#include .*\n`)
 
