@@ -18,13 +18,13 @@ import (
 
 var importLine = regexp.MustCompile(`(?m)^import (?:(?:\* as )?(.*) from )?('.*');$`)
 
-func nodeScript(f *Fault, driver string) (*Script, error) {
+func nodeScript(f *Fault, driver, errorPattern string) (*Script, error) {
 	// Before a static import fails, no handler could set the exit status.
 	driver = strings.ReplaceAll(importLine.ReplaceAllString(driver, "const $1 = await import($2);"), "const  = ", "")
 	text, err := render("run.mjs.tmpl", struct {
 		*Fault
-		Driver string
-	}{f, driver})
+		Driver, ErrorPattern string
+	}{f, driver, errorPattern})
 	return &Script{text, node}, err
 }
 

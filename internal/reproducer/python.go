@@ -17,6 +17,8 @@ type pythonRun struct {
 	*Fault
 	// Driver defines version() and run(graph, feeds, fetches, targets).
 	Driver string
+	// ErrorPattern, if set, defines INVALID, which matches the errors that stand for INVALID_ARGUMENT.
+	ErrorPattern string
 	// HasProtos says that TensorFlow's messages can be imported, to read a graph as text.
 	HasProtos bool
 	// Lowered runs the graph before and after lowering.
