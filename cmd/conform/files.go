@@ -43,7 +43,10 @@ func firstGraph(cmd *cobra.Command, path string) (load.File, error) {
 
 // writeFault marks a failed write as the machine's fault, unless the user's path or graph is the cause.
 func writeFault(err error) error {
-	badPaths := []syscall.Errno{syscall.ENOENT, syscall.ENOTDIR, syscall.EISDIR, syscall.ENAMETOOLONG, syscall.ELOOP}
+	badPaths := []syscall.Errno{
+		syscall.ENOENT, syscall.ENOTDIR, syscall.EISDIR, syscall.EEXIST,
+		syscall.EACCES, syscall.ENAMETOOLONG, syscall.ELOOP,
+	}
 	errno, isSystem := errors.AsType[syscall.Errno](err)
 	if isSystem && !slices.Contains(badPaths, errno) {
 		return cli.MachineFault(err)

@@ -53,7 +53,7 @@ func fuzz(cmd *cobra.Command, f *searchFlags, duration time.Duration, from []str
 	}
 	folder, err := campaign.OpenFolder(f.out)
 	if err != nil {
-		return fmt.Errorf("--out: %w", err)
+		return writeFault(fmt.Errorf("--out: %w", err))
 	}
 	defer folder.Close() //nolint:errcheck // only a lock
 	state, err := folder.State()
@@ -62,7 +62,7 @@ func fuzz(cmd *cobra.Command, f *searchFlags, duration time.Duration, from []str
 	}
 	// Earlier results go first, since the adapter may never start.
 	if err := folder.Withdraw(); err != nil {
-		return fmt.Errorf("--out: %w", err)
+		return writeFault(fmt.Errorf("--out: %w", err))
 	}
 	subject, release, err := f.subject.Open(cmd)
 	if err != nil {

@@ -57,7 +57,7 @@ func (f *reportFlags) run(cmd *cobra.Command, dirs []string) error {
 	}
 	folder, err := campaign.OpenMerged(f.out, dirs, matrix.Columns)
 	if err != nil {
-		return fmt.Errorf("--out: %w", err)
+		return writeFault(fmt.Errorf("--out: %w", err))
 	}
 	err = errors.Join(folder.SaveMerged(reports, matrix), folder.Close())
 

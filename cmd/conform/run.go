@@ -48,7 +48,7 @@ func run(cmd *cobra.Command, f *searchFlags) error {
 		err = folder.Withdraw()
 	}
 	if err != nil {
-		return fmt.Errorf("--out: %w", err)
+		return writeFault(fmt.Errorf("--out: %w", err))
 	}
 	subject, release, err := f.subject.Open(cmd)
 	if err != nil {

@@ -191,8 +191,8 @@ func TestWhatIsOpenRaisesNoAlarm(t *testing.T) {
 }
 
 // These have datasets, gradients, lists that nothing reads, variables, or a loop that may not end.
-var partialCases = regexp.MustCompile(
-	`/(data_.*|symgrad_.*|grad_while|grad_cond_in_while|list_scan|v1_variable_in_loop|variable_in_cond|while_with_cond)$`)
+var partialCases = regexp.MustCompile(`/(data_.*|symgrad_.*|grad_while|grad_cond_in_while|list_scan|` +
+	`v1_variable_in_loop|variable_in_cond|while_with_cond)$`)
 
 func TestTheCorpusPassesAndRuns(t *testing.T) {
 	for _, c := range corpus.BuiltIn() {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/impl/graph"
+	"github.com/tfconform/conform/internal/subgraph"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -121,7 +122,7 @@ func (t *trials) needsWeights(answered *corpus.Case) bool {
 			nodes[i] = &pb.NodeDef{Name: n.Name, Op: "NoOp"}
 		}
 	}
-	unset, err := importGraph(&pb.GraphDef{Node: nodes, Library: answered.Graph.Library, Versions: answered.Graph.Versions})
+	unset, err := importGraph(subgraph.WithNodes(answered.Graph, nodes))
 	if err != nil {
 		return true
 	}

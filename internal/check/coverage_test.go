@@ -37,22 +37,23 @@ func (l limited) Execute(ctx context.Context, run spec.Run) ([]spec.Tensor, erro
 const oneCall = "x = Placeholder\ny = f x\ndef f a:int32 -> r:int32=n:y:0\nn = Neg a\n"
 
 func TestAnImplementationThatRanNothingDoesNotPass(t *testing.T) {
-	lowers := []spec.Capability{spec.Lowering, spec.Deadness}
-	for says, test := range map[string]struct {
+	declaring := func(d spec.Description) limited { return limited{Description: d} }
+	for _, test := range []struct {
 		limited
 		verdict runner.Verdict
+		says    string
 	}{
-		"execution: limited does not offer it": {limited{Description: spec.Description{Capabilities: lowers}}, Partial},
-		"does not declare op Neg":              {limited{Description: spec.Description{Ops: []string{spec.DirectCall}}}, Partial},
-		"on int32":                             {limited{Description: spec.Description{DTypes: []spec.DType{spec.Bool}}}, Partial},
-		"the feature direct-call":              {limited{Description: spec.Description{Lacks: []string{"direct-call"}}}, Partial},
-		"too large":                            {limited{err: spec.LimitErrorf("too large")}, Partial},
-		"not today":                            {limited{err: spec.Unsupportedf("not today")}, runner.Fail},
-		"broken":                               {limited{err: spec.Errorf(spec.Internal, "broken")}, runner.Fail},
+		{declaring(spec.Description{Capabilities: []spec.Capability{spec.Lowering}}), Partial, "does not offer it"},
+		{declaring(spec.Description{Ops: []string{spec.DirectCall}}), Partial, "does not declare op Neg"},
+		{declaring(spec.Description{DTypes: []spec.DType{spec.Bool}}), Partial, "int32"},
+		{declaring(spec.Description{Lacks: []string{"direct-call"}}), Partial, "the feature direct-call"},
+		{limited{err: spec.LimitErrorf("too large")}, Partial, "too large"},
+		{limited{err: spec.Unsupportedf("not today")}, runner.Fail, "not today"},
+		{limited{err: spec.Errorf(spec.Internal, "broken")}, runner.Fail, "broken"},
 	} {
 		r := checked(t, test.limited, graphtext.Parse(oneCall))
-		if r.Verdict != test.verdict || !strings.Contains(r.Message, says) || r.OutputsCompared+r.AllExecuted > 0 {
-			t.Errorf("want %s with %q, got %+v", test.verdict, says, r)
+		if r.Verdict != test.verdict || !strings.Contains(r.Message, test.says) || r.OutputsCompared+r.AllExecuted > 0 {
+			t.Errorf("want %s with %q, got %+v", test.verdict, test.says, r)
 		}
 	}
 }
@@ -72,26 +73,26 @@ func TestAnOutputThatWasNotComparedWithholdsThePass(t *testing.T) {
 		floats   = "z = Placeholder dtype=float32\n"
 		variable = "v = VarHandleOp shared_name=v\n"
 	)
-	for text, says := range map[string]string{
-		"y = Custom x":                                                          `"y": op Custom is unknown`,
-		"odd = Invert x\ny = Neg odd":                                           `"odd": the reference has no kernel`,
-		"odd = Invert x\ny = Neg x ^odd":                                        `"odd": the reference has no kernel`,
-		"y = RandomUniform x dtype=float32":                                     `"y": the reference has no kernel`,
-		"zero = Sub x x\ny = Div x zero":                                        `"y": on the reference`,
-		variable + "y = ReadVariableOp v":                                       `"v": ` + weightsNotRead,
-		variable + "y = VarIsInitializedOp v":                                   `"v": ` + weightsNotRead,
-		variable + "y = AssignVariableOp v x":                                   "no result that was compared depends on it",
-		"y = OptionalNone\nlater = Neg x ^y\nend = Identity y T=variant ^later": "no result that was compared",
-		"y = IdentityN x none T=[int32,variant]\nnone = OptionalNone":           `"y": it gives a resource or a variant`,
-		"no = Const value=false\ns = Switch x no\ny = Neg s:1":                  `"y:0": it is dead on every`,
-		"n = Square x\none = Const value=1\nm = AddV2 n one\ny = Merge x m":     `"y:0": rounding or the schedule`,
-		floats + "zero = Sub z z T=float32\ny = RealDiv zero zero T=float32":    `"y": on the reference: it gives a float`,
-		"nan = Const value=1\ny = Neg nan T=float32":                            `"y:0": it is all NaN`,
-		"huge = Placeholder dtype=bool\ny = Size huge T=bool":                   `"huge": ` + inputCutDown,
-		"def f a:int32 -> r:int32=n:y:0\nn = Invert a":                          "no kernel for Invert",
-		"def f a:int32 -> r:bool=a":                                             `"f": the function took part in no run`,
+	for _, test := range []struct{ text, says string }{
+		{"y = Custom x", `"y": op Custom is unknown`},
+		{"odd = Invert x\ny = Neg odd", `"odd": the reference has no kernel`},
+		{"odd = Invert x\ny = Neg x ^odd", `"odd": the reference has no kernel`},
+		{"y = RandomUniform x dtype=float32", `"y": the reference has no kernel`},
+		{"zero = Sub x x\ny = Div x zero", `"y": on the reference`},
+		{variable + "y = ReadVariableOp v", `"v": ` + weightsNotRead},
+		{variable + "y = VarIsInitializedOp v", `"v": ` + weightsNotRead},
+		{variable + "y = AssignVariableOp v x", "no result that was compared depends on it"},
+		{"y = OptionalNone\nlater = Neg x ^y\nend = Identity y T=variant ^later", "no result that was compared"},
+		{"y = IdentityN x none T=[int32,variant]\nnone = OptionalNone", `"y": it gives a resource or a variant`},
+		{"no = Const value=false\ns = Switch x no\ny = Neg s:1", `"y:0": it is dead on every`},
+		{"n = Square x\none = Const value=1\nm = AddV2 n one\ny = Merge x m", `"y:0": rounding or the schedule`},
+		{floats + "zero = Sub z z T=float32\ny = RealDiv zero zero T=float32", `"y": on the reference: it gives a float`},
+		{"nan = Const value=1\ny = Neg nan T=float32", `"y:0": it is all NaN`},
+		{"huge = Placeholder dtype=bool\ny = Size huge T=bool", `"huge": ` + inputCutDown},
+		{"def f a:int32 -> r:int32=n:y:0\nn = Invert a", "no kernel for Invert"},
+		{"def f a:int32 -> r:bool=a", `"f": the function took part in no run`},
 	} {
-		g := graphtext.Parse(sound + text)
+		g := graphtext.Parse(sound + test.text)
 		for _, n := range g.Node {
 			switch n.Name {
 			case "v":
@@ -102,8 +103,8 @@ func TestAnOutputThatWasNotComparedWithholdsThePass(t *testing.T) {
 				setValue(n, spec.Scalar(float32(math.NaN())))
 			}
 		}
-		if r := checked(t, variant{}, g); r.Verdict != Partial || !strings.Contains(r.Message, says) {
-			t.Errorf("%s\ngives %s: %s\nwant partial: %s", text, r.Verdict, r.Message, says)
+		if r := checked(t, variant{}, g); r.Verdict != Partial || !strings.Contains(r.Message, test.says) {
+			t.Errorf("%s\ngives %s: %s\nwant partial: %s", test.text, r.Verdict, r.Message, test.says)
 		}
 	}
 }
@@ -137,7 +138,8 @@ func TestAPassCountsOutputsAndBodies(t *testing.T) {
 		` + oneCall + "def uncalled a:int32 -> r:int32=n:y:0\nn = Square a")
 	g.Node[0].Attr["shape"] = pb.ShapeAttr(pb.NewShape())
 	r := checked(t, variant{}, g)
-	got := fmt.Sprint(r.Verdict, r.Message, []int{r.Nodes, r.Executed, r.AllNodes, r.AllExecuted, r.Outputs, r.OutputsCompared})
+	counts := []int{r.Nodes, r.Executed, r.AllNodes, r.AllExecuted, r.Outputs, r.OutputsCompared}
+	got := fmt.Sprint(r.Verdict, r.Message, counts)
 	if want := "pass[5 5 7 7 3 3]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}

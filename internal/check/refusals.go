@@ -54,7 +54,8 @@ func checkVersions(versions *pb.VersionDef) error {
 	case versions.GetProducer() < 0:
 		return refusalf("its producer version is negative")
 	case versions.GetMinConsumer() > consumerVersion:
-		return refusalf("its min_consumer version is %d, and TensorFlow 2.19 has %d", versions.MinConsumer, consumerVersion)
+		return refusalf("its min_consumer version is %d, and TensorFlow 2.19 has %d",
+			versions.MinConsumer, consumerVersion)
 	case slices.Contains(versions.GetBadConsumers(), consumerVersion):
 		return refusalf("its bad_consumers list TensorFlow 2.19")
 	}
@@ -67,7 +68,7 @@ var namePartStart = regexp.MustCompile(`^[A-Za-z0-9.]`)
 func checkName(name string) error {
 	for part := range strings.SplitSeq(name, ">") {
 		if name != "" && !namePartStart.MatchString(part) {
-			return refusalf(`TensorFlow imports a name only if it starts with a letter, a digit or a dot, after each ">" too`)
+			return refusalf(`TensorFlow needs a letter, a digit or a dot at the start of a name and after each ">"`)
 		}
 	}
 	return nil
@@ -89,7 +90,8 @@ func checkRemoved(op string, producer int32) error {
 		return nil
 	}
 	if removal := signature.Def.GetDeprecation(); removal != nil && producer >= removal.GetVersion() {
-		return refusalf("op %s was removed in graph version %d, and the graph has %d", op, removal.GetVersion(), producer)
+		return refusalf("op %s was removed in graph version %d, and the graph has %d",
+			op, removal.GetVersion(), producer)
 	}
 	return nil
 }

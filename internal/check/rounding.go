@@ -56,7 +56,8 @@ var (
 	exponential = strings.Fields("Exp Pow Sigmoid Softmax")
 	// The error of these goes by the size of their terms, not of their result.
 	adding       = strings.Fields("Add AddV2 FloorMod Mod Sub TruncateMod")
-	accumulating = strings.Fields("AddN BatchMatMul BatchMatMulV2 BiasAdd BiasAddGrad MatMul Mean Sum UnsortedSegmentSum")
+	accumulating = strings.Fields(`AddN BatchMatMul BatchMatMulV2 BiasAdd BiasAddGrad MatMul Mean Sum
+		UnsortedSegmentSum`)
 	// truncating ops give whole numbers.
 	truncating  = strings.Fields("FloorDiv TruncateDiv")
 	multiplying = strings.Fields(`Cast Mul MulNoNan Prod Range ReciprocalGrad RsqrtGrad SigmoidGrad SqrtGrad Square

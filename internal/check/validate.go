@@ -139,7 +139,8 @@ func (c *checker) withoutUnknownOps(def *pb.GraphDef) (*pb.GraphDef, error) {
 	for _, n := range def.GetNode() {
 		if isUnknown(n) {
 			unknown[n.Name] = true
-			c.obstruct("anything", n.Name, fmt.Sprintf("op %s is unknown, so its outputs have no dtypes; nor what depends on that", n.Op))
+			c.obstruct("anything", n.Name,
+				fmt.Sprintf("op %s is unknown, so its outputs have no dtypes; nor what depends on that", n.Op))
 		}
 	}
 	if len(unknown) == 0 {

@@ -25,7 +25,9 @@ func unmarshalText(text []byte, into proto.Message, opts Options) error {
 	if err != nil {
 		return err
 	}
-	parser := prototext.UnmarshalOptions{DiscardUnknown: opts.SkipUnknownFields, RecursionLimit: 2 * limits.MessageDepth()}
+	parser := prototext.UnmarshalOptions{
+		DiscardUnknown: opts.SkipUnknownFields, RecursionLimit: 2 * limits.MessageDepth(),
+	}
 	err = parser.Unmarshal(text, into)
 	if err == nil && len(negativeNaNs) > 0 {
 		err = restoreSigns(parser, text, negativeNaNs, into)

@@ -49,7 +49,8 @@ func formatWhole(m proto.Message) ([]byte, error) {
 			return fmt.Errorf("%sfield %d of %v is newer than this version of conform, which text cannot hold; write a binary file", enclosing(at), number, at.Path)
 		}
 		if v, ok := floatAt(at); ok && hasPayload(v) {
-			return fmt.Errorf("%s%v is a NaN with a payload, which text cannot hold; write a binary file", enclosing(at), at.Path)
+			return fmt.Errorf("%s%v is a NaN with a payload, which text cannot hold; write a binary file",
+				enclosing(at), at.Path)
 		}
 		return nil
 	})

@@ -439,11 +439,11 @@ func (r *runner) computeLive(f firing, in []token) (err error) {
 }
 
 // taken returns the value that a Merge passed on, if any.
-func (b inbox) taken() spec.Tensor {
-	if b.tokens == nil || b.first < 0 {
+func (box *inbox) taken() spec.Tensor {
+	if box.tokens == nil || box.first < 0 {
 		return spec.Dead
 	}
-	return b.tokens[b.first].value
+	return box.tokens[box.first].value
 }
 
 func (r *runner) noteShapes(before, after spec.Tensor) {
