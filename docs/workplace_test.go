@@ -44,7 +44,7 @@ func newWorkplace(t *testing.T, programs string) *workplace {
 // provisions make a file or folder, for the scripts that mention it.
 var provisions = []struct{ mention, command string }{
 	{`graph\.pbtxt`, `cp "$ROOT"/docs/testdata/graph.pbtxt .`},
-	{`model/`, `cp -r "$ROOT"/corpus/cases/traced/variable_in_cond model`},
+	{`model/`, `cp -r "$ROOT"/corpus/cases/traced/cond_true model`},
 	{`conform-out/findings`, `mkdir -p conform-out/findings && cp -r "$ROOT"/corpus/cases/faults/while-carry-order conform-out/findings/one`},
 	{`known\.json`, `echo '{"format": 1, "faults": []}' > known.json`},
 	{`/earlier`, `conform run --only 'callframe.*' --cases 10 --out earlier`},
