@@ -58,6 +58,16 @@ func TestAnImplementationThatRanNothingDoesNotPass(t *testing.T) {
 	}
 }
 
+func TestAComparisonsResultIsNotItsData(t *testing.T) {
+	const graph = "a = Placeholder\nb = Placeholder\ny = Equal a b T=int32\n"
+	for lack, want := range map[string]runner.Verdict{"Equal:bool": runner.Pass, "Equal:int32": Partial} {
+		r := checked(t, limited{Description: spec.Description{Lacks: []string{lack}}}, graphtext.Parse(graph))
+		if r.Verdict != want {
+			t.Errorf("without %s: want %s, got %+v", lack, want, r)
+		}
+	}
+}
+
 func TestARefusalFailsAgainWhenReplayed(t *testing.T) {
 	refusing := limited{err: spec.Unsupportedf("not today")}
 	saved := checked(t, refusing, graphtext.Parse(oneCall)).tally(matchesModel).Finding.Case

@@ -59,8 +59,6 @@ func (s *support) obstacle(n graph.Node) string {
 		case isOpaque(dtype):
 		case !isPlain(dtype):
 			return "the reference has no tensors of dtype " + spec.DTypeName(dtype)
-		case !s.subject.TakesDType(dtype):
-			return fmt.Sprintf("%s does not declare dtype %s", s.subject.Name, spec.DTypeName(dtype))
 		}
 	}
 	if use, isMissing := declared.Missing(s.subject, op, n.Attrs(), nil); isMissing {
