@@ -15,13 +15,20 @@ import (
 	"github.com/tfconform/conform/spec"
 )
 
-// lackedBy returns the entries of s.Lacks that a case has.
+// lackedBy returns the entries of s.Lacks that a case has. Its dtypes must be declared.
 func lackedBy(s *Subject, c *corpus.Case) []string {
 	entries := slices.DeleteFunc(FeaturesOf(c).Names(), s.Takes)
 	entries = append(entries, detailsOf(c, func(name string) bool { return !s.Takes(name) })...)
 	for n := range everyNode(c.Graph) {
-		if use, isMissing := declared.Missing(s.Description, n.GetOp(), n.GetAttr(), nil); isMissing {
+		rest := s.Description
+		for {
+			use, isMissing := declared.Missing(rest, n.GetOp(), n.GetAttr(), nil)
+			if !isMissing {
+				break
+			}
 			entries = append(entries, use.Entry())
+			at := slices.Index(rest.Lacks, use.Entry())
+			rest.Lacks = slices.Concat(rest.Lacks[:at], rest.Lacks[at+1:])
 		}
 	}
 	slices.Sort(entries)

@@ -48,8 +48,7 @@ LACKS = """
     dead-fetch free-form-switch merge-index non-bool-predicate polymorphic-function noinline target
     computed-concat-or-gather-axis channels-first-matrix matrix-for-vector reversed-absent-axis
     scalar-for-vector unlike-gradient-shapes vector-for-scalar
-    ArgMax.Tidx:int16 ArgMax.Tidx:int64 ArgMax.output_type:int16 ArgMax.output_type:uint16
-    Mean.Tidx:int64
+    ArgMax.Tidx:int16 ArgMax.output_type:int16 ArgMax.output_type:uint16 Mean.Tidx:int64
 """
 REFUSAL = re.compile(
     "neither a custom op nor a flex op|failed to legalize|not supported|Failed to functionalize"

@@ -31,7 +31,7 @@ LACKS = """
     non-bool-predicate non-scalar-predicate shape-changing-loop polymorphic-signature
     truncating-cast unbounded-container unshaped-items-read mixed-item-shapes
     channels-first-matrix matrix-for-vector non-scalar-flow reversed-absent-axis scalar-for-vector
-    vector-for-scalar wrong-element-shape Round:int32 Round:int64
+    vector-for-scalar Round:int32 Round:int64
 """
 REFUSAL = re.compile("unsupported operations|XLA compilation|not supported|only implemented")
 
