@@ -2,6 +2,7 @@ package generators
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tfconform/conform/spec"
 )
@@ -15,7 +16,7 @@ type formRow struct {
 
 var (
 	counterOps = []string{"Greater", "Sub", "LogicalAnd"}
-	frameOps   = append([]string{"Enter", "Merge", "LoopCond", "Switch", "NextIteration", "Exit", "Identity", "frame"}, counterOps...)
+	frameOps   = append(strings.Fields("Enter Merge LoopCond Switch NextIteration Exit Identity frame"), counterOps...)
 
 	wiredIf        = formRow{If, Wired, []string{"Switch", "Merge", "Identity", "merge"}}
 	wiredCase      = formRow{Case, Wired, []string{"_SwitchN", "Merge", "Identity", "merge"}}

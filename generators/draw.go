@@ -163,7 +163,8 @@ func newLanguage(settings Settings, ops []opRow, forms []formRow, dtypes []spec.
 // programs keep a dtype out of every form by chance. It is nil if that is all or none of them.
 func (lang *language) commonDTypes() *language {
 	isLacked := func(dtype spec.DType) bool {
-		return slices.ContainsFunc(lang.forms, func(row formRow) bool { return !lang.Subject.TakesOpOn(row.needs[0], dtype) })
+		lacks := func(row formRow) bool { return !lang.Subject.TakesOpOn(row.needs[0], dtype) }
+		return slices.ContainsFunc(lang.forms, lacks)
 	}
 	common := *lang
 	common.dtypes = slices.DeleteFunc(slices.Clone(lang.dtypes), isLacked)

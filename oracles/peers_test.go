@@ -11,6 +11,7 @@ import (
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
 	"github.com/tfconform/conform/internal/declared"
+	"github.com/tfconform/conform/internal/graphtext"
 	"github.com/tfconform/conform/internal/testenv"
 	"github.com/tfconform/conform/spec"
 )
@@ -36,7 +37,8 @@ func lackedBy(s *Subject, c *corpus.Case) []string {
 }
 
 func startPeer(t *testing.T, name string) *Subject {
-	host, err := adapters.Start(t.Context(), testenv.Adapter(t, name), adapters.Options{StartTimeout: bundled.StartTimeout})
+	patient := adapters.Options{StartTimeout: bundled.StartTimeout}
+	host, err := adapters.Start(t.Context(), testenv.Adapter(t, name), patient)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -48,7 +50,8 @@ func startPeer(t *testing.T, name string) *Subject {
 func casesFor(s *Subject) (cases []*corpus.Case) {
 	bold := *s
 	bold.Lacks = nil
-	cases = slices.DeleteFunc(slices.Clone(corpus.BuiltIn()), func(c *corpus.Case) bool { return !matchesModel.Takes(c) })
+	isNoRun := func(c *corpus.Case) bool { return !matchesModel.Takes(c) }
+	cases = slices.DeleteFunc(slices.Clone(corpus.BuiltIn()), isNoRun)
 	for _, source := range []struct {
 		property string
 		count    int
@@ -145,6 +148,33 @@ func TestWhatABundledAdapterLacksIsOpenlyRefused(t *testing.T) {
 				case !isUse: // TensorFlow itself lacks many an op on a dtype
 					t.Errorf("no case has %s", entry)
 				}
+			}
+		})
+	}
+}
+
+func TestAPeersInternalErrorIsNoRefusal(t *testing.T) {
+	for name, internalError := range map[string]string{
+		"openvino": "array-read-before-writes",   // a length error of std::vector
+		"tflite":   "batch-matmul-of-empty",      // the delegate fails
+		"tfjs":     "function-without-arguments", // a TypeError
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := startPeer(t, name)
+			c, err := corpus.Read("../corpus/cases/faults/" + internalError)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if _, err := s.execute(t.Context(), c.Run); !isAnswer(err) || spec.CodeOf(err) != spec.Unknown {
+				t.Errorf("%s gives %v, want UNKNOWN", internalError, err)
+			}
+			mismatch := spec.Run{
+				Graph:   graphtext.Parse("a = Placeholder\nb = Placeholder\ny = Sub a b"),
+				Feeds:   map[string]spec.Tensor{"a:0": spec.Vector[int32](1, 2), "b:0": spec.Vector[int32](1, 2, 3)},
+				Fetches: []string{"y:0"},
+			}
+			if _, err := s.execute(t.Context(), mismatch); spec.CodeOf(err) != spec.InvalidArgument {
+				t.Errorf("shapes that do not broadcast give %v, want INVALID_ARGUMENT", err)
 			}
 		})
 	}

@@ -51,12 +51,13 @@ func (m modest) search(t *testing.T, p *oracles.Property, saved []*corpus.Case, 
 
 func TestAnHonestPartialDeclarationLeavesNothingInconclusive(t *testing.T) {
 	flat := strings.Fields("AddV2 Sub Mul Neg Less Greater LogicalAnd Identity")
+	features := strings.Fields("if case while partitioned-call direct-call switch switchn merge error")
 	for name, d := range map[string]spec.Description{
 		"no control flow":      {Ops: flat},
 		"one op":               {Ops: []string{"Relu"}, DTypes: []spec.DType{spec.Float32}},
 		"only StatelessIf":     {Ops: append([]string{"StatelessIf"}, flat...)},
 		"only int32":           {DTypes: []spec.DType{spec.Int32}},
-		"lacks features":       {Lacks: strings.Fields("if case while partitioned-call direct-call switch switchn merge error")},
+		"lacks features":       {Lacks: features},
 		"lowers what it lacks": {Ops: append([]string{"If"}, flat...), Lowers: []string{"While"}},
 		"one gradient":         {Differentiates: []string{"Neg"}, TapeOps: []string{"Neg"}},
 	} {
@@ -91,7 +92,10 @@ func TestWhatIsDeclaredIsSentAndNoMore(t *testing.T) {
 		{"arithmetic", "Range", "Range:int64", "Range.Tidx:int32", "Range.Tidx:int64"},
 		{"arithmetic", "Cast", "Cast:bool", "Cast.DstT:int32", "Cast.SrcT:bool Cast.DstT:bool"},
 		{"matches-model", "Reshape Neg", "Reshape:int32", "Reshape.T:float32", "Reshape.T:int32"},
-		{"matches-model", "If IdentityN", "If:float32 IdentityN:int32", "If.Tout:int32", "If.Tin:float32 IdentityN.T:int32"},
+		{
+			"matches-model", "If IdentityN", "If:float32 IdentityN:int32",
+			"If.Tout:int32", "If.Tin:float32 IdentityN.T:int32",
+		},
 		{"matches-model", "StatelessIf PartitionedCall Neg", "", "StatelessIf PartitionedCall", "If"},
 		{"matches-model", "StatelessWhile Greater Sub LogicalAnd", "", "StatelessWhile", "While"},
 	} {

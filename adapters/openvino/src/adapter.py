@@ -33,7 +33,8 @@ REFUSAL = re.compile(
 # OpenVINO has no status codes. These are its checks of a node's operands, and a missing feed.
 INVALID = re.compile(
     "While validating|OpValidationFailure|out of bounds|division by zero"
-    r"|invalid embedding bag index|Transpose order and the input rank|slice_plan\.cpp|no feed has the name"
+    r"|invalid embedding bag index|Transpose order and the input rank|slice_plan\.cpp"
+    "|no feed has the name"
 )
 PREAMBLE = re.compile(
     r"Exception from \S+|Check '.*' failed at \S+|FrontEnd API failed with \w+:|While validating .*"
