@@ -123,10 +123,14 @@ var binaryRules = map[string]rule{
 		return b.op("Neg", dy), dy
 	}),
 	"Pow": binary(func(b *builder, x, y, z, dz tensor) (dx, dy tensor) {
-		one := b.number(1, x)
+		zero, one := b.number(0, x), b.number(1, x)
+		// A power of zero is constant, even where the base has no reciprocal.
+		isConstant := b.op("LogicalAnd", b.op("Equal", y, zero), b.op("IsInf", b.op("Reciprocal", x)))
+		lowered := b.op("Pow", b.op("SelectV2", isConstant, one, x), b.op("Sub", y, one))
 		// Where the base is not positive, the exponent gets zero and not NaN.
-		logarithm := b.op("Log", b.op("SelectV2", b.op("Greater", x, b.number(0, x)), x, one))
-		return b.mul(dz, y, b.op("Pow", x, b.op("Sub", y, one))), b.mul(dz, z, logarithm)
+		isPositive := b.op("Greater", x, zero)
+		logarithm := b.op("Log", b.op("SelectV2", isPositive, x, one))
+		return b.mul(y, lowered, dz), b.mul(b.op("SelectV2", isPositive, z, zero), logarithm, dz)
 	}),
 	"Select": func(b *builder, n forward) []tensor {
 		dx, dy := b.route(n.op, n.in[0], n.dy[0])

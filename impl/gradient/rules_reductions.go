@@ -25,15 +25,18 @@ func reduction(dx func(b *builder, n forward, x, axes, dy tensor) tensor) rule {
 	}
 }
 
-// product divides by no zero. The zeros among the other factors are still
-// multiplied in, so that the second derivative is right too.
-func product(b *builder, _ forward, x, axes, dy tensor) tensor {
-	zero, one := b.number(0, x), b.number(1, x)
-	isZero := b.op("Equal", x, zero)
-	ofOthers := func(terms tensor) tensor { return b.op("Sub", b.reduceKeeping("Sum", terms, axes), terms) }
-	otherZeros, nonZero := ofOthers(b.cast(isZero, x.dtype)), b.op("SelectV2", isZero, one, x)
-	loneZero := b.op("SelectV2", b.op("Equal", otherZeros, one), ofOthers(b.op("SelectV2", isZero, x, zero)), zero)
-	return b.mul(dy, b.op("Div", b.reduceKeeping("Prod", nonZero, axes), nonZero), b.op("SelectV2", b.op("Equal", otherZeros, zero), one, loneZero))
+// termsOf counts the elements of x that go into each element of a reduction.
+func (b *builder) termsOf(x, reduced tensor) tensor {
+	return b.op("FloorDiv", b.op("Size", x), b.op("Maximum", b.op("Size", reduced), b.integer(1)))
+}
+
+// counting returns a dtype that holds the values of dtype, and any count of elements.
+func counting(dtype spec.DType) spec.DType {
+	switch dtype {
+	case spec.Int8, spec.Int16, spec.Uint8, spec.Uint16:
+		return spec.Int32
+	}
+	return dtype
 }
 
 // matrixProduct is the rule of an op whose attrs say which operands are transposed.
@@ -60,14 +63,19 @@ var reductionRules = map[string]rule{
 	"AddN": func(_ *builder, n forward) []tensor { return slices.Repeat(n.dy, len(n.in)) },
 	"Sum":  reduction(func(b *builder, _ forward, x, _, dy tensor) tensor { return b.op("BroadcastTo", dy, b.shape(x)) }),
 	"Mean": reduction(func(b *builder, _ forward, x, _, dy tensor) tensor {
-		terms := b.op("FloorDiv", b.op("Size", x), b.op("Maximum", b.op("Size", dy), b.integer(1)))
-		return b.op("Div", b.op("BroadcastTo", dy, b.shape(x)), b.cast(terms, x.dtype))
+		wide := counting(x.dtype)
+		shares := b.op("Div", b.op("BroadcastTo", b.cast(dy, wide), b.shape(x)), b.cast(b.termsOf(x, dy), wide))
+		return b.cast(shares, x.dtype)
 	}),
 	"Prod": reduction(product),
 	// Elements that tie share the gradient.
 	"Max Min": reduction(func(b *builder, n forward, x, axes, dy tensor) tensor {
-		wins := b.cast(b.op("Equal", x, b.shapedLike(n.out[0], dy)), x.dtype)
-		return b.mul(wins, b.op("Div", dy, b.reduceKeeping("Sum", wins, axes)))
+		extreme, wide := b.shapedLike(n.out[0], dy), counting(x.dtype)
+		wins := b.cast(b.op("Equal", x, extreme), wide)
+		shares := b.mul(wins, b.op("Div", b.cast(dy, wide), b.reduceKeeping("Sum", wins, axes)))
+		// An infinite gradient must not make NaN of the zeros of those that lose.
+		loses := b.op("LogicalOr", b.op("Less", x, extreme), b.op("Greater", x, extreme))
+		return b.op("SelectV2", loses, b.number(0, x), b.cast(shares, x.dtype))
 	}),
 	// A row of zeros in front serves the ids that are negative.
 	"UnsortedSegmentSum": func(b *builder, n forward) []tensor {
