@@ -36,7 +36,11 @@ func PrepareFunction(library *function.Library, ref *pb.NameAttrList, createKern
 	return &Function{Body: body, mayWait: l.mayWait([]*pb.NameAttrList{ref}), compiled: sync.OnceValues(func() (callee, error) {
 		l.mutex.Lock()
 		defer l.mutex.Unlock()
-		return l.add(key, body, schedule)
+		compiled, err := l.add(key, body, schedule)
+		if err != nil {
+			return callee{}, err
+		}
+		return compiled, checkCalls(compiled.routine)
 	})}, nil
 }
 

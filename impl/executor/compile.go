@@ -17,7 +17,7 @@ type routine struct {
 	loops     []loop // by frame
 	sites     []*callSite
 	keys      []kernels.Key
-	tasks     [][]task // of each frame in which a node may wait
+	wiring    *wiring // nil unless a node may wait
 	results   []int32
 	size      int // slots needed
 }
@@ -34,7 +34,7 @@ type instruction struct {
 	count    int32
 	out      int32 // outputs are consecutive slots
 	outCount int32
-	extra    int32 // position of the constant, kernel, loop, call site, key or tasks
+	extra    int32 // position of the constant, kernel, loop, call site or key
 	node     graph.ID
 	op       opcode
 }
@@ -104,7 +104,7 @@ func compile(g *graph.Graph, schedule *graph.Schedule, l *linker, feeds, results
 		c.results = append(c.results, c.slotOf(result))
 	}
 	c.rehearseDeadLoops()
-	c.code = c.divide(c.code)
+	c.wire(len(feeds))
 	return c.routine, nil
 }
 
@@ -168,8 +168,8 @@ func (c *compiler) place(n graph.Node) {
 }
 
 // releaseIfUnread lets later nodes overwrite a node's outputs, so that a run
-// holds on only to tensors that it still needs. Tasks run in no fixed order, so
-// they cannot share slots.
+// holds on only to tensors that it still needs. A wiring tells tokens apart by
+// their slots, so there none is shared.
 func (c *compiler) releaseIfUnread(id graph.ID) {
 	if p := &c.nodes[id]; p.readers == 0 && !p.pinned && c.waiting == nil {
 		for i := range p.count {

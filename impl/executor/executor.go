@@ -3,7 +3,7 @@
 // A graph is compiled to a flat list of instructions in dataflow order. Each
 // edge is a slot that is live, dead or absent, and a loop is a jump back, so a
 // run keeps no queue and its memory does not grow with the iterations. Only where
-// a Recv may have to wait is the list divided into tasks, which run concurrently.
+// a Recv may have to wait do the instructions run as their inputs arrive.
 package executor
 
 import (

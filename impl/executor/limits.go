@@ -12,6 +12,8 @@ const (
 	bytesPerSlot = int(unsafe.Sizeof(slot{}))
 	// bytesPerKernel stands for what a kernel keeps out of sight, as in a list.
 	bytesPerKernel = 256
+	// bytesPerObservation stands for what an Observer keeps of a node's run.
+	bytesPerObservation = 128
 )
 
 // spend counts memory against the run's limit. It also heeds the context, which a
@@ -20,7 +22,7 @@ func (m *machine) spend(bytes int) error {
 	if m.memory.Spend(bytes) {
 		return cmp.Or(m.memory.Check(), m.step.Context.Err())
 	}
-	return nil
+	return m.step.Context.Err()
 }
 
 // checkCalls refuses a routine whose calls multiply past the limit.

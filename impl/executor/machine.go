@@ -63,6 +63,7 @@ func (m *machine) reset() {
 		m.levels[i] = level[:0]
 	}
 	clear(m.scratch[:cap(m.scratch)])
+	m.forks = nil
 	m.step, m.observe, m.depth, m.outer, m.used = kernels.Step{}, nil, 0, 0, 0
 	m.container, m.rendezvous, m.memory = kernels.Resources{}, kernels.Rendezvous{}, limits.Meter{}
 }
@@ -77,7 +78,7 @@ func (m *machine) gather(at []int32, slots []slot) []spec.Tensor {
 	return m.scratch
 }
 
-// run executes code, which is all of r's or one of its tasks.
+// run executes code, which is all of r's or one node of its wiring.
 func (m *machine) run(r *routine, code []instruction, slots []slot) error {
 	if m.observe != nil {
 		return m.runObserved(r, code, slots)
@@ -110,6 +111,14 @@ func (m *machine) interpret(r *routine, code []instruction, slots []slot) (err e
 			out.state = live
 			if out.tensor, err = in.kernel.Binary(a.tensor, b.tensor); err == nil && out.tensor.HasArray() {
 				err = m.spend(out.tensor.Bytes())
+			} else if err == nil && a.tensor.HasArray() { // a reduction, which may have taken long
+				err = m.step.Context.Err()
+			}
+		case opStoppable:
+			out.state = live
+			out.tensor, err = in.kernel.Stoppable(m.step.Context, m.gather(r.inputs(in), slots))
+			if err == nil && out.tensor.HasArray() {
+				err = m.spend(out.tensor.Bytes())
 			}
 		case opVariadic:
 			out.state = live
@@ -135,8 +144,8 @@ func (m *machine) interpret(r *routine, code []instruction, slots []slot) (err e
 		case opSend:
 			err = m.send(r.keys[in.extra], a.tensor, arrived)
 			out.state = arrived
-		case opTasks:
-			if err := m.runTasks(r, r.tasks[in.extra], slots); err != nil {
+		case opDataflow:
+			if err := m.runDataflow(r, slots); err != nil {
 				return err
 			}
 		case opMerge:

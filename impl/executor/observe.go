@@ -21,6 +21,9 @@ func (m *machine) runObserved(r *routine, code []instruction, slots []slot) erro
 		}
 		finished := func() {}
 		if r.fires(in, slots) {
+			if err := m.spend(bytesPerObservation); err != nil {
+				return m.blame(r.g.Node(in.node).Name(), err)
+			}
 			finished = m.observe(r.g.Node(in.node))
 		}
 		err := m.interpret(r, code[pc:pc+1], slots)
@@ -33,13 +36,13 @@ func (m *machine) runObserved(r *routine, code []instruction, slots []slot) erro
 
 // fires reports whether in stands for a node that is about to run live.
 func (r *routine) fires(in *instruction, slots []slot) bool {
-	operands := r.operands[in.first:][:in.count]
+	operands := r.inputsAndControls(in)
 	var arrived state
 	for _, at := range operands {
 		arrived |= slots[at].state
 	}
 	switch in.op {
-	case opBegin, opTasks:
+	case opBegin, opDataflow:
 		return false
 	case opControlTrigger:
 		return arrived&absent != absent

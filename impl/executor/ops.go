@@ -17,6 +17,7 @@ const (
 	opUnary opcode = iota
 	opBinary
 	opVariadic
+	opStoppable
 	opConst
 	opIdentity
 	opIdentityN
@@ -37,7 +38,7 @@ const (
 	opNextIteration
 	opControlTrigger
 	opSend
-	opTasks
+	opDataflow
 	opBegin
 	opEnd
 )
@@ -104,6 +105,8 @@ func (c *compiler) selectOp(in *instruction) (err error) {
 			return cmp.Or(refusal, err)
 		}
 		c.addKernel(in, kernel)
+	case in.kernel.Stoppable != nil:
+		in.op = opStoppable
 	case in.kernel.Unary != nil:
 		in.op = opUnary
 	case in.kernel.Binary != nil:

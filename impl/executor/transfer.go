@@ -34,7 +34,7 @@ func (m *machine) receive(r *routine, in *instruction, out *slot) (err error) {
 	if m.step.Rendezvous == nil {
 		return errNoRendezvous()
 	}
-	if out.tensor, err = m.step.Rendezvous.Recv(m.step.Context, r.keys[in.extra]); err != nil {
+	if out.tensor, err = m.step.Recv(r.keys[in.extra]); err != nil {
 		return err
 	}
 	if out.state = live; out.tensor.IsDead() {
@@ -54,13 +54,21 @@ func (c *compiler) findWaiting() {
 		if step.Kind != graph.Visit {
 			continue
 		}
-		if n := c.g.Node(step.ID); isRecv(n.Op()) || n.Class().IsFunctional() && !c.linker.noneWaits && c.linker.mayWait(n.Callees()) {
+		n := c.g.Node(step.ID)
+		if isRecv(n.Op()) || n.Class().IsFunctional() && !c.linker.noneWaits && c.linker.mayWait(n.Callees()) ||
+			c.linker.mayWaitInDataset(n.Op()) {
 			if c.waiting == nil {
 				c.waiting = map[graph.ID]bool{}
 			}
 			c.waiting[n.ID] = true
 		}
 	}
+}
+
+// mayWaitInDataset reports whether op runs the functions of a dataset, which may be any of the library's.
+func (l *linker) mayWaitInDataset(op string) bool {
+	readsDataset := op == "ReduceDataset" || strings.HasPrefix(op, "IteratorGetNext")
+	return readsDataset && l.library.HasOp(isRecv)
 }
 
 // mayWait reads definitions, because callees are instantiated only when they run.
@@ -85,7 +93,7 @@ func (l *linker) mayWait(refs []*pb.NameAttrList) bool {
 		}
 		for _, n := range f.Def.GetNodeDef() {
 			switch op := n.GetOp(); {
-			case isRecv(op):
+			case isRecv(op) || l.mayWaitInDataset(op):
 				for _, name := range seen {
 					delete(l.neverWaits, name)
 				}

@@ -34,6 +34,8 @@ type Step struct {
 	// Memory is the run's meter, for a kernel that allocates more than its outputs. It
 	// may be nil, and only the kernel's own goroutine may use it.
 	Memory *limits.Meter
+	// OnWait, unless it is nil, is called when the kernel can do nothing but wait for a Send.
+	OnWait func()
 }
 
 // LoadOrStore returns the resource of this name, which is fresh if there was none.

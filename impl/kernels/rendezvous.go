@@ -38,6 +38,15 @@ func (r *Rendezvous) Send(key Key, value spec.Tensor) error {
 
 // Recv takes the oldest tensor sent under key, and waits for one until ctx ends.
 func (r *Rendezvous) Recv(ctx context.Context, key Key) (spec.Tensor, error) {
+	return r.receive(ctx, key, nil)
+}
+
+// Recv is that of the step's rendezvous, which must exist.
+func (s *Step) Recv(key Key) (spec.Tensor, error) {
+	return s.Rendezvous.receive(s.Context, key, s.OnWait)
+}
+
+func (r *Rendezvous) receive(ctx context.Context, key Key, onWait func()) (spec.Tensor, error) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	if value, ok := dequeue(r.sent, key); ok || r.aborted != nil {
@@ -46,6 +55,9 @@ func (r *Rendezvous) Recv(ctx context.Context, key Key) (spec.Tensor, error) {
 	receiver := make(chan spec.Tensor, 1)
 	enqueue(&r.waiting, key, receiver)
 	r.mutex.Unlock()
+	if onWait != nil {
+		onWait()
+	}
 	select {
 	case value, ok := <-receiver:
 		if r.mutex.Lock(); ok {

@@ -3,6 +3,7 @@
 package arith
 
 import (
+	"context"
 	"maps"
 	"slices"
 
@@ -10,14 +11,18 @@ import (
 	"github.com/tfconform/conform/spec/pb"
 )
 
-// A Kernel computes one op. Exactly one field is set; the fixed arities spare
-// the caller a slice. Inputs must have the dtypes that the op's signature gives.
+// A Kernel computes one op. Exactly one of the first four fields is set; the fixed arities
+// spare the caller a slice. Inputs must have the dtypes that the op's signature gives.
 type Kernel struct {
 	Unary    func(x spec.Tensor) (spec.Tensor, error)
 	Binary   func(x, y spec.Tensor) (spec.Tensor, error)
 	Variadic func(in []spec.Tensor) (spec.Tensor, error)
 	// Many is for an op that need not have exactly one output.
 	Many func(in []spec.Tensor) ([]spec.Tensor, error)
+
+	// Stoppable is the same op, which gives up soon after ctx ends. It is set as well where an
+	// op may take much longer than a pass over its operands and its result.
+	Stoppable func(ctx context.Context, in []spec.Tensor) (spec.Tensor, error)
 }
 
 // Apply runs a kernel of one output, whatever its arity.

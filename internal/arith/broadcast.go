@@ -83,10 +83,13 @@ type cursor struct {
 type axis struct{ large, small, stride, inLarge, inSmall int }
 
 func newCursor(large, small []int) cursor {
-	axes, stride := make([]axis, len(small)), 1
-	for i := range axes {
+	axes, stride := make([]axis, 0, len(small)), 1
+	for i := range small {
 		size := small[len(small)-1-i]
-		axes[i] = axis{large: large[len(large)-1-i], small: size, stride: stride}
+		// An axis of size one would cost a step for every element, and never move.
+		if length := large[len(large)-1-i]; length != 1 {
+			axes = append(axes, axis{large: length, small: size, stride: stride})
+		}
 		stride *= size
 	}
 	return cursor{axes: axes}

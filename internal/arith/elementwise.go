@@ -2,6 +2,7 @@ package arith
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 
@@ -75,7 +76,7 @@ func registerInteger[T spec.Integer]() {
 	} {
 		register[T](op, "T", fixed(guarded(binary(f), func(b T) bool { return b == 0 }, ErrDivisionByZero)))
 	}
-	register[T]("Pow", "T", fixed(guarded(binary(power[T]), func(b T) bool { return b < 0 }, errNegativePower)))
+	register[T]("Pow", "T", fixed(guarded(costlyBinary(power[T]), func(b T) bool { return b < 0 }, errNegativePower)))
 	register[T]("Round", "T", fixed(unary(func(a T) T { return a })))
 }
 
@@ -128,7 +129,7 @@ func joinStrings(x, y spec.Tensor) (spec.Tensor, error) {
 }
 
 func onStrings[Out spec.Element](f func(a, b string) Out) Kernel {
-	return Kernel{Binary: broadcasting(f)}
+	return costly(Kernel{Binary: broadcasting(f)}, f)
 }
 
 func registerBool() {
@@ -155,6 +156,14 @@ func registerEquality[T spec.Element](lift func(func(a, b T) bool) Kernel) {
 			}
 			return strict.Binary(x, y)
 		}}
+		if strict.Stoppable != nil {
+			lenient.Stoppable = func(ctx context.Context, in []spec.Tensor) (spec.Tensor, error) {
+				if !broadcasts(in[0].Shape(), in[1].Shape()) {
+					return lenient.Binary(in[0], in[1])
+				}
+				return strict.Stoppable(ctx, in)
+			}
+		}
 		register[T](op, "T", func(attrs Attrs) *Kernel {
 			if attrs.Attr("incompatible_shape_error").GetB() {
 				return &strict
@@ -189,12 +198,27 @@ func binary[In, Out spec.Number | bool](f func(a, b In) Out) Kernel {
 
 // guarded is k, except that it fails if it would use a bad second operand.
 func guarded[T spec.Integer](k Kernel, isBad func(T) bool, failure error) Kernel {
-	return Kernel{Binary: func(x, y spec.Tensor) (spec.Tensor, error) {
-		if y.IsScalar() && !isBad(spec.Item[T](y)) || x.Size() == 0 || !slices.ContainsFunc(spec.Values[T](y), isBad) {
-			return k.Binary(x, y)
+	fails := func(x, y spec.Tensor) bool {
+		if y.IsScalar() && !isBad(spec.Item[T](y)) {
+			return false
 		}
-		return spec.Dead, failure
+		return x.Size() > 0 && slices.ContainsFunc(spec.Values[T](y), isBad)
+	}
+	checked := Kernel{Binary: func(x, y spec.Tensor) (spec.Tensor, error) {
+		if fails(x, y) {
+			return spec.Dead, failure
+		}
+		return k.Binary(x, y)
 	}}
+	if k.Stoppable != nil {
+		checked.Stoppable = func(ctx context.Context, in []spec.Tensor) (spec.Tensor, error) {
+			if fails(in[0], in[1]) {
+				return spec.Dead, failure
+			}
+			return k.Stoppable(ctx, in)
+		}
+	}
+	return checked
 }
 
 // sameShape is k without broadcasting.
@@ -209,13 +233,20 @@ func sameShape(k Kernel) Kernel {
 
 // folding combines any number of operands from left to right.
 func folding(combine func(x, y spec.Tensor) (spec.Tensor, error)) Kernel {
-	return Kernel{Variadic: func(in []spec.Tensor) (result spec.Tensor, err error) {
+	fold := func(ctx context.Context, in []spec.Tensor) (result spec.Tensor, err error) {
 		result = in[0]
 		for _, operand := range in[1:] {
+			if operand.HasArray() && ctx.Err() != nil {
+				return spec.Dead, ctx.Err()
+			}
 			if result, err = combine(result, operand); err != nil {
 				return spec.Dead, err
 			}
 		}
 		return result, nil
-	}}
+	}
+	return Kernel{
+		Variadic:  func(in []spec.Tensor) (spec.Tensor, error) { return fold(context.Background(), in) },
+		Stoppable: fold,
+	}
 }

@@ -9,12 +9,16 @@ import (
 func registerFloat[T spec.Float]() {
 	registerNumber[T]()
 	for op, f := range map[string]func(float64) float64{
-		"Exp": math.Exp, "Log": math.Log, "Log1p": math.Log1p, "Sqrt": math.Sqrt,
+		"Exp": math.Exp, "Log": math.Log, "Log1p": math.Log1p,
 		"Sin": math.Sin, "Cos": math.Cos, "Tanh": math.Tanh,
-		"Floor": math.Floor, "Ceil": math.Ceil, "Round": math.RoundToEven,
+		"Sigmoid": func(a float64) float64 { return 1 / (1 + math.Exp(-a)) },
+	} {
+		register[T](op, "T", fixed(costlyUnary(func(a T) T { return T(f(float64(a))) })))
+	}
+	for op, f := range map[string]func(float64) float64{
+		"Floor": math.Floor, "Ceil": math.Ceil, "Round": math.RoundToEven, "Sqrt": math.Sqrt,
 		"Reciprocal": func(a float64) float64 { return 1 / a },
 		"Rsqrt":      func(a float64) float64 { return 1 / math.Sqrt(a) },
-		"Sigmoid":    func(a float64) float64 { return 1 / (1 + math.Exp(-a)) },
 	} {
 		register[T](op, "T", fixed(unary(func(a T) T { return T(f(float64(a))) })))
 	}
@@ -25,18 +29,18 @@ func registerFloat[T spec.Float]() {
 		"RealDiv":     binary(divide),
 		"DivNoNan":    binary(unlessZero(divide)),
 		"MulNoNan":    binary(unlessZero(func(a, b T) T { return a * b })),
-		"Mod":         binary(mod),
-		"TruncateMod": binary(mod),
+		"Mod":         costlyBinary(mod),
+		"TruncateMod": costlyBinary(mod),
 		"TruncateDiv": binary(func(a, b T) T { return T(math.Trunc(float64(a / b))) }),
 		"FloorDiv":    binary(func(a, b T) T { return T(math.Floor(float64(a / b))) }),
-		"FloorMod": binary(func(a, b T) T {
+		"FloorMod": costlyBinary(func(a, b T) T {
 			rest := mod(a, b)
 			if rest != 0 && (rest < 0) != (b < 0) {
 				return rest + b
 			}
 			return rest
 		}),
-		"Pow":      binary(func(a, b T) T { return T(math.Pow(float64(a), float64(b))) }),
+		"Pow":      costlyBinary(func(a, b T) T { return T(math.Pow(float64(a), float64(b))) }),
 		"IsNan":    unary(func(a T) bool { return math.IsNaN(float64(a)) }),
 		"IsInf":    unary(func(a T) bool { return math.IsInf(float64(a), 0) }),
 		"IsFinite": unary(func(a T) bool { return a*0 == 0 }),

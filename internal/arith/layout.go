@@ -1,6 +1,7 @@
 package arith
 
 import (
+	"errors"
 	"math"
 	"slices"
 
@@ -51,7 +52,11 @@ func reshape(x, sizes spec.Tensor) (spec.Tensor, error) {
 		skipZeros := slices.Contains(shape, 0)
 		shape[unknown] = volume(x.Shape(), skipZeros) / max(1, volume(shape, skipZeros))
 	}
-	if count, err := spec.CountElements(shape); err != nil || count != x.Size() {
+	count, err := spec.CountElements(shape)
+	if err != nil && volume(shape, false) == x.Size() && errors.Is(err, spec.ErrLimit) {
+		return spec.Dead, err
+	}
+	if err != nil || count != x.Size() {
 		return invalid("shape %v cannot be reshaped to %v", x.Shape(), Indices(sizes))
 	}
 	return reshaped(x, shape), nil
@@ -124,6 +129,9 @@ func concat[T spec.Element](in []spec.Tensor) (spec.Tensor, error) {
 		return spec.Dead, err
 	}
 	out, rows := make([]T, 0, count), volume(shape[:axis], false)
+	if rows > 1 { // each row would visit every empty part
+		parts = slices.DeleteFunc(slices.Clone(parts), func(part spec.Tensor) bool { return part.Size() == 0 })
+	}
 	for row := 0; len(out) < count; row++ {
 		for _, part := range parts {
 			width := part.Size() / rows

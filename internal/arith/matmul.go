@@ -1,6 +1,7 @@
 package arith
 
 import (
+	"context"
 	"slices"
 
 	"gonum.org/v1/gonum/blas"
@@ -11,19 +12,19 @@ import (
 
 func matMul[T spec.Number](attrs Attrs) *Kernel {
 	transposeA, transposeB := attrs.Attr("transpose_a").GetB(), attrs.Attr("transpose_b").GetB()
-	return &Kernel{Binary: func(x, y spec.Tensor) (spec.Tensor, error) {
+	return stoppableBinary(func(ctx context.Context, x, y spec.Tensor) (spec.Tensor, error) {
 		if len(x.Shape()) != 2 || len(y.Shape()) != 2 {
 			return invalid("needs two matrices, not shapes %v and %v", x.Shape(), y.Shape())
 		}
-		return multiplyBatches(asMatrices[T](x, transposeA), asMatrices[T](y, transposeB))
-	}}
+		return multiplyBatches(ctx, asMatrices[T](x, transposeA), asMatrices[T](y, transposeB))
+	})
 }
 
 // batchMatMul takes operands whose leading axes fit.
 func batchMatMul[T spec.Number](fit func(a, b []int) bool) maker {
 	return func(attrs Attrs) *Kernel {
 		transposeA, transposeB := attrs.Attr("adj_x").GetB(), attrs.Attr("adj_y").GetB()
-		return &Kernel{Binary: func(x, y spec.Tensor) (spec.Tensor, error) {
+		return stoppableBinary(func(ctx context.Context, x, y spec.Tensor) (spec.Tensor, error) {
 			if len(x.Shape()) < 2 || len(y.Shape()) < 2 {
 				return invalid("needs two batches of matrices, not shapes %v and %v", x.Shape(), y.Shape())
 			}
@@ -31,8 +32,8 @@ func batchMatMul[T spec.Number](fit func(a, b []int) bool) maker {
 			if !fit(a.batch, b.batch) {
 				return invalid("batches of shapes %v and %v do not fit", a.batch, b.batch)
 			}
-			return multiplyBatches(a, b)
-		}}
+			return multiplyBatches(ctx, a, b)
+		})
 	}
 }
 
@@ -67,7 +68,7 @@ func asMatrices[T spec.Number](t spec.Tensor, transpose bool) matrices[T] {
 	return matrices[T]{matrix[T]{cols, rows, transposed}, batch}
 }
 
-func multiplyBatches[T spec.Number](a, b matrices[T]) (spec.Tensor, error) {
+func multiplyBatches[T spec.Number](ctx context.Context, a, b matrices[T]) (spec.Tensor, error) {
 	if a.cols != b.rows {
 		return invalid("a %dx%d matrix cannot multiply a %dx%d one", a.rows, a.cols, b.rows, b.cols)
 	}
@@ -79,30 +80,64 @@ func multiplyBatches[T spec.Number](a, b matrices[T]) (spec.Tensor, error) {
 	}
 	out, inA, inB := make([]T, count), newCursor(batch, a.batch), newCursor(batch, b.batch)
 	for first := 0; first < count && a.cols > 0; first += a.rows * b.cols {
-		multiply(a.at(inA.next()), b.at(inB.next()), out[first:][:a.rows*b.cols])
+		if err := multiply(ctx, a.at(inA.next()), b.at(inB.next()), out[first:][:a.rows*b.cols]); err != nil {
+			return spec.Dead, err
+		}
 	}
 	return spec.NewTensor(shape, out), nil
 }
 
-func multiply[T spec.Number](a, b matrix[T], out []T) {
+// tileSize makes the product of two tiles take tens of milliseconds.
+const tileSize = 512
+
+// multiply works tile by tile, so that it can stop. Each sum keeps the order of its terms.
+func multiply[T spec.Number](ctx context.Context, a, b matrix[T], out []T) error {
 	m, k, n := a.rows, a.cols, b.cols
+	isFinite := !slices.ContainsFunc(b.values, func(v T) bool { return v*0 != 0 })
+	for row := 0; row < m; row += tileSize {
+		for col := 0; col < n; col += tileSize {
+			for term := 0; term < k; term += tileSize {
+				if err := ctx.Err(); err != nil {
+					return err
+				}
+				tiles[T]{
+					rows: min(tileSize, m-row), cols: min(tileSize, n-col), terms: min(tileSize, k-term),
+					a: a.values[row*k+term:], b: b.values[term*n+col:], out: out[row*n+col:],
+					strideA: k, stride: n,
+				}.addProduct(isFinite)
+			}
+		}
+	}
+	return nil
+}
+
+// tiles are parts of two matrices and of their product, each from its first element on.
+type tiles[T spec.Number] struct {
+	rows, cols, terms int
+	a, b, out         []T
+	strideA, stride   int // between the rows of a, and of the other two
+}
+
+func (t tiles[T]) addProduct(bIsFinite bool) {
 	// gonum skips the zeros of a, which would lose the NaN of zero times infinity.
-	if !slices.ContainsFunc(b.values, func(v T) bool { return v*0 != 0 }) {
-		switch out := any(out).(type) {
+	if bIsFinite {
+		switch out := any(t.out).(type) {
 		case []float32:
-			gonum.Implementation{}.Sgemm(blas.NoTrans, blas.NoTrans, m, n, k,
-				1, any(a.values).([]float32), k, any(b.values).([]float32), n, 0, out, n)
+			gonum.Implementation{}.Sgemm(blas.NoTrans, blas.NoTrans, t.rows, t.cols, t.terms,
+				1, any(t.a).([]float32), t.strideA, any(t.b).([]float32), t.stride, 1, out, t.stride)
 			return
 		case []float64:
-			gonum.Implementation{}.Dgemm(blas.NoTrans, blas.NoTrans, m, n, k,
-				1, any(a.values).([]float64), k, any(b.values).([]float64), n, 0, out, n)
+			gonum.Implementation{}.Dgemm(blas.NoTrans, blas.NoTrans, t.rows, t.cols, t.terms,
+				1, any(t.a).([]float64), t.strideA, any(t.b).([]float64), t.stride, 1, out, t.stride)
 			return
 		}
 	}
-	for i, factor := range a.values {
-		row := out[i/k*n:][:n]
-		for j, v := range b.values[i%k*n:][:n] {
-			row[j] += factor * v
+	for i := range t.rows {
+		row := t.out[i*t.stride:][:t.cols]
+		for term, factor := range t.a[i*t.strideA:][:t.terms] {
+			for j, v := range t.b[term*t.stride:][:t.cols] {
+				row[j] += factor * v
+			}
 		}
 	}
 }

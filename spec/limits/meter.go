@@ -3,34 +3,63 @@ package limits
 import (
 	"runtime"
 	"runtime/metrics"
+	"sync/atomic"
 )
 
 // A Meter holds one run to MemoryMiB. The run is past it once it has allocated that
 // much and the process's live heap has grown by as much, so neither its own garbage
 // nor the memory of the program around it counts. The zero value is ready for use.
 type Meter struct {
-	unmeasured, spent int
-	before            int // the heap when the run began
+	unmeasured int
+	headStart  int // on the interval between checks
+	total      *total
 }
+
+// A total is shared by the meters of one run.
+type total struct {
+	spent  atomic.Int64
+	before int // the heap when the run began
+}
+
+const checkInterval = 1 << 20
 
 // Spend notes an allocation, and reports whether it is time to call Check.
 func (m *Meter) Spend(bytes int) (isDue bool) {
-	const interval = 1 << 20
 	m.unmeasured += bytes
-	return m.unmeasured >= interval
+	return m.unmeasured+m.headStart >= checkInterval
 }
 
 // Check returns an ErrPassed if the run is past the limit.
 func (m *Meter) Check() error {
-	if m.spent == 0 {
-		m.before = max(0, heapBytes()-m.unmeasured)
+	m.begin()
+	spent := int(m.total.spent.Add(int64(m.unmeasured)))
+	m.unmeasured = 0
+	if MemoryMiB.CheckBytes(spent) == nil {
+		return nil
 	}
-	m.spent, m.unmeasured = m.spent+m.unmeasured, 0
-	if MemoryMiB.CheckBytes(m.spent) == nil || MemoryMiB.CheckBytes(heapBytes()-m.before) == nil {
+	return CheckHeap(m.total.before)
+}
+
+// Fork returns a meter for another goroutine of the same run. It is due at every
+// allocation, since a run may have thousands of goroutines that each allocate little.
+func (m *Meter) Fork() Meter {
+	m.begin()
+	return Meter{headStart: checkInterval, total: m.total}
+}
+
+func (m *Meter) begin() {
+	if m.total == nil {
+		m.total = &total{before: max(0, heapBytes()-m.unmeasured)}
+	}
+}
+
+// CheckHeap holds the process's live heap, less so many bytes, to MemoryMiB.
+func CheckHeap(exempt int) error {
+	if heapBytes()-exempt <= MemoryMiB.Get()<<20 {
 		return nil
 	}
 	runtime.GC()
-	return MemoryMiB.CheckBytes(heapBytes() - m.before)
+	return MemoryMiB.CheckBytes(heapBytes() - exempt)
 }
 
 func heapBytes() int {
