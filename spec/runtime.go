@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/tfconform/conform/spec/limits"
 	"github.com/tfconform/conform/spec/pb"
 	"github.com/tfconform/conform/spec/protocol"
 )
@@ -77,11 +78,16 @@ func TensorProtos(tensors []Tensor) []*pb.TensorProto {
 // TensorsFromProtos is the inverse of TensorProtos.
 func TensorsFromProtos(protos []*pb.TensorProto) (tensors []Tensor, err error) {
 	tensors = make([]Tensor, len(protos))
+	bytes := 0 // a few bytes of a message can stand for a huge tensor
 	for i, p := range protos {
 		if p.GetDtype() == 0 {
 			continue
 		}
 		if tensors[i], err = TensorFromProto(p); err != nil {
+			return nil, err
+		}
+		bytes += tensors[i].Bytes()
+		if err := limits.MemoryMiB.CheckBytes(bytes); err != nil {
 			return nil, err
 		}
 	}

@@ -7,12 +7,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"sync"
 	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/backoff"
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
@@ -22,6 +24,7 @@ import (
 	"github.com/tfconform/conform/impl/function"
 	"github.com/tfconform/conform/internal/subgraph"
 	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/limits"
 	"github.com/tfconform/conform/spec/pb"
 )
 
@@ -65,7 +68,9 @@ func NewCluster(opts Options) (*Cluster, error) {
 	retry.Backoff.MaxDelay = retry.Backoff.BaseDelay
 	settings := []grpc.DialOption{
 		grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithNoProxy(), grpc.WithContextDialer(opts.Dial), grpc.WithConnectParams(retry),
-		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxMessage)), grpc.WithReadBufferSize(bufferSize), grpc.WithWriteBufferSize(bufferSize),
+		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(largestMessage())),
+		grpc.WithReadBufferSize(bufferSize), grpc.WithWriteBufferSize(bufferSize),
+		grpc.WithIdleTimeout(0), // the instantiations end with the connection
 	}
 	for device, address := range opts.Addresses {
 		if c.byAddress[address] == nil {
@@ -82,7 +87,7 @@ func NewCluster(opts Options) (*Cluster, error) {
 }
 
 // Close ends the connections. Calls under way, and later ones, fail with Unavailable.
-// Instantiations that were not released stay in their workers.
+// The workers free the instantiations that were not released.
 func (c *Cluster) Close() {
 	for _, conn := range c.byAddress {
 		_ = conn.Close() // fails only if it is closed already
@@ -179,10 +184,19 @@ func (c *Cluster) call(ctx context.Context, device, method string, request proto
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	reply, err := invoke(watched, conn, method, request)
+	send := invokeToTheEnd
+	if method == "Run" {
+		send = invoke
+	}
+	reply, err := send(watched, conn, method, request)
 	switch {
 	case err == nil:
 		return reply, decodeFailure(reply.Failure)
+	case errors.Is(err, spec.ErrLimit):
+		return nil, fmt.Errorf("the reply of the worker of %q: %w", device, err)
+	case status.Code(err) == codes.ResourceExhausted:
+		return nil, spec.LimitErrorf("a message to or from the worker of %q is too large (--%s): %s",
+			device, limits.FileMiB.Name, status.Convert(err).Message())
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case watched.Err() != nil:
@@ -210,5 +224,35 @@ func (c *Cluster) watch(ctx context.Context, conn *grpc.ClientConn) error {
 
 func invoke(ctx context.Context, conn *grpc.ClientConn, method string, request proto.Message) (*workerpb.Reply, error) {
 	reply := new(workerpb.Reply)
-	return reply, conn.Invoke(ctx, "/"+serviceName+"/"+method, request, reply)
+	return reply, receive(reply, func(raw any) error { return conn.Invoke(ctx, "/"+serviceName+"/"+method, request, raw) })
+}
+
+// invokeToTheEnd is invoke for a call that changes what the worker holds. The end of ctx ends only
+// the waiting: the call goes on while the connection lasts, and a handle that comes late is released.
+func invokeToTheEnd(
+	ctx context.Context, conn *grpc.ClientConn, method string, request proto.Message,
+) (*workerpb.Reply, error) {
+	type answer struct {
+		reply *workerpb.Reply
+		err   error
+	}
+	answered := make(chan answer)
+	go func() {
+		lasting := context.WithoutCancel(ctx)
+		reply, err := invoke(lasting, conn, method, request)
+		select {
+		case answered <- answer{reply, err}:
+		case <-ctx.Done():
+			if reply.Handle != nil {
+				// This fails only with the connection, and then the worker frees it unasked.
+				_, _ = invoke(lasting, conn, "Release", &workerpb.ReleaseRequest{Handle: reply.Handle})
+			}
+		}
+	}()
+	select {
+	case a := <-answered:
+		return a.reply, a.err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 }

@@ -26,16 +26,18 @@ type link struct {
 	process  *funcruntime.Process
 	listener atomic.Pointer[bufconn.Listener]
 	cut      atomic.Bool
+	delay    atomic.Int64 // of what the worker says, in nanoseconds
 }
 
 type lossyConn struct {
 	net.Conn
-	cut *atomic.Bool
+	*link
 }
 
 func (c lossyConn) Read(p []byte) (int, error) {
 	for {
 		if n, err := c.Conn.Read(p); err != nil || !c.cut.Load() {
+			time.Sleep(time.Duration(c.delay.Load()))
 			return n, err
 		}
 	}
@@ -59,7 +61,7 @@ func overLink(t *testing.T, test func(*testing.T, *link, *distributed.Cluster)) 
 			Addresses: map[string]string{"a": "worker"},
 			Dial: func(ctx context.Context, _ string) (net.Conn, error) {
 				conn, err := l.listener.Load().DialContext(ctx)
-				return lossyConn{conn, &l.cut}, err
+				return lossyConn{conn, l}, err
 			},
 		}))
 		defer cluster.Close()

@@ -84,7 +84,7 @@ func (x *InstantiateRequest) GetDevice() string {
 	return ""
 }
 
-// Names an instantiation in one life of a worker.
+// Names an instantiation for as long as the connection that asked for it lasts.
 type Handle struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Incarnation   uint64                 `protobuf:"fixed64,1,opt,name=incarnation,proto3" json:"incarnation,omitempty"`
