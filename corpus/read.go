@@ -17,12 +17,14 @@ import (
 	"sync"
 	"testing/fstest"
 
+	"google.golang.org/protobuf/encoding/prototext"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/reflect/protoregistry"
 
 	"github.com/tfconform/conform/internal/load"
 	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
 	_ "github.com/tfconform/conform/spec/protocol" // registers message types that cases hold
 )
 
@@ -30,17 +32,37 @@ import (
 var builtIn embed.FS
 
 // BuiltIn returns the cases that ship with the harness. Do not modify them.
+// The limits guard against files from outside, so they have no say in reading these.
 var BuiltIn = sync.OnceValue(func() []*Case {
 	files, err := fs.Sub(builtIn, "cases")
 	var cases []*Case
 	if err == nil {
-		cases, err = readAll(files, "corpus")
+		cases, err = readAll(builtInFiles{files}, "corpus")
 	}
 	if err != nil {
 		panic("corpus: a built-in case is damaged: " + err.Error())
 	}
 	return cases
 })
+
+// builtInFiles marks the files that are part of the program.
+type builtInFiles struct{ fs.FS }
+
+func (f folder) isBuiltIn() bool {
+	_, is := f.files.(builtInFiles)
+	return is
+}
+
+func (f folder) builtInMessage(name string, into proto.Message) error {
+	content, err := fs.ReadFile(f.files, path.Join(f.dir, name))
+	if err != nil {
+		return err
+	}
+	if load.IsText(name) {
+		return prototext.Unmarshal(content, into)
+	}
+	return proto.Unmarshal(content, into)
+}
 
 // Read reads the case folder at dir.
 func Read(dir string) (*Case, error) {
@@ -112,6 +134,9 @@ func (f folder) message(name string, into proto.Message) error {
 	if !fs.ValidPath(name) {
 		return f.blame(caseName, fmt.Errorf("%q is not a file of the case's folder", name))
 	}
+	if f.isBuiltIn() {
+		return f.blame(name, f.builtInMessage(name, into))
+	}
 	return f.blame(name, load.Message(f.files, path.Join(f.dir, name), into))
 }
 
@@ -136,6 +161,9 @@ func (f folder) read() (*Case, error) {
 		Tier: file.Tier, FailsOn: file.FailsOn, UnknownKeys: unknown,
 	}
 	if err := c.setRun(file); err != nil {
+		return nil, f.blame(caseName, err)
+	}
+	if err := c.checkElements(); err != nil && !f.isBuiltIn() {
 		return nil, f.blame(caseName, err)
 	}
 	for _, entry := range file.Messages {
@@ -180,6 +208,10 @@ func (f folder) readGraph(c *Case) error {
 	case !text:
 		return fmt.Errorf("%s: it holds neither %s nor %s", f.shownAs, textGraphName, binaryGraphName)
 	}
+	if f.isBuiltIn() {
+		c.Graph = new(pb.GraphDef)
+		return f.message(name, c.Graph)
+	}
 	content, err := load.Bytes(f.files, path.Join(f.dir, name))
 	if err != nil {
 		return f.blame(name, err)
@@ -203,6 +235,22 @@ func parseCaseFile(text []byte) (file *caseFile, unknownKeys []string, err error
 		maps.DeleteFunc(keys, func(written string, _ json.RawMessage) bool { return strings.EqualFold(written, key) })
 	}
 	return file, slices.Sorted(maps.Keys(keys)), err
+}
+
+// checkElements holds the tensors of a case to their limit.
+func (c *Case) checkElements() error {
+	names, feeds := c.SortedFeeds()
+	for i, feed := range feeds {
+		if _, err := spec.CountElements(feed.Shape()); err != nil {
+			return fmt.Errorf("feed %q: %w", names[i], err)
+		}
+	}
+	for i, want := range c.Want {
+		if _, err := spec.CountElements(want.Shape()); err != nil {
+			return fmt.Errorf("want for %q: %w", c.Fetches[i], err)
+		}
+	}
+	return nil
 }
 
 func (c *Case) setRun(file *caseFile) (err error) {

@@ -134,6 +134,10 @@ func parseTensor(data []byte) (spec.Tensor, error) {
 		return spec.Dead, err
 	}
 	count, err := spec.CountElements(file.Shape)
+	if errors.Is(err, spec.ErrLimit) && fills(file.Shape, len(file.Values)) {
+		// The values are in memory already. Whether the limit applies is for the case's reader to say.
+		count, err = len(file.Values), nil
+	}
 	if err != nil {
 		return spec.Dead, err
 	}
@@ -145,6 +149,17 @@ func parseTensor(data []byte) (spec.Tensor, error) {
 		return spec.Dead, spec.Unsupportedf("tensors of dtype %s", file.DType)
 	}
 	return parse(file)
+}
+
+// fills reports whether a shape without negative sizes has count elements.
+func fills(shape []int, count int) bool {
+	for _, size := range shape {
+		if size == 0 || count%size != 0 {
+			return false
+		}
+		count /= size
+	}
+	return count == 1
 }
 
 var parsers = map[spec.DType]func(tensorFile[json.RawMessage]) (spec.Tensor, error){

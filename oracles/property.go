@@ -50,7 +50,7 @@ type Property struct {
 }
 
 // All lists every property, in the order of reports.
-var All = slices.Concat(
+var All = heedingLimits(slices.Concat(
 	functionProperties,
 	callFrameProperties,
 	libraryProperties,
@@ -63,7 +63,7 @@ var All = slices.Concat(
 	loweringProperties,
 	deadnessProperties,
 	datasetProperties,
-)
+))
 
 // Select returns the properties whose ids match any of the glob patterns, and
 // all if there is none. A pattern that matches nothing is an error.

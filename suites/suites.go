@@ -24,6 +24,7 @@ import (
 	"github.com/tfconform/conform/internal/shell"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/limits"
 )
 
 // Options adjust a suite. The zero value is what conform run does, on one goroutine.
@@ -67,6 +68,9 @@ func Checks(implementation any, opts Options) ([]Check, error) {
 	opts.Seed, opts.Cases, opts.Dir = cmp.Or(opts.Seed, runner.DefaultSeed), cmp.Or(opts.Cases, runner.DefaultCases), cmp.Or(opts.Dir, "testdata")
 	if opts.Cases < 0 || opts.Timeout < 0 {
 		return nil, errors.New("suites: Cases and Timeout cannot be negative")
+	}
+	if err := limits.CheckRoomForCases(); err != nil {
+		return nil, err
 	}
 	profile, err := oracles.LookupProfile(opts.Profile)
 	if err != nil {

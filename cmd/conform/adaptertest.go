@@ -40,7 +40,7 @@ func adapterTestCommand() *cobra.Command {
 	}
 	subject.AddTo(cmd, limits.DefaultTimeout)
 	json.addTo(cmd)
-	return cmd
+	return generating(cmd)
 }
 
 func testAdapter(cmd *cobra.Command, subject cli.Subject, json jsonFlag) error {

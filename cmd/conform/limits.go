@@ -1,10 +1,13 @@
 package main
 
 import (
+	"errors"
+	"fmt"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfconform/conform/cmd/internal/cli"
 	"github.com/tfconform/conform/spec/limits"
 )
 
@@ -31,4 +34,27 @@ func addLimitsTo(root *cobra.Command) (restore func()) {
 			_ = limit.Set(before[i]) // it was in range
 		}
 	}
+}
+
+// generating makes a command that generates its cases say so when a limit is too low for them.
+func generating(cmd *cobra.Command) *cobra.Command {
+	run := cmd.RunE
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := limits.CheckRoomForCases(); err != nil {
+			return err
+		}
+		watch := limits.NewWatch()
+		err := run(cmd, args)
+		passed := watch.Passed()
+		end, isVerdict := errors.AsType[cli.Exit](err)
+		if passed == nil || err != nil && !isVerdict {
+			return err
+		}
+		if end.Status != cli.Violation {
+			end.Status = cli.BadInput
+		}
+		end.Err = errors.Join(end.Err, fmt.Errorf("some cases were not checked: %w", passed))
+		return end
+	}
+	return cmd
 }

@@ -23,7 +23,8 @@ Exit status: 0 everything checked holds; 1 a violation; 2 bad usage, bad input o
 a limit passed; 3 the adapter or the machine is at fault, a property was
 inconclusive, or nothing could be checked.`,
 	}
-	root.AddCommand(runCommand(), fuzzCommand(), reportCommand(), replayCommand(), listCommand(), serveCommand(), workerCommand(), adapterCommand())
+	root.AddCommand(generating(runCommand()), generating(fuzzCommand()))
+	root.AddCommand(reportCommand(), replayCommand(), listCommand(), serveCommand(), workerCommand(), adapterCommand())
 	root.AddCommand(checkCommand(), lowerCommand(), deadnessCommand(), showCommand())
 	defer addLimitsTo(root)()
 	return cli.Execute(ctx, root, args, stdout, stderr)

@@ -68,7 +68,13 @@ func (l *Limit) Check(count int) error {
 func (l *Limit) CheckBytes(count int) error { return l.Check((count + 1<<20 - 1) >> 20) }
 
 // Passed returns the ErrPassed that names l.
-func (l *Limit) Passed() error { return passedError{l, l.Get()} }
+func (l *Limit) Passed() error {
+	err := passedError{l, l.Get()}
+	if err.most < l.initial {
+		lastPassed.Store(&err)
+	}
+	return err
+}
 
 // Caused reports whether err says that l was passed.
 func (l *Limit) Caused(err error) bool {
