@@ -119,11 +119,11 @@ func TestEveryLimitHoldsInAWorker(t *testing.T) {
 
 func TestAFullWorkerTakesNoMoreWork(t *testing.T) {
 	r := startWorker(t, "--memory=32")
-	// Each run leaves 20 MiB in a variable of its own.
-	for i, variable := range []string{"a", "b", "c"} {
+	// Each run leaves 12 MiB in a variable of its own.
+	for i, variable := range []string{"a", "b", "c", "d"} {
 		hoard := &pb.NameAttrList{Name: "hoard", Attr: pb.Attrs{"variable": pb.StringAttr(variable)}}
-		err := callWorker(t, r, hoard, spec.Scalar[int32](5<<20), nil)
-		if isFull := i == 2; isFull && !errors.Is(err, spec.ErrLimit) || !isFull && err != nil {
+		err := callWorker(t, r, hoard, spec.Scalar[int32](3<<20), nil)
+		if isFull := i == 3; isFull && !errors.Is(err, spec.ErrLimit) || !isFull && err != nil {
 			t.Errorf("run %d gives %v", i, err)
 		}
 	}
