@@ -53,9 +53,13 @@ func testAdapter(cmd *cobra.Command, subject cli.Subject, json jsonFlag) error {
 		return implementation, release, err
 	}
 	printer, results := report.NewPrinter(json.textOutput(cmd)), []selftest.Result{}
+	watch := limits.NewWatch()
 	selftest.Run(cmd.Context(), open, func(r selftest.Result) {
 		if unknownName != nil {
 			return
+		}
+		if r.Verdict == runner.Fail && watch.Passed() != nil {
+			r.Verdict = runner.Inconclusive
 		}
 		results = append(results, r)
 		if printer.Line(r.Verdict, "%s", r.Check); r.Verdict == runner.Fail {
@@ -68,6 +72,9 @@ func testAdapter(cmd *cobra.Command, subject cli.Subject, json jsonFlag) error {
 	verdict, end := runner.Pass, error(nil)
 	if slices.ContainsFunc(results, func(r selftest.Result) bool { return r.Verdict == runner.Fail }) {
 		verdict, end = runner.Fail, cli.Exit{Status: cli.NotChecked}
+	}
+	if watch.Passed() != nil && verdict == runner.Pass {
+		verdict = runner.Inconclusive
 	}
 	if json.on {
 		if err := report.WriteJSON(cmd.OutOrStdout(), map[string]any{"verdict": verdict, "checks": results}); err != nil {

@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -31,7 +32,7 @@ func TestALowLimitIsNeitherAFindingNorAPass(t *testing.T) {
 	} {
 		for _, command := range [][]string{{"run"}, {"fuzz", "--for=1m", "--seed=1"}} {
 			out := filepath.Join(t.TempDir(), "out")
-			args := append(command, flag, "--only", property, "--cases=20", "--jobs=1", "--out", out)
+			args := slices.Concat(command, []string{flag, "--only", property, "--cases=20", "--jobs=1", "--out", out})
 			var stdout, stderr bytes.Buffer
 			status := execute(t.Context(), args, &stdout, &stderr)
 			name, _, _ := strings.Cut(flag, "=")
@@ -42,5 +43,12 @@ func TestALowLimitIsNeitherAFindingNorAPass(t *testing.T) {
 				t.Errorf("%v: there are findings: %v", args, findings)
 			}
 		}
+	}
+}
+
+func TestALowLimitFailsNoSelfTest(t *testing.T) {
+	printed := conform(t, cli.BadInput, "adapter", "test", "reference", "--max-nodes=1", "--json")
+	if mustContain(t, printed.stdout, `"inconclusive"`); strings.Contains(printed.stdout, `"fail"`) {
+		t.Errorf("the adapter is blamed:\n%s", printed.stdout)
 	}
 }

@@ -64,7 +64,8 @@ func (m *machine) runDataflow(r *routine, slots []slot) error {
 		root.constants = append(root.constants, token{source, slots[source]})
 	}
 	d.begin(root)
-	for d.err == nil && d.advance() {
+	for hasWork := true; hasWork && d.err == nil; {
+		hasWork = d.advance()
 	}
 	for d.running > 0 {
 		d.handle(<-d.events)
