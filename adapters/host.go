@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tfconform/conform/internal/retry"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/limits"
 )
@@ -43,6 +44,7 @@ type Host struct {
 	description spec.Description
 	pool        *pool
 	companion   companionHost
+	judge       retry.Judge
 	warnFlaky   sync.Once
 }
 

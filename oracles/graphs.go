@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/internal/subgraph"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
@@ -29,6 +30,17 @@ func declaredOp(n *pb.NodeDef) string {
 		return spec.DirectCall
 	}
 	return n.GetOp()
+}
+
+// OpsOf lists the ops of a case's graph, each once and as a Description names it.
+func OpsOf(c *corpus.Case) []string {
+	var used []string
+	for n := range everyNode(c.Graph) {
+		if op := declaredOp(n); !slices.Contains(used, op) {
+			used = append(used, op)
+		}
+	}
+	return used
 }
 
 func isFunctional(n *pb.NodeDef) bool { return opFeature(n)&functional != 0 }

@@ -76,6 +76,16 @@ func aside(o Outcome) Outcome {
 	return o
 }
 
+// Message gives the summary and the detail.
+func (o Outcome) Message() string { return strings.TrimSpace(o.Summary + "\n" + o.Detail) }
+
+// UnrepeatedCrash is the outcome of a check during which the implementation crashed, and
+// then did not when it was asked again.
+func UnrepeatedCrash(crash error) Outcome {
+	o := FailedWith("a crash did not repeat in a fresh process: the implementation", crash)
+	return Outcome{Status: Inconclusive, Summary: o.Summary, Detail: o.Detail}
+}
+
 // Wrongf reports a wrong answer. The signature names its kind, and has nothing of the case in it.
 func Wrongf(signature, format string, args ...any) Outcome {
 	return Outcome{Status: Failed, Kind: Wrong, Signature: signature, Summary: fmt.Sprintf(format, args...)}

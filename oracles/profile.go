@@ -203,6 +203,11 @@ func (s *Subject) Within(p *Profile) *Subject {
 	return &narrowed
 }
 
+// OpsOf lists the ops that both d and the profile have. It is empty if neither lists any.
+func (p *Profile) OpsOf(d spec.Description) []string {
+	return slices.Compact(slices.Sorted(slices.Values(common(d.Ops, p.Ops, "Const"))))
+}
+
 func common[E comparable](a, b []E, always E) []E {
 	if len(a) == 0 || len(b) == 0 {
 		return slices.Concat(a, b)

@@ -2,7 +2,6 @@ package oracles
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"runtime"
 	"runtime/debug"
@@ -23,6 +22,7 @@ type Subject struct {
 
 	implementation any
 	timeout        time.Duration
+	judge          *retry.Judge
 	listsOps       bool  // whether the implementation does, whatever a profile adds
 	harm           error // why the case at hand must not be executed, if it must not
 }
@@ -34,7 +34,7 @@ func NewSubject(implementation any, timeout time.Duration) *Subject {
 		timeout = limits.DefaultTimeout
 	}
 	d := spec.Describe(implementation)
-	return &Subject{Description: d, implementation: implementation, timeout: timeout, listsOps: len(d.Ops) > 0}
+	return &Subject{Description: d, implementation: implementation, timeout: timeout, judge: &retry.Judge{}, listsOps: len(d.Ops) > 0}
 }
 
 // CanRestart reports whether the implementation is a spec.Restarter.
@@ -62,13 +62,22 @@ func ask[I, R any](ctx context.Context, s *Subject, capability spec.Capability, 
 	if s.Supervised {
 		return call(ctx, component)
 	}
-	// A busy machine is no fault, so a hang must repeat under a longer deadline.
-	for _, timeout := range []time.Duration{s.timeout, 2 * s.timeout} {
-		result, err = within(ctx, timeout, func(ctx context.Context) (R, error) { return call(ctx, component) })
-		if !errors.Is(err, spec.ErrTimeout) || retry.IsWaived(ctx) {
-			break
-		}
+	attempt := func(ctx context.Context, timeout time.Duration) (R, error) {
+		return within(ctx, timeout, func(ctx context.Context) (R, error) { return call(ctx, component) })
 	}
+	err = s.judge.Do(ctx, retry.Request{
+		Timeout: s.timeout,
+		Attempt: func(timeout time.Duration, _ bool) (err error) {
+			result, err = attempt(ctx, timeout)
+			return err
+		},
+		AsControl: func() retry.Control {
+			return func(ctx context.Context, timeout time.Duration) error {
+				_, err := attempt(ctx, timeout)
+				return err
+			}
+		},
+	})
 	return result, err
 }
 

@@ -15,6 +15,7 @@ import (
 	"fmt"
 	"log"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -60,6 +61,7 @@ type Check struct {
 	saved    []*corpus.Case
 	known    []runner.KnownFault
 	opts     Options
+	suite    *suite
 }
 
 // Checks returns a Check per selected property. It fails if a saved case cannot
@@ -97,38 +99,44 @@ func Checks(implementation any, opts Options) ([]Check, error) {
 	if opts.Against != nil {
 		subject.Against = oracles.NewSubject(opts.Against, opts.Timeout)
 	}
-	var checks []Check
+	whole := &suite{results: map[string]*searched{}}
 	anyApplies := false
 	for _, p := range properties {
-		checks, anyApplies = append(checks, Check{p.ID, log.Printf, p, subject, saved, accepted.Faults, opts}), anyApplies || len(p.Lacks(subject)) == 0
+		whole.checks = append(whole.checks, Check{p.ID, log.Printf, p, subject, saved, accepted.Faults, opts, whole})
+		anyApplies = anyApplies || len(p.Lacks(subject)) == 0
 	}
 	if !anyApplies {
 		return nil, fmt.Errorf("no selected property applies to %s, whose capabilities are %q; see the interfaces of package spec, and pass a pointer if its methods take one", subject.Name, subject.Capabilities)
 	}
-	return checks, nil
+	return slices.Clone(whole.checks), nil
 }
 
-// Run checks the saved cases, the corpus and the generated cases. If nothing
-// could be checked, the error is a spec.ErrUnsupported, which calls for a skip.
+// Run checks the saved cases, the corpus and the generated cases. If most of them
+// could not be checked, the error is a spec.ErrUnsupported, which calls for a skip.
+// It is a failure instead if that leaves too little checked by all the Checks together.
 func (c Check) Run(ctx context.Context) error {
-	ledger := c.newLedger(ctx)
-	for _, lapse := range ledger.Lapses {
+	done := c.suite.take(ctx, c)
+	for _, lapse := range done.lapses {
 		if lapse.Property == c.ID {
 			c.Logf("%s: %s", known.DescribeLapse(lapse), lapse.Reason)
 		}
 	}
-	search := c.newSearch(ledger)
-	search.Replay(ctx, c.saved)
-	search.Replay(ctx, corpus.BuiltIn())
-	if search.Generate(ctx, c.opts.Cases); ctx.Err() != nil {
-		search.Interrupt()
-	}
-	for _, f := range search.Findings {
+	for _, f := range done.Findings {
 		if f.Known != "" {
 			c.Logf("known fault: %s", f.Known)
 		}
 	}
-	return c.explain(&search.Result)
+	if gaps := c.suite.gapsOf(ctx, done.Result); len(gaps) > 0 {
+		return fmt.Errorf("%s is inconclusive: %s. %s", c.ID, strings.Join(gaps, "; "), shell.Printable(done.Reason))
+	}
+	return c.explain(done.Result)
+}
+
+func (c Check) search(ctx context.Context) *searched {
+	ledger := c.newLedger(ctx)
+	search := c.newSearch(ledger)
+	search.Run(ctx, slices.Concat(c.saved, corpus.BuiltIn()), c.opts.Cases)
+	return &searched{Result: &search.Result, lapses: ledger.Lapses}
 }
 
 func (c Check) newLedger(ctx context.Context) *runner.Ledger {
@@ -148,7 +156,7 @@ func (c Check) explain(r *runner.Result) error {
 	case runner.Unsupported:
 		return spec.Unsupportedf("%s", r.Reason)
 	case runner.Inconclusive:
-		return fmt.Errorf("%s is inconclusive: %s", r.ID, shell.Printable(r.Reason))
+		return fmt.Errorf("%s is inconclusive: %s", r.ID, shell.Printable(cmp.Or(r.Reason, r.Crash)))
 	}
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s fails, with seed %d. %s", r.ID, c.opts.Seed, r.Reason)

@@ -165,5 +165,5 @@ func (s *starter) conclude(cmd *cobra.Command, dirs []string, merged *campaign.F
 		trouble = errors.Join(trouble, merged.SaveMerged(reports, matrix))
 	}
 	report.NewPrinter(cmd.OutOrStdout()).Merged(reports, matrix, s.out)
-	return cli.ExitWith(reports[0].Verdicts(), trouble)
+	return cli.ExitWith(reports[0].Verdict(), trouble)
 }

@@ -38,7 +38,11 @@ func TestMain(m *testing.M) {
 	case "planted":
 		servePlanted()
 	default:
-		if adapters.Serve(context.Background(), faulty{role: role}, os.Stdin, os.Stdout, protocol.Protobuf) != nil {
+		var implementation any = faulty{role: role}
+		if c := characterOf(role); c != nil {
+			implementation = c
+		}
+		if adapters.Serve(context.Background(), implementation, os.Stdin, os.Stdout, protocol.Protobuf) != nil {
 			os.Exit(1)
 		}
 	}

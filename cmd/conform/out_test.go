@@ -252,8 +252,8 @@ func TestARunThatIsKilledLeavesNothingGreen(t *testing.T) {
 
 func mustBeUnfinished(t *testing.T, files map[string]string) {
 	t.Helper()
-	if r := decode[report.Report](t, files["report.json"]); !slices.Contains(r.Verdicts(), runner.Inconclusive) {
-		t.Errorf("the verdicts are %q", r.Verdicts())
+	if r := decode[report.Report](t, files["report.json"]); r.Verdict() != runner.Inconclusive {
+		t.Errorf("the verdict is %q", r.Verdict())
 	}
 	mustContain(t, files["junit.xml"], "<error ")
 	mustContain(t, files["index.html"], `class="verdict unfinished"`)

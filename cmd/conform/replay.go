@@ -16,6 +16,7 @@ import (
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/internal/check"
 	"github.com/tfconform/conform/internal/report"
+	"github.com/tfconform/conform/internal/retry"
 	"github.com/tfconform/conform/internal/runner"
 	"github.com/tfconform/conform/internal/shell"
 	"github.com/tfconform/conform/oracles"
@@ -77,14 +78,18 @@ func replay(cmd *cobra.Command, f *replayFlags, dirs []string) error {
 	defer release()
 
 	printer := report.NewPrinter(f.json.textOutput(cmd))
-	results, verdicts, pastLimit := make([]replayed, len(cases)), make([]runner.Verdict, len(cases)), false
+	results, counted, pastLimit := make([]replayed, len(cases)), make([]*runner.Result, len(cases)), false
 	for i, c := range cases {
-		o, outputs := oracles.Replay(cmd.Context(), subject, c, lowerFirst)
+		ctx, log := retry.WithLog(cmd.Context())
+		o, outputs := oracles.Replay(ctx, subject, c, lowerFirst)
 		o = check.JudgeRefusal(c, o)
-		verdicts[i], pastLimit = runner.VerdictOf(o), pastLimit || errors.Is(o.Err, spec.ErrLimit)
-		results[i] = replayed{Case: dirs[i], Verdict: verdicts[i], Kind: o.Kind, Message: o.Summary}
-		printer.Line(verdicts[i], "%s", dirs[i])
-		printer.Indented(o.Summary + "\n" + o.Detail)
+		if crashes := log.Crashes(); len(crashes) > 0 && o.Status != oracles.Failed {
+			o = oracles.UnrepeatedCrash(crashes[0])
+		}
+		counted[i], pastLimit = runner.ResultOf(o), pastLimit || errors.Is(o.Err, spec.ErrLimit)
+		results[i] = replayed{Case: dirs[i], Verdict: counted[i].Verdict, Kind: o.Kind, Message: o.Summary}
+		printer.Line(counted[i].Verdict, "%s", dirs[i])
+		printer.Indented(o.Message())
 		if _, isOwn := c.FailsOn[subject.Name]; o.Status == oracles.Passed && len(c.FailsOn) > 0 && !isOwn {
 			printer.Indented(fmt.Sprintf("on %s; the case was saved as failing on %s", subject.Name, strings.Join(slices.Sorted(maps.Keys(c.FailsOn)), ", ")))
 		}
@@ -100,7 +105,9 @@ func replay(cmd *cobra.Command, f *replayFlags, dirs []string) error {
 			return cli.MachineFault(err)
 		}
 	}
-	status := cli.StatusOf(verdicts)
+	verdict, gaps := runner.Conclude(counted)
+	printer.Gaps(gaps)
+	status := cli.StatusOf(verdict)
 	if pastLimit && status != cli.Violation {
 		status = cli.BadInput
 	}

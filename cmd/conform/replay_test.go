@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -17,7 +18,7 @@ import (
 // replayAll expects one verdict on every case.
 func replayAll(t *testing.T, want runner.Verdict, dirs []string, flags ...string) {
 	t.Helper()
-	s := conform(t, cli.StatusOf([]runner.Verdict{want}), slices.Concat([]string{"replay", "--json"}, flags, dirs)...)
+	s := conform(t, cli.StatusOf(want), slices.Concat([]string{"replay", "--json"}, flags, dirs)...)
 	results := decode[struct{ Cases []replayed }](t, s.stdout).Cases
 	if len(results) != len(dirs) {
 		t.Fatalf("%d results for %d cases", len(results), len(dirs))
@@ -53,7 +54,12 @@ func TestTracedProgramsAndKnownFaultsPass(t *testing.T) {
 	}
 	dirs := tracedCases(t)
 	for _, graph := range graphs {
-		dirs = append(dirs, filepath.Dir(graph))
+		// The reference does not run these ops, and must say so.
+		if regexp.MustCompile(`op: "(Where|UnbatchDataset)"`).MatchString(readFile(t, graph)) {
+			replayAll(t, runner.Unsupported, []string{filepath.Dir(graph)})
+		} else {
+			dirs = append(dirs, filepath.Dir(graph))
+		}
 	}
 	replayAll(t, runner.Pass, dirs)
 	replayAll(t, runner.Pass, dirs, "--lower")

@@ -43,10 +43,10 @@ func (f *reportFlags) run(cmd *cobra.Command, dirs []string) error {
 	if err != nil {
 		return err
 	}
-	var verdicts []runner.Verdict
+	verdict := runner.Pass
 	for _, r := range reports {
 		r.Certify()
-		verdicts = append(verdicts, r.Verdicts()...)
+		verdict = runner.Worse(verdict, r.Verdict())
 	}
 	matrix := report.NewMatrix(reports)
 	if f.baseline != "" {
@@ -73,5 +73,5 @@ func (f *reportFlags) run(cmd *cobra.Command, dirs []string) error {
 		}
 		err = cmp.Or(err, report.WriteJSON(cmd.OutOrStdout(), document))
 	}
-	return cli.ExitWith(verdicts, err)
+	return cli.ExitWith(verdict, err)
 }

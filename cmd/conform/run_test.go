@@ -38,8 +38,10 @@ func TestServeGivesTheSameReport(t *testing.T) {
 		t.Errorf("(-in process +served)\n%s", diff)
 	}
 	got = search(t, cli.Holds, t.TempDir(), "run", "--cases=60", "--adapter", self("conform", "serve", "--framing=json"))
-	if diff := cmp.Diff(want.Verdicts(), got.Verdicts()); diff != "" {
-		t.Errorf("(-in process +served as JSON)\n%s", diff)
+	for _, p := range want.Properties {
+		if verdict := resultOf(t, got, p.ID).Verdict; verdict != p.Verdict {
+			t.Errorf("%s is %s in process, and %s when served as JSON", p.ID, p.Verdict, verdict)
+		}
 	}
 }
 

@@ -144,5 +144,5 @@ func (f *searchFlags) conclude(cmd *cobra.Command, r *report.Report, err error) 
 	if f.json.on {
 		err = cmp.Or(err, report.WriteJSON(cmd.OutOrStdout(), r))
 	}
-	return cli.ExitWith(r.Verdicts(), err)
+	return cli.ExitWith(r.Verdict(), err)
 }

@@ -46,10 +46,7 @@ func Run(ctx context.Context, plan Plan, finished func(*report.Report)) *report.
 	r := plan.begin(ctx)
 	for _, p := range plan.Properties {
 		search := runner.NewSearch(p, plan.Subject, plan.Options, nil)
-		search.Replay(ctx, corpus.BuiltIn())
-		if search.Generate(ctx, plan.Shard.Share(plan.Cases)); ctx.Err() != nil {
-			search.Interrupt()
-		}
+		search.Run(ctx, corpus.BuiltIn(), plan.Shard.Share(plan.Cases))
 		r.Properties = append(r.Properties, &search.Result)
 		finished(r)
 	}

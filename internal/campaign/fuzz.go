@@ -52,7 +52,14 @@ func Fuzz(ctx context.Context, plan Plan, length time.Duration, folder *Folder, 
 	r.Build = build()
 	var earlier []*runner.Result
 	if state != nil {
-		plan.recheckSaved(ctx, folder, state, r, observer.Say)
+		isAnyGone := plan.recheckSaved(ctx, folder, state, r, observer.Say)
+		// A fault that is gone shows a change as surely as a version does.
+		if isAnyGone || !plan.testsSameAs(state, r) {
+			observer.Say("the earlier cases no longer count, and the search starts again; the findings are kept")
+			for _, result := range state.Properties {
+				result.Restart()
+			}
+		}
 		// What kept a property from checking any case may have been mended.
 		earlier = slices.DeleteFunc(state.Properties, func(r *runner.Result) bool { return r.Cases+len(r.Findings)+len(r.Mended) == 0 })
 	}
@@ -86,10 +93,17 @@ func Fuzz(ctx context.Context, plan Plan, length time.Duration, folder *Folder, 
 	return r, cmp.Or(unsaved, keeper.Finish())
 }
 
+// testsSameAs reports whether the cases that a campaign has checked say anything of the subject.
+func (plan Plan) testsSameAs(state, now *report.Report) bool {
+	isPartOfBuild := !plan.Subject.Supervised
+	return state.Implementation == now.Implementation && state.Harness == now.Harness &&
+		slices.Equal(state.Shortfall, now.Shortfall) && (!isPartOfBuild || state.Build == now.Build)
+}
+
 // recheckSaved replays the campaign's findings, since the implementation may have been
 // mended without saying so. Crashes and hangs are slow to repeat, and are replayed only
 // if something is known to have changed.
-func (plan Plan) recheckSaved(ctx context.Context, folder *Folder, state, now *report.Report, say func(string)) {
+func (plan Plan) recheckSaved(ctx context.Context, folder *Folder, state, now *report.Report, say func(string)) (isAnyGone bool) {
 	changed := state.Implementation != now.Implementation || state.Build != now.Build
 	if state.Implementation != now.Implementation {
 		say(fmt.Sprintf("the implementation has changed from version %q to %q; rechecking the saved findings", state.Implementation.Version, now.Implementation.Version))
@@ -120,7 +134,9 @@ func (plan Plan) recheckSaved(ctx context.Context, folder *Folder, state, now *r
 			default:
 				return false
 			}
+			isAnyGone = true
 			return true
 		})
 	}
+	return isAnyGone
 }

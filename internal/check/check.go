@@ -4,11 +4,13 @@ package check
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/impl"
+	"github.com/tfconform/conform/internal/retry"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
@@ -47,6 +49,7 @@ func Graph(ctx context.Context, subject *oracles.Subject, def *pb.GraphDef, opts
 		AllNodes:  (&corpus.Case{Run: spec.Run{Graph: def}}).Nodes(),
 		Functions: len(def.GetLibrary().GetFunction()),
 	}
+	ctx, log := retry.WithLog(ctx)
 	c := &checker{
 		ctx: ctx, Options: opts, Result: new(sizes), sentFunctions: map[string]bool{},
 		subject: subject, reference: oracles.NewSubject(impl.Reference{}, time.Hour),
@@ -67,6 +70,11 @@ func Graph(ctx context.Context, subject *oracles.Subject, def *pb.GraphDef, opts
 		c.onlyValidated = true
 	default:
 		c.checkWhole(whole)
+	}
+	if crashes := log.Crashes(); len(crashes) > 0 {
+		crash := oracles.UnrepeatedCrash(crashes[0])
+		c.trouble = errors.New(crash.Summary)
+		c.Crash = crash.Message()
 	}
 	if ctx.Err() != nil {
 		c.trouble = ctx.Err()

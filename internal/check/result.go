@@ -39,6 +39,9 @@ type Result struct {
 	Outputs         int `json:"outputs"`
 	OutputsCompared int `json:"outputs_compared"`
 
+	// Crash describes the first crash that did not repeat.
+	Crash string `json:"unrepeated_crash,omitempty"`
+
 	Properties []*Tally `json:"properties"`
 	NotChecked []*Gap   `json:"not_checked"`
 

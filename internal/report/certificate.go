@@ -11,13 +11,6 @@ import (
 	"github.com/tfconform/conform/spec"
 )
 
-// What a certificate asks of each property. The default budget meets both even
-// if the implementation refuses all that it may.
-const (
-	mostPercentRefused = 10
-	fewestCases        = runner.DefaultCases * (100 - mostPercentRefused) / 100 // generated and really checked
-)
-
 // A Certification says whether a report earns the certificate of its profile.
 type Certification struct {
 	Issued   bool     `json:"issued"`
@@ -40,13 +33,17 @@ var obstacles = []struct {
 	{"failed", func(p *runner.Result) bool {
 		return p.Verdict == runner.Fail || slices.ContainsFunc(p.Findings, func(f *runner.Finding) bool { return f.Known == "" })
 	}},
+	{"with a crash that did not repeat", func(p *runner.Result) bool { return p.Crash != "" }},
 	{"inconclusive", func(p *runner.Result) bool { return p.Verdict == runner.Inconclusive || p.Inconclusive > 0 }},
 	{"unsupported", func(p *runner.Result) bool { return p.Verdict == runner.Unsupported }},
 	{"not checked on the corpus", func(p *runner.Result) bool { return p.Corpus == nil }},
-	{fmt.Sprintf("with over %d%% of the cases refused", mostPercentRefused), func(p *runner.Result) bool {
-		return 100*p.Unsupported > mostPercentRefused*(p.Cases+p.Unsupported)
+	{fmt.Sprintf("with a pass rate below %g%%", 100*runner.LowestPassRate), func(p *runner.Result) bool {
+		return p.PassRate() < runner.LowestPassRate
 	}},
-	{fmt.Sprintf("checked on fewer than %d generated cases", fewestCases), func(p *runner.Result) bool { return p.Generated < fewestCases }},
+	{fmt.Sprintf("with fewer than %d generated cases passed", runner.FewestPassed), func(p *runner.Result) bool {
+		return p.PassedGenerated() < runner.FewestPassed
+	}},
+	{"with an unknown pass rate, since its cases were drawn around its faults", func(p *runner.Result) bool { return p.Steered }},
 }
 
 func (r *Report) reasonsToWithhold() (reasons []string) {
@@ -96,9 +93,14 @@ type Certificate struct {
 	Properties     []string       `json:"properties"`
 	Clauses        []string       `json:"clauses"`
 	Cases          int            `json:"cases"`
-	Refused        int            `json:"refused"`
-	KnownFaults    []KnownFault   `json:"known_faults"`
-	Commands       []string       `json:"commands"` // that reproduce it
+	Passed         int            `json:"passed"`
+	Excused        int            `json:"excused"`
+	// PassRate is that of all cases, and LowestPassRate that of the worst property.
+	PassRate       float64      `json:"pass_rate"`
+	LowestPassRate float64      `json:"lowest_pass_rate"`
+	Refused        int          `json:"refused"`
+	KnownFaults    []KnownFault `json:"known_faults"`
+	Commands       []string     `json:"commands"` // that reproduce it
 }
 
 // A KnownFault is a finding that a known-fault file accepts.
@@ -118,8 +120,10 @@ func (r *Report) Certificate() *Certificate {
 	c := &Certificate{
 		Format: Format, Implementation: r.Implementation, Profile: r.Profile, Harness: r.Harness, Spec: spec.Version, Seeds: r.Seeds(),
 		Cases: totals.Cases, Refused: totals.Refused, KnownFaults: []KnownFault{}, Commands: slices.Clone(r.Commands),
+		Passed: totals.Passed, Excused: totals.Excused, PassRate: totals.PassRate(), LowestPassRate: 1,
 	}
 	for _, p := range properties {
+		c.LowestPassRate = min(c.LowestPassRate, r.Result(p.ID).PassRate())
 		c.Properties, c.Clauses = append(c.Properties, p.ID), union(c.Clauses, p.Clauses)
 	}
 	for _, fault := range Faults(r.Properties) {
@@ -136,10 +140,11 @@ const ResultsFolder = "results"
 
 // outcome sums the certificate up in a few words.
 func (c *Certificate) outcome() string {
+	text := "passes " + Percent(c.PassRate)
 	if len(c.KnownFaults) > 0 {
-		return "passes with " + Count(len(c.KnownFaults), "known fault")
+		text += " with " + Count(len(c.KnownFaults), "known fault")
 	}
-	return "passes"
+	return text
 }
 
 // Markdown returns the certificate for a person.
@@ -152,6 +157,9 @@ func (c *Certificate) Markdown() []byte {
 		{"Properties", Number(len(c.Properties))},
 		{"Seed", strings.Trim(fmt.Sprint(c.Seeds), "[]")},
 		{"Cases checked", Number(c.Cases)},
+		{"Cases passed", Number(c.Passed)},
+		{"Pass rate", fmt.Sprintf("%s, and at least %s in each property", Percent(c.PassRate), Percent(c.LowestPassRate))},
+		{"Failures excused", Number(c.Excused)},
 		{"Cases refused", Number(c.Refused)},
 		{"Known faults", Number(len(c.KnownFaults))},
 	} {
@@ -173,7 +181,7 @@ func (c *Certificate) Markdown() []byte {
 // Badge returns the certificate as an SVG image. It holds only words of our own.
 func (c *Certificate) Badge() []byte {
 	label, message, colour := "conform "+c.Profile, c.outcome(), "#1a7f37"
-	if len(c.KnownFaults) > 0 {
+	if len(c.KnownFaults) > 0 || c.PassRate < 1 {
 		colour = "#9a6700"
 	}
 	// The text is stretched to this length, so the badge looks alike in any font.

@@ -19,7 +19,9 @@ func barelyPassing(t *testing.T) *Report {
 	r := New(spec.Description{Name: "<b>[x](y)"}, profile, 1)
 	properties, _ := profile.Select()
 	for _, p := range properties {
-		r.Properties = append(r.Properties, &runner.Result{ID: p.ID, Verdict: runner.Pass, Cases: 900, Generated: 900, Unsupported: 100, Corpus: &runner.Tally{}})
+		saved := runner.Tally{Cases: 50, Counts: runner.Counts{Passed: 50}}
+		all := runner.Tally{Cases: 980, Counts: runner.Counts{Passed: 950, Excused: 30, Refused: 20}}
+		r.Properties = append(r.Properties, &runner.Result{ID: p.ID, Verdict: runner.Pass, Tally: all, Corpus: &saved})
 	}
 	return r
 }
@@ -31,8 +33,11 @@ func TestACertificateIsWithheldWithItsReason(t *testing.T) {
 		"inconclusive":            func(_ *Report, p *runner.Result) { p.Inconclusive = 1 },
 		"unsupported":             func(_ *Report, p *runner.Result) { p.Verdict = runner.Unsupported },
 		"corpus":                  func(_ *Report, p *runner.Result) { p.Corpus = nil },
-		"over 10%":                func(_ *Report, p *runner.Result) { p.Unsupported++ },
-		"fewer than 900":          func(_ *Report, p *runner.Result) { p.Generated-- },
+		"below 95%":               func(_ *Report, p *runner.Result) { p.Refused++ },
+		"pass rate below":         func(_ *Report, p *runner.Result) { p.Excused, p.Cases = p.Excused+1, p.Cases+1 },
+		"fewer than 900":          func(_ *Report, p *runner.Result) { p.Corpus.Passed++ },
+		"did not repeat":          func(_ *Report, p *runner.Result) { p.Crash = "signal 11" },
+		"unknown pass rate":       func(_ *Report, p *runner.Result) { p.Steered = true },
 		"does not declare op Neg": func(r *Report, _ *runner.Result) { r.Shortfall = []string{"op Neg"} },
 		"lacks 1 shard: 2/2":      func(r *Report, _ *runner.Result) { _ = r.Shard.UnmarshalText([]byte("1/2")) },
 		`conform "0.0.1"`:         func(r *Report, _ *runner.Result) { r.Harness = "0.0.1" },
@@ -52,7 +57,7 @@ func TestACertificateSaysWhatWasChecked(t *testing.T) {
 		t.Fatalf("got %+v", r.Certification)
 	}
 	text := string(r.Certificate().Markdown())
-	for _, want := range []string{`**\<b\>\[x\](y)**`, "deadness.1, deadness.2", "| Cases checked | 1,800 |", "| Cases refused | 200 |", "| Seed | 1 |"} {
+	for _, want := range []string{`**\<b\>\[x\](y)**`, "deadness.1, deadness.2", "| Cases checked | 1,960 |", "| Cases refused | 40 |", "passes 95%", "| Seed | 1 |"} {
 		if !strings.Contains(text, want) {
 			t.Errorf("%q is missing from:\n%s", want, text)
 		}

@@ -53,6 +53,7 @@ func NewMatrix(reports []*Report) *Matrix {
 	m, rows := &Matrix{Format: Format}, map[string][]*Totals{}
 	for i, r := range reports {
 		column := Column{Implementation: r.Implementation, Profile: r.Profile, Label: labelOf(r, reports), Totals: Sum(r.Properties...)}
+		column.Verdict = r.Verdict()
 		column.Certified = r.Certification != nil && r.Certification.Issued
 		name := strings.Trim(unfitForAName.ReplaceAllString(strings.ToLower(column.Label), "-"), ".+-")
 		column.Folder = fmt.Sprintf("%s/%.60s", ColumnsFolder, cmp.Or(name, "unnamed"))
@@ -64,7 +65,9 @@ func NewMatrix(reports []*Report) *Matrix {
 			if rows[p.ID] == nil {
 				rows[p.ID] = make([]*Totals, len(reports))
 			}
-			rows[p.ID][i] = new(Sum(p))
+			cell := Sum(p)
+			cell.Ops = nil // they are in the column's own report
+			rows[p.ID][i] = &cell
 		}
 	}
 	for _, id := range inOrder(rows) {
@@ -120,7 +123,9 @@ func (m *Matrix) table(style func(text string, verdict runner.Verdict) string) (
 	}
 	about("Version", func(c Column) string { return c.Version })
 	about("Profile", func(c Column) string { return c.Profile })
+	about("Verdict", func(c Column) string { return string(c.Verdict) })
 	about("Cases checked", func(c Column) string { return Number(c.Cases) })
+	about("Cases passed", func(c Column) string { return Number(c.Passed) })
 	about("Cases refused", func(c Column) string { return Number(c.Refused) })
 	about("Findings", func(c Column) string { return Number(c.Findings) })
 	return rows

@@ -53,7 +53,7 @@ func mergeGroup(sources []source) *Report {
 	byID, dirOf := map[string][]*runner.Result{}, map[*runner.Result]string{}
 	for _, s := range sources {
 		merged.Commands, merged.Shortfall = union(merged.Commands, s.Commands), union(merged.Shortfall, s.Shortfall)
-		merged.Lapsed = union(merged.Lapsed, s.Lapsed)
+		merged.Lapsed, merged.DeclaredOps = union(merged.Lapsed, s.Lapsed), union(merged.DeclaredOps, s.DeclaredOps)
 		for _, p := range s.Properties {
 			p.Streams, byID[p.ID], dirOf[p] = s.streamsOf(p), append(byID[p.ID], p), s.Dir
 			for _, f := range p.Findings {

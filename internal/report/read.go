@@ -113,6 +113,10 @@ func (r *Report) validate() error {
 			return fmt.Errorf("property %s is listed twice", p.ID)
 		}
 		seen[p.ID] = true
+		if slices.Contains(p.Findings, nil) {
+			return fmt.Errorf("property %s: a finding names no case", p.ID)
+		}
+		p.Upgrade()
 		if err := validateResult(p); err != nil {
 			return fmt.Errorf("property %s: %w", p.ID, err)
 		}
@@ -127,6 +131,8 @@ func validateResult(p *runner.Result) error {
 		return fmt.Errorf("the verdict %q is none of %q", p.Verdict, runner.Verdicts)
 	case min(p.Generated, p.Next, saved.Cases, p.Cases-saved.Cases, p.Unsupported-saved.Unsupported, p.Inconclusive-saved.Inconclusive) < 0:
 		return errors.New("a count is negative")
+	case !p.IsSound() || !saved.IsSound():
+		return errors.New("its counts do not add up")
 	case p.Verdict == runner.Pass && len(p.Findings) > 0:
 		return errors.New("it passes, but has findings")
 	}
@@ -136,7 +142,7 @@ func validateResult(p *runner.Result) error {
 		}
 	}
 	for _, f := range p.Findings {
-		if f == nil || f.Path == "" {
+		if f.Path == "" {
 			return errors.New("a finding names no case")
 		}
 		if !findingPath.MatchString(f.Path) {

@@ -4,6 +4,7 @@ package report
 
 import (
 	"io"
+	"slices"
 
 	"github.com/tfconform/conform/internal/load"
 	"github.com/tfconform/conform/internal/runner"
@@ -26,6 +27,8 @@ type Report struct {
 	Origin
 	// Shortfall is what the profile has and the implementation does not declare.
 	Shortfall []string `json:"shortfall,omitempty"`
+	// DeclaredOps are those that both the implementation and the profile have, if either lists any.
+	DeclaredOps []string `json:"declared_ops,omitempty"`
 	// Lapsed lists the known faults whose reproducers did not fail.
 	Lapsed     []runner.Lapse   `json:"lapsed,omitempty"`
 	Properties []*runner.Result `json:"properties"`
@@ -53,17 +56,43 @@ type Implementation struct {
 func New(d spec.Description, profile *oracles.Profile, seed uint64) *Report {
 	return &Report{
 		Format: Format, Implementation: Implementation{d.Name, d.Version}, Harness: spec.Version, Seed: seed,
-		Profile: profile.Name, Shortfall: profile.Shortfall(d),
+		Profile: profile.Name, Shortfall: profile.Shortfall(d), DeclaredOps: profile.OpsOf(d),
 	}
 }
 
-// Verdicts returns the verdict of each property.
-func (r *Report) Verdicts() []runner.Verdict {
-	verdicts := make([]runner.Verdict, len(r.Properties))
-	for i, p := range r.Properties {
-		verdicts[i] = p.Verdict
+// Verdict is that on the whole run, which gives the exit status.
+func (r *Report) Verdict() runner.Verdict {
+	verdict, _ := r.conclude()
+	return verdict
+}
+
+// Gaps says why the run is inconclusive, beyond what its properties say.
+func (r *Report) Gaps() []string {
+	_, gaps := r.conclude()
+	return gaps
+}
+
+func (r *Report) conclude() (runner.Verdict, []string) { return runner.Conclude(r.Properties) }
+
+// UnsentOps lists the declared ops that no graph had, if any graph was sent.
+func (r *Report) UnsentOps() []string {
+	sent := Sum(r.Properties...).Ops
+	if len(sent) == 0 {
+		return nil
 	}
-	return verdicts
+	return slices.DeleteFunc(slices.Clone(r.DeclaredOps), func(op string) bool { return sent[op] != nil })
+}
+
+// MarshalJSON adds what follows from the results.
+func (r Report) MarshalJSON() ([]byte, error) {
+	type stored Report // without this method
+	return load.FormatJSON(struct {
+		stored
+		Verdict   runner.Verdict            `json:"verdict"`
+		Gaps      []string                  `json:"gaps,omitempty"`
+		Ops       map[string]*runner.Counts `json:"ops,omitempty"`
+		UnsentOps []string                  `json:"unsent_ops,omitempty"`
+	}{stored(r), r.Verdict(), r.Gaps(), Sum(r.Properties...).Ops, r.UnsentOps()}, "")
 }
 
 // WriteJSON writes one indented JSON document.

@@ -14,10 +14,9 @@ func (i Implementation) String() string { return strings.TrimSpace(i.Name + " " 
 
 // Totals sum up results.
 type Totals struct {
-	Verdict  runner.Verdict `json:"verdict"` // the worst
-	Cases    int            `json:"cases"`
-	Refused  int            `json:"unsupported"`
-	Findings int            `json:"findings"`
+	Verdict runner.Verdict `json:"verdict"` // the worst
+	runner.Tally
+	Findings int `json:"findings"`
 	// Verdicts counts the properties that have each.
 	Verdicts map[runner.Verdict]int `json:"-"`
 	Seconds  float64                `json:"-"`
@@ -29,8 +28,7 @@ func Sum(results ...*runner.Result) Totals {
 	for _, p := range results {
 		t.Verdict = runner.Worse(t.Verdict, p.Verdict)
 		t.Verdicts[p.Verdict]++
-		t.Cases += p.Cases
-		t.Refused += p.Unsupported
+		t.Add(&p.Tally, 1)
 		t.Seconds += p.Seconds
 	}
 	return t
@@ -68,7 +66,7 @@ type Component struct {
 // Components returns the results by component.
 func (r *Report) Components() (components []Component) {
 	for _, p := range r.Properties {
-		name, _, _ := strings.Cut(p.ID, ".")
+		name := p.Component()
 		at := slices.IndexFunc(components, func(c Component) bool { return c.Name == name })
 		if at < 0 {
 			at, components = len(components), append(components, Component{Name: name})

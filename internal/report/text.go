@@ -76,11 +76,23 @@ func (p *Printer) Totals(r *Report) {
 	}
 	fmt.Fprintf(p.out, "%s: %s. %s, %s.\n", Count(len(r.Properties), "property"), strings.Join(verdicts, ", "),
 		Count(totals.Cases, "case"), Count(totals.Findings, "finding"))
+	if unsent := r.UnsentOps(); len(unsent) > 0 {
+		fmt.Fprintf(p.out, "Declared, but in no graph that was sent: %s.\n", oneLine(strings.Join(unsent, ", ")))
+	}
+	p.Gaps(r.Gaps())
+}
+
+// Gaps writes why a run is inconclusive as a whole.
+func (p *Printer) Gaps(gaps []string) {
+	for _, gap := range gaps {
+		p.Line(runner.Inconclusive, "%s", gap)
+	}
 }
 
 func (p *Printer) result(r *runner.Result, replay func(*runner.Finding) string) {
 	p.Line(r.Verdict, "%-37s %s in %.1fs", r.ID, counts(r), r.Seconds)
 	p.Indented(r.Reason)
+	p.Indented(r.Crash)
 	for _, name := range slices.Sorted(maps.Keys(r.Scores)) {
 		score := r.Scores[name]
 		p.Indented(fmt.Sprintf("%s: %.1f%% (%d of %d)", strings.ReplaceAll(name, "_", " "), 100*score.Value, score.Hits, score.Of))
@@ -104,11 +116,25 @@ func (p *Printer) Lapses(r *Report) {
 
 func counts(r *runner.Result) string {
 	text := fmt.Sprintf("%d cases", r.Cases)
-	if r.Unsupported > 0 {
-		text += fmt.Sprintf(", %d unsupported", r.Unsupported)
+	if r.Passed < r.Due() {
+		text += ": " + Breakdown(&r.Tally)
 	}
-	if r.Inconclusive > 0 {
-		text += fmt.Sprintf(", %d inconclusive", r.Inconclusive)
+	return text
+}
+
+// Breakdown says what became of the cases.
+func Breakdown(t *runner.Tally) string {
+	text := fmt.Sprintf("%d passed", t.Passed)
+	for _, part := range []struct {
+		count int
+		what  string
+	}{
+		{t.Failed, "failed"}, {t.Excused, "excused"}, {t.Unexplained, "unexplained"},
+		{t.Refused, "refused"}, {t.Inconclusive, "inconclusive"}, {t.Unreached, "not reached"},
+	} {
+		if part.count > 0 {
+			text += fmt.Sprintf(", %d %s", part.count, part.what)
+		}
 	}
 	return text
 }

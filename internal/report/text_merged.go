@@ -28,6 +28,11 @@ func (p *Printer) Merged(reports []*Report, matrix *Matrix, dir string) {
 		grid := table.New().Border(lipgloss.NormalBorder()).Headers(rows[0]...).Rows(rows[1:]...).
 			StyleFunc(func(_, _ int) lipgloss.Style { return p.renderer.NewStyle().Padding(0, 1) })
 		fmt.Fprintln(p.out, grid)
+		for _, r := range reports {
+			for _, gap := range r.Gaps() {
+				fmt.Fprintln(p.out, oneLine(r.Implementation.Name+": "+gap))
+			}
+		}
 	}
 	for _, r := range reports {
 		for _, note := range r.Notes {

@@ -44,8 +44,7 @@ func (m modest) search(t *testing.T, p *oracles.Property, saved []*corpus.Case, 
 	subject := oracles.NewSubject(m, 0)
 	subject.Against = oracles.NewSubject(impl.Reference{}, 0)
 	search := runner.NewSearch(p, subject, runner.Options{Seed: 1}, nil)
-	search.Replay(t.Context(), saved)
-	search.Generate(t.Context(), cases)
+	search.Run(t.Context(), saved, cases)
 	return search
 }
 

@@ -114,7 +114,8 @@ func (f *Finding) credit(t trial) {
 
 func (f *Finding) isReduced() bool { return f.Source == FromGenerator || f.Checks > 0 }
 
-func (s *Search) recordFailure(ctx context.Context, t trial) {
+// recordFailure returns what has become of the case.
+func (s *Search) recordFailure(ctx context.Context, t trial) Counts {
 	t.pattern = s.property.PatternOf(t.checked)
 	whole := t.group()
 	if t.draft == nil {
@@ -132,16 +133,19 @@ func (s *Search) recordFailure(ctx context.Context, t trial) {
 		known.Saved = append(known.Saved, t.checked.Name)
 	case t.draft == nil:
 		s.add(newFinding(s.property, s.subject, FromCorpus, t.checked, t.Outcome), t.checked.Name)
+		return Counts{Failed: 1}
 	case known == nil && s.isFull():
 		s.Reason = fmt.Sprintf("failures are no longer reduced, since there are %d findings", mostFindings)
+		return Counts{Unexplained: 1}
 	case known == nil:
-		s.recordReduced(ctx, t, true)
+		return s.recordReduced(ctx, t, true)
 	default:
 		known.credit(t)
 		if known.Repeats++; deservesAnotherLook(known) {
-			s.recordReduced(ctx, t, false)
+			return s.recordReduced(ctx, t, false)
 		}
 	}
+	return known.fate()
 }
 
 // deservesAnotherLook picks ever fewer of the failures that a finding explains to be
@@ -151,7 +155,7 @@ func deservesAnotherLook(f *Finding) bool {
 	return !isSlow(f.Kind) && bits.OnesCount(uint(f.Repeats)) == 1 && (!isSettled || f.Repeats >= 32)
 }
 
-func (s *Search) recordReduced(ctx context.Context, failure trial, isNew bool) {
+func (s *Search) recordReduced(ctx context.Context, failure trial, isNew bool) Counts {
 	reduced, checks := s.reduce(ctx, failure, isNew)
 	f := newFinding(s.property, s.subject, FromGenerator, reduced.checked, reduced.Outcome)
 	if f.Checks, f.Position = checks, failure.position; failure.isMutation {
@@ -171,12 +175,14 @@ func (s *Search) recordReduced(ctx context.Context, failure trial, isNew bool) {
 			})
 		}
 		if known.Known != "" || known.Path != "" || !f.isBetterThan(known) {
-			return
+			return known.fate()
 		}
 	}
-	if !s.isFull() && s.recheck(ctx, f, failure, reduced) {
-		s.add(f)
+	if s.isFull() || !s.recheck(ctx, f, failure, reduced) {
+		return Counts{Unexplained: 1}
 	}
+	s.add(f)
+	return f.fate()
 }
 
 // widenSlowFinding takes a crash or hang for an earlier one with which it has much in

@@ -66,7 +66,7 @@ func TestKnownHangsDoNotCutTheCorpusShort(t *testing.T) {
 	subject := oracles.NewSubject(hanging{}, time.Millisecond)
 	ledger := NewLedger(t.Context(), subject, []*oracles.Property{matchesModel}, []KnownFault{{matchesModel, "old", oracles.Timeout, saved[0]}}, 1)
 	search := NewSearch(matchesModel, subject, Options{Ledger: ledger}, nil)
-	if search.Replay(t.Context(), saved); search.Verdict != Known || search.Cases != len(saved) {
+	if search.Run(t.Context(), saved, 0); search.Verdict != Known || search.Cases != len(saved) {
 		t.Errorf("got %s after %d cases: %s", search.Verdict, search.Cases, search.Reason)
 	}
 }

@@ -17,36 +17,6 @@ func (s Stream) overlaps(other Stream) bool {
 	return s.Seed == other.Seed && s.Shard.overlaps(other.Shard)
 }
 
-// A Tally is a part of a Result's counts.
-type Tally struct {
-	Cases        int `json:"cases"`
-	Unsupported  int `json:"unsupported"`
-	Inconclusive int `json:"inconclusive"`
-	Discarded    int `json:"discarded"`
-}
-
-func (r *Result) tally() *Tally { return &Tally{r.Cases, r.Unsupported, r.Inconclusive, r.Discarded} }
-
-func (r *Result) addTally(t *Tally, times int) {
-	if t != nil {
-		r.Cases += times * t.Cases
-		r.Unsupported += times * t.Unsupported
-		r.Inconclusive += times * t.Inconclusive
-		r.Discarded += times * t.Discarded
-	}
-}
-
-// Verdicts lists the verdicts, each outranking those after it.
-var Verdicts = []Verdict{Fail, Inconclusive, Known, Pass, Unsupported}
-
-// Worse returns the one of two verdicts that sums both up.
-func Worse(a, b Verdict) Verdict {
-	if slices.Index(Verdicts, b) < slices.Index(Verdicts, a) {
-		return b
-	}
-	return a
-}
-
 // Merge joins results of one property, which must have their Streams. No case is
 // counted twice: the corpus counts once, and of results whose streams overlap only
 // the longest. The others are returned as repeats. Findings come from all of them.
@@ -68,8 +38,10 @@ func Merge(results []*Result) (merged *Result, repeats []*Result) {
 				own.Repeats = 0
 			}
 		}
+		merged.Crash = cmp.Or(merged.Crash, r.Crash)
 		if isRepeat {
 			repeats = append(repeats, r)
+			merged.Crashes += r.Crashes // no later run makes them undone
 		} else {
 			merged.addCounts(r)
 		}
@@ -80,7 +52,8 @@ func Merge(results []*Result) (merged *Result, repeats []*Result) {
 			}
 		}
 	}
-	if merged.addTally(merged.Corpus, 1); merged.Inconclusive > 0 {
+	merged.Add(merged.Corpus, 1)
+	if merged.Inconclusive > 0 || merged.Crash != "" {
 		merged.Verdict = Worse(merged.Verdict, Inconclusive)
 	}
 	slices.SortFunc(merged.Streams, func(a, b Stream) int {
@@ -90,13 +63,14 @@ func Merge(results []*Result) (merged *Result, repeats []*Result) {
 	if merged.Findings = regroup(merged.ID, findings); len(merged.Findings) > 0 && Worse(merged.Verdict, Known) != merged.Verdict {
 		merged.Verdict, merged.Reason = Known, ""
 	}
+	merged.weigh()
 	return merged, repeats
 }
 
 // addCounts adds what other has counted of its generated cases.
 func (r *Result) addCounts(other *Result) {
-	r.addTally(other.tally(), 1)
-	r.addTally(other.Corpus, -1)
+	r.Add(other.generatedTally(), 1)
+	r.Steered = r.Steered || other.Steered
 	r.Generated += other.Generated
 	r.Next += other.Next
 	r.Seconds += other.Seconds

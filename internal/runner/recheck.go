@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/tfconform/conform/corpus"
-	"github.com/tfconform/conform/oracles"
 )
 
 // remembered is how many of the cases before a failure may be replayed to repeat it.
@@ -14,7 +13,7 @@ const remembered = 32
 
 // recheck reports whether a finding shows again in a fresh process. If it does so
 // only after other cases, the fewest that it needs become part of it. A failure that
-// does not repeat at all makes the search inconclusive.
+// does not repeat at all stays unexplained.
 func (s *Search) recheck(ctx context.Context, f *Finding, original, reduced trial) bool {
 	// The host has repeated a crash or hang already.
 	if isSlow(f.Kind) || !s.subject.CanRestart() || ctx.Err() != nil {
@@ -36,12 +35,10 @@ func (s *Search) recheck(ctx context.Context, f *Finding, original, reduced tria
 	}
 	earlier := append(s.casesBefore(original.position), original.given, reduced.given)
 	if !repeatsAfter(earlier) {
-		o := oracles.Outcome{Status: oracles.Inconclusive, Summary: "a failure did not repeat in a fresh process: " + f.Summary}
+		s.Reason = "a failure did not repeat in a fresh process: " + f.Summary
 		if trouble != nil {
-			o.Summary = "a failure could not be checked again: " + trouble.Error()
+			s.Reason = "a failure could not be checked again: " + trouble.Error()
 		}
-		s.Cases, s.Generated = s.Cases-1, s.Generated-1
-		s.record(ctx, trial{Outcome: o})
 		return false
 	}
 	for len(earlier) > 1 {

@@ -11,31 +11,6 @@ import (
 	"github.com/tfconform/conform/oracles"
 )
 
-// A Verdict sums up a property or a replayed case.
-type Verdict string
-
-// The verdicts.
-const (
-	Pass         Verdict = "pass"
-	Fail         Verdict = "fail"
-	Known        Verdict = "known" // it fails, but only in ways that have been accepted
-	Unsupported  Verdict = "unsupported"
-	Inconclusive Verdict = "inconclusive"
-)
-
-// VerdictOf returns the verdict on a single check.
-func VerdictOf(o oracles.Outcome) Verdict {
-	switch o.Status {
-	case oracles.Passed:
-		return Pass
-	case oracles.Failed:
-		return Fail
-	case oracles.Unsupported:
-		return Unsupported
-	}
-	return Inconclusive
-}
-
 // A Result is what has been learnt about one property. It is stored in reports.
 type Result struct {
 	ID      string  `json:"id"`
@@ -43,18 +18,18 @@ type Result struct {
 	// Reason explains a verdict other than pass or fail, or a search cut short.
 	Reason string `json:"reason,omitempty"`
 
-	Cases        int `json:"cases"`     // really checked, saved and generated
-	Generated    int `json:"generated"` // the generated ones among those
-	Unsupported  int `json:"unsupported"`
-	Inconclusive int `json:"inconclusive"`
+	// Crash describes the first crash that did not repeat.
+	Crash string `json:"unrepeated_crash,omitempty"`
+
+	Tally
+	Generated int `json:"generated"` // those of Cases that were generated
 	// Undeclared counts the saved cases that were not sent, because they lie outside
 	// the implementation's description or the profile.
 	Undeclared int `json:"undeclared"`
-	// Discarded counts the draws that were replaced, for want of one right answer
-	// or of the property's premise.
-	Discarded int     `json:"discarded"`
-	Next      int     `json:"next"` // how many positions of the stream, or of its shard, are done
-	Seconds   float64 `json:"seconds"`
+	// Steered says that some draws were replaced to keep clear of a finding, which flatters the pass rate.
+	Steered bool    `json:"steered,omitempty"`
+	Next    int     `json:"next"` // how many positions of the stream, or of its shard, are done
+	Seconds float64 `json:"seconds"`
 
 	Findings []*Finding `json:"findings"`
 	// Mended are the findings of a campaign that no longer failed when it went on.
@@ -145,6 +120,14 @@ func newFinding(p *oracles.Property, s *oracles.Subject, source string, c *corpu
 		Kind: o.Kind, Source: source, Summary: o.Summary, Nodes: c.Nodes(), Group: groupOf(o, c, pattern(c)),
 		Case: &saved, Name: p.ID + "-" + c.Fingerprint(), At: o.At, Detail: o.Detail,
 	}
+}
+
+// fate is that of a case that fails in the finding's way.
+func (f *Finding) fate() Counts {
+	if f.Known != "" {
+		return Counts{Excused: 1}
+	}
+	return Counts{Failed: 1}
 }
 
 // Folder returns where the finding is or will be, under a folder of results.

@@ -7,7 +7,6 @@ import (
 	"context"
 	"path"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -15,6 +14,7 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/internal/retry"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
 )
@@ -121,24 +121,48 @@ type trial struct {
 	pattern    []string // of checked, once a failure is being recorded
 	discarded  int
 	isMutation bool
+	ops        []string // of the case's graph
+	crashes    []error  // that did not repeat
+	isSteered  bool
 	// nothingLeft, if set, says why no further draw is of use.
 	nothingLeft string
 }
 
-// Replay checks those of the saved cases that the property takes. It comes before Generate.
-func (s *Search) Replay(ctx context.Context, cases []*corpus.Case) {
+// Run checks the saved cases, and then so many generated ones.
+func (s *Search) Run(ctx context.Context, saved []*corpus.Case, count int) {
+	s.replay(ctx, saved)
+	s.Generate(ctx, count)
+	if !s.Applies() {
+		return
+	}
+	if !s.outside {
+		s.Unreached += count - s.Next
+	}
+	s.judge()
+	if ctx.Err() != nil && s.Verdict != Fail {
+		s.Verdict, s.Reason = Inconclusive, cmp.Or(s.Reason, "interrupted")
+	}
+}
+
+// replay checks those of the saved cases that the property takes.
+func (s *Search) replay(ctx context.Context, cases []*corpus.Case) {
 	cases = slices.DeleteFunc(slices.Clone(cases), func(c *corpus.Case) bool { return !s.property.Takes(c) })
-	s.step(ctx, new(int), len(cases), func(int) int { return roundSize }, func(i int) trial {
-		return trial{Outcome: s.property.Replay(ctx, s.subject, cases[i]), checked: cases[i]}
+	done := 0
+	s.step(ctx, &done, len(cases), func(int) int { return roundSize }, func(ctx context.Context, i int) trial {
+		return trial{Outcome: s.property.Replay(ctx, s.subject, cases[i]), checked: cases[i], ops: oracles.OpsOf(cases[i])}
 	})
-	s.Corpus = s.tally()
+	if s.Applies() {
+		s.Unreached += len(cases) - done
+	}
+	s.Corpus = &Tally{}
+	s.Corpus.Add(&s.Tally, 1)
 }
 
 // Generate checks the next count cases of the seed's stream.
 func (s *Search) Generate(ctx context.Context, count int) {
 	end := s.Next + count
 	defer s.ahead.Clear()
-	s.step(ctx, &s.Next, end, roundAt, func(i int) trial {
+	s.step(ctx, &s.Next, end, roundAt, func(ctx context.Context, i int) trial {
 		s.drawAhead(i, end)
 		return s.generate(ctx, s.options.Shard.position(i))
 	})
@@ -150,7 +174,7 @@ func (s *Search) Turn() int { return roundAt(s.Next) }
 // Try checks one draft from Drafts.
 func (s *Search) Try(ctx context.Context, draft oracles.Draft) {
 	if c, decided := draft.Case(); decided {
-		s.step(ctx, new(int), 1, roundAt, func(int) trial { return s.check(ctx, draft, c) })
+		s.step(ctx, new(int), 1, roundAt, func(ctx context.Context, _ int) trial { return s.check(ctx, draft, c) })
 	}
 }
 
@@ -162,13 +186,13 @@ func (s *Search) checkDrawing(ctx context.Context, d drawing) trial {
 	o := s.property.Check(ctx, s.subject, d.given)
 	return trial{
 		Outcome: o, draft: d.draft, given: d.given, checked: cmp.Or(o.Shown, d.given),
-		features: d.features, discarded: d.attempt, isMutation: d.isMutation,
+		features: d.features, discarded: d.attempt, isMutation: d.isMutation, ops: oracles.OpsOf(d.given),
 	}
 }
 
 // step records trials in order, and advances next with each, up to end. round gives the
 // size of the round at a position.
-func (s *Search) step(ctx context.Context, next *int, end int, round func(position int) int, run func(position int) trial) {
+func (s *Search) step(ctx context.Context, next *int, end int, round func(position int) int, run func(ctx context.Context, position int) trial) {
 	if !s.Applies() {
 		return
 	}
@@ -190,7 +214,9 @@ func (s *Search) step(ctx context.Context, next *int, end int, round func(positi
 			if expired() {
 				return trial{}, endBefore
 			}
-			t := run(first + i)
+			logging, log := retry.WithLog(ctx)
+			t := run(logging, first+i)
+			t.crashes = log.Crashes()
 			if s.options.Progress != nil {
 				s.options.Progress()
 			}
@@ -213,8 +239,8 @@ func (s *Search) step(ctx context.Context, next *int, end int, round func(positi
 				return
 			}
 			s.record(ctx, t)
-			// Accepted crashes and hangs must not keep the rest of the corpus from being checked.
-			if t.draft != nil || t.Status != oracles.Failed || s.hasNewFinding() {
+			// Accepted faults must not keep the rest from being checked, but generated hangs could take hours.
+			if t.Status != oracles.Failed || s.hasNewFinding() || t.draft != nil && t.Kind == oracles.Timeout {
 				spent += costOf(t.Outcome)
 			}
 			*next++
@@ -228,32 +254,40 @@ func (s *Search) step(ctx context.Context, next *int, end int, round func(positi
 
 func (s *Search) record(ctx context.Context, t trial) {
 	s.Discarded += t.discarded
-	switch t.Status {
-	case oracles.Vacuous:
-		s.Discarded++
+	s.Steered = s.Steered || t.isSteered
+	if len(t.crashes) > 0 && s.Crashes == 0 {
+		s.Crash = oracles.UnrepeatedCrash(t.crashes[0]).Message()
+	}
+	s.Crashes += len(t.crashes)
+	fate := fateOf(t.Outcome)
+	switch {
+	case t.IsUndeclared():
+		s.Undeclared++
 		return
-	case oracles.Unsupported:
-		if t.IsUndeclared() {
-			s.Undeclared++
-		} else if s.Unsupported++; s.Cases+s.Inconclusive == 0 {
+	case t.Status == oracles.Vacuous:
+		s.Discarded++
+		if t.discarded == attempts { // the position has given no case
+			s.Unreached++
+		}
+		return
+	case t.Status == oracles.Unsupported:
+		if s.Cases+s.Inconclusive == 0 {
 			s.Reason = t.Summary
 		}
-		return
-	case oracles.Inconclusive:
-		if s.Inconclusive++; s.Inconclusive == 1 {
-			s.Reason = strings.TrimSpace(t.Summary + "\n" + t.Detail)
+	case t.Status == oracles.Inconclusive:
+		if s.Inconclusive == 0 {
+			s.Reason = t.Message()
 		}
-		return
-	}
-	if s.Cases++; s.Cases == 1 && s.Inconclusive == 0 {
+	case s.Cases+s.Inconclusive == 0:
 		s.Reason = ""
 	}
-	if t.draft != nil {
+	if t.draft != nil && fate.checked() > 0 {
 		s.Generated++
 		s.addScores(t.Scores)
 		s.count(t.features)
 	}
 	if t.Status == oracles.Failed {
-		s.recordFailure(ctx, t)
+		fate = s.recordFailure(ctx, t)
 	}
+	s.countCases(fate, t.ops)
 }

@@ -113,12 +113,17 @@ func (s *Search) generate(ctx context.Context, position int) trial {
 	const detours, looksForNovelty = 30, 8
 	var spent cost
 	avoided, undeclared := false, ""
-	established := s.established()
-	// Half of the cases go around what has been found, so that it hides nothing else.
+	// Half of a campaign's cases go around what has been found, so that it hides nothing else.
+	// A run takes its cases as they come, since its pass rate goes on a certificate.
+	var established []*Finding
+	if s.options.Adaptive {
+		established = s.established()
+	}
+	isSteered := false
 	goesAround, seeksNovelty := s.hash("/around", position)%2 == 0, s.seeksNovelty(position)
 	isWanted := func(d drawing) bool {
 		slow, quick := s.foreseen(d.given, established, goesAround && d.attempt < detours)
-		avoided = avoided || slow
+		avoided, isSteered = avoided || slow, isSteered || slow || quick
 		return !slow && !quick &&
 			(!seeksNovelty || d.attempt >= looksForNovelty || s.Coverage.hasRarePair(d.features, s.Generated))
 	}
@@ -131,7 +136,7 @@ func (s *Search) generate(ctx context.Context, position int) trial {
 			continue
 		}
 		t := s.checkDrawing(ctx, d)
-		t.position = position
+		t.position, t.isSteered = position, isSteered
 		if spent += costOf(t.Outcome); t.Status == oracles.Vacuous && spent > patience/6 {
 			t.Status = oracles.Inconclusive
 		}
@@ -141,7 +146,7 @@ func (s *Search) generate(ctx context.Context, position int) trial {
 			return t
 		}
 	}
-	t := trial{discarded: attempts}
+	t := trial{discarded: attempts, isSteered: isSteered}
 	switch {
 	case undeclared != "" && s.Generated+s.Unsupported == 0 && position == s.options.Shard.position(s.Next):
 		t.Status, t.nothingLeft = oracles.Unsupported, "its cases lie outside the implementation or the profile: "+undeclared

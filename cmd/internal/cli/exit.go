@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -43,20 +42,20 @@ func MachineFault(err error) error {
 	return Exit{NotChecked, err}
 }
 
-// StatusOf sums up verdicts. What is unsupported matters only if all is.
-func StatusOf(verdicts []runner.Verdict) int {
-	switch {
-	case slices.Contains(verdicts, runner.Fail):
+// StatusOf returns the status of a verdict on a whole run.
+func StatusOf(verdict runner.Verdict) int {
+	switch verdict {
+	case runner.Pass, runner.Known:
+		return Holds
+	case runner.Fail:
 		return Violation
-	case slices.Contains(verdicts, runner.Inconclusive), !slices.Contains(verdicts, runner.Pass) && !slices.Contains(verdicts, runner.Known):
-		return NotChecked
 	}
-	return Holds
+	return NotChecked
 }
 
 // ExitWith lets a violation outrank a failure to save it.
-func ExitWith(verdicts []runner.Verdict, err error) error {
-	status := StatusOf(verdicts)
+func ExitWith(verdict runner.Verdict, err error) error {
+	status := StatusOf(verdict)
 	if err != nil && status != Violation {
 		status = NotChecked
 	}

@@ -60,7 +60,7 @@ func saveFinding(t *testing.T, implementation any) string {
 	r.Origin = report.Origin{Commands: []string{hostile}, Replay: hostile}
 	for _, p := range must(oracles.Select("execution.matches-model", "deadness.conservative"))(t) {
 		search := runner.NewSearch(p, subject, runner.Options{}, nil)
-		search.Replay(t.Context(), []*corpus.Case{c})
+		search.Run(t.Context(), []*corpus.Case{c}, 0)
 		r.Properties = append(r.Properties, &search.Result)
 	}
 	folder := must(campaign.OpenFolder(t.TempDir()))(t)
