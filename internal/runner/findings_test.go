@@ -141,9 +141,9 @@ func TestAFailureThatHangsOnEarlierRequestsKeepsThem(t *testing.T) {
 	}
 }
 
-func TestAFailureThatDoesNotRepeatIsInconclusive(t *testing.T) {
+func TestAFailureThatDoesNotRepeatIsUnexplained(t *testing.T) {
 	search := NewSearch(matchesModel, oracles.NewSubject(&poisoned{}, 0), Options{Seed: 1}, nil)
-	if search.Generate(t.Context(), 500); search.Verdict != Inconclusive || len(search.Findings) > 0 {
+	if search.Generate(t.Context(), 500); search.Verdict != Fail || search.Unexplained == 0 {
 		t.Errorf("got %s: %s", search.Verdict, search.Reason)
 	}
 }

@@ -216,7 +216,7 @@ func (s *Search) step(ctx context.Context, next *int, end int, round func(positi
 			}
 			logging, log := retry.WithLog(ctx)
 			t := run(logging, first+i)
-			t.crashes = log.Crashes()
+			t.crashes = append(t.crashes, log.Crashes()...)
 			if s.options.Progress != nil {
 				s.options.Progress()
 			}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"math/bits"
+	"slices"
 	"strconv"
 	"sync"
 
@@ -15,7 +16,9 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/internal/retry"
 	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/spec"
 )
 
 // hash is the stream's one source of chance.
@@ -113,16 +116,13 @@ func (s *Search) generate(ctx context.Context, position int) trial {
 	const detours, looksForNovelty = 30, 8
 	var spent cost
 	avoided, undeclared := false, ""
+	established, isSteered := s.established(), false
 	// Half of a campaign's cases go around what has been found, so that it hides nothing else.
-	// A run takes its cases as they come, since its pass rate goes on a certificate.
-	var established []*Finding
-	if s.options.Adaptive {
-		established = s.established()
-	}
-	isSteered := false
-	goesAround, seeksNovelty := s.hash("/around", position)%2 == 0, s.seeksNovelty(position)
+	goesAround, seeksNovelty := s.options.Adaptive && s.hash("/around", position)%2 == 0, s.seeksNovelty(position)
+	// The pass rate of a run may go on a certificate, so it goes only around the crashes that fail it.
+	shunned := slices.DeleteFunc(slices.Clone(established), func(f *Finding) bool { return f.Known != "" && !s.options.Adaptive })
 	isWanted := func(d drawing) bool {
-		slow, quick := s.foreseen(d.given, established, goesAround && d.attempt < detours)
+		slow, quick := s.foreseen(d.given, shunned, goesAround && d.attempt < detours)
 		avoided, isSteered = avoided || slow, isSteered || slow || quick
 		return !slow && !quick &&
 			(!seeksNovelty || d.attempt >= looksForNovelty || s.Coverage.hasRarePair(d.features, s.Generated))
@@ -135,7 +135,7 @@ func (s *Search) generate(ctx context.Context, position int) trial {
 		if !isWanted(d) {
 			continue
 		}
-		t := s.checkDrawing(ctx, d)
+		t := s.checkExpecting(ctx, d, established)
 		t.position, t.isSteered = position, isSteered
 		if spent += costOf(t.Outcome); t.Status == oracles.Vacuous && spent > patience/6 {
 			t.Status = oracles.Inconclusive
@@ -158,5 +158,31 @@ func (s *Search) generate(ctx context.Context, position int) trial {
 		return t
 	}
 	t.Status, t.Summary = oracles.Inconclusive, fmt.Sprintf("%d cases in a row did not meet the property's premise", attempts)
+	return t
+}
+
+// checkExpecting does not confirm a crash or hang that a finding accounts for, which would cost
+// another process and twice the deadline.
+func (s *Search) checkExpecting(ctx context.Context, d drawing, established []*Finding) trial {
+	if isExpected, _ := s.foreseen(d.given, established, false); isExpected {
+		t := s.checkDrawing(retry.Waive(ctx), d)
+		if !isSlow(t.Kind) {
+			return t
+		}
+		t.pattern = s.property.PatternOf(t.checked)
+		if slices.ContainsFunc(established, func(f *Finding) bool { return f.explains(t.group()) }) {
+			return t
+		}
+		return s.confirm(ctx, d, t)
+	}
+	return s.checkDrawing(ctx, d)
+}
+
+// confirm checks a case again after an unconfirmed crash or hang. A crash is kept on record.
+func (s *Search) confirm(ctx context.Context, d drawing, first trial) trial {
+	t := s.checkDrawing(ctx, d)
+	if first.Kind == oracles.Crash && !isSlow(t.Kind) {
+		t.crashes = append(t.crashes, fmt.Errorf("%w: %s", spec.ErrCrash, first.Message()))
+	}
 	return t
 }
