@@ -23,7 +23,7 @@ var mayReach = map[string][]string{
 	"internal/declared":  {"spec"},
 	"internal/load":      {"spec"},
 	"internal/procgroup": {},
-	"internal/retry":     {},
+	"internal/retry":     {"spec"},
 	"internal/shell":     {},
 	"internal/slab":      {},
 	"internal/subgraph":  {"spec"},
