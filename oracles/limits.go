@@ -12,7 +12,7 @@ func heedingLimits(properties []*Property) []*Property {
 	for _, p := range properties {
 		check := p.Check
 		p.Check = func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
-			return withinLimits(c, func() Outcome { return check(ctx, s, c) })
+			return withinLimits(ctx, c, func(ctx context.Context) Outcome { return check(ctx, s, c) })
 		}
 	}
 	return properties
@@ -21,17 +21,23 @@ func heedingLimits(properties []*Property) []*Property {
 // withinLimits makes a check inconclusive if a lowered limit may have decided it. A limit can
 // stop the model as well as the implementation, and in the trace of a script it looks like
 // any other error.
-func withinLimits(c *corpus.Case, check func() Outcome) (o Outcome) {
-	watch := limits.NewWatch()
+func withinLimits(ctx context.Context, c *corpus.Case, check func(context.Context) Outcome) (o Outcome) {
+	watch, isScript := limits.NewWatch(), len(c.Messages) > 0
+	if isScript { // a later step may wait for ever for the one that was refused
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithCancel(ctx)
+		defer cancel()
+		defer watch.AfterPassed(cancel)()
+	}
 	defer func() {
 		passed := watch.Passed()
 		if passed == nil {
 			return
 		}
 		hasPanicked := recover() != nil // a model takes its own arithmetic for granted
-		if hasPanicked || o.Status == Failed || o.Status != Inconclusive && len(c.Messages) > 0 {
+		if hasPanicked || o.Status == Failed || isScript {
 			o = FailedWith("", passed)
 		}
 	}()
-	return check()
+	return check(ctx)
 }

@@ -46,6 +46,13 @@ func TestALowLimitIsNeitherAFindingNorAPass(t *testing.T) {
 	}
 }
 
+// Under this timeout, the test would not end if a Recv waited for a Send that the limit has refused.
+func TestALowLimitLeavesNoScriptWaiting(t *testing.T) {
+	printed := conform(t, cli.BadInput, "run", "--only=runtime.rendezvous-delivers", "--max-nodes=1", "--timeout=1h",
+		"--cases=30", "--jobs=1", "--out", t.TempDir())
+	mustContain(t, printed.stdout, "inconclusive", "(--max-nodes)")
+}
+
 func TestALowLimitFailsNoSelfTest(t *testing.T) {
 	printed := conform(t, cli.BadInput, "adapter", "test", "reference", "--max-nodes=1", "--json")
 	if mustContain(t, printed.stdout, `"inconclusive"`); strings.Contains(printed.stdout, `"fail"`) {

@@ -71,7 +71,7 @@ func (l *Limit) CheckBytes(count int) error { return l.Check((count + 1<<20 - 1)
 func (l *Limit) Passed() error {
 	err := passedError{l, l.Get()}
 	if err.most < l.initial {
-		lastPassed.Store(&err)
+		tellWatches(err)
 	}
 	return err
 }
