@@ -78,7 +78,8 @@ func Fuzz(f *testing.F, implementation any, opts Options) {
 			return true
 		})
 		rapid.MakeFuzz(func(t *rapid.T) { keep.Draw(t, "case") })(t, spreadBits(choices))
-		if search.Try(t.Context(), draft); search.Verdict == runner.Fail || search.Inconclusive > 0 {
+		search.Try(t.Context(), draft)
+		if search.Verdict == runner.Fail || search.Inconclusive > 0 || search.Crashes > 0 {
 			conclude(t, check.explain(&search.Result))
 		} else if search.Cases == 0 {
 			t.Skip("the input gives no case that can be checked")

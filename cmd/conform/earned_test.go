@@ -14,6 +14,7 @@ import (
 	"github.com/tfconform/conform/adapters"
 	"github.com/tfconform/conform/cmd/internal/cli"
 	"github.com/tfconform/conform/internal/report"
+	"github.com/tfconform/conform/internal/runner"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/suites"
 )
@@ -240,6 +241,39 @@ func TestAnotherVersionIsCreditedWithNoCase(t *testing.T) {
 	// The version has not changed again, and this property was left out when it did.
 	if p := fuzz(red, "second-version", "execution.matches-model").Properties[0]; p.Cases != 100 || p.Failed == 0 {
 		t.Errorf("got %+v", p.Tally)
+	}
+}
+
+func TestAResumedCampaignFollowsItsKnownFaults(t *testing.T) {
+	out, known := t.TempDir(), "--known="+filepath.Join(t.TempDir(), "known.json")
+	fuzz := func(status int, out string, more ...string) *runner.Result {
+		args := []string{"fuzz", "--only=execution.arithmetic", "--seed=1", fewCases, "--adapter", self("three-ops")}
+		return search(t, status, out, append(args, more...)...).Properties[0]
+	}
+	failures := fuzz(red, out, "--for=5m", known, "--write-known").Failed
+	if p := fuzz(green, out, "--for=5m", known); p.Failed > 0 || p.Excused != failures || p.Ops["Mul"].Failed > 0 {
+		t.Errorf("%d failures, once accepted, give %+v", failures, p.Counts)
+	}
+	if p := fuzz(red, out, "--for=5m"); p.Failed != failures || p.Excused > 0 {
+		t.Errorf("%d failures, no longer accepted, give %+v", failures, p.Counts)
+	}
+	if p := fuzz(unchecked, t.TempDir(), "--for=1ns", known); p.Verdict != runner.Inconclusive {
+		t.Errorf("a property with an accepted fault and no case is %s", p.Verdict)
+	}
+}
+
+func TestAStoredVerdictIsHeldToItsCounts(t *testing.T) {
+	const sound = `{"id": "x.a", "verdict": "pass", "cases": 9, "passed": 9}, `
+	for result, status := range map[string]int{
+		`{"id": "x.b", "verdict": "pass", "cases": 9, "passed": 9}`:                          green,
+		`{"id": "x.b", "verdict": "pass"}`:                                                   unchecked,
+		`{"id": "x.b", "verdict": "pass", "cases": 9, "passed": 9, "unrepeated_crashes": 1}`: unchecked,
+		`{"id": "x.b", "verdict": "pass", "cases": 9, "passed": 8, "unexplained": 1}`:        red,
+		`{"id": "x.b", "verdict": "pass", "cases": 9, "passed": 8, "failed": 1}`:             cli.BadInput,
+		strings.Replace(failing("x.b", "findings/a", "s"), `"fail"`, `"known"`, 1):           red,
+		strings.Replace(failing("x.b", "findings/a", "s"), `"fail"`, `"unsupported"`, 1):     red,
+	} {
+		conform(t, status, "report", writeReport(t, "x", sound+result), "--out", t.TempDir())
 	}
 }
 

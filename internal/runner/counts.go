@@ -92,8 +92,9 @@ func (t *Tally) isMostlyUnchecked() bool { return 2*t.Cases < t.Due() }
 
 // IsSound reports whether the counts could be those of a search.
 func (t *Tally) IsSound() bool {
-	all := []int{t.Passed, t.Failed, t.Excused, t.Unexplained, t.Refused, t.Inconclusive, t.Unsupported, t.Unreached, t.Crashes}
-	return slices.Min(all) >= 0 && t.Cases == t.checked() && !slices.Contains(slices.Collect(maps.Values(t.Ops)), nil)
+	least := min(t.Passed, t.Failed, t.Excused, t.Unexplained, t.Refused, t.Inconclusive,
+		t.Unsupported, t.Unreached, t.Crashes)
+	return least >= 0 && t.Cases == t.checked() && !slices.Contains(slices.Collect(maps.Values(t.Ops)), nil)
 }
 
 // Upgrade fills in the counts of a result that was stored with only its checked cases counted.
@@ -122,6 +123,21 @@ func (t *Tally) upgrade(failures Counts) {
 	t.Excused = min(failures.Excused, t.Cases-t.Failed)
 	t.Passed = t.Cases - t.Failed - t.Excused
 	t.Refused = t.Unsupported
+}
+
+// recountFailures follows a change in which findings are accepted. Failures are not counted by
+// finding, so their counts stay as they are while some findings are new and others accepted.
+func (r *Result) recountFailures() {
+	isAnyNew := r.hasNewFinding()
+	isAnyKnown := slices.ContainsFunc(r.Findings, func(f *Finding) bool { return f.Known != "" })
+	for _, c := range append(slices.Collect(maps.Values(r.Ops)), &r.Counts) {
+		switch {
+		case isAnyKnown && !isAnyNew:
+			c.Failed, c.Excused = 0, c.Failed+c.Excused
+		case isAnyNew && !isAnyKnown:
+			c.Failed, c.Excused = c.Failed+c.Excused, 0
+		}
+	}
 }
 
 // Restart forgets the cases, which were those of another implementation, and keeps the findings.

@@ -53,15 +53,15 @@ func Merge(results []*Result) (merged *Result, repeats []*Result) {
 		}
 	}
 	merged.Add(merged.Corpus, 1)
-	if merged.Inconclusive > 0 || merged.Crash != "" {
-		merged.Verdict = Worse(merged.Verdict, Inconclusive)
-	}
 	slices.SortFunc(merged.Streams, func(a, b Stream) int {
 		return cmp.Or(cmp.Compare(a.Seed, b.Seed), cmp.Compare(a.Shard.offset, b.Shard.offset))
 	})
 	// The findings of a repeat count even where its verdict does not.
 	if merged.Findings = regroup(merged.ID, findings); len(merged.Findings) > 0 && Worse(merged.Verdict, Known) != merged.Verdict {
 		merged.Verdict, merged.Reason = Known, ""
+	}
+	if best := merged.bestVerdict(); best != Pass {
+		merged.Verdict = Worse(merged.Verdict, best)
 	}
 	merged.weigh()
 	return merged, repeats

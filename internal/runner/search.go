@@ -80,6 +80,7 @@ func NewSearch(p *oracles.Property, s *oracles.Subject, options Options, earlier
 	}
 	if search.Applies() {
 		options.Ledger.join(search)
+		search.recountFailures()
 	}
 	search.judge()
 	return search
@@ -149,7 +150,8 @@ func (s *Search) replay(ctx context.Context, cases []*corpus.Case) {
 	cases = slices.DeleteFunc(slices.Clone(cases), func(c *corpus.Case) bool { return !s.property.Takes(c) })
 	done := 0
 	s.step(ctx, &done, len(cases), func(int) int { return roundSize }, func(ctx context.Context, i int) trial {
-		return trial{Outcome: s.property.Replay(ctx, s.subject, cases[i]), checked: cases[i], ops: oracles.OpsOf(cases[i])}
+		saved := cases[i]
+		return trial{Outcome: s.property.Replay(ctx, s.subject, saved), checked: saved, ops: oracles.OpsOf(saved)}
 	})
 	if s.Applies() {
 		s.Unreached += len(cases) - done
@@ -190,9 +192,12 @@ func (s *Search) checkDrawing(ctx context.Context, d drawing) trial {
 	}
 }
 
+// A trialAt checks the case at a position.
+type trialAt func(ctx context.Context, position int) trial
+
 // step records trials in order, and advances next with each, up to end. round gives the
 // size of the round at a position.
-func (s *Search) step(ctx context.Context, next *int, end int, round func(position int) int, run func(ctx context.Context, position int) trial) {
+func (s *Search) step(ctx context.Context, next *int, end int, round func(position int) int, run trialAt) {
 	if !s.Applies() {
 		return
 	}

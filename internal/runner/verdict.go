@@ -90,7 +90,8 @@ func Conclude(results []*Result) (verdict Verdict, gaps []string) {
 		of := strings.TrimSuffix("cases of "+name, " of ")
 		switch t := components[name]; {
 		case t.isMostlyUnchecked():
-			gaps = append(gaps, fmt.Sprintf("only %d of the %d %s were checked: %s", t.Cases, t.Due(), of, t.obstacles()))
+			gap := fmt.Sprintf("only %d of the %d %s were checked: %s", t.Cases, t.Due(), of, t.obstacles())
+			gaps = append(gaps, gap)
 		case t.Cases > 0 && t.Passed == 0:
 			gaps = append(gaps, fmt.Sprintf("none of the %d %s passed", t.Cases, of))
 		}
@@ -137,17 +138,26 @@ func (r *Result) LacksCapability() bool {
 	return r.Verdict == Unsupported && strings.HasPrefix(r.Reason, lacking)
 }
 
+// bestVerdict is the best that the result's failures and mishaps allow.
+func (r *Result) bestVerdict() Verdict {
+	switch {
+	case r.hasNewFinding() || r.Unexplained > 0:
+		return Fail
+	case r.Inconclusive > 0 || r.Crashes > 0 || r.Crash != "":
+		return Inconclusive
+	}
+	return Pass
+}
+
 func (s *Search) judge() {
 	switch {
 	case !s.Applies():
 		s.Verdict, s.Reason = Unsupported, fmt.Sprintf("%s %q", lacking, s.property.Lacks(s.subject))
-	case s.hasNewFinding() || s.Unexplained > 0:
-		s.Verdict = Fail
-	case s.Inconclusive > 0 || s.Crash != "":
-		s.Verdict = Inconclusive
+	case s.bestVerdict() != Pass:
+		s.Verdict = s.bestVerdict()
 	case s.outside || s.Undeclared > 0 && s.Due() == 0:
 		s.Verdict, s.Reason = Unsupported, cmp.Or(s.Reason, "its saved cases lie outside the implementation or the profile")
-	case s.Due() == 0 && len(s.Findings) == 0:
+	case s.Due() == 0:
 		s.Verdict = Inconclusive
 	default:
 		s.Verdict = Pass
@@ -163,6 +173,9 @@ func (s *Search) judge() {
 
 // weigh takes back a verdict that holds if it rests on too few of the cases.
 func (r *Result) weigh() {
+	if r.Verdict.holds() && r.Due() == 0 {
+		r.Verdict, r.Reason = Inconclusive, cmp.Or(r.Reason, "it has no case")
+	}
 	generated := r.generatedTally()
 	if !r.Verdict.holds() || !r.isMostlyUnchecked() && !generated.isMostlyUnchecked() {
 		return
