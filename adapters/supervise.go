@@ -43,7 +43,8 @@ func (h *Host) supervise(
 
 func (h *Host) controlOf(request *protocol.Request) retry.Control {
 	return func(ctx context.Context, timeout time.Duration) error {
-		return h.send(ctx, h.pool.acquire, proto.CloneOf(request), timeout, func(*protocol.Response) error { return nil })
+		ignore := func(*protocol.Response) error { return nil }
+		return h.send(ctx, h.pool.acquire, proto.CloneOf(request), timeout, ignore)
 	}
 }
 

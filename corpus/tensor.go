@@ -106,7 +106,8 @@ func parseBound(data []byte, t spec.Tensor) (spec.Bound, error) {
 		case !isNumber || allowed < 0:
 			return nil, fmt.Errorf(`"bound" has %.40s; it takes finite numbers that are not negative`, raw)
 		case allowed > 0 && spec.Epsilon(t.DType()) == 0:
-			return nil, fmt.Errorf(`a tensor of dtype %s compares exactly; remove its "bound"`, spec.DTypeName(t.DType()))
+			return nil, fmt.Errorf(`a tensor of dtype %s compares exactly; remove its "bound"`,
+				spec.DTypeName(t.DType()))
 		}
 		bound[i] = allowed
 	}

@@ -66,7 +66,8 @@ func lowerAmong(ctx context.Context, s *Subject, g *pb.GraphDef, taken ...string
 	crowded := &pb.GraphDef{Node: nodes, Library: g.GetLibrary(), Versions: g.GetVersions()}
 	lowered, err := s.Lower(ctx, crowded, spec.LowerOptions{})
 	if err != nil {
-		return "", refusalFails("lowering", FailedWith("lowering", err)) // it has just taken the graph without the NoOps
+		// It has just taken the graph without the NoOps.
+		return "", refusalFails("lowering", FailedWith("lowering", err))
 	}
 	if name := repeatedName(lowered); name != "" {
 		return name, nameTaken(crowded, name)

@@ -34,7 +34,10 @@ func NewSubject(implementation any, timeout time.Duration) *Subject {
 		timeout = limits.DefaultTimeout
 	}
 	d := spec.Describe(implementation)
-	return &Subject{Description: d, implementation: implementation, timeout: timeout, judge: &retry.Judge{}, listsOps: len(d.Ops) > 0}
+	return &Subject{
+		Description: d, implementation: implementation,
+		timeout: timeout, judge: &retry.Judge{}, listsOps: len(d.Ops) > 0,
+	}
 }
 
 // CanRestart reports whether the implementation is a spec.Restarter.

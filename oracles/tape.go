@@ -33,7 +33,8 @@ var tapeMatchesDuals = &Property{
 		return c, decided && len(a.Upstream) > 0 // a tape never gets to an op without outputs
 	}),
 	Fits: func(c *corpus.Case) bool {
-		return holds[*protocol.TapeCall](1)(c) && (holds[*protocol.TapeTensors](2)(c) || holds[*protocol.TapeTensors](3)(c))
+		return holds[*protocol.TapeCall](1)(c) &&
+			(holds[*protocol.TapeTensors](2)(c) || holds[*protocol.TapeTensors](3)(c))
 	},
 	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 		want, err := TapeAnswer(c)

@@ -33,8 +33,10 @@ var graphClauses = []Clause{
 		"A Recv gives the tensor that a Send of the same run has under its key, and holds up only the nodes that need it."},
 
 	{"ops.1", Observed,
-		"A stateless op gives its documented result, and INVALID_ARGUMENT for operands that do not fit. Integers wrap around. " +
-			"Floats are exact where IEEE 754 fixes them. Else they are within a few epsilons of their dtype, relative to the result or, for a sum, to its terms. " +
+		"A stateless op gives its documented result, and INVALID_ARGUMENT for operands that do not fit. " +
+			"Integers wrap around. " +
+			"Floats are exact where IEEE 754 fixes them. Else they are within a few epsilons of their dtype, " +
+			"relative to the result or, for a sum, to its terms. " +
 			"A quotient may be off by two epsilons, for optimizers multiply by the divisor's reciprocal on purpose. " +
 			"Left open, as C++ and the processor leave them: a Cast to an integer of a float that it cannot hold, whether subnormals are flushed to zero, the order of the terms of a sum or product, and rows of a DynamicStitch that no index names."},
 	{"ops.2", Observed,
@@ -61,5 +63,6 @@ var graphClauses = []Clause{
 	{"deadness.1", "deadness_analysis.h, HasInputsWithMismatchingDeadness",
 		"A node that is not flagged never has, within one iteration, one input arrive live and another dead. An input that never arrives is neither. Only Placeholders are fed."},
 	{"deadness.2", "deadness_analysis.h, Run",
-		"On an ill-formed graph the analysis gives an answer or an error, and on a well-formed one an answer. It does not end the process."},
+		"On an ill-formed graph the analysis gives an answer or an error, and on a well-formed one an answer. " +
+			"It does not end the process."},
 }

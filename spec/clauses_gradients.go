@@ -6,7 +6,9 @@ var gradientClauses = []Clause{
 	{"gradient.1", "function.h, gradient::RegisterOp, gradient::GetOpGradientCreator",
 		"An op has the creator that was registered for it, or is registered as having no gradient, or is not registered. These are three different answers."},
 	{"gradient.2", "function.h, gradient::Creator",
-		"Given an op's attrs, its creator gives a function of the op's inputs and a gradient for each output, which returns the gradient of each input, to within the rounding of its terms. It may decline, with UNIMPLEMENTED, only an op whose gradient is not declared. " +
+		"Given an op's attrs, its creator gives a function of the op's inputs and a gradient for each output, " +
+			"which returns the gradient of each input, to within the rounding of its terms. " +
+			"It may decline, with UNIMPLEMENTED, only an op whose gradient is not declared. " +
 			"Left open: kinks, ties and points outside the op's domain, and gradients that pass through integers."},
 	{"gradient.3", Observed,
 		"SymbolicGradient of a primitive op runs its creator's function. An op that has no gradient gives INVALID_ARGUMENT, as does SymbolicGradient itself, and one that is not registered NOT_FOUND."},
@@ -20,7 +22,8 @@ var gradientClauses = []Clause{
 	{"gradient.7", Observed,
 		"A function runtime instantiates SymbolicGradient, with the attr f, as it does a function of its library."},
 	{"gradient.8", Observed,
-		"A tape runs every valid call of an op that it declares, and gives the gradient of each float input, or none where that is zero. What gradient.2 leaves open is open here too."},
+		"A tape runs every valid call of an op that it declares, and gives the gradient of each float input, " +
+			"or none where that is zero. What gradient.2 leaves open is open here too."},
 
 	{"exclusions.1", exclusionsHeader,
 		"An op's gradient is the same without the inputs and outputs that are listed as unused, and whatever values they have. Where all are unused, it does not need to know how many there are."},

@@ -224,7 +224,8 @@ func (c *Cluster) watch(ctx context.Context, conn *grpc.ClientConn) error {
 
 func invoke(ctx context.Context, conn *grpc.ClientConn, method string, request proto.Message) (*workerpb.Reply, error) {
 	reply := new(workerpb.Reply)
-	return reply, receive(reply, func(raw any) error { return conn.Invoke(ctx, "/"+serviceName+"/"+method, request, raw) })
+	path := "/" + serviceName + "/" + method
+	return reply, receive(reply, func(raw any) error { return conn.Invoke(ctx, path, request, raw) })
 }
 
 // invokeToTheEnd is invoke for a call that changes what the worker holds. The end of ctx ends only

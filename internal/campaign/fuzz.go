@@ -103,7 +103,9 @@ func (plan Plan) testsSameAs(state, now *report.Report) bool {
 // recheckSaved replays the campaign's findings, since the implementation may have been
 // mended without saying so. Crashes and hangs are slow to repeat, and are replayed only
 // if something is known to have changed.
-func (plan Plan) recheckSaved(ctx context.Context, folder *Folder, state, now *report.Report, say func(string)) (isAnyGone bool) {
+func (plan Plan) recheckSaved(
+	ctx context.Context, folder *Folder, state, now *report.Report, say func(string),
+) (isAnyGone bool) {
 	changed := state.Implementation != now.Implementation || state.Build != now.Build
 	if state.Implementation != now.Implementation {
 		say(fmt.Sprintf("the implementation has changed from version %q to %q; rechecking the saved findings", state.Implementation.Version, now.Implementation.Version))

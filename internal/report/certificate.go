@@ -43,7 +43,9 @@ var obstacles = []struct {
 	{fmt.Sprintf("with fewer than %d generated cases passed", runner.FewestPassed), func(p *runner.Result) bool {
 		return p.PassedGenerated() < runner.FewestPassed
 	}},
-	{"with an unknown pass rate, since its cases were drawn around its faults", func(p *runner.Result) bool { return p.Steered }},
+	{"with an unknown pass rate, since its cases were drawn around its faults", func(p *runner.Result) bool {
+		return p.Steered
+	}},
 }
 
 func (r *Report) reasonsToWithhold() (reasons []string) {
@@ -158,7 +160,8 @@ func (c *Certificate) Markdown() []byte {
 		{"Seed", strings.Trim(fmt.Sprint(c.Seeds), "[]")},
 		{"Cases checked", Number(c.Cases)},
 		{"Cases passed", Number(c.Passed)},
-		{"Pass rate", fmt.Sprintf("%s, and at least %s in each property", Percent(c.PassRate), Percent(c.LowestPassRate))},
+		{"Pass rate", fmt.Sprintf("%s, and at least %s in each property",
+			Percent(c.PassRate), Percent(c.LowestPassRate))},
 		{"Failures excused", Number(c.Excused)},
 		{"Cases refused", Number(c.Refused)},
 		{"Known faults", Number(len(c.KnownFaults))},

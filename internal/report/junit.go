@@ -65,7 +65,9 @@ func JUnit(reports ...*Report) ([]byte, error) {
 		all = append(all, r.Properties...)
 		// What makes the whole run inconclusive is a test of its own.
 		if gaps := r.Gaps(); len(gaps) > 0 {
-			whole := &runner.Result{ID: "run.checks-its-cases", Verdict: runner.Inconclusive, Reason: strings.Join(gaps, "\n")}
+			whole := &runner.Result{
+				ID: "run.checks-its-cases", Verdict: runner.Inconclusive, Reason: strings.Join(gaps, "\n"),
+			}
 			name := column.Label + "." + whole.Component()
 			suite := junitSuite{junitCounts: countsOf(name, []*runner.Result{whole})}
 			suite.Cases = []junitCase{r.junitCase(name, whole)}
@@ -98,8 +100,9 @@ func (r *Report) junitCase(class string, p *runner.Result) junitCase {
 		paragraphs = append(paragraphs, strings.TrimSpace(paragraph))
 	}
 	message := &junitMessage{
-		Message: fmt.Sprintf("%s: %.300s", p.Verdict, oneLine(cmp.Or(strings.Join(summaries, "; "), p.Reason, p.Crash, counts(p)))),
-		Text:    strings.TrimSpace(strings.Join(append(paragraphs, p.Reason, p.Crash), "\n\n")),
+		Message: fmt.Sprintf("%s: %.300s", p.Verdict,
+			oneLine(cmp.Or(strings.Join(summaries, "; "), p.Reason, p.Crash, counts(p)))),
+		Text: strings.TrimSpace(strings.Join(append(paragraphs, p.Reason, p.Crash), "\n\n")),
 	}
 	switch p.Verdict {
 	case runner.Pass:

@@ -17,7 +17,9 @@ func (p *Printer) Merged(reports []*Report, matrix *Matrix, dir string) {
 	if r := reports[0]; len(reports) == 1 {
 		fmt.Fprintln(p.out, oneLine(r.Implementation.String()))
 		for _, result := range r.Properties {
-			p.Result(result, func(f *runner.Finding) string { return r.replayOf(shell.Path(filepath.Join(dir, f.Path))) })
+			p.Result(result, func(f *runner.Finding) string {
+				return r.replayOf(shell.Path(filepath.Join(dir, f.Path)))
+			})
 		}
 		p.Totals(r)
 		p.Coverage(r, false)

@@ -35,7 +35,8 @@ type Request struct {
 // mostStalls is how many attempts in a row a stalled machine may spoil before requests stop waiting for it.
 const mostStalls = 8
 
-var errStalled = fmt.Errorf("%w: the machine is stalled: a request that was quick before gets no answer either", spec.ErrAdapter)
+var errStalled = fmt.Errorf("%w: the machine is stalled: a request that was quick before gets no answer either",
+	spec.ErrAdapter)
 
 // Do returns a crash or a hang only if it comes twice, the second time under twice the deadline.
 // A hang does not count while the control hangs too. A crash that does not repeat goes to the

@@ -112,7 +112,8 @@ func applyOp(op *pb.NameAttrList, in []value) ([]value, error) {
 	if slices.ContainsFunc(result.elements, func(x number) bool { return !x.isWithin(1) }) {
 		return nil, errUndecided
 	}
-	return []value{constants(spec.NewTensor(result.shape, each(len(result.elements), func(i int) bool { return result.elements[i].value.mid != 0 })))}, nil
+	truths := each(len(result.elements), func(i int) bool { return result.elements[i].value.mid != 0 })
+	return []value{constants(spec.NewTensor(result.shape, truths))}, nil
 }
 
 // move runs the op on serial numbers in place of the floats.
