@@ -122,8 +122,9 @@ func TestPanicsAndHangsAreFindings(t *testing.T) {
 
 func TestDecliningEverythingIsNoPass(t *testing.T) {
 	declines := executorFunc(func(context.Context, spec.Run) ([]spec.Tensor, error) { return nil, spec.ErrUnsupported })
-	if err := runOne(t, declines, suites.Options{Cases: 20, Only: []string{matchesModel}}); !errors.Is(err, spec.ErrUnsupported) {
-		t.Errorf("got %v", err)
+	err := runOne(t, declines, suites.Options{Cases: 20, Only: []string{matchesModel}})
+	if err == nil || errors.Is(err, spec.ErrUnsupported) || !strings.Contains(err.Error(), "only 0 of the") {
+		t.Errorf("got %v, want a failure, which is no skip", err)
 	}
 	if _, err := suites.Checks(struct{}{}, suites.Options{}); err == nil {
 		t.Error("a value without any interface can be checked")

@@ -72,6 +72,7 @@ func TestMergingSumsTheRepeatsOfDistinctStreams(t *testing.T) {
 
 func TestAnInterruptedRepeatKeepsItsKnownFaultFromPassing(t *testing.T) {
 	whole := &Result{ID: matchesModel.ID, Verdict: Pass, Next: 100, Streams: []Stream{{}}}
+	whole.countCases(Counts{Passed: 100}, nil)
 	cut := &Result{ID: matchesModel.ID, Verdict: Inconclusive, Next: 10, Streams: []Stream{{}}, Findings: []*Finding{{Known: "old", Path: "findings/a"}}}
 	if merged, _ := Merge([]*Result{whole, cut}); merged.Verdict != Known || len(merged.Findings) != 1 {
 		t.Errorf("got %s with %d findings", merged.Verdict, len(merged.Findings))

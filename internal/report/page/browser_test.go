@@ -172,16 +172,22 @@ func TestPagesInABrowser(t *testing.T) {
 func TestHostileNamesStayTextInJUnit(t *testing.T) {
 	var file struct {
 		Failures int `xml:"failures,attr"`
-		Skipped  int `xml:"skipped,attr"`
-		Cases    []struct {
-			Class   string `xml:"classname,attr"`
-			Failure string `xml:"failure"`
-		} `xml:"testsuite>testcase"`
+		Suites   []struct {
+			Skipped int `xml:"skipped,attr"`
+			Case    struct {
+				Class   string `xml:"classname,attr"`
+				Failure string `xml:"failure"`
+			} `xml:"testcase"`
+		} `xml:"testsuite"`
 	}
 	if err := xml.Unmarshal(must(os.ReadFile(filepath.Join(saveFinding(t, liar{}), "junit.xml")))(t), &file); err != nil {
 		t.Fatal(err)
 	}
-	if file.Failures != 1 || file.Skipped != 1 || file.Cases[0].Class != hostile+".execution" || !strings.Contains(file.Cases[0].Failure, hostile+":0 = int32 7") {
-		t.Errorf("got %+v", file)
+	if file.Failures != 1 || len(file.Suites) != 2 || file.Suites[0].Skipped != 0 || file.Suites[1].Skipped != 1 {
+		t.Fatalf("got %+v", file)
+	}
+	failed := file.Suites[0].Case
+	if failed.Class != hostile+".execution" || !strings.Contains(failed.Failure, hostile+":0 = int32 7") {
+		t.Errorf("got %+v", failed)
 	}
 }
