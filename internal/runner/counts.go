@@ -49,7 +49,7 @@ type Tally struct {
 // countCases adds cases whose graphs have these ops.
 func (t *Tally) countCases(fate Counts, ops []string) {
 	t.Cases += fate.checked()
-	t.Counts.add(fate, 1)
+	t.add(fate, 1)
 	t.Unsupported += fate.Refused
 	for _, op := range ops {
 		t.countsOf(op).add(fate, 1)
@@ -72,7 +72,7 @@ func (t *Tally) Add(other *Tally, times int) {
 		return
 	}
 	t.Cases += times * other.Cases
-	t.Counts.add(other.Counts, times)
+	t.add(other.Counts, times)
 	t.Unsupported += times * other.Unsupported
 	t.Unreached += times * other.Unreached
 	t.Discarded += times * other.Discarded
@@ -111,7 +111,7 @@ func (r *Result) Upgrade() {
 		saved.add(f.fate(), len(f.Saved))
 		all.add(f.fate(), failures)
 	}
-	r.Tally.upgrade(all)
+	r.upgrade(all)
 	if r.Corpus != nil {
 		r.Corpus.upgrade(saved)
 	}
