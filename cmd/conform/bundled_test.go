@@ -27,7 +27,7 @@ func TestBundledAdaptersHaveOnlyKnownFaults(t *testing.T) {
 			testenv.Adapter(t, name)
 			conform(t, cli.Holds, "adapter", "test", name, "--timeout=30s")
 			args := append([]string{"run", "--impl", name, "--timeout=10s", "--known", filepath.Join("..", "..", "adapters", name, "known.json")}, scope...)
-			// What is known steers the cases, so each new entry may bring out others.
+			// A new entry may bring out failures that its finding had explained.
 			for range 20 {
 				update := append(slices.Clip(args), "--write-known", "--out", t.TempDir())
 				if !*writeKnown || execute(t.Context(), update, io.Discard, t.Output()) == cli.Holds {

@@ -71,8 +71,8 @@ var candidates = map[string]candidate{
 	},
 	"dies-on-a-common-op": {character: twisted(when(having("Mul"), dies)), status: red, check: red},
 	"hangs-on-a-common-op": {
-		character: twisted(when(having("Mul"), hangs)), only: "execution.arithmetic", timeout: "500ms",
-		status: red, check: red,
+		character: character{describe: declaring("Mul", "Neg"), execute: when(having("Mul"), hangs)},
+		only:      "execution.arithmetic", timeout: "500ms", status: red, check: red,
 	},
 	"refuses-a-declared-op": {
 		character: character{describe: declaring("Mul", "Neg"), execute: when(having("Mul"), answers(spec.ErrUnsupported))},
@@ -100,7 +100,7 @@ var candidates = map[string]candidate{
 	"always-exhausts-a-limit": {character: twisted(answers(errLimit)), status: unchecked, check: unchecked},
 	"often-exhausts-a-limit":  {character: twisted(when(every(60), answers(errLimit))), status: unchecked},
 	"blames-itself":           {character: twisted(answers(spec.ErrAdapter)), status: unchecked, check: unchecked},
-	"babbles":                 {character: twisted(babbles), status: unchecked, check: unchecked},
+	"always-babbles":          {character: twisted(babbles), status: unchecked, check: unchecked},
 	"drops-its-outputs":       {character: twisted(dropsOutputs), status: unchecked, check: unchecked},
 	"crashes-now-and-then":    {character: twisted(when(every(70), dies)), status: unchecked},
 	"crashes-once":            {character: twisted(when(once(1), dies)), status: unchecked, check: unchecked},

@@ -202,7 +202,7 @@ func TestACertificateIsReproducedAndWithdrawn(t *testing.T) {
 	var badge struct {
 		Texts []string `xml:"g>text"`
 	}
-	if err := xml.Unmarshal([]byte(readFile(t, "first", "badge.svg")), &badge); err != nil || strings.Join(badge.Texts, ": ") != "conform deadness: passes" {
+	if err := xml.Unmarshal([]byte(readFile(t, "first", "badge.svg")), &badge); err != nil || strings.Join(badge.Texts, ": ") != "conform deadness: passes 100%" {
 		t.Errorf("the badge says %q, %v", badge.Texts, err)
 	}
 	for _, next := range []struct {
