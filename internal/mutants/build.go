@@ -16,6 +16,7 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // A Program is the conform command with one fault in it.
@@ -24,6 +25,27 @@ type Program struct {
 	Path string
 	Env  string // to add to its environment
 	Err  error  // why there is no program
+
+	// These are set if the executable is the shared one.
+	number   string // by which the environment picks the fault
+	function string // that the fault edits
+}
+
+// Combine returns the program that has all these faults.
+// There is none if two edit the same function, or if one has an executable of its own.
+func Combine(programs ...Program) (_ Program, ok bool) {
+	var names, numbers []string
+	isEdited := map[string]bool{}
+	for _, p := range programs {
+		if p.function == "" || isEdited[p.function] {
+			return Program{}, false
+		}
+		isEdited[p.function] = true
+		names, numbers = append(names, p.Name), append(numbers, p.number)
+	}
+	all := Program{Path: programs[0].Path, Env: selector + "=" + strings.Join(numbers, ",")}
+	all.Name = strings.Join(names, " + ")
+	return all, true
 }
 
 // ErrDoesNotCompile reports an edit that the compiler refuses.
@@ -44,6 +66,7 @@ func Build(ctx context.Context, root, scratch string, all []Mutant) ([]Program, 
 		}
 		if edit, ok := editedCopy(m, before, after, i+1); ok {
 			shared[i] = edit
+			p.number, p.function = strconv.Itoa(i+1), fmt.Sprint(m.File, ":", edit.at)
 			continue
 		}
 		p.Path = filepath.Join(scratch, fmt.Sprintf("alone%d.exe", i))
@@ -112,7 +135,7 @@ func editedCopy(m Mutant, before, after string, number int) (edit insertion, ok 
 		} else {
 			call = "return " + call
 		}
-		text := fmt.Sprintf("/*line mutant%d.go:1*/ if chosenMutant == %d { %s };", number, number, call)
+		text := fmt.Sprintf("/*line mutant%d.go:1*/ if isChosenMutant[%d] { %s };", number, number, call)
 		edit, ok = insertion{m, source, tree.Name.Name, offset(body.Lbrace) + 1, text}, true
 		return false
 	})
@@ -120,19 +143,28 @@ func editedCopy(m Mutant, before, after string, number int) (edit insertion, ok 
 }
 
 const selectorSource = `package %s
-import ("os"; "strconv")
-var chosenMutant, _ = strconv.Atoi(os.Getenv(%q))
+import ("os"; "strconv"; "strings")
+var isChosenMutant = func() (isChosen [%d]bool) {
+	for text := range strings.SplitSeq(os.Getenv(%q), ",") {
+		if number, _ := strconv.Atoi(text); number < len(isChosen) {
+			isChosen[number] = true
+		}
+	}
+	return isChosen
+}()
 `
 
 func sharedSources(shared map[int]insertion) map[string]string {
 	sources, imports := map[string]string{}, map[string][]string{}
+	lastNumber := slices.Max(slices.Collect(maps.Keys(shared))) + 1
 	for _, edit := range slices.SortedFunc(maps.Values(shared), func(a, b insertion) int { return b.at - a.at }) {
 		source, isEdited := sources[edit.File]
 		if !isEdited {
 			source = edit.source
 		}
 		sources[edit.File] = source[:edit.at] + edit.text + source[edit.at:]
-		sources[filepath.Join(filepath.Dir(edit.File), "chosen_mutant.go")] = fmt.Sprintf(selectorSource, edit.pkg, selector)
+		selectorFile := filepath.Join(filepath.Dir(edit.File), "chosen_mutant.go")
+		sources[selectorFile] = fmt.Sprintf(selectorSource, edit.pkg, lastNumber+1, selector)
 		imports[edit.File] = append(imports[edit.File], edit.Import)
 	}
 	for file, packages := range imports {

@@ -31,7 +31,11 @@ func TestSeededFaultsAreCaught(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, m := range All {
+	all := slices.Clone(All)
+	for _, twins := range AllTwins {
+		all = append(all, twins.Faults()[0]) // the wider one goes wrong wherever this does
+	}
+	for _, m := range all {
 		if _, _, err := m.split(root); err != nil {
 			t.Error(err)
 		}
@@ -39,7 +43,7 @@ func TestSeededFaultsAreCaught(t *testing.T) {
 	if testing.Short() || t.Failed() {
 		t.Skip("building the mutants takes seconds")
 	}
-	programs, err := Build(t.Context(), root, t.TempDir(), All)
+	programs, err := Build(t.Context(), root, t.TempDir(), all)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -107,6 +111,33 @@ func TestASharedProgramHasOnlyTheChosenFault(t *testing.T) {
 		run := programs[i].Command(t.Context(), "run", "--only", fault.KilledBy[0], "--out", t.TempDir())
 		if output, _ := run.CombinedOutput(); run.ProcessState.ExitCode() != want {
 			t.Errorf("program %d does not exit with %d:\n%s", i, want, output)
+		}
+	}
+}
+
+func TestCombinedFaultsAllShow(t *testing.T) {
+	if testing.Short() {
+		t.Skip("building a mutant takes seconds")
+	}
+	root, err := filepath.Abs("../..")
+	if err != nil {
+		t.Fatal(err)
+	}
+	programs, err := Build(t.Context(), root, t.TempDir(), libraryFaults[:3])
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, ok := Combine(programs[0], programs[0]); ok {
+		t.Error("two edits of one function are combined")
+	}
+	both, ok := Combine(programs[0], programs[2])
+	if !ok {
+		t.Fatal("edits of two functions are not combined")
+	}
+	for i, want := range []int{1, 0, 1} {
+		run := both.Command(t.Context(), "run", "--only", programs[i].KilledBy[0], "--out", t.TempDir())
+		if output, _ := run.CombinedOutput(); run.ProcessState.ExitCode() != want {
+			t.Errorf("%s does not exit with %d:\n%s", programs[i].KilledBy[0], want, output)
 		}
 	}
 }

@@ -2,8 +2,11 @@ package mutants
 
 import "fmt"
 
-// unaryCall is where the executor applies an op of one operand. The model shares the kernels themselves.
-const unaryCall = "in.kernel.Unary(a.tensor)"
+// These are where the executor applies an op of one or two operands. The model shares the kernels themselves.
+const (
+	unaryCall  = "in.kernel.Unary(a.tensor)"
+	binaryCall = "in.kernel.Binary(a.tensor, b.tensor)"
+)
 
 // changingFloats is unaryCall with each finite element v of a result of one type replaced by an expression.
 func changingFloats(goType, expression string) string {
@@ -32,7 +35,7 @@ var opFaults = []Mutant{
 	{
 		Name: "binary-operands-swapped", KilledBy: []string{"execution.arithmetic"},
 		File: "impl/executor/machine.go",
-		Old:  "in.kernel.Binary(a.tensor, b.tensor)", New: "in.kernel.Binary(b.tensor, a.tensor)",
+		Old:  binaryCall, New: "in.kernel.Binary(b.tensor, a.tensor)",
 	},
 	{
 		Name: "float64-in-single-precision", KilledBy: []string{"execution.arithmetic"},

@@ -1,10 +1,12 @@
 // Command mutants builds the harness with each seeded fault, runs the generated suite,
 // and prints which properties catch it. With -mechanical it does so for random edits.
-// It exits with 1 if a seeded fault survives.
+// Its other modes count the findings that faults give, and what a known-fault file hides.
+// It exits with 1 if a seeded fault survives, or a trial of another mode misses its goal.
 package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -12,26 +14,25 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
-	"path"
 	"runtime"
 	"slices"
 	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
-
-	"github.com/tfconform/conform/internal/mutants"
-	"github.com/tfconform/conform/internal/report"
-	"github.com/tfconform/conform/internal/runner"
 )
 
 type options struct {
 	json, named bool
 	only, under string
+	sample      int
 	seeds       int
-	mechanical  int
 	draw        uint64
 	jobs        int
+
+	// At most one mode is set. With none, the kill matrix is made.
+	mechanical, fives, pairs int
+	findings, wider          bool
 }
 
 func main() {
@@ -39,141 +40,130 @@ func main() {
 	flag.BoolVar(&o.json, "json", false, "print one JSON document, and all else on standard error")
 	flag.BoolVar(&o.named, "named", false, "run only the properties that each fault names")
 	flag.StringVar(&o.only, "only", "*", "`globs` of the seeded faults' names, with commas between")
-	flag.IntVar(&o.seeds, "seeds", 1, "run with each seed up to this; a property counts only if it kills with all")
-	flag.IntVar(&o.mechanical, "mechanical", 0, "try this many random edits of impl/ instead, each until its first kill")
-	flag.Uint64Var(&o.draw, "draw", 1, "seed of the random edits")
+	flag.IntVar(&o.sample, "sample", 0, "take only this many of the seeded faults, at random")
+	flag.IntVar(&o.seeds, "seeds", 1,
+		"how many seeds a property must kill with; for -pairs and -wider, how many besides the recorded one")
+	flag.IntVar(&o.mechanical, "mechanical", 0, "try this many random edits of impl/, each until its first kill")
+	flag.BoolVar(&o.findings, "findings", false, "count the findings that each fault gives")
+	flag.IntVar(&o.fives, "fives", 0, "count the findings of this many random sets of five faults at once")
+	flag.IntVar(&o.pairs, "pairs", 0, "for this many random pairs, see whether accepting one fault hides the other")
+	flag.BoolVar(&o.wider, "wider", false, "see whether accepting a narrow fault hides the same fault made wider")
+	flag.Uint64Var(&o.draw, "draw", 1, "seed of the random edits, samples, fives and pairs")
 	flag.StringVar(&o.under, "under", "impl", "`folder or file` that the random edits are in")
-	flag.IntVar(&o.jobs, "jobs", runtime.GOMAXPROCS(0), "mutants at once")
+	flag.IntVar(&o.jobs, "jobs", runtime.GOMAXPROCS(0), "trials at once")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	rows, err := o.run(ctx, os.Stdout, os.Stderr)
-	if stop(); err != nil {
+	missed, err := o.run(ctx, os.Stdout, os.Stderr)
+	stop()
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "mutants:", err)
 		os.Exit(2)
 	}
-	if o.mechanical == 0 && slices.ContainsFunc(rows, row.survives) {
+	if missed && o.mechanical == 0 {
 		os.Exit(1)
 	}
 }
 
-// A row is what became of one mutant. Its figures are the best of its killers'.
-type row struct {
-	Name     string   `json:"name"`
-	KilledBy []string `json:"killed_by"`
-	Cases    int      `json:"cases"`                // up to the first that failed
-	Most     int      `json:"most_cases,omitempty"` // the same with the unluckiest seed
-	Nodes    int      `json:"nodes"`
-	Checks   int      `json:"checks"` // that its reduction took
-	Note     string   `json:"note,omitempty"`
+func (o options) validate() error {
+	modes := []bool{o.mechanical > 0, o.findings, o.fives > 0, o.pairs > 0, o.wider}
+	switch {
+	case min(o.seeds, o.jobs) < 1 || min(o.mechanical, o.fives, o.pairs, o.sample) < 0:
+		return errors.New("counts must be positive")
+	case len(slices.DeleteFunc(modes, func(isSet bool) bool { return !isSet })) > 1:
+		return errors.New("give only one of -mechanical, -findings, -fives, -pairs and -wider")
+	case o.mechanical > 0 && o.named:
+		return errors.New("random edits name no property")
+	}
+	return nil
 }
 
-func (r row) survives() bool { return len(r.KilledBy) == 0 }
-
-func (r row) String() string {
-	if r.survives() {
-		return strings.TrimSpace(fmt.Sprintf("survives %s  %s", r.Name, r.Note))
-	}
-	return strings.TrimSpace(fmt.Sprintf("killed   %s: %d cases, %d nodes, %d checks: %s  %s", r.Name, max(r.Cases, r.Most), r.Nodes, r.Checks, strings.Join(r.KilledBy, " "), r.Note))
+type trials struct {
+	options
+	root, scratch  string
+	stdout, stderr io.Writer
+	reach          *reach // nil unless it was measured
 }
 
-func (o options) candidates(root string) ([]mutants.Mutant, error) {
-	if o.mechanical > 0 {
-		return mutants.Mechanical(root, o.draw, o.under)
-	}
-	chosen := slices.DeleteFunc(slices.Clone(mutants.All), func(m mutants.Mutant) bool {
-		return !slices.ContainsFunc(strings.Split(o.only, ","), func(pattern string) bool {
-			matches, _ := path.Match(pattern, m.Name) // a bad pattern matches nothing
-			return matches
-		})
-	})
-	if len(chosen) == 0 {
-		return nil, fmt.Errorf("no seeded fault matches %q", o.only)
-	}
-	return chosen, nil
-}
-
-// build takes every seeded fault, or the first random edits that compile.
-func (t trials) build(ctx context.Context, candidates []mutants.Mutant) ([]mutants.Program, error) {
-	if t.mechanical > 0 {
-		candidates = candidates[:min(len(candidates), t.mechanical*4/3+5)] // about one in eight does not
-	}
-	programs, err := mutants.Build(ctx, t.root, t.scratch, candidates)
-	if t.mechanical > 0 {
-		programs = slices.DeleteFunc(programs, func(p mutants.Program) bool { return p.Err != nil })
-		programs = programs[:min(len(programs), t.mechanical)]
-	}
-	for _, p := range programs {
-		err = errors.Join(err, p.Err)
-	}
-	return programs, err
-}
-
-func (o options) run(ctx context.Context, stdout, stderr io.Writer) ([]row, error) {
-	if o.seeds < 1 || o.jobs < 1 || o.mechanical < 0 || o.mechanical > 0 && o.named {
-		return nil, errors.New("-seeds and -jobs must be positive, and random edits name no property")
+// run reports whether any trial missed its goal.
+func (o options) run(ctx context.Context, stdout, stderr io.Writer) (missed bool, err error) {
+	if err := o.validate(); err != nil {
+		return false, err
 	}
 	module, err := exec.CommandContext(ctx, "go", "list", "-m", "-f", "{{.Dir}}").Output()
 	if err != nil {
-		return nil, fmt.Errorf("run this inside the checkout: %w", err)
+		return false, fmt.Errorf("run this inside the checkout: %w", err)
 	}
-	t := trials{options: o, root: strings.TrimSpace(string(module))}
+	t := trials{options: o, root: strings.TrimSpace(string(module)), stdout: stdout, stderr: stderr}
 	if t.scratch, err = os.MkdirTemp("", "mutants"); err != nil {
-		return nil, err
+		return false, err
 	}
 	defer os.RemoveAll(t.scratch) //nolint:errcheck // only a temporary folder
-	candidates, err := o.candidates(t.root)
+	sets, err := t.buildSets(ctx)
 	if err != nil {
-		return nil, err
+		return false, err
 	}
-	programs, err := t.build(ctx, candidates)
-	if err == nil && !o.named {
-		t.reach, err = t.measureReach(ctx)
+	isMatrix := !o.findings && !o.wider && o.fives+o.pairs == 0
+	if !o.named && (isMatrix || len(sets) > fewTrials) {
+		if t.reach, err = t.measureReach(ctx); err != nil {
+			return false, err
+		}
 	}
-	if err != nil {
-		return nil, err
+	switch {
+	case isMatrix:
+		return tryAll(ctx, t, "mutants", slices.Concat(sets...), t.try, summarizeKills)
+	case o.findings, o.fives > 0:
+		return tryAll(ctx, t, "findings", sets, t.countFindings, summarizeFindings)
 	}
-	text := stdout
-	if o.json {
-		text = stderr
-	}
-	rows, err := t.tryAll(ctx, programs, text)
-	if err != nil {
-		return nil, err
-	}
-	summarize(text, rows)
-	if o.json {
-		return rows, report.WriteJSON(stdout, map[string]any{"mutants": rows})
-	}
-	return rows, nil
+	return tryAll(ctx, t, "pairs", sets, t.tryGate, summarizeGates)
 }
 
-func (t trials) tryAll(ctx context.Context, all []mutants.Program, text io.Writer) ([]row, error) {
-	rows := make([]row, len(all))
+// fewTrials take less time with every property than measuring the reach would.
+const fewTrials = 3
+
+// An outcome is what became of one trial.
+type outcome interface {
+	fmt.Stringer
+	misses() bool // its goal
+}
+
+// tryAll gives each trial a folder, prints the outcomes as they come, and reports whether any missed its goal.
+// With -json they are listed under key.
+func tryAll[S any, O outcome](
+	ctx context.Context, t trials, key string, subjects []S,
+	try func(ctx context.Context, dir string, subject S) (O, error), summarize func(io.Writer, []O),
+) (missed bool, err error) {
+	text := t.stdout
+	if t.json {
+		text = t.stderr
+	}
+	outcomes := make([]O, len(subjects))
 	var printing sync.Mutex
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(t.jobs)
-	for i, p := range all {
-		group.Go(func() (err error) {
-			if rows[i], err = t.try(ctx, p); err == nil {
-				printing.Lock()
-				defer printing.Unlock()
-				fmt.Fprintln(text, rows[i])
+	for i, subject := range subjects {
+		group.Go(func() error {
+			dir, err := os.MkdirTemp(t.scratch, "trial")
+			if err != nil {
+				return err
 			}
-			return err
+			defer os.RemoveAll(dir) //nolint:errcheck // only a temporary folder
+			if outcomes[i], err = try(ctx, dir, subject); err != nil {
+				return err
+			}
+			printing.Lock()
+			defer printing.Unlock()
+			fmt.Fprintln(text, outcomes[i])
+			return nil
 		})
 	}
-	return rows, group.Wait()
-}
-
-func summarize(text io.Writer, rows []row) {
-	killed := slices.DeleteFunc(slices.Clone(rows), row.survives)
-	fmt.Fprintf(text, "%d of %d are killed within %d cases a property.\n", len(killed), len(rows), runner.DefaultCases)
-	median := func(of func(row) int) int {
-		slices.SortFunc(killed, func(a, b row) int { return of(a) - of(b) })
-		return of(killed[len(killed)/2])
+	if err := group.Wait(); err != nil {
+		return false, err
 	}
-	if len(killed) > 0 {
-		fmt.Fprintf(text, "The median takes %d cases, and is reduced to %d nodes in %d checks.\n",
-			median(func(r row) int { return r.Cases }), median(func(r row) int { return r.Nodes }), median(func(r row) int { return r.Checks }))
+	summarize(text, outcomes)
+	if t.json {
+		encoder := json.NewEncoder(t.stdout)
+		encoder.SetIndent("", "  ")
+		err = encoder.Encode(map[string][]O{key: outcomes})
 	}
+	return slices.ContainsFunc(outcomes, O.misses), err
 }

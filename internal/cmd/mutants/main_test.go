@@ -49,7 +49,7 @@ func TestOnlyPropertiesThatGetToAnEditAreRun(t *testing.T) {
 
 func TestARunThatNeverBeginsKillsNothing(t *testing.T) {
 	absent := mutants.Program{Path: filepath.Join(t.TempDir(), "absent"), Mutant: mutants.All[0]}
-	if r, _ := (trials{options: options{seeds: 1}, scratch: t.TempDir()}).try(t.Context(), absent); !r.survives() {
+	if r, _ := (trials{options: options{seeds: 1, named: true}}).try(t.Context(), t.TempDir(), absent); !r.survives() {
 		t.Errorf("got %v", r)
 	}
 }

@@ -62,6 +62,30 @@ func profileOf(ctx context.Context, program, dir, id string) ([]*cover.Profile, 
 	return profiles, resultIn(output), err
 }
 
+// propertiesFor returns those worth running on any of these faults: with -named the ones that they name,
+// else the ones that get to an edit, or all where the reach was not measured.
+func (t trials) propertiesFor(faults ...mutants.Program) (ids []string, err error) {
+	for _, p := range faults {
+		var own []string
+		switch {
+		case t.named:
+			own = p.KilledBy
+		case t.reach == nil:
+			return []string{"*"}, nil
+		default:
+			if own, err = t.reach.propertiesOf(p.Mutant, t.root); err != nil {
+				return nil, err
+			}
+		}
+		for _, id := range own {
+			if !slices.Contains(ids, id) {
+				ids = append(ids, id)
+			}
+		}
+	}
+	return ids, nil
+}
+
 // scoresLess reports whether a score is below what it is without a fault.
 func (r *reach) scoresLess(result *runner.Result) bool {
 	sound := r.results[slices.IndexFunc(r.results, func(other *runner.Result) bool { return other.ID == result.ID })]

@@ -5,11 +5,13 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"os"
+	"fmt"
+	"io"
 	"os/exec"
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/tfconform/conform/internal/mutants"
@@ -17,27 +19,52 @@ import (
 	"github.com/tfconform/conform/internal/runner"
 )
 
-type trials struct {
-	options
-	root, scratch string
-	reach         *reach // nil if only the named properties run
+// A row is what became of one mutant. Its figures are the best of its killers'.
+type row struct {
+	Name     string   `json:"name"`
+	KilledBy []string `json:"killed_by"`
+	Cases    int      `json:"cases"`                // up to the first that failed
+	Most     int      `json:"most_cases,omitempty"` // the same with the unluckiest seed
+	Nodes    int      `json:"nodes"`
+	Checks   int      `json:"checks"` // that its reduction took
+	Note     string   `json:"note,omitempty"`
+}
+
+func (r row) survives() bool { return len(r.KilledBy) == 0 }
+
+func (r row) misses() bool { return r.survives() }
+
+func (r row) String() string {
+	if r.survives() {
+		return strings.TrimSpace(fmt.Sprintf("survives %s  %s", r.Name, r.Note))
+	}
+	return strings.TrimSpace(fmt.Sprintf("killed   %s: %d cases, %d nodes, %d checks: %s  %s",
+		r.Name, max(r.Cases, r.Most), r.Nodes, r.Checks, strings.Join(r.KilledBy, " "), r.Note))
+}
+
+func summarizeKills(text io.Writer, rows []row) {
+	killed := slices.DeleteFunc(slices.Clone(rows), row.survives)
+	fmt.Fprintf(text, "%d of %d are killed within %d cases a property.\n", len(killed), len(rows), runner.DefaultCases)
+	median := func(of func(row) int) int {
+		slices.SortFunc(killed, func(a, b row) int { return of(a) - of(b) })
+		return of(killed[len(killed)/2])
+	}
+	if len(killed) > 0 {
+		fmt.Fprintf(text, "The median takes %d cases, and is reduced to %d nodes in %d checks.\n",
+			median(func(r row) int { return r.Cases }),
+			median(func(r row) int { return r.Nodes }),
+			median(func(r row) int { return r.Checks }))
+	}
 }
 
 // A fault that fails most cases would have hundreds of them reduced, so a search starts
 // with the first few cases of its stream.
 var budgets = []int{16, runner.DefaultCases}
 
-func (t trials) try(ctx context.Context, p mutants.Program) (r row, err error) {
-	dir, err := os.MkdirTemp(t.scratch, "trial")
+func (t trials) try(ctx context.Context, dir string, p mutants.Program) (r row, err error) {
+	properties, err := t.propertiesFor(p)
 	if err != nil {
 		return r, err
-	}
-	defer os.RemoveAll(dir) //nolint:errcheck // only a temporary folder
-	properties := p.KilledBy
-	if t.reach != nil {
-		if properties, err = t.reach.propertiesOf(p.Mutant, t.root); err != nil {
-			return r, err
-		}
 	}
 	if r = (row{Name: p.Name, KilledBy: []string{}}); len(properties) == 0 {
 		r.Note = "(no property runs this code)"
