@@ -51,7 +51,8 @@ var conservative = &Property{
 		if len(missed) == 0 {
 			return Outcome{Scores: precision(c, isFlagged)}
 		}
-		o := Wrongf("unsound", "deadness analysis does not flag node %q, which gets a live and a dead input", missed[0])
+		o := Wrongf("unsound", "deadness analysis does not flag node %q, which gets a live and a dead input", missed[0]).
+			phrased("deadness analysis misses a mismatch at %s")
 		o.At, o.Traits = missed[0], mismatchTraits(c, missed[0])
 		if witness := c.Witnesses[missed[0]]; witness != "" {
 			o.Summary += " when " + witness

@@ -244,7 +244,7 @@ func compare(activity string, c *corpus.Case, got []spec.Tensor, err error) Outc
 			signature = "a dead tensor for a value"
 		}
 		o := Wrongf(activity+" gives "+signature, "%s gives %s = %v", activity, c.Fetches[i], difference)
-		o.At, o.Detail = c.Fetches[i], diffOutputs(c, got)
+		o.At, o.Got, o.Detail = c.Fetches[i], got, diffOutputs(c, got)
 		return o
 	}
 	return Outcome{}

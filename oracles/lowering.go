@@ -175,7 +175,8 @@ func lowerRightly(ctx context.Context, s *Subject, c *corpus.Case) (*corpus.Case
 		return nil, o
 	}
 	if err := checkFrames(lowered.Graph); err != nil {
-		return nil, Wrongf("ill-formed once lowered", "the lowered graph is ill-formed: %v", err)
+		return nil, Wrongf("ill-formed once lowered", "the lowered graph is ill-formed: %v", err).
+			phrased("lowering %s gives an ill-formed graph")
 	}
 	if o := runLoweredOnModel(c, *lowered); o.Status != Passed {
 		return nil, o
@@ -209,7 +210,8 @@ func lowerWith(ctx context.Context, s *Subject, c *corpus.Case, opts spec.LowerO
 			if c.Error != spec.OK && len(subgraph.CustomOps(subgraph.WithNodes(c.Graph, []*pb.NodeDef{n}))) > 0 {
 				continue // the case is about an unknown op, which lowering may leave for the run to refuse
 			}
-			return nil, Wrongf("not lowered", "lowering leaves node %q, whose op is %s", n.GetName(), n.GetOp())
+			return nil, Wrongf("not lowered", "lowering leaves node %q, whose op is %s", n.GetName(), n.GetOp()).
+				phrased("lowering leaves %s")
 		}
 	}
 	return &run, Outcome{}
@@ -248,12 +250,14 @@ func runLoweredOnModel(c *corpus.Case, lowered spec.Run) Outcome {
 			trace, err = runModel(lowered, opts)
 		}
 		if errors.Is(err, model.ErrTooLong) {
-			return Wrongf("endless once lowered", "%s does not end", activity)
+			return Wrongf("endless once lowered", "%s does not end", activity).
+				phrased("lowering %s gives a graph that never ends")
 		}
 	}
 	if err == nil && trace.Unordered {
 		if original, _ := runModel(c.Run, opts); !original.Unordered {
-			return Wrongf("effects unordered", "in the lowered graph, nothing orders two ops on a variable that were ordered before")
+			return Wrongf("effects unordered", "in the lowered graph, nothing orders two ops on a variable that were ordered before").
+				phrased("lowering %s loses the order of effects")
 		}
 	}
 	o := compare(activity, c, trace.Values, err)

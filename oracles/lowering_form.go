@@ -21,17 +21,20 @@ var isWellFormed = formProperty("lowering.output-is-well-formed", "lowering.6",
 	"The lowered graph is valid, and its frames are well formed.",
 	func(_ context.Context, _ *Subject, _, lowered *pb.GraphDef) Outcome {
 		if err := checkFrames(lowered); err != nil {
-			return Wrongf("ill-formed", "the lowered graph is ill-formed: %v", err)
+			return Wrongf("ill-formed", "the lowered graph is ill-formed: %v", err).
+				phrased("lowering %s gives an ill-formed graph")
 		}
 		nodes := nodesByName(lowered)
 		for _, n := range lowered.GetNode() {
 			groups := n.GetAttr()["_class"].GetList()
 			if groups != nil && len(groups.S) == 0 {
-				return Wrongf("colocation lost", "node %q of the lowered graph is no longer colocated with any", n.Name)
+				return Wrongf("colocation lost", "node %q of the lowered graph is no longer colocated with any", n.Name).
+					phrased("lowering %s loses a colocation")
 			}
 			for _, group := range groups.GetS() {
 				if peer := strings.TrimPrefix(string(group), "loc:@"); nodes[peer] == nil {
-					return Wrongf("colocation dangles", "node %q of the lowered graph is colocated with %q, which is not there", n.Name, peer)
+					return Wrongf("colocation dangles", "node %q of the lowered graph is colocated with %q, which is not there", n.Name, peer).
+						phrased("lowering %s leaves a colocation with no node")
 				}
 			}
 		}
@@ -54,7 +57,8 @@ func LowerAgain(ctx context.Context, s *Subject, once *pb.GraphDef) Outcome {
 	if maps.EqualFunc(a, b, isSameNode) {
 		return Outcome{}
 	}
-	o := Wrongf("changes again", "lowering a second time changes the graph")
+	o := Wrongf("changes again", "lowering a second time changes the graph").
+		phrased("lowering %s twice changes the graph again")
 	o.Detail = diffMessages(&pb.GraphDef{Node: once.GetNode()}, &pb.GraphDef{Node: twice.GetNode()})
 	return o
 }
@@ -104,9 +108,11 @@ func checkMarks(s *Subject, g *pb.GraphDef, lowered map[string]*pb.NodeDef, opts
 		shouldStay := !isFunctional(n) || mustStay(n, g.GetLibrary(), opts)
 		switch stays := lowered[n.GetName()].GetOp() == n.GetOp(); {
 		case shouldStay && !stays:
-			return Wrongf("lowers too much", "asked to lower %s, it rewrites node %q, which must stay", asked, n.GetName())
+			return Wrongf("lowers too much", "asked to lower %s, it rewrites node %q, which must stay", asked, n.GetName()).
+				phrased("lowering rewrites %s that must stay")
 		case !shouldStay && stays && s.lowers(n) && !MayStayACall(calleeOf(n, g.GetLibrary())):
-			return Wrongf("lowers too little", "asked to lower %s, it leaves node %q", asked, n.GetName())
+			return Wrongf("lowers too little", "asked to lower %s, it leaves node %q", asked, n.GetName()).
+				phrased("lowering leaves %s")
 		}
 	}
 	return Outcome{}

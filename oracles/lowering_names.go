@@ -21,15 +21,18 @@ var keepsNames = formProperty("lowering.keeps-names", "lowering.5",
 		}
 		after, err := model.NewGraph(lowered)
 		if err != nil {
-			return Wrongf("ill-formed", "nothing can be fetched from the lowered graph: %v", err)
+			return Wrongf("ill-formed", "nothing can be fetched from the lowered graph: %v", err).
+				phrased("lowering %s gives an ill-formed graph")
 		}
 		for _, name := range before.NodeNames() {
 			want, _ := before.OutputTypes(name)
 			switch got, exists := after.OutputTypes(name); {
 			case !exists:
-				return Wrongf("name lost", "the lowered graph has no node %q", name)
+				return Wrongf("name lost", "the lowered graph has no node %q", name).
+					phrased("lowering %s loses a node's name")
 			case !slices.Equal(got[:min(len(got), len(want))], want):
-				return Wrongf("outputs changed", "node %q gives %v once lowered, want %v", name, got, want)
+				return Wrongf("outputs changed", "node %q gives %v once lowered, want %v", name, got, want).
+					phrased("lowering %s changes a node's outputs")
 			}
 		}
 		return Outcome{}
@@ -76,7 +79,8 @@ func lowerAmong(ctx context.Context, s *Subject, g *pb.GraphDef, taken ...string
 }
 
 func nameTaken(g *pb.GraphDef, name string) Outcome {
-	o := Wrongf("a name is given twice", "the lowered graph has two nodes named %q", name)
+	o := Wrongf("a name is given twice", "the lowered graph has two nodes named %q", name).
+		phrased("lowering %s gives two nodes one name")
 	o.Shown = &corpus.Case{Run: spec.Run{Graph: g}}
 	return o
 }

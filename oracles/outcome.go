@@ -51,6 +51,10 @@ type Outcome struct {
 	Detail  string // a diff or a stack
 	At      string // the fetch or node that is wrong, if one is
 	Err     error  // why it is unsupported or inconclusive
+	// Got holds what a run gave for each fetch, if one of them is wrong.
+	Got []spec.Tensor
+	// Phrase, if set, words the failure for a title. It has %s where the ops at fault belong.
+	Phrase string
 	// Shown, if set, shows the failure more directly than the case that was checked.
 	Shown  *corpus.Case
 	Scores []Score
@@ -89,6 +93,11 @@ func UnrepeatedCrash(crash error) Outcome {
 // Wrongf reports a wrong answer. The signature names its kind, and has nothing of the case in it.
 func Wrongf(signature, format string, args ...any) Outcome {
 	return Outcome{Status: Failed, Kind: Wrong, Signature: signature, Summary: fmt.Sprintf(format, args...)}
+}
+
+func (o Outcome) phrased(phrase string) Outcome {
+	o.Phrase = phrase
+	return o
 }
 
 // isAnswer reports whether err is the implementation's own error.

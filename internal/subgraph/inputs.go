@@ -14,6 +14,14 @@ func NodeOf(input string) string {
 	return node
 }
 
+// SplitBodyInput parses an input within a function: "node:output:index", "node:output",
+// "argument:index", "argument" or "^node". The index is 0 if there is none.
+func SplitBodyInput(input string) (source, output string, index int) {
+	name, index := spec.SplitTensorName(input)
+	source, output, _ = strings.Cut(name, ":")
+	return source, output, index
+}
+
 // IsControl reports whether input is a control input.
 func IsControl(input string) bool { return strings.HasPrefix(input, "^") }
 
