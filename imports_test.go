@@ -12,7 +12,7 @@ const module = "github.com/tfconform/conform/"
 // The leaves import only spec, so anything may import them.
 var leaves = []string{
 	"internal/arith", "internal/declared", "internal/load", "internal/procgroup", "internal/retry", "internal/shell",
-	"internal/slab", "internal/subgraph",
+	"internal/slab", "internal/subgraph", "internal/uniform",
 }
 
 // mayReach lists, for each folder, all of this module that it may depend on
@@ -27,6 +27,7 @@ var mayReach = map[string][]string{
 	"internal/shell":     {},
 	"internal/slab":      {},
 	"internal/subgraph":  {"spec"},
+	"internal/uniform":   {},
 	"internal/reducer":   {},
 	"impl":               append([]string{"spec"}, leaves...),
 	"generators":         append([]string{"spec"}, leaves...),
@@ -40,7 +41,7 @@ var mayReach = map[string][]string{
 
 // confined lists libraries and the only folders that may depend on them.
 var confined = map[string][]string{
-	"pgregory.net/rapid":     {"generators", "oracles", "suites", "internal/known", "internal/runner", "internal/check", "internal/selftest", "internal/report", "internal/reproducer", "internal/campaign", "internal/cmd", "cmd"},
+	"pgregory.net/rapid":     {"internal/uniform", "generators", "oracles", "suites", "internal/known", "internal/runner", "internal/check", "internal/selftest", "internal/report", "internal/reproducer", "internal/campaign", "internal/cmd", "cmd"},
 	"github.com/onsi":        {"suites/ginkgosuite"},
 	"google.golang.org/grpc": {"impl/distributed", "impl/complete", "internal/implementations", "internal/cmd", "cmd"},
 	"github.com/spf13/cobra": {"cmd"},

@@ -14,6 +14,7 @@ import (
 	"github.com/tfconform/conform/adapters"
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/generators/program"
 	"github.com/tfconform/conform/impl"
 	"github.com/tfconform/conform/internal/testenv"
 	"github.com/tfconform/conform/oracles/internal/model"
@@ -36,43 +37,43 @@ func startTensorFlow(t *testing.T) *Subject {
 // A detour rewrites one step so that it means the same but avoids one fault of
 // TensorFlow's lowering. docs/findings/tensorflow.md says how each was confirmed. It may put
 // steps before it, with labels that no program has.
-type detour func(s *generators.Step) (before []generators.Step)
+type detour func(s *program.Step) (before []program.Step)
 
 var detours = map[string]detour{
-	"the attrs of a PartitionedCall's function are dropped": func(s *generators.Step) []generators.Step {
-		s.Generic = s.Generic && (s.Op != generators.Call || s.Form == generators.Direct)
+	"the attrs of a PartitionedCall's function are dropped": func(s *program.Step) []program.Step {
+		s.Generic = s.Generic && (s.Op != program.Call || s.Form == program.Direct)
 		return nil
 	},
-	"an inlined call without control inputs leaves its frame or branch": func(s *generators.Step) []generators.Step {
-		if s.Op != generators.Call || len(s.Args) == 0 {
+	"an inlined call without control inputs leaves its frame or branch": func(s *program.Step) []program.Step {
+		if s.Op != program.Call || len(s.Args) == 0 {
 			return nil
 		}
 		anchor := spareStep(s, "Identity", s.Args[0].Type())
 		s.After = append(slices.Clone(s.After), anchor.Label)
-		return []generators.Step{anchor}
+		return []program.Step{anchor}
 	},
-	"a predicate must be a bool scalar": func(s *generators.Step) []generators.Step {
-		if s.Truth = 0; s.Op != generators.If || s.IsWired() {
+	"a predicate must be a bool scalar": func(s *program.Step) []program.Step {
+		if s.Truth = 0; s.Op != program.If || s.IsWired() {
 			return nil
 		}
-		truth := spareStep(s, "ToBool", generators.Type{DType: spec.Bool})
-		s.Args = slices.Concat([]generators.Operand{{Label: truth.Outs[0].Label, Literal: spec.Scalar(true)}}, s.Args[1:])
-		return []generators.Step{truth}
+		truth := spareStep(s, "ToBool", program.Type{DType: spec.Bool})
+		s.Args = slices.Concat([]program.Operand{{Label: truth.Outs[0].Label, Literal: spec.Scalar(true)}}, s.Args[1:])
+		return []program.Step{truth}
 	},
-	"a While without variables crashes": func(s *generators.Step) []generators.Step {
-		if s.Op == generators.While && len(s.Args) == 0 {
+	"a While without variables crashes": func(s *program.Step) []program.Step {
+		if s.Op == program.While && len(s.Args) == 0 {
 			s.Op, s.Blocks = "NoOp", nil
 		}
 		return nil
 	},
 }
 
-func spareStep(s *generators.Step, op string, out generators.Type) generators.Step {
-	return generators.Step{Label: -2 * s.Label, Op: op, Args: s.Args[:1], Outs: []generators.Value{{Label: -2*s.Label - 1, Type: out}}}
+func spareStep(s *program.Step, op string, out program.Type) program.Step {
+	return program.Step{Label: -2 * s.Label, Op: op, Args: s.Args[:1], Outs: []program.Value{{Label: -2*s.Label - 1, Type: out}}}
 }
 
-func (d detour) apply(b generators.Block) generators.Block {
-	var steps []generators.Step
+func (d detour) apply(b program.Block) program.Block {
+	var steps []program.Step
 	for _, s := range b.Steps {
 		s.Blocks = slices.Clone(s.Blocks)
 		for i := range s.Blocks {
@@ -86,7 +87,7 @@ func (d detour) apply(b generators.Block) generators.Block {
 }
 
 // traceToFaults returns the faults whose detours it takes for TensorFlow to get p right.
-func traceToFaults(t *testing.T, tensorflow *Subject, p generators.Program) (needed []string, traced bool) {
+func traceToFaults(t *testing.T, tensorflow *Subject, p program.Program) (needed []string, traced bool) {
 	passesWith := func(faults []string) bool {
 		detoured := p
 		for _, fault := range faults {
@@ -118,10 +119,10 @@ func TestTheReferenceAgreesWithTensorFlow(t *testing.T) {
 	}
 	tensorflow, reference := startTensorFlow(t), NewSubject(impl.Reference{}, time.Minute)
 	reference.Against = tensorflow
-	generator := generators.Programs(generators.Settings{})
+	generator := program.Any(generators.Settings{})
 	var mutex sync.Mutex
 	disagreements := map[string]int{}
-	check := func(seed int, p generators.Program, c *corpus.Case) {
+	check := func(seed int, p program.Program, c *corpus.Case) {
 		for _, mustPass := range []struct {
 			*Property
 			*Subject
@@ -172,7 +173,7 @@ func TestALoweredGraphThatOnlyTheModelCannotEndIsNoFinding(t *testing.T) {
 
 func TestTheReferenceRaisesHalfTheFalseAlarmsOnLoops(t *testing.T) {
 	subjects := []*Subject{NewSubject(impl.Reference{}, time.Minute), startTensorFlow(t)}
-	flows := generators.Flows(generators.Settings{})
+	flows := program.Flows(generators.Settings{})
 	var alarms [2]int
 	for seed := range 2000 {
 		c, ok := mismatchCase(flows.Example(seed).Run())

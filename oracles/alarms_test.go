@@ -10,6 +10,8 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
+	opgen "github.com/tfconform/conform/generators/op"
+	"github.com/tfconform/conform/generators/program"
 	"github.com/tfconform/conform/impl"
 	"github.com/tfconform/conform/internal/graphtext"
 	"github.com/tfconform/conform/oracles/internal/model"
@@ -36,7 +38,7 @@ func TestAnEmptyGradientMayClashAfterPassingThroughAnotherLibrary(t *testing.T) 
 }
 
 func TestNoExecutorOwesAnErrorThatItMaySimplifyAway(t *testing.T) {
-	programs, avoidable := generators.PlainPrograms(generators.Settings{}), 0
+	programs, avoidable := program.Plain(generators.Settings{}), 0
 	for seed := 0; seed < 5000 && avoidable < 3; seed++ {
 		p := programs.Example(seed)
 		if c, ok := lowerableCase(p); ok && c.Error != spec.OK {
@@ -113,7 +115,7 @@ func TestWhatConvertersOpenlyRefuseCanBeLacked(t *testing.T) {
 
 // ToBool is documented for every number, though TensorFlow's kernel leaves some out.
 func TestToBoolOwesNoErrorForAnUnsignedScalar(t *testing.T) {
-	scripts := generators.Operations(generators.Settings{Subject: spec.Description{Ops: []string{"ToBool"}}})
+	scripts := opgen.Stateless(generators.Settings{Subject: spec.Description{Ops: []string{"ToBool"}}})
 	taken := map[spec.DType]bool{}
 	for seed := range 500 {
 		script := scripts.Example(seed)
@@ -129,7 +131,7 @@ func TestToBoolOwesNoErrorForAnUnsignedScalar(t *testing.T) {
 // Grappler multiplies by the reciprocal of a constant, and OpenVINO by that of any divisor.
 func TestAQuotientMayComeFromAReciprocalButIsNoFurtherOff(t *testing.T) {
 	for _, op := range []string{"Div", "RealDiv", "DivNoNan"} {
-		scripts := generators.Operations(generators.Settings{Subject: spec.Description{Ops: []string{op}, DTypes: []spec.DType{spec.Float32}}})
+		scripts := opgen.Stateless(generators.Settings{Subject: spec.Description{Ops: []string{op}, DTypes: []spec.DType{spec.Float32}}})
 		differing := 0
 		for seed := range 1000 {
 			script := scripts.Example(seed)
@@ -160,7 +162,7 @@ func TestTheModelGivesNoAnswerThatTheReferenceRefutes(t *testing.T) {
 	const values = "one = Const value=1\ntwo = Const value=2\nyes = Const value=true\n"
 	handle := func(name, shared string) string { return name + " = VarHandleOp shared_name=" + shared + "\n" }
 	for name, text := range map[string]string{
-		"two anonymous variables": handle("a", generators.Anonymous) + handle("b", generators.Anonymous) +
+		"two anonymous variables": handle("a", opgen.Anonymous) + handle("b", opgen.Anonymous) +
 			"first = AssignVariableOp a one\nsecond = AssignVariableOp b two ^first\ny = ReadVariableOp a ^second",
 		"an assignment of another dtype": handle("a", "v") +
 			"first = AssignVariableOp a yes dtype=bool\nsecond = AssignVariableOp a two ^first\ny = ReadVariableOp a ^second",
@@ -188,7 +190,7 @@ func TestTheModelGivesNoAnswerThatTheReferenceRefutes(t *testing.T) {
 
 // An executor may get to a long loop, or to a failing op, before it gets to the mistake.
 func TestAMalformedRunIsOtherwiseSound(t *testing.T) {
-	programs, drafts, unsound := generators.Seeded(generators.PlainPrograms)(generators.Settings{}), refusesMalformedRuns.Drafts(generators.Settings{}), 0
+	programs, drafts, unsound := program.WithSeed(program.Plain)(generators.Settings{}), refusesMalformedRuns.Drafts(generators.Settings{}), 0
 	for seed := range 300 {
 		if sound, ok := functionalCase(programs.Example(seed).Program); ok && sound.Error == spec.OK {
 			continue

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/generators/program"
 	"github.com/tfconform/conform/impl"
 	"github.com/tfconform/conform/impl/deadness"
 	"github.com/tfconform/conform/impl/graph"
@@ -22,7 +23,7 @@ var generously = model.Options{MostFirings: 10 * generatedFirings}
 // The two halves of the model share nothing but arithmetic, so this checks the
 // rendering of programs without any implementation.
 func TestProgramsGiveWhatTheirGraphsGive(t *testing.T) {
-	programs := generators.RecursivePrograms(generators.Settings{})
+	programs := program.Recursive(generators.Settings{})
 	for seed := range 600 {
 		if c, ok := functionalCase(programs.Example(seed)); ok {
 			trace, err := runModel(c.Run, generously)
@@ -53,7 +54,7 @@ func TestTheModelAnswersTheCorpus(t *testing.T) {
 }
 
 func TestDecidedRunsDoNotDependOnTheSchedule(t *testing.T) {
-	flows, decided := generators.FlowsWithCalls(generators.Settings{}), 0
+	flows, decided := program.FlowsWithCalls(generators.Settings{}), 0
 	for seed := range 600 {
 		c, ok := flowCase(flows.Example(seed))
 		for shuffle := 0; ok && shuffle < 3; shuffle++ {

@@ -11,7 +11,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tfconform/conform/corpus"
-	gen "github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/generators/dataset"
+	"github.com/tfconform/conform/generators/function"
 	"github.com/tfconform/conform/oracles/internal/datasetmodel"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
@@ -19,26 +20,26 @@ import (
 )
 
 var datasetProperties = append([]*Property{
-	shortCircuitProperty("dataset.short-circuit-is-sound", spec.ShortCircuits, gen.ForwarderFocus{Constants: true, Obstacles: true},
+	shortCircuitProperty("dataset.short-circuit-is-sound", spec.ShortCircuits, dataset.ForwarderFocus{Constants: true, Obstacles: true},
 		"A short circuit names the arguments that the results are, and never passes an effect.", "dataset.1", "dataset.2"),
-	shortCircuitProperty("dataset.forwarding-is-recognised", spec.ShortCircuits, gen.ForwarderFocus{},
+	shortCircuitProperty("dataset.forwarding-is-recognised", spec.ShortCircuits, dataset.ForwarderFocus{},
 		"A function that only forwards its arguments has a short circuit.", "dataset.3"),
-	shortCircuitProperty("dataset.constants-are-sound", spec.ConstantOutputs, gen.ForwarderFocus{Constants: true, Obstacles: true},
+	shortCircuitProperty("dataset.constants-are-sound", spec.ConstantOutputs, dataset.ForwarderFocus{Constants: true, Obstacles: true},
 		"A short circuit with constants gives the results' values, and never passes an effect.", "dataset.5"),
-	shortCircuitProperty("dataset.constants-are-recognised", spec.ConstantOutputs, gen.ForwarderFocus{Constants: true},
+	shortCircuitProperty("dataset.constants-are-recognised", spec.ConstantOutputs, dataset.ForwarderFocus{Constants: true},
 		"A function that only forwards arguments and constants has a short circuit.", "dataset.5"),
 	refusesBrokenFunctions, movesAreLastUses, typesMustMatch, shapesMustBeCompatible,
 }, pipelineProperties...)
 
 // shortCircuitProperty declares a property whose case is a function and its only
 // right short circuit. Among obstacles, finding none is right too.
-func shortCircuitProperty(id string, capability spec.Capability, focus gen.ForwarderFocus, claim string, clauses ...string) *Property {
+func shortCircuitProperty(id string, capability spec.Capability, focus dataset.ForwarderFocus, claim string, clauses ...string) *Property {
 	return &Property{
 		ID: id, Claim: claim, Clauses: clauses, Needs: []spec.Capability{capability},
-		Drafts: drafts(focus.Forwarders, func(f gen.Forwarder) (*corpus.Case, bool) {
+		Drafts: drafts(focus.Forwarders, func(f dataset.Forwarder) (*corpus.Case, bool) {
 			right, decided := datasetmodel.Sources(f, capability == spec.ConstantOutputs)
 			c := &corpus.Case{Messages: []proto.Message{f.Instantiation(), right}}
-			if f.Effect != gen.NoEffect {
+			if f.Effect != dataset.NoEffect {
 				c.Cause = "the function has an effect"
 			}
 			return c, decided
@@ -108,7 +109,7 @@ var refusesBrokenFunctions = &Property{
 	Claim:   "Seeking a short circuit in a function that cannot be instantiated gives an error.",
 	Clauses: []string{"dataset.4"},
 	Needs:   []spec.Capability{spec.ShortCircuits},
-	Drafts: drafts(gen.MalformedFunctions, func(m gen.Malformed) (*corpus.Case, bool) {
+	Drafts: drafts(function.Malformations, func(m function.Malformed) (*corpus.Case, bool) {
 		r, hasPlace := m.Refusal()
 		return &corpus.Case{Messages: []proto.Message{r.Instantiation}, Cause: r.Defect}, hasPlace && r.Call.Graph == nil && !m.MayBeFatal()
 	}),
@@ -150,7 +151,7 @@ var movesAreLastUses = &Property{
 	Claim:   "No argument is read after it is moved, and every last use is a move.",
 	Clauses: []string{"dataset.6"},
 	Needs:   []spec.Capability{spec.ShortCircuits},
-	Drafts:  drafts(gen.IndexLists, looseCase),
+	Drafts:  drafts(dataset.IndexLists, looseCase),
 	Fits:    holds[*protocol.Indices](1),
 	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 		call := corpus.MessagesOf[*protocol.Indices](c)[0]
@@ -180,7 +181,7 @@ var typesMustMatch = &Property{
 	Claim:   "Lists of dtypes are accepted if they are identical, and else refused.",
 	Clauses: []string{"dataset.7"},
 	Needs:   []spec.Capability{spec.ElementChecks},
-	Drafts: drafts(gen.TypeLists, func(e gen.Expectation[spec.DType]) (*corpus.Case, bool) {
+	Drafts: drafts(dataset.TypeLists, func(e dataset.Expectation[spec.DType]) (*corpus.Case, bool) {
 		return &corpus.Case{Messages: []proto.Message{&protocol.TypeLists{Expected: e.Expected, Received: e.Received}}}, true
 	}),
 	Fits: holds[*protocol.TypeLists](1),
@@ -197,7 +198,7 @@ var shapesMustBeCompatible = &Property{
 	Claim:   "Lists of shapes are accepted if some tensors fit both, and else refused.",
 	Clauses: []string{"dataset.8"},
 	Needs:   []spec.Capability{spec.ElementChecks},
-	Drafts: drafts(gen.ShapeLists, func(e gen.Expectation[*pb.TensorShapeProto]) (*corpus.Case, bool) {
+	Drafts: drafts(dataset.ShapeLists, func(e dataset.Expectation[*pb.TensorShapeProto]) (*corpus.Case, bool) {
 		return &corpus.Case{Messages: []proto.Message{&protocol.ShapeLists{Expected: e.Expected, Received: e.Received}}}, true
 	}),
 	Fits: holds[*protocol.ShapeLists](1),

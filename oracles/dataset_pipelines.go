@@ -12,6 +12,7 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/generators/dataset"
 	"github.com/tfconform/conform/oracles/internal/datasetmodel"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/protocol"
@@ -19,17 +20,17 @@ import (
 
 var pipelineProperties = []*Property{
 	iteratesElement,
-	pipelineProperty("dataset.sources-match-lists", "dataset.10", generators.Sources,
+	pipelineProperty("dataset.sources-match-lists", "dataset.10", dataset.Sources,
 		"A range, a tensor and its slices give their elements, and then end."),
-	pipelineProperty("dataset.pipelines-match-lists", "dataset.11", generators.Pipelines,
+	pipelineProperty("dataset.pipelines-match-lists", "dataset.11", dataset.Pipelines,
 		"A pipeline gives the elements and effects of the same functions on lists, and then ends."),
-	pipelineProperty("dataset.short-circuit-equals-call", "dataset.12", generators.ForwardingPipelines,
+	pipelineProperty("dataset.short-circuit-equals-call", "dataset.12", dataset.ForwardingPipelines,
 		"A function that only forwards gives the results and effects of its full call."),
-	pipelineProperty("dataset.errors-match-lists", "dataset.13", generators.FailingPipelines,
+	pipelineProperty("dataset.errors-match-lists", "dataset.13", dataset.FailingPipelines,
 		"A pipeline fails at the read, and with the code, that the same functions on lists do."),
 }
 
-func pipelineProperty(id, clause string, consumptions func(generators.Settings) *rapid.Generator[generators.Consumption], claim string) *Property {
+func pipelineProperty(id, clause string, consumptions func(generators.Settings) *rapid.Generator[dataset.Consumption], claim string) *Property {
 	return &Property{
 		ID: id, Claim: claim, Clauses: []string{clause},
 		Needs: []spec.Capability{spec.Execution}, alsoLacks: lacksDatasetOps,
@@ -56,7 +57,7 @@ func lacksDatasetOps(s *Subject) []spec.Capability {
 
 const passesInt64 = "a range whose next step passes the limit of int64"
 
-func consumptionCase(consumption generators.Consumption) (*corpus.Case, bool) {
+func consumptionCase(consumption dataset.Consumption) (*corpus.Case, bool) {
 	answer, decided := datasetmodel.Consume(consumption)
 	if !decided {
 		return nil, false
@@ -73,7 +74,7 @@ var iteratesElement = &Property{
 	Claim:   "The iterator made from an element is over the function's dataset, and under the given prefix.",
 	Clauses: []string{"dataset.9"},
 	Needs:   []spec.Capability{spec.ElementIterators},
-	Drafts: drafts(generators.ElementCalls, func(call generators.ElementCall) (*corpus.Case, bool) {
+	Drafts: drafts(dataset.ElementCalls, func(call dataset.ElementCall) (*corpus.Case, bool) {
 		want, refusal, decided := datasetmodel.Iterate(call)
 		c := &corpus.Case{Messages: []proto.Message{call.Iteration()}, Error: refusal}
 		if want != nil {

@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/tfconform/conform/corpus"
-	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/generators/program"
 	"github.com/tfconform/conform/oracles/internal/model"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
@@ -34,8 +34,8 @@ var conservative = &Property{
 	Scored:  true,
 	Telling: hasFrame | controlFromSwitch | controlFromSwitchN,
 	Drafts: anyOf(
-		draftKind{4, nil, graphDrafts(generators.Flows, programMismatches, mismatchCase)},
-		draftKind{1, nil, graphDrafts(generators.LogicalFlows, programMismatches, mismatchCase)},
+		draftKind{4, nil, graphDrafts(program.Flows, programMismatches, mismatchCase)},
+		draftKind{1, nil, graphDrafts(program.LogicalFlows, programMismatches, mismatchCase)},
 	),
 	Fits: func(c *corpus.Case) bool { return c.Graph != nil && c.Mismatching != nil },
 	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
@@ -68,7 +68,7 @@ var survivesOddGraphs = &Property{
 	Claim:   "Deadness analysis answers or refuses an ill-formed graph; it does not crash or hang.",
 	Clauses: []string{"deadness.2"},
 	Needs:   []spec.Capability{spec.Deadness},
-	Drafts: drafts(generators.Seeded(generators.Flows), func(v generators.SeededProgram) (*corpus.Case, bool) {
+	Drafts: drafts(program.WithSeed(program.Flows), func(v program.Seeded) (*corpus.Case, bool) {
 		g, flaw := v.FlawedGraph()
 		return &corpus.Case{Run: spec.Run{Graph: g}, Cause: flaw}, flaw != ""
 	}),
@@ -144,7 +144,7 @@ func precision(c *corpus.Case, isFlagged map[string]bool) []Score {
 	return []Score{all}
 }
 
-func programMismatches(p generators.Program) (*corpus.Case, bool) { return mismatchCase(p.Run()) }
+func programMismatches(p program.Program) (*corpus.Case, bool) { return mismatchCase(p.Run()) }
 
 // mismatchCase runs the whole graph under every value of its predicates and
 // indices. The case is exact if no run had to be left out.

@@ -10,7 +10,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tfconform/conform/corpus"
-	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/generators/function"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 	"github.com/tfconform/conform/spec/protocol"
@@ -29,7 +29,7 @@ var helpersBuildDefinitions = &Property{
 	Claim:   "Create and Define give the function that their declarations and nodes describe.",
 	Clauses: []string{"function.8", "function.9"},
 	Needs:   []spec.Capability{spec.Defining},
-	Drafts: drafts(generators.Sketches, func(s generators.Sketch) (*corpus.Case, bool) {
+	Drafts: drafts(function.Sketches, func(s function.Sketch) (*corpus.Case, bool) {
 		brief, full := s.Forms()
 		return &corpus.Case{Messages: []proto.Message{brief, full}}, true
 	}),
@@ -40,11 +40,11 @@ var helpersBuildDefinitions = &Property{
 			return FailedWith("defining", err)
 		}
 		want := normalFunction(corpus.MessagesOf[*pb.FunctionDef](c)[0])
-		if got = normalFunction(got); generators.Identical(want, got) {
+		if got = normalFunction(got); function.Identical(want, got) {
 			return Outcome{}
 		}
 		part := "body"
-		if !generators.Identical(want.GetSignature(), got.GetSignature()) {
+		if !function.Identical(want.GetSignature(), got.GetSignature()) {
 			part = "signature"
 		}
 		o := Wrongf("a wrong "+part, "the helper builds a wrong %s", part)
@@ -75,7 +75,7 @@ var helpersRefuseBadSignatures = &Property{
 	Claim:   "A malformed declaration of an argument or an attr is refused.",
 	Clauses: []string{"function.10"},
 	Needs:   []spec.Capability{spec.Defining},
-	Drafts: drafts(generators.FlawedSketches, func(s generators.Sketch) (*corpus.Case, bool) {
+	Drafts: drafts(function.FlawedSketches, func(s function.Sketch) (*corpus.Case, bool) {
 		brief, _ := s.Forms()
 		return &corpus.Case{Cause: s.Flaw(), Error: spec.InvalidArgument, Messages: []proto.Message{brief}}, true
 	}),
@@ -103,7 +103,7 @@ var debugTextNamesParts = &Property{
 	Claim:   "The debug texts name every argument, result, node, op, input and attr.",
 	Clauses: []string{"function.15"},
 	Needs:   []spec.Capability{spec.DebugStrings},
-	Drafts: drafts(generators.GenericsWithRefs, func(g generators.Generic) (*corpus.Case, bool) {
+	Drafts: drafts(function.GenericsWithRefs, func(g function.Generic) (*corpus.Case, bool) {
 		graph := &pb.GraphDef{Node: g.Specialised().Nodes, Library: &pb.FunctionDefLibrary{Function: g.Instantiation().Library.Function[:1]}}
 		graph.Node[0].Attr = annotated(graph.Node[0].Attr)
 		return &corpus.Case{Messages: []proto.Message{graph}}, true

@@ -11,6 +11,8 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/generators/gradient"
+	opgen "github.com/tfconform/conform/generators/op"
 	"github.com/tfconform/conform/internal/arith"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
@@ -28,9 +30,9 @@ var exclusionProperties = []*Property{
 	tapeProperty("exclusions.poison-changes-nothing",
 		"A gradient is the same whatever the tensors that are listed as unused hold.", checkPoison),
 	tableProperty("exclusions.indices-fit-signature", "exclusions.2",
-		"The indices that are listed as unused are those of tensors that the op has.", generators.OpNames, checkIndices),
+		"The indices that are listed as unused are those of tensors that the op has.", opgen.KnownNames, checkIndices),
 	tableProperty("exclusions.unknown-op-uses-everything", "exclusions.3",
-		"An op that does not exist has no unused tensor.", generators.UnknownOpNames, checkUnknown),
+		"An op that does not exist has no unused tensor.", opgen.UnknownNames, checkUnknown),
 }
 
 func (s *Subject) exclusions(ctx context.Context, op string) (spec.Exclusions, error) {
@@ -39,10 +41,10 @@ func (s *Subject) exclusions(ctx context.Context, op string) (spec.Exclusions, e
 	})
 }
 
-func tableProperty(id, clause, claim string, names func(generators.Settings) *rapid.Generator[generators.Names], check func(op string, e spec.Exclusions) Outcome) *Property {
+func tableProperty(id, clause, claim string, names func(generators.Settings) *rapid.Generator[opgen.Names], check func(op string, e spec.Exclusions) Outcome) *Property {
 	return &Property{
 		ID: id, Claim: claim, Clauses: []string{clause}, Needs: []spec.Capability{spec.Excluding},
-		Drafts: drafts(names, func(names generators.Names) (*corpus.Case, bool) {
+		Drafts: drafts(names, func(names opgen.Names) (*corpus.Case, bool) {
 			c := &corpus.Case{}
 			for _, name := range names {
 				c.Messages = append(c.Messages, &pb.NameAttrList{Name: name})
@@ -106,8 +108,8 @@ type recording struct {
 func tapeProperty(id, claim string, check func(context.Context, recording) Outcome) *Property {
 	return &Property{
 		ID: id, Claim: claim, Clauses: []string{"exclusions.1"}, Needs: []spec.Capability{spec.Excluding, spec.Taping},
-		Drafts: drafts(generators.TapedOps, func(call generators.OpPoint) (*corpus.Case, bool) {
-			return &corpus.Case{Messages: []proto.Message{tapeCall(call.Point())}, Cause: call.Op}, reachesTape(call)
+		Drafts: drafts(opgen.Taped, func(call opgen.Sample) (*corpus.Case, bool) {
+			return &corpus.Case{Messages: []proto.Message{tapeCall(gradient.PointOf(call))}, Cause: call.Op}, reachesTape(call)
 		}),
 		Fits: holds[*protocol.TapeCall](1),
 		Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
@@ -126,12 +128,12 @@ func tapeProperty(id, claim string, check func(context.Context, recording) Outco
 
 // reachesTape reports whether a call is valid and has outputs. The calls of ops without
 // a kernel here are drawn so that they are.
-func reachesTape(call generators.OpPoint) bool {
+func reachesTape(call opgen.Sample) bool {
 	kernel, err := arith.New(call.Op, call)
 	if err != nil {
 		return errors.Is(err, spec.ErrUnsupported)
 	}
-	outputs, err := kernel.ApplyAll(call.Point().Args)
+	outputs, err := kernel.ApplyAll(gradient.PointOf(call).Args)
 	return err == nil && len(outputs) > 0
 }
 
@@ -156,9 +158,9 @@ func record(ctx context.Context, s *Subject, call *protocol.TapeCall) (r recordi
 	if slices.ContainsFunc(r.Outputs, spec.Tensor.IsDead) {
 		return r, Wrongf("a dead output", "%s gives a dead output on the tape", r.Op.GetName())
 	}
-	r.upstream = generators.Weights(r.Outputs)
+	r.upstream = gradient.Weights(r.Outputs)
 	for i, output := range r.Outputs {
-		if !generators.IsFloat(output) {
+		if !gradient.IsFloat(output) {
 			r.upstream[i] = spec.Dead
 		}
 	}
@@ -245,5 +247,5 @@ func checkWithholding(ctx context.Context, r recording) Outcome {
 }
 
 func checkPoison(ctx context.Context, r recording) Outcome {
-	return r.agrees(ctx, "poisoned", r.changed(r.unused, generators.Poisoned))
+	return r.agrees(ctx, "poisoned", r.changed(r.unused, gradient.Poisoned))
 }

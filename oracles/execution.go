@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/tfconform/conform/corpus"
-	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/generators/program"
 	"github.com/tfconform/conform/oracles/internal/model"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
@@ -36,12 +36,12 @@ var matchesModel = &Property{
 	Telling:  ^unremarkable,
 	Detailed: true,
 	Drafts: anyOf(
-		draftKind{10, nil, graphDrafts(generators.Programs, functionalCase, graphCase)},
-		draftKind{3, nil, graphDrafts(generators.Expressions, functionalCase, graphCase)},
-		draftKind{1, []string{"If", spec.DirectCall, spec.Recursion}, graphDrafts(generators.RecursivePrograms, functionalCase, graphCase)},
-		draftKind{4, freeFlow, graphDrafts(generators.Flows, flowCase, graphCase)},
-		draftKind{2, freeFlow, graphDrafts(generators.FlowsWithCalls, flowCase, graphCase)},
-		draftKind{1, variableOps, graphDrafts(generators.EffectfulPrograms, flowCase, graphCase)},
+		draftKind{10, nil, graphDrafts(program.Any, functionalCase, graphCase)},
+		draftKind{3, nil, graphDrafts(program.Expressions, functionalCase, graphCase)},
+		draftKind{1, []string{"If", spec.DirectCall, spec.Recursion}, graphDrafts(program.Recursive, functionalCase, graphCase)},
+		draftKind{4, freeFlow, graphDrafts(program.Flows, flowCase, graphCase)},
+		draftKind{2, freeFlow, graphDrafts(program.FlowsWithCalls, flowCase, graphCase)},
+		draftKind{1, variableOps, graphDrafts(program.Effectful, flowCase, graphCase)},
 	),
 	FromRun: graphCase,
 	Fits:    func(c *corpus.Case) bool { return c.Graph != nil && c.HasAnswer() },
@@ -56,9 +56,9 @@ var ignoresSchedule = &Property{
 	Telling:  ^unremarkable,
 	Detailed: true,
 	Drafts: anyOf(
-		draftKind{1, nil, graphDrafts(generators.Seeded(generators.Programs), rescheduled(functionalCase), graphCase)},
-		draftKind{2, freeFlow, graphDrafts(generators.Seeded(generators.Flows), rescheduled(flowCase), graphCase)},
-		draftKind{1, variableOps, graphDrafts(generators.Seeded(generators.EffectfulPrograms), rescheduled(flowCase), graphCase)},
+		draftKind{1, nil, graphDrafts(program.WithSeed(program.Any), rescheduled(functionalCase), graphCase)},
+		draftKind{2, freeFlow, graphDrafts(program.WithSeed(program.Flows), rescheduled(flowCase), graphCase)},
+		draftKind{1, variableOps, graphDrafts(program.WithSeed(program.Effectful), rescheduled(flowCase), graphCase)},
 	),
 	Fits:  noSavedCase,
 	Check: checkRun,
@@ -71,7 +71,7 @@ var feedsAnyTensor = &Property{
 	Needs:    []spec.Capability{spec.Execution},
 	Telling:  ^unremarkable,
 	Detailed: true,
-	Drafts: graphDrafts(generators.Seeded(generators.FlowsOrPrograms), func(v generators.SeededProgram) (*corpus.Case, bool) {
+	Drafts: graphDrafts(program.WithSeed(program.FlowsOrPlain), func(v program.Seeded) (*corpus.Case, bool) {
 		if run, isCut := v.CutRun(); isCut {
 			return graphCase(run)
 		}
@@ -89,7 +89,7 @@ var runsLoweredGraphs = &Property{
 	NeedsAgainst: []spec.Capability{spec.Lowering},
 	Telling:      ^unremarkable,
 	Detailed:     true,
-	Drafts:       drafts(generators.PlainPrograms, portableCase),
+	Drafts:       drafts(program.Plain, portableCase),
 	Fits:         noSavedCase,
 	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 		lowered, o := lowerRightly(ctx, s.Against, c)
@@ -102,8 +102,8 @@ var runsLoweredGraphs = &Property{
 	},
 }
 
-func rescheduled(toCase func(generators.Program) (*corpus.Case, bool)) func(generators.SeededProgram) (*corpus.Case, bool) {
-	return func(v generators.SeededProgram) (*corpus.Case, bool) {
+func rescheduled(toCase func(program.Program) (*corpus.Case, bool)) func(program.Seeded) (*corpus.Case, bool) {
+	return func(v program.Seeded) (*corpus.Case, bool) {
 		c, ok := toCase(v.Program)
 		if ok {
 			v.Reschedule(c.Graph)
@@ -131,7 +131,7 @@ func execute(ctx context.Context, s *Subject, c *corpus.Case) (Outcome, []spec.T
 
 // programCase answers a program, counting on failures that are at least so sure. Only
 // lowering, which asks for certain ones, is known not to simplify arithmetic.
-func programCase(p generators.Program, sure model.Failure) (*corpus.Case, bool) {
+func programCase(p program.Program, sure model.Failure) (*corpus.Case, bool) {
 	answer, decided := model.Evaluate(p)
 	if !decided || answer.Failure != model.None && answer.Failure < sure || answer.Avoidable && sure < model.Certain {
 		return nil, false
@@ -152,11 +152,11 @@ const generatedFirings = 50_000
 // many of the graphs that a reducer tries never end.
 const flowFirings = 4000
 
-func functionalCase(p generators.Program) (*corpus.Case, bool) {
+func functionalCase(p program.Program) (*corpus.Case, bool) {
 	return programCase(p, model.UnlessLowered)
 }
 
-func flowCase(p generators.Program) (*corpus.Case, bool) { return graphCase(p.Run()) }
+func flowCase(p program.Program) (*corpus.Case, bool) { return graphCase(p.Run()) }
 
 // graphCase answers a run by executing its graph on the model.
 func graphCase(run spec.Run) (*corpus.Case, bool) {

@@ -9,7 +9,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tfconform/conform/corpus"
-	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/generators/function"
 	"github.com/tfconform/conform/internal/load"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
@@ -28,14 +28,14 @@ func functionsCase(functions []*pb.FunctionDef, changes []string) (*corpus.Case,
 	return c, len(changes) > 0
 }
 
-func pairCase(v generators.Variants) (*corpus.Case, bool) { return functionsCase(v.Pair()) }
+func pairCase(v function.Variants) (*corpus.Case, bool) { return functionsCase(v.Pair()) }
 
 var equalityIsEquivalence = &Property{
 	ID:      "function.equality-is-equivalence",
 	Claim:   "Equality is reflexive, symmetric and transitive.",
 	Clauses: []string{"function.4"},
 	Needs:   []spec.Capability{spec.Equality},
-	Drafts:  drafts(generators.FunctionChains, func(v generators.Variants) (*corpus.Case, bool) { return functionsCase(v.Chain()) }),
+	Drafts:  drafts(function.Chains, func(v function.Variants) (*corpus.Case, bool) { return functionsCase(v.Chain()) }),
 	Fits:    func(c *corpus.Case) bool { return len(corpus.MessagesOf[*pb.FunctionDef](c)) > 0 },
 	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 		functions := corpus.MessagesOf[*pb.FunctionDef](c)
@@ -69,7 +69,7 @@ var equalitySeesEveryField = &Property{
 	Claim:   "Functions that differ in any one field are not equal.",
 	Clauses: []string{"function.5"},
 	Needs:   []spec.Capability{spec.Equality},
-	Drafts:  drafts(generators.DifferentFunctions, pairCase),
+	Drafts:  drafts(function.Different, pairCase),
 	Fits:    holds[*pb.FunctionDef](2),
 	Check:   equalityGives(false, "are called equal"),
 }
@@ -79,7 +79,7 @@ var equalityIgnoresPresentation = &Property{
 	Claim:   "Functions that differ only in order or in the encoding of tensors are equal.",
 	Clauses: []string{"function.6", "function.7"},
 	Needs:   []spec.Capability{spec.Equality},
-	Drafts:  drafts(generators.SameFunctions, pairCase),
+	Drafts:  drafts(function.Same, pairCase),
 	Fits:    holds[*pb.FunctionDef](2),
 	Check:   equalityGives(true, "are called different"),
 }
@@ -107,7 +107,7 @@ var hashFollowsEquality = &Property{
 	Claim:   "Functions that the implementation calls equal have one hash.",
 	Clauses: []string{"function.1"},
 	Needs:   []spec.Capability{spec.Equality, spec.Hashing},
-	Drafts:  drafts(generators.SimilarFunctions, pairCase),
+	Drafts:  drafts(function.Similar, pairCase),
 	Fits:    holds[*pb.FunctionDef](2),
 	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 		functions := corpus.MessagesOf[*pb.FunctionDef](c)
@@ -138,14 +138,14 @@ var canonicalKeyDistinguishes = &Property{
 	Claim:   "Different instantiations have different canonical keys.",
 	Clauses: []string{"function.2", "function.3"},
 	Needs:   []spec.Capability{spec.CanonicalKeys},
-	Drafts: drafts(generators.InstantiationPairs, func(pair generators.InstantiationPair) (*corpus.Case, bool) {
+	Drafts: drafts(function.InstantiationPairs, func(pair function.InstantiationPair) (*corpus.Case, bool) {
 		return &corpus.Case{Cause: pair.Difference, Messages: []proto.Message{pair.Sides[0], pair.Sides[1]}}, true
 	}),
 	Fits: holds[*protocol.Instantiation](2),
 	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 		sides := corpus.MessagesOf[*protocol.Instantiation](c)
 		a, b := sides[0], sides[1]
-		if generators.Identical(a, b) {
+		if function.Identical(a, b) {
 			return Outcome{Status: Vacuous, Summary: "the instantiations are the same"}
 		}
 		var keys [3]string

@@ -9,6 +9,8 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/generators/gradient"
+	"github.com/tfconform/conform/generators/op"
 	"github.com/tfconform/conform/internal/arith"
 	"github.com/tfconform/conform/oracles/internal/dual"
 	"github.com/tfconform/conform/spec"
@@ -20,17 +22,17 @@ var gradientProperties = []*Property{
 	keepsRegistrations,
 	gradientProperty("gradient.op-matches-dual-numbers", "gradient.2",
 		"The gradient of an op is the derivative that dual numbers give.",
-		drafts(generators.SmoothOps, opCase(firstOrder)), checkGradient),
+		drafts(op.Smooth, opCase(firstOrder)), checkGradient),
 	gradientProperty("gradient.follows-registry", "gradient.3",
 		"SymbolicGradient of an op runs the registry's function, or fails as the registry's answer implies.",
-		anyOf(draftKind{15, nil, drafts(generators.AnyOps, registryCase)}, draftKind{1, nil, drafts(generators.SmoothOps, gradientOfGradientCase)}),
+		anyOf(draftKind{15, nil, drafts(op.Any, registryCase)}, draftKind{1, nil, drafts(op.Smooth, gradientOfGradientCase)}),
 		checkFollowsRegistry),
 	gradientProperty("gradient.function-matches-dual-numbers", "gradient.4",
 		"The gradient of a function, through its calls, is the derivative that dual numbers give.",
-		drafts(generators.Formulas, formulaCase(firstOrder)), checkGradient),
+		drafts(gradient.Formulas, formulaCase(firstOrder)), checkGradient),
 	gradientProperty("gradient.library-gradient-wins", "gradient.5",
 		"A gradient that the library names takes the place of the derived or the registered one.",
-		drafts(generators.OverriddenFormulas, formulaCase(func(p generators.Point, a dual.Answer) *corpus.Case {
+		drafts(gradient.OverriddenFormulas, formulaCase(func(p gradient.Point, a dual.Answer) *corpus.Case {
 			if !a.Overridden {
 				return nil
 			}
@@ -38,7 +40,7 @@ var gradientProperties = []*Property{
 		})), checkGradient),
 	gradientProperty("gradient.second-order", "gradient.6",
 		"The gradient of a function that holds a SymbolicGradient is the second derivative.",
-		anyOf(draftKind{1, nil, drafts(generators.SmoothOps, opCase(secondOrder))}, draftKind{1, nil, drafts(generators.Formulas, formulaCase(secondOrder))}),
+		anyOf(draftKind{1, nil, drafts(op.Smooth, opCase(secondOrder))}, draftKind{1, nil, drafts(gradient.Formulas, formulaCase(secondOrder))}),
 		func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 			if !s.differentiates(spec.GradientOp) {
 				return FailedWith("", spec.Unsupportedf("%s has no gradient of %s", s.Name, spec.GradientOp))
@@ -47,15 +49,15 @@ var gradientProperties = []*Property{
 		}),
 	gradientProperty("gradient.registered-function-differentiates", "gradient.6",
 		"The gradient of the registry's function for an op is the op's second derivative.",
-		drafts(generators.SmoothOps, opCase(secondOrder)), checkRegisteredSecondOrder),
+		drafts(op.Smooth, opCase(secondOrder)), checkRegisteredSecondOrder),
 	gradientProperty("gradient.survives-lowering", "lowering.7",
 		"Lowering leaves SymbolicGradient in place, and its result unchanged.",
-		anyOf(draftKind{1, nil, drafts(generators.OverriddenFormulas, formulaCase(firstOrder))},
-			draftKind{1, nil, drafts(generators.OverriddenFormulas, formulaCase(insideCall))}),
+		anyOf(draftKind{1, nil, drafts(gradient.OverriddenFormulas, formulaCase(firstOrder))},
+			draftKind{1, nil, drafts(gradient.OverriddenFormulas, formulaCase(insideCall))}),
 		ifPlain(checkLoweredGradient), spec.Lowering),
 	gradientProperty("gradient.runtime-instantiates", "gradient.7",
 		"A function runtime instantiates SymbolicGradient, and runs it to the gradient.",
-		anyOf(draftKind{1, nil, drafts(generators.Formulas, formulaCase(firstOrder))}, draftKind{1, nil, drafts(generators.OverriddenFormulas, formulaCase(firstOrder))}),
+		anyOf(draftKind{1, nil, drafts(gradient.Formulas, formulaCase(firstOrder))}, draftKind{1, nil, drafts(gradient.OverriddenFormulas, formulaCase(firstOrder))}),
 		ifPlain(checkInstantiatedGradient), spec.Running),
 	tapeMatchesDuals,
 }
@@ -74,7 +76,7 @@ type (
 )
 
 func gradientNode(nodes []*pb.NodeDef) *pb.NodeDef {
-	if at := slices.IndexFunc(nodes, func(n *pb.NodeDef) bool { return n.GetName() == generators.GradientNode }); at >= 0 {
+	if at := slices.IndexFunc(nodes, func(n *pb.NodeDef) bool { return n.GetName() == gradient.NodeName }); at >= 0 {
 		return nodes[at]
 	}
 	return nil
@@ -88,26 +90,26 @@ func (s *Subject) differentiates(ops ...string) bool {
 }
 
 // A question makes a case of the derivatives at a point, or gives nil.
-type question func(generators.Point, dual.Answer) *corpus.Case
+type question func(gradient.Point, dual.Answer) *corpus.Case
 
-func firstOrder(p generators.Point, a dual.Answer) *corpus.Case {
+func firstOrder(p gradient.Point, a dual.Answer) *corpus.Case {
 	return &corpus.Case{Run: p.Gradient(a.Upstream), Want: a.Gradients, Bounds: a.GradientBounds, Exact: true}
 }
 
-func insideCall(p generators.Point, a dual.Answer) *corpus.Case {
+func insideCall(p gradient.Point, a dual.Answer) *corpus.Case {
 	c := firstOrder(p, a)
 	c.Run = p.Derivative(a.Upstream).Call(len(p.Args))
 	return c
 }
 
-func secondOrder(p generators.Point, a dual.Answer) *corpus.Case {
+func secondOrder(p gradient.Point, a dual.Answer) *corpus.Case {
 	run := p.Derivative(a.Upstream).Gradient(a.Direction)
 	return &corpus.Case{Run: run, Want: a.Second, Bounds: a.SecondBounds, Exact: true}
 }
 
-func opCase(ask question) func(generators.OpPoint) (*corpus.Case, bool) {
-	return func(call generators.OpPoint) (*corpus.Case, bool) {
-		p := call.Point()
+func opCase(ask question) func(op.Sample) (*corpus.Case, bool) {
+	return func(call op.Sample) (*corpus.Case, bool) {
+		p := gradient.PointOf(call)
 		answer, decided := dual.Differentiate(p)
 		if !decided {
 			return nil, false
@@ -122,7 +124,7 @@ func opCase(ask question) func(generators.OpPoint) (*corpus.Case, bool) {
 var siblings = map[string]string{"Sum": "Sum or Mean", "Mean": "Sum or Mean", "Max": "Max or Min", "Min": "Max or Min"}
 
 // opCause names the op, and the first unusual thing about its operands.
-func opCause(p generators.Point, upstream []spec.Tensor) string {
+func opCause(p gradient.Point, upstream []spec.Tensor) string {
 	has := func(holds func(spec.Tensor) bool) bool {
 		return slices.ContainsFunc(slices.Concat(p.Args, upstream), holds)
 	}
@@ -134,14 +136,14 @@ func opCause(p generators.Point, upstream []spec.Tensor) string {
 		return t.DType() == spec.Int32 && slices.ContainsFunc(arith.Indices(t), func(index int) bool { return index < 0 })
 	}):
 		return op + " with a negative index"
-	case has(func(t spec.Tensor) bool { return generators.IsFloat(t) && t.Size() == 0 }):
+	case has(func(t spec.Tensor) bool { return gradient.IsFloat(t) && t.Size() == 0 }):
 		return op + " with an empty tensor"
 	}
 	return op
 }
 
-func formulaCase(ask question) func(generators.Formula) (*corpus.Case, bool) {
-	return func(f generators.Formula) (*corpus.Case, bool) {
+func formulaCase(ask question) func(gradient.Formula) (*corpus.Case, bool) {
+	return func(f gradient.Formula) (*corpus.Case, bool) {
 		p := f.Point()
 		answer, decided := dual.Differentiate(p)
 		if !decided {

@@ -7,7 +7,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tfconform/conform/corpus"
-	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/generators/gradient"
+	"github.com/tfconform/conform/generators/op"
 	"github.com/tfconform/conform/internal/arith"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
@@ -25,7 +26,7 @@ var keepsRegistrations = &Property{
 	Claim:   "The registry gives back a creator, \"no gradient\" or \"not registered\", as it was told.",
 	Clauses: []string{"gradient.1"},
 	Needs:   []spec.Capability{spec.Gradients},
-	Drafts: drafts(generators.Registrations, func(r generators.Registration) (*corpus.Case, bool) {
+	Drafts: drafts(gradient.Registrations, func(r gradient.Registration) (*corpus.Case, bool) {
 		return &corpus.Case{Messages: []proto.Message{r.RegistryQuery}}, true
 	}),
 	Fits: holds[*protocol.RegistryQuery](1),
@@ -57,29 +58,29 @@ var keepsRegistrations = &Property{
 }
 
 // registryCase has no answer, since that depends on the subject's registry.
-func registryCase(call generators.OpPoint) (*corpus.Case, bool) {
-	p := call.Point()
+func registryCase(call op.Sample) (*corpus.Case, bool) {
+	p := gradient.PointOf(call)
 	results := p.Args // those of the ops without a kernel here, which keep shape and dtype
 	if kernel, err := arith.New(call.Op, call); err == nil {
 		if results, err = kernel.ApplyAll(p.Args); err != nil {
 			return nil, false
 		}
 	}
-	upstream := generators.Weights(results)
+	upstream := gradient.Weights(results)
 	return &corpus.Case{Run: p.Gradient(upstream), Cause: opCause(p, upstream)}, true
 }
 
-func gradientOfGradientCase(call generators.OpPoint) (*corpus.Case, bool) {
+func gradientOfGradientCase(call op.Sample) (*corpus.Case, bool) {
 	inner, isValid := registryCase(call)
 	if !isValid {
 		return nil, false
 	}
 	n := gradientNode(inner.Graph.Node)
-	p := generators.Point{F: &pb.NameAttrList{Name: spec.GradientOp, Attr: n.Attr}}
+	p := gradient.Point{F: &pb.NameAttrList{Name: spec.GradientOp, Attr: n.Attr}}
 	for _, input := range n.Input {
 		p.Args = append(p.Args, inner.Feeds[input+":0"])
 	}
-	return &corpus.Case{Run: p.Gradient(generators.Weights(p.Args[:len(call.Inputs)])), Error: spec.InvalidArgument}, true
+	return &corpus.Case{Run: p.Gradient(gradient.Weights(p.Args[:len(call.Inputs)])), Error: spec.InvalidArgument}, true
 }
 
 func checkFollowsRegistry(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
@@ -163,7 +164,7 @@ func withRegistered(run spec.Run, nodeOp string, op *pb.NameAttrList, function *
 // checkRegisteredSecondOrder puts the registry's function in place of the one that
 // holds a SymbolicGradient. A finding must not keep it, as a fix would change it.
 func checkRegisteredSecondOrder(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
-	op := differentiated(gradientNode(findFunction(c.Graph.Library, generators.DerivativeFunction).GetNodeDef()))
+	op := differentiated(gradientNode(findFunction(c.Graph.Library, gradient.DerivativeFunction).GetNodeDef()))
 	if op == nil || differentiated(gradientNode(c.Graph.Node)) == nil {
 		return unmet("the case does not differentiate a function that holds a %s", spec.GradientOp)
 	}

@@ -14,6 +14,8 @@ import (
 	"github.com/tfconform/conform/adapters/bundled"
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
+	gradientgen "github.com/tfconform/conform/generators/gradient"
+	"github.com/tfconform/conform/generators/op"
 	"github.com/tfconform/conform/impl"
 	"github.com/tfconform/conform/impl/gradient"
 	"github.com/tfconform/conform/internal/arith"
@@ -28,10 +30,10 @@ import (
 func TestTheModelDecidesEveryOpWithAGradient(t *testing.T) {
 	// These hand their upstream gradients on, and have no row of their own.
 	decided := setOf([]string{"IdentityN", "Snapshot", "PlaceholderWithDefault", "ReadVariableOp", "PartitionedCall", "StatefulPartitionedCall"})
-	calls := generators.SmoothOps(generators.Settings{})
+	calls := op.Smooth(generators.Settings{})
 	for seed := range 2000 {
 		call := calls.Example(seed)
-		if answer, ok := dual.Differentiate(call.Point()); ok && slices.ContainsFunc(answer.Upstream, func(t spec.Tensor) bool { return t.Size() > 1 }) {
+		if answer, ok := dual.Differentiate(gradientgen.PointOf(call)); ok && slices.ContainsFunc(answer.Upstream, func(t spec.Tensor) bool { return t.Size() > 1 }) {
 			decided[call.Op] = true
 		}
 	}
@@ -58,7 +60,7 @@ func (emptyCreators) QueryRegistry(context.Context, *protocol.RegistryQuery) (*p
 }
 
 func TestACreatorMustGiveAFunction(t *testing.T) {
-	c, _ := registryCase(generators.SmoothOps(generators.Settings{}).Example(1))
+	c, _ := registryCase(op.Smooth(generators.Settings{}).Example(1))
 	if o := checkFollowsRegistry(t.Context(), NewSubject(emptyCreators{}, 0), c); o.Status != Failed || o.Kind != Wrong {
 		t.Errorf("got %v: %s", o.Status, o.Summary)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/generators/function"
 	"github.com/tfconform/conform/oracles/internal/model"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
@@ -22,9 +23,9 @@ import (
 var instantiationProperties = []*Property{
 	argTypesFollowAttrs, instantiationSpecialises, instantiationRefusesMalformed,
 	runProperty("function.call-runs-as-specialised", "Calling a function with attrs gives what a copy specialised to them gives.",
-		drafts(generators.Generics, specialisedCase)),
+		drafts(function.Generics, specialisedCase)),
 	runProperty("function.calls-keep-attrs-apart", "Two calls of one function each see their own attrs.",
-		drafts(generators.TensorAttrPairs, twoCallsCase)),
+		drafts(function.TensorAttrPairs, twoCallsCase)),
 }
 
 var argTypesFollowAttrs = &Property{
@@ -32,7 +33,7 @@ var argTypesFollowAttrs = &Property{
 	Claim:   "An argument stands for the tensors that its attrs give it.",
 	Clauses: []string{"function.11"},
 	Needs:   []spec.Capability{spec.ArgTyping},
-	Drafts:  drafts(generators.ArgQueries, looseCase),
+	Drafts:  drafts(function.ArgQueries, looseCase),
 	Fits:    holds[*protocol.ArgQuery](1),
 	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 		query := corpus.MessagesOf[*protocol.ArgQuery](c)[0]
@@ -85,7 +86,7 @@ var instantiationSpecialises = &Property{
 	Claim:   "Instantiating gives the nodes of a copy that is specialised to the attrs.",
 	Clauses: []string{"function.12"},
 	Needs:   []spec.Capability{spec.Instantiating},
-	Drafts: drafts(generators.GenericsWithRefs, func(g generators.Generic) (*corpus.Case, bool) {
+	Drafts: drafts(function.GenericsWithRefs, func(g function.Generic) (*corpus.Case, bool) {
 		return &corpus.Case{Messages: []proto.Message{g.Instantiation(), g.Specialised()}}, true
 	}),
 	Fits: func(c *corpus.Case) bool { return holds[*protocol.Instantiate](1)(c) && holds[*protocol.Body](1)(c) },
@@ -102,7 +103,7 @@ var instantiationSpecialises = &Property{
 			return Wrongf("wrong types", "the instantiation has types %v -> %v, want %v -> %v", body.ArgTypes, body.RetTypes, written.ArgTypes, written.RetTypes)
 		}
 		want, got := normalNodes(written.Nodes), normalNodes(body.Nodes)
-		if generators.Identical(want, got) {
+		if function.Identical(want, got) {
 			return Outcome{}
 		}
 		fault := nodeFault(want.Node, got.Node)
@@ -156,7 +157,7 @@ var instantiationRefusesMalformed = &Property{
 	Claim:   "A malformed function or attr gives an error with the right code.",
 	Clauses: []string{"function.14"},
 	Needs:   []spec.Capability{spec.Instantiating},
-	Drafts: drafts(generators.MalformedFunctions, func(m generators.Malformed) (*corpus.Case, bool) {
+	Drafts: drafts(function.Malformations, func(m function.Malformed) (*corpus.Case, bool) {
 		r, ok := m.Refusal()
 		return &corpus.Case{Cause: r.Defect, Error: r.Code, Run: r.Call, Messages: []proto.Message{r.Instantiation}}, ok
 	}),
@@ -186,7 +187,7 @@ func runProperty(id, claim string, drafts func(generators.Settings) *rapid.Gener
 	}
 }
 
-func specialisedCase(g generators.Generic) (*corpus.Case, bool) {
+func specialisedCase(g function.Generic) (*corpus.Case, bool) {
 	call, specialised := g.Runs()
 	trace, err := runModel(specialised, model.Options{MostFirings: generatedFirings})
 	if err != nil || trace.Inexact {
@@ -195,7 +196,7 @@ func specialisedCase(g generators.Generic) (*corpus.Case, bool) {
 	return &corpus.Case{Run: call, Want: trace.Values, Exact: true}, true
 }
 
-func twoCallsCase(pair generators.InstantiationPair) (*corpus.Case, bool) {
+func twoCallsCase(pair function.InstantiationPair) (*corpus.Case, bool) {
 	run, want := pair.Calls()
 	c := &corpus.Case{Run: run, Cause: pair.Difference, Exact: true}
 	for _, tensor := range want {

@@ -11,7 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tfconform/conform/corpus"
-	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/generators/function"
 	"github.com/tfconform/conform/oracles/internal/model"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
@@ -59,14 +59,14 @@ var libraryProperties = func() []*Property {
 	}
 }()
 
-func looseCase(l generators.Loose) (*corpus.Case, bool) {
+func looseCase(l function.Loose) (*corpus.Case, bool) {
 	return &corpus.Case{Messages: []proto.Message{l.Message}}, true
 }
 
 func frameProperty(id, clause, claim string, methods ...protocol.FrameScript_Call_Method) *Property {
 	return &Property{
 		ID: id, Claim: claim, Clauses: []string{clause}, Needs: []spec.Capability{spec.CallFrames},
-		Drafts: drafts(generators.FrameScripts(methods...), looseCase),
+		Drafts: drafts(function.FrameScripts(methods...), looseCase),
 		Fits:   holds[*protocol.FrameScript](1),
 		Check:  checkFrame,
 	}
@@ -91,7 +91,7 @@ func checkFrame(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 func libraryProperty(id, clause, claim string, methods ...protocol.LibraryScript_Call_Method) *Property {
 	return &Property{
 		ID: id, Claim: claim, Clauses: []string{clause}, Needs: []spec.Capability{spec.Libraries},
-		Drafts: drafts(generators.LibraryScripts(methods...), looseCase),
+		Drafts: drafts(function.LibraryScripts(methods...), looseCase),
 		Fits:   holds[*protocol.LibraryScript](1),
 		Check:  checkLibraries,
 	}

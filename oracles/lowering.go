@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/tfconform/conform/corpus"
-	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/generators/program"
 	"github.com/tfconform/conform/internal/subgraph"
 	"github.com/tfconform/conform/oracles/internal/model"
 	"github.com/tfconform/conform/spec"
@@ -25,7 +25,7 @@ var preservesResults = &Property{
 	Clauses: []string{"lowering.1", "lowering.2"},
 	Needs:   []spec.Capability{spec.Lowering},
 	Telling: ^incidental,
-	Drafts:  graphDrafts(generators.Programs, lowerableCase, lowerableGraph),
+	Drafts:  graphDrafts(program.Any, lowerableCase, lowerableGraph),
 	FromRun: lowerableGraph,
 	// An error may hang on what lowering is free to drop, so it counts only in a
 	// case that was made for this property.
@@ -41,7 +41,7 @@ var keepsDeadness = &Property{
 	Clauses: []string{"lowering.3"},
 	Needs:   []spec.Capability{spec.Lowering},
 	Telling: ^incidental,
-	Drafts:  graphDrafts(generators.FlowsWithCalls, lowerableFlow, lowerableGraph),
+	Drafts:  graphDrafts(program.FlowsWithCalls, lowerableFlow, lowerableGraph),
 	Fits:    fitsLowering(func(_ *corpus.Case, f Features) bool { return f&deadFetch != 0 }),
 	Check:   checkLowered,
 }
@@ -52,7 +52,7 @@ var keepsEffects = &Property{
 	Clauses: []string{"lowering.4"},
 	Needs:   []spec.Capability{spec.Lowering},
 	Telling: ^(incidental | controlReturn | controlIntoFunctional | controlFromFunctional),
-	Drafts:  graphDrafts(generators.EffectfulPrograms, lowerableFlow, lowerableGraph),
+	Drafts:  graphDrafts(program.Effectful, lowerableFlow, lowerableGraph),
 	Fits:    fitsLowering(func(c *corpus.Case, f Features) bool { return c.Want != nil && f&hasVariable != 0 }),
 	Check:   checkLowered,
 }
@@ -63,7 +63,7 @@ var endsOnRecursion = &Property{
 	Clauses: []string{"lowering.1", "lowering.2"},
 	Needs:   []spec.Capability{spec.Lowering},
 	Telling: recursion,
-	Drafts: drafts(generators.RecursivePrograms, func(p generators.Program) (*corpus.Case, bool) {
+	Drafts: drafts(program.Recursive, func(p program.Program) (*corpus.Case, bool) {
 		c, ok := lowerableCase(p)
 		return c, ok && FeaturesOf(c)&recursion != 0
 	}),
@@ -77,7 +77,7 @@ var runsElsewhere = &Property{
 	Clauses:      []string{"lowering.8"},
 	Needs:        []spec.Capability{spec.Lowering},
 	NeedsAgainst: []spec.Capability{spec.Execution},
-	Drafts:       drafts(generators.PlainPrograms, portableCase),
+	Drafts:       drafts(program.Plain, portableCase),
 	Fits:         fitsLowering(func(*corpus.Case, Features) bool { return false }),
 	Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
 		lowered, o := lowerRightly(ctx, s, c)
@@ -97,7 +97,7 @@ func fitsLowering(concerns func(*corpus.Case, Features) bool) func(*corpus.Case)
 	}
 }
 
-func lowerableCase(p generators.Program) (*corpus.Case, bool) {
+func lowerableCase(p program.Program) (*corpus.Case, bool) {
 	if !hasFunctions(p.Block) {
 		return nil, false
 	}
@@ -105,7 +105,7 @@ func lowerableCase(p generators.Program) (*corpus.Case, bool) {
 }
 
 // hasFunctions reports whether the graph of b has a library, at far less cost than rendering it.
-func hasFunctions(b generators.Block) bool {
+func hasFunctions(b program.Block) bool {
 	for i := range b.Steps {
 		if s := &b.Steps[i]; len(s.Blocks) > 0 && (!s.IsWired() || slices.ContainsFunc(s.Blocks, hasFunctions)) {
 			return true
@@ -115,7 +115,7 @@ func hasFunctions(b generators.Block) bool {
 }
 
 // portableCase is a lowerableCase for any executor, even one that simplifies a failing op away.
-func portableCase(p generators.Program) (*corpus.Case, bool) {
+func portableCase(p program.Program) (*corpus.Case, bool) {
 	c, ok := lowerableCase(p)
 	if ok && c.Error != spec.OK {
 		_, ok = functionalCase(p)
@@ -123,7 +123,7 @@ func portableCase(p generators.Program) (*corpus.Case, bool) {
 	return c, ok
 }
 
-func lowerableFlow(p generators.Program) (*corpus.Case, bool) {
+func lowerableFlow(p program.Program) (*corpus.Case, bool) {
 	if !hasFunctions(p.Block) {
 		return nil, false
 	}

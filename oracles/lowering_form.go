@@ -11,7 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tfconform/conform/corpus"
-	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/generators/program"
 	"github.com/tfconform/conform/oracles/internal/model"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
@@ -68,7 +68,7 @@ var obeysMarks = &Property{
 	Claim:   "Lowering rewrites the nodes that it is asked to, and leaves those that it must.",
 	Clauses: []string{"lowering.1", "lowering.7"},
 	Needs:   []spec.Capability{spec.Lowering},
-	Drafts: drafts(generators.Seeded(generators.PlainPrograms), func(v generators.SeededProgram) (*corpus.Case, bool) {
+	Drafts: drafts(program.WithSeed(program.Plain), func(v program.Seeded) (*corpus.Case, bool) {
 		g := v.MarkedGraph()
 		return &corpus.Case{Run: spec.Run{Graph: g}}, g.Library != nil
 	}),
@@ -124,8 +124,8 @@ func formProperty(id, clause, claim string, check func(ctx context.Context, s *S
 		ID: id, Claim: claim, Clauses: []string{clause}, Needs: []spec.Capability{spec.Lowering},
 		Telling: ^incidental,
 		Drafts: anyOf(
-			draftKind{3, nil, graphDrafts(generators.PlainPrograms, colocatedGraph, bareGraph)},
-			draftKind{1, freeFlow, graphDrafts(generators.FlowsWithCalls, colocatedGraph, bareGraph)},
+			draftKind{3, nil, graphDrafts(program.Plain, colocatedGraph, bareGraph)},
+			draftKind{1, freeFlow, graphDrafts(program.FlowsWithCalls, colocatedGraph, bareGraph)},
 		),
 		Fits: func(c *corpus.Case) bool { return c.Graph != nil && c.Property != "" },
 		Check: func(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
@@ -141,7 +141,7 @@ func formProperty(id, clause, claim string, check func(ctx context.Context, s *S
 	}
 }
 
-func colocatedGraph(p generators.Program) (*corpus.Case, bool) { return bareGraph(p.ColocatedRun()) }
+func colocatedGraph(p program.Program) (*corpus.Case, bool) { return bareGraph(p.ColocatedRun()) }
 
 func bareGraph(run spec.Run) (*corpus.Case, bool) {
 	return &corpus.Case{Run: spec.Run{Graph: run.Graph}}, run.Graph.Library != nil

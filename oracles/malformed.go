@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/tfconform/conform/corpus"
-	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/generators/program"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -15,7 +15,7 @@ var refusesMalformedRuns = &Property{
 	Claim:   "A run that needs a malformed node, or has a wrong feed, fetch or target, fails with the right code.",
 	Clauses: []string{"execution.6"},
 	Needs:   []spec.Capability{spec.Execution, spec.Instantiating},
-	Drafts: drafts(generators.Seeded(generators.PlainPrograms), func(v generators.SeededProgram) (*corpus.Case, bool) {
+	Drafts: drafts(program.WithSeed(program.Plain), func(v program.Seeded) (*corpus.Case, bool) {
 		// The mistake must be all that keeps the run from giving its values.
 		if sound, ok := functionalCase(v.Program); !ok || sound.Error != spec.OK {
 			return nil, false

@@ -9,18 +9,19 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/generators/op"
 	"github.com/tfconform/conform/oracles/internal/opmodel"
 	"github.com/tfconform/conform/spec"
 )
 
 var opProperties = []*Property{
-	scriptProperty("execution.arithmetic", "ops.1", generators.Operations,
+	scriptProperty("execution.arithmetic", "ops.1", op.Stateless,
 		"A stateless op gives the value or the error that the model gives."),
-	scriptProperty("execution.containers", "ops.2", generators.Containers,
+	scriptProperty("execution.containers", "ops.2", op.Containers,
 		"Lists, arrays, stacks, optionals and variables give the values and errors that the model gives."),
 }
 
-func scriptProperty(id, clause string, scripts func(generators.Settings) *rapid.Generator[generators.OpScript], claim string) *Property {
+func scriptProperty(id, clause string, scripts func(generators.Settings) *rapid.Generator[op.Script], claim string) *Property {
 	return &Property{
 		ID: id, Claim: claim, Clauses: []string{clause},
 		Needs:  []spec.Capability{spec.Execution},
@@ -37,7 +38,7 @@ func scriptProperty(id, clause string, scripts func(generators.Settings) *rapid.
 	}
 }
 
-func scriptCase(script generators.OpScript) (*corpus.Case, bool) {
+func scriptCase(script op.Script) (*corpus.Case, bool) {
 	answer, decided := opmodel.Evaluate(script)
 	if !decided {
 		return nil, false

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfconform/conform/adapters"
 	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/generators/op"
 	"github.com/tfconform/conform/impl"
 	"github.com/tfconform/conform/internal/runner"
 	"github.com/tfconform/conform/internal/testenv"
@@ -105,7 +106,7 @@ func TestEveryContainerOpSucceedsInSomeCase(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	scripts, drafts := generators.Containers(generators.Settings{}), properties[0].Drafts(generators.Settings{})
+	scripts, drafts := op.Containers(generators.Settings{}), properties[0].Drafts(generators.Settings{})
 	succeeded := map[string]int{}
 	for seed := range runner.DefaultCases {
 		for _, call := range scripts.Example(seed).Calls {

@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/generators/gradient"
+	"github.com/tfconform/conform/generators/op"
 	"github.com/tfconform/conform/internal/declared"
 	"github.com/tfconform/conform/spec"
 )
@@ -108,10 +109,10 @@ func (p *Profile) Shortfall(d spec.Description) (missing []string) {
 		missing = append(missing, fmt.Sprintf("lowering all ops but the %d declared", len(d.Lowers)))
 	}
 	if p.needs(spec.Gradients) {
-		missing = append(missing, unlisted("the gradient of ", d.Differentiates, append(generators.DifferentiatedOps(), spec.GradientOp))...)
+		missing = append(missing, unlisted("the gradient of ", d.Differentiates, append(gradient.DifferentiatedOps(), spec.GradientOp))...)
 	}
 	if p.needs(spec.Taping) {
-		missing = append(missing, unlisted("taping ", d.TapeOps, generators.SmoothOpNames())...)
+		missing = append(missing, unlisted("taping ", d.TapeOps, op.SmoothNames())...)
 	}
 	for _, op := range p.Ops {
 		if !d.TakesOps(op) {

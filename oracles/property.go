@@ -15,6 +15,8 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/generators/program"
+	"github.com/tfconform/conform/internal/uniform"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
 )
@@ -171,12 +173,12 @@ func (d draft[C]) Smaller() iter.Seq[Draft] {
 			return
 		}
 		if c, ok := d.Case(); ok {
-			draft[generators.Graph]{value: generators.Graph{Run: c.Run, Evaluate: evaluate}, toCase: d.checkedGraphToCase}.Smaller()(yield)
+			draft[program.Graph]{value: program.Graph{Run: c.Run, Evaluate: evaluate}, toCase: d.checkedGraphToCase}.Smaller()(yield)
 		}
 	}
 }
 
-func (d draft[C]) checkedGraphToCase(g generators.Graph) (*corpus.Case, bool) {
+func (d draft[C]) checkedGraphToCase(g program.Graph) (*corpus.Case, bool) {
 	if checkFrames(g.Graph, g.Fetches...) != nil || hasStrayBackEdge(g.Graph) {
 		return nil, false
 	}
@@ -188,16 +190,16 @@ func (p *Property) Mutations(sources []spec.Run) *rapid.Generator[Draft] {
 	if p.FromRun == nil || len(sources) == 0 {
 		return nil
 	}
-	toCase := func(g generators.Graph) (*corpus.Case, bool) {
+	toCase := func(g program.Graph) (*corpus.Case, bool) {
 		const largest = 1 << 18 // bytes
 		if proto.Size(g.Graph) > largest || ops.CheckHarmless(g.Graph) != nil {
 			return nil, false
 		}
-		return draft[generators.Graph]{graphToCase: p.FromRun}.checkedGraphToCase(g)
+		return draft[program.Graph]{graphToCase: p.FromRun}.checkedGraphToCase(g)
 	}
-	return rapid.Map(generators.Mutations(sources), func(g generators.Graph) Draft {
+	return rapid.Map(program.Mutations(sources), func(g program.Graph) Draft {
 		g.Evaluate = evaluate
-		return draft[generators.Graph]{value: g, toCase: toCase}
+		return draft[program.Graph]{value: g, toCase: toCase}
 	})
 }
 
@@ -221,7 +223,7 @@ func anyOf(kinds ...draftKind) func(generators.Settings) *rapid.Generator[Draft]
 				choices = append(choices, slices.Repeat([]*rapid.Generator[Draft]{kind.drafts(settings)}, kind.weight)...)
 			}
 		}
-		return generators.Evenly(choices)
+		return uniform.Evenly(choices)
 	}
 }
 

@@ -4,14 +4,15 @@ import (
 	"testing"
 
 	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/generators/program"
 )
 
 func TestNoReducedGraphReadsANextIterationButThroughAMerge(t *testing.T) {
-	flows, offered := generators.Flows(generators.Settings{}), 0
-	reduced := draft[generators.Graph]{graphToCase: graphCase}
+	flows, offered := program.Flows(generators.Settings{}), 0
+	reduced := draft[program.Graph]{graphToCase: graphCase}
 	for seed := 0; seed < 200 && offered < 20; seed++ {
 		if run := flows.Example(seed).Run(); len(run.Graph.Node) <= 30 {
-			for g := range (generators.Graph{Run: run}).Smaller() {
+			for g := range (program.Graph{Run: run}).Smaller() {
 				if hasStrayBackEdge(g.Graph) {
 					offered++
 					if _, isTaken := reduced.checkedGraphToCase(g); isTaken {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/tfconform/conform/generators"
+	opgen "github.com/tfconform/conform/generators/op"
 	"github.com/tfconform/conform/impl"
 	"github.com/tfconform/conform/spec"
 )
@@ -107,7 +108,7 @@ func TestImpreciseGradientsAreCaught(t *testing.T) {
 		}
 	}
 	for _, id := range []string{"gradient.op-matches-dual-numbers", "gradient.tape-matches-dual-numbers"} {
-		for _, op := range generators.SmoothOpNames() {
+		for _, op := range opgen.SmoothNames() {
 			only := []string{op}
 			declared := spec.Description{Differentiates: only, TapeOps: only, DTypes: []spec.DType{spec.Float32, spec.Int32}}
 			if op != "Sign" && !catches(t, Lookup(id), declared, offBy(1e-5)) { // whose gradient is zero

@@ -10,7 +10,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tfconform/conform/corpus"
-	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/generators/gradient"
+	"github.com/tfconform/conform/generators/op"
 	"github.com/tfconform/conform/internal/arith"
 	"github.com/tfconform/conform/oracles/internal/dual"
 	"github.com/tfconform/conform/spec"
@@ -24,8 +25,8 @@ var tapeMatchesDuals = &Property{
 	Claim:   "A tape's gradient of an op is the derivative that dual numbers give.",
 	Clauses: []string{"gradient.8"},
 	Needs:   []spec.Capability{spec.Taping},
-	Drafts: drafts(generators.TapedSmoothOps, func(call generators.OpPoint) (*corpus.Case, bool) {
-		p := call.Point()
+	Drafts: drafts(op.TapedSmooth, func(call op.Sample) (*corpus.Case, bool) {
+		p := gradient.PointOf(call)
 		a, decided := dual.Differentiate(p)
 		c := &corpus.Case{Cause: call.Op, Messages: []proto.Message{
 			tapeCall(p), tapeTensors(a.Upstream), tapeTensors(a.Gradients), tapeBounds(a.GradientBounds),
@@ -53,7 +54,7 @@ var tapeMatchesDuals = &Property{
 	},
 }
 
-func tapeCall(p generators.Point) *protocol.TapeCall {
+func tapeCall(p gradient.Point) *protocol.TapeCall {
 	return &protocol.TapeCall{Op: p.F, Inputs: tapeTensors(p.Args)}
 }
 
@@ -96,7 +97,7 @@ func withZeros(got, want []spec.Tensor) []spec.Tensor {
 	got = slices.Clone(got)
 	for i := range min(len(got), len(want)) {
 		switch {
-		case !generators.IsFloat(want[i]):
+		case !gradient.IsFloat(want[i]):
 			got[i] = want[i]
 		case got[i].IsDead():
 			got[i], _ = arith.Zeros(want[i].DType(), want[i].Shape()) // want[i] is such a tensor

@@ -2,7 +2,7 @@ package oracles
 
 import (
 	"github.com/tfconform/conform/corpus"
-	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/generators/program"
 	"github.com/tfconform/conform/oracles/internal/model"
 	"github.com/tfconform/conform/spec"
 )
@@ -13,7 +13,7 @@ var sendsReachReceivers = &Property{
 	Claim:   "A Send and a Recv in the place of an edge change no result.",
 	Clauses: []string{"execution.7"},
 	Needs:   []spec.Capability{spec.Execution, spec.Running},
-	Drafts: drafts(generators.Seeded(generators.PlainPrograms), func(v generators.SeededProgram) (*corpus.Case, bool) {
+	Drafts: drafts(program.WithSeed(program.Plain), func(v program.Seeded) (*corpus.Case, bool) {
 		// A Send is a target, so it also runs what the fetches do not need.
 		all := v.Run()
 		for _, n := range all.Graph.Node {

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/tfconform/conform/generators"
+	datasetgen "github.com/tfconform/conform/generators/dataset"
 )
 
 func allOps() []string {
@@ -16,9 +17,9 @@ func allOps() []string {
 }
 
 func TestEveryOpIsGenerated(t *testing.T) {
-	pipelines, drawn := generators.Pipelines(generators.Settings{}), map[string]bool{}
+	pipelines, drawn := datasetgen.Pipelines(generators.Settings{}), map[string]bool{}
 	for seed := range 300 {
-		for _, n := range pipelines.Example(seed).Run(generators.Reading{Reads: 1}).Graph.Node {
+		for _, n := range pipelines.Example(seed).Run(datasetgen.Reading{Reads: 1}).Graph.Node {
 			drawn[n.Op] = true
 		}
 	}

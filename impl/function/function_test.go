@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/tfconform/conform/generators"
+	functiongen "github.com/tfconform/conform/generators/function"
 	"github.com/tfconform/conform/impl/function"
 	"github.com/tfconform/conform/impl/graph"
 	"github.com/tfconform/conform/spec"
@@ -56,7 +57,7 @@ func instantiate(def *pb.FunctionDefLibrary, ref *pb.NameAttrList) (*graph.Body,
 }
 
 func TestMalformedFunctionsNameTheCulprit(t *testing.T) {
-	malformed, defects := generators.MalformedFunctions(generators.Settings{}), map[string]bool{}
+	malformed, defects := functiongen.Malformations(generators.Settings{}), map[string]bool{}
 	for seed := range 1000 {
 		r, ok := malformed.Example(seed).Refusal()
 		if !ok {

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/generators/op"
 	"github.com/tfconform/conform/internal/arith"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
@@ -31,10 +32,10 @@ var drawnElsewhere = []string{"Assert", "Placeholder", "ResourceCountUpTo"}
 var inert = []string{"debug_name", "allowed_devices"}
 
 func TestEveryOpAndAttrIsGenerated(t *testing.T) {
-	operations, containers := generators.Operations(generators.Settings{}), generators.Containers(generators.Settings{})
+	operations, containers := op.Stateless(generators.Settings{}), op.Containers(generators.Settings{})
 	written := map[string]map[string]bool{} // op to attrs
 	for seed := range 5000 {
-		for _, script := range []generators.OpScript{operations.Example(seed), containers.Example(seed)} {
+		for _, script := range []op.Script{operations.Example(seed), containers.Example(seed)} {
 			for _, n := range script.Run().Graph.Node {
 				if written[n.Op] == nil {
 					written[n.Op] = map[string]bool{}

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/tfconform/conform/corpus"
-	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/generators/program"
 	"github.com/tfconform/conform/internal/load"
 	"github.com/tfconform/conform/internal/shell"
 	"github.com/tfconform/conform/oracles"
@@ -72,7 +72,7 @@ func sourcesUnder(dir string, log io.Writer) (sources []spec.Run, err error) {
 		if g, err := load.Graph(path); err != nil {
 			warn(err.Error()) // a model's folder holds other messages too
 		} else {
-			use(path, generators.WithFeeds(g))
+			use(path, program.WithFeeds(g))
 		}
 		return nil
 	})

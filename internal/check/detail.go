@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/generators/program"
 	"github.com/tfconform/conform/internal/subgraph"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
@@ -17,10 +17,10 @@ type detail struct{ spec.Run }
 
 // Smaller lists graphs with a node, an edge or a fetch less.
 func (d detail) Smaller() iter.Seq[detail] {
-	const mostNodes = 60 // generators.Graph has cubic edits
+	const mostNodes = 60 // program.Graph has cubic edits
 	return func(yield func(detail) bool) {
 		if len(d.Graph.Node) <= mostNodes {
-			for smaller := range (generators.Graph{Run: d.Run}).Smaller() {
+			for smaller := range (program.Graph{Run: d.Run}).Smaller() {
 				if !yield(detail{smaller.Run}) {
 					return
 				}

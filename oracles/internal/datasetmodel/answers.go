@@ -3,7 +3,7 @@ package datasetmodel
 import (
 	"slices"
 
-	gen "github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/generators/dataset"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 	"github.com/tfconform/conform/spec/protocol"
@@ -11,7 +11,7 @@ import (
 
 // An Answer is how far to run a consumption, and what that run must give.
 type Answer struct {
-	gen.Reading
+	dataset.Reading
 	Values []spec.Tensor
 	Code   spec.Code
 	// PassesInt64 says that a range would leave int64 with the step after its last.
@@ -19,9 +19,9 @@ type Answer struct {
 }
 
 // Consume returns false if there is not just one answer.
-func Consume(c gen.Consumption) (a Answer, decided bool) {
+func Consume(c dataset.Consumption) (a Answer, decided bool) {
 	if !isWellFormed(c.Pipeline, nil) {
-		return Answer{Reading: gen.Reading{Reads: 1}, Code: spec.InvalidArgument}, true
+		return Answer{Reading: dataset.Reading{Reads: 1}, Code: spec.InvalidArgument}, true
 	}
 	m := &model{}
 	l := m.list(c.Pipeline, nil)
@@ -34,7 +34,7 @@ func Consume(c gen.Consumption) (a Answer, decided bool) {
 	// Lists are made whole, so the model calls functions that lazy iterators need not.
 	counting := fromCounter(c.Pipeline)
 	overcounts := counting != nil && slices.ContainsFunc(counting[1:], leavesElementsUnread)
-	if overcounts && counting[0].Limit > 0 && slices.ContainsFunc(counting, func(s gen.Stage) bool { return s.Op == "RepeatDataset" }) {
+	if overcounts && counting[0].Limit > 0 && slices.ContainsFunc(counting, func(s dataset.Stage) bool { return s.Op == "RepeatDataset" }) {
 		return a, false
 	}
 	if a.CountsToo = a.Code == spec.OK && (c.Sink.Counts || counting != nil && readsAll && !m.gaveUp && !overcounts); a.CountsToo {
@@ -47,14 +47,14 @@ func Consume(c gen.Consumption) (a Answer, decided bool) {
 }
 
 // fromCounter returns the stage that counts its calls and those that follow it, if there is one.
-func fromCounter(p gen.Pipeline) gen.Pipeline {
-	if at := slices.IndexFunc(p, func(s gen.Stage) bool { return s.Counts }); at >= 0 {
+func fromCounter(p dataset.Pipeline) dataset.Pipeline {
+	if at := slices.IndexFunc(p, func(s dataset.Stage) bool { return s.Counts }); at >= 0 {
 		return p[at:]
 	}
 	return nil
 }
 
-func leavesElementsUnread(s gen.Stage) bool {
+func leavesElementsUnread(s dataset.Stage) bool {
 	return s.Op == "TakeDataset" || s.Op == "TakeWhileDataset" || s.Op == "ZipDataset" || s.Op == "SkipDataset" && number(s.Args[0].Literal) < 0
 }
 
@@ -68,18 +68,18 @@ func (m *model) reduce(l list, f closure) (state element, code spec.Code) {
 	return state, l.then
 }
 
-func (m *model) iterate(c gen.Consumption, l list) (a Answer) {
-	if c.Claims == gen.AnotherDType || c.Claims == gen.AnotherWidth {
-		return Answer{Reading: gen.Reading{Reads: 1}, Code: spec.InvalidArgument}
+func (m *model) iterate(c dataset.Consumption, l list) (a Answer) {
+	if c.Claims == dataset.AnotherDType || c.Claims == dataset.AnotherWidth {
+		return Answer{Reading: dataset.Reading{Reads: 1}, Code: spec.InvalidArgument}
 	}
 	// Whether a wrong claim shows without an element depends on what is inferred.
-	if c.Claims == gen.Scalars && len(l.elements) == 0 {
+	if c.Claims == dataset.Scalars && len(l.elements) == 0 {
 		return Answer{Code: unknown}
 	}
 	for _, e := range l.elements[:min(c.Reads, len(l.elements))] {
 		a.Reads++
 		for _, component := range e {
-			if c.Claims == gen.Scalars && !component.IsScalar() {
+			if c.Claims == dataset.Scalars && !component.IsScalar() {
 				return Answer{Reading: a.Reading, Code: spec.InvalidArgument}
 			}
 			a.Values = append(a.Values, converted(component, c.DType))
@@ -108,9 +108,9 @@ func converted(t spec.Tensor, dtype spec.DType) spec.Tensor {
 }
 
 // Iterate returns what the iterator must give, or the code with which making it must fail.
-func Iterate(c gen.ElementCall) (_ *protocol.Iteration, refusal spec.Code, decided bool) {
+func Iterate(c dataset.ElementCall) (_ *protocol.Iteration, refusal spec.Code, decided bool) {
 	m, f := &model{}, closure{c.Function, values(c.Function.Captured, nil)}
-	if _, code := m.call(f, c.Element); code != spec.OK || c.Returns != gen.OneDataset {
+	if _, code := m.call(f, c.Element); code != spec.OK || c.Returns != dataset.OneDataset {
 		return nil, spec.InvalidArgument, true
 	}
 	l := take(m.list(f.Inner, f.scope(c.Element)), int64(c.Reads))
@@ -126,8 +126,8 @@ func Iterate(c gen.ElementCall) (_ *protocol.Iteration, refusal spec.Code, decid
 
 // Sources returns the only short circuit that is right for a function, which is
 // empty if it must run. Without constants, a result that is one makes it run.
-func Sources(f gen.Forwarder, constants bool) (_ *protocol.Sources, decided bool) {
-	right, mustRun := &protocol.Sources{}, f.Effect != gen.NoEffect
+func Sources(f dataset.Forwarder, constants bool) (_ *protocol.Sources, decided bool) {
+	right, mustRun := &protocol.Sources{}, f.Effect != dataset.NoEffect
 	for _, r := range f.Results {
 		position, isArgument := r.In(f.Arity())
 		isChanged := slices.Contains(r.Through, "ZerosLike")

@@ -3,7 +3,7 @@ package datasetmodel
 import (
 	"slices"
 
-	gen "github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/generators/dataset"
 	"github.com/tfconform/conform/internal/arith"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
@@ -11,7 +11,7 @@ import (
 
 // A closure is a stage's function with the values that it has captured.
 type closure struct {
-	gen.Stage
+	dataset.Stage
 	captured element
 }
 
@@ -44,14 +44,14 @@ func (m *model) call(f closure, args element) (results element, code spec.Code) 
 
 func number(scalar spec.Tensor) int64 { return spec.Item[int64](scalar) }
 
-func value(q gen.Quantity, scope element) spec.Tensor {
+func value(q dataset.Quantity, scope element) spec.Tensor {
 	if position, ok := q.In(len(scope)); ok {
 		return scope[position]
 	}
 	return q.Literal
 }
 
-func values(quantities []gen.Quantity, scope element) (e element) {
+func values(quantities []dataset.Quantity, scope element) (e element) {
 	for _, q := range quantities {
 		e = append(e, value(q, scope))
 	}
@@ -59,7 +59,7 @@ func values(quantities []gen.Quantity, scope element) (e element) {
 }
 
 // evaluate returns false if an op fails, which is always with InvalidArgument.
-func evaluate(t gen.Term, scope element) (spec.Tensor, bool) {
+func evaluate(t dataset.Term, scope element) (spec.Tensor, bool) {
 	result := value(t.Quantity, scope)
 	for _, link := range t.Links {
 		if link.Right == nil {

@@ -6,7 +6,7 @@ import (
 	"math/big"
 	"slices"
 
-	gen "github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/generators/dataset"
 	"github.com/tfconform/conform/internal/arith"
 	"github.com/tfconform/conform/spec"
 )
@@ -61,7 +61,7 @@ func (m *model) extend(l *list, more list) bool {
 
 // isWellFormed reports whether the ops of a pipeline take their operands. They run
 // before any element is asked for.
-func isWellFormed(p gen.Pipeline, scope element) bool {
+func isWellFormed(p dataset.Pipeline, scope element) bool {
 	for i, s := range p {
 		args := values(s.Args, scope)
 		areScalars := !slices.ContainsFunc(args, func(t spec.Tensor) bool { return !t.IsScalar() })
@@ -88,7 +88,7 @@ func isWellFormed(p gen.Pipeline, scope element) bool {
 }
 
 // list evaluates a well-formed pipeline.
-func (m *model) list(p gen.Pipeline, scope element) list {
+func (m *model) list(p dataset.Pipeline, scope element) list {
 	s := p[len(p)-1]
 	args, input := values(s.Args, scope), func() list { return m.list(p[:len(p)-1], scope) }
 	f := closure{s, values(s.Captured, scope)}

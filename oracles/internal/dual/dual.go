@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/generators/gradient"
 	"github.com/tfconform/conform/internal/arith"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
@@ -47,12 +47,12 @@ type evaluator struct {
 }
 
 // Differentiate returns false for an invalid call, and at or near a kink or a pole.
-func Differentiate(p generators.Point) (Answer, bool) {
+func Differentiate(p gradient.Point) (Answer, bool) {
 	e := &evaluator{library: p.Library, limit: 100}
 	if slices.ContainsFunc(p.Args, func(t spec.Tensor) bool { return t.DType() == spec.Float32 }) {
 		e.limit = 8
 	}
-	answer := Answer{Direction: generators.Weights(p.Args)}
+	answer := Answer{Direction: gradient.Weights(p.Args)}
 	args, count := variables(p.Args, answer.Direction)
 	results, err := e.apply(p.F, args)
 	if err != nil {
@@ -62,7 +62,7 @@ func Differentiate(p generators.Point) (Answer, bool) {
 	for _, result := range results {
 		values = append(values, result.tensor(func(i int) float64 { return result.elements[i].value.mid }))
 	}
-	answer.Upstream, answer.Overridden = generators.Weights(values), e.overridden
+	answer.Upstream, answer.Overridden = gradient.Weights(values), e.overridden
 	loss := number{by: make([]jet, count)}
 	for i, result := range results {
 		for k, weight := range constants(answer.Upstream[i]).elements {

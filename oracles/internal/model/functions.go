@@ -8,7 +8,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/generators/op"
 	"github.com/tfconform/conform/internal/arith"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
@@ -26,7 +26,7 @@ func (r *runner) apply(n *node, args []spec.Tensor) (out []spec.Tensor, err erro
 		return args, nil
 	case "VarHandleOp":
 		name := string(n.Attr("shared_name").GetS())
-		if name == generators.Anonymous {
+		if name == op.Anonymous {
 			name += strconv.Itoa(r.Firings)
 		}
 		return []spec.Tensor{spec.Opaque(spec.Resource, string(n.Attr("container").GetS())+"/"+name)}, nil

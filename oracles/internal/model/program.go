@@ -3,7 +3,7 @@ package model
 import (
 	"slices"
 
-	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/generators/program"
 	"github.com/tfconform/conform/internal/arith"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
@@ -42,7 +42,7 @@ const mostSteps = 2000
 
 // Evaluate runs a program that has no dead values. It returns false if a number
 // may round or overflow, or if the program runs long.
-func Evaluate(p generators.Program) (Evaluation, bool) {
+func Evaluate(p program.Program) (Evaluation, bool) {
 	e := &evaluator{arena: arenas.Get().(*arena)}
 	defer e.release()
 	params := e.values.Take(len(p.Feeds))
@@ -95,9 +95,9 @@ type blockOutcome struct {
 	incidental Failure
 }
 
-func (e *evaluator) block(b *generators.Block, params []value) (out blockOutcome) {
-	scope := generators.NewScope[value]()
-	resolve := func(operands []generators.Operand) []value {
+func (e *evaluator) block(b *program.Block, params []value) (out blockOutcome) {
+	scope := program.NewScope[value]()
+	resolve := func(operands []program.Operand) []value {
 		values := e.values.Take(len(operands))
 		for i, o := range operands {
 			var ok bool
@@ -107,7 +107,7 @@ func (e *evaluator) block(b *generators.Block, params []value) (out blockOutcome
 		}
 		return values
 	}
-	waitFor := func(labels []generators.Label) (failure Failure) {
+	waitFor := func(labels []program.Label) (failure Failure) {
 		for _, label := range labels {
 			v, _ := scope.Find(label)
 			failure = max(failure, v.failure)
@@ -120,7 +120,7 @@ func (e *evaluator) block(b *generators.Block, params []value) (out blockOutcome
 	for i := range b.Steps {
 		s := &b.Steps[i]
 		outs, done := e.step(s, resolve(s.Args), waitFor(s.After))
-		scope = scope.With(generators.Value{Label: s.Label}, value{failure: done})
+		scope = scope.With(program.Value{Label: s.Label}, value{failure: done})
 		for port, v := range s.Outs {
 			scope = scope.With(v, outs[port])
 		}
@@ -133,7 +133,7 @@ func (e *evaluator) block(b *generators.Block, params []value) (out blockOutcome
 }
 
 // step returns the outputs, and the failure that a control edge from s carries.
-func (e *evaluator) step(s *generators.Step, args []value, after Failure) (outs []value, done Failure) {
+func (e *evaluator) step(s *program.Step, args []value, after Failure) (outs []value, done Failure) {
 	if e.steps++; e.steps > mostSteps {
 		e.undecided = true
 	}
@@ -157,10 +157,10 @@ func (e *evaluator) step(s *generators.Step, args []value, after Failure) (outs 
 	decisive := after
 	switch {
 	case after == Certain:
-	case s.Op == generators.While:
+	case s.Op == program.While:
 		copy(outs, args)
 		decisive = max(after, run.loop(s, outs))
-	case s.Op == generators.Call:
+	case s.Op == program.Call:
 		copy(outs, run.block(&s.Blocks[0], args))
 	default:
 		if decisive = max(after, args[0].failure); decisive < Certain {
@@ -171,8 +171,8 @@ func (e *evaluator) step(s *generators.Step, args []value, after Failure) (outs 
 	return raise(outs, max(decisive, run.floor)), run.floor
 }
 
-func chosenBlock(s *generators.Step, selector spec.Tensor) int {
-	if s.Op == generators.Case {
+func chosenBlock(s *program.Step, selector spec.Tensor) int {
+	if s.Op == program.Case {
 		branch, _ := branchOf(selector, len(s.Blocks)) // programs are well typed
 		return branch
 	}
@@ -183,7 +183,7 @@ func chosenBlock(s *generators.Step, selector spec.Tensor) int {
 }
 
 // primitive reports whether the op succeeded.
-func (e *evaluator) primitive(s *generators.Step, args, outs []value) bool {
+func (e *evaluator) primitive(s *program.Step, args, outs []value) bool {
 	in := e.args.Take(len(args))
 	for i, arg := range args {
 		in[i] = arg.tensor
@@ -203,7 +203,7 @@ func (e *evaluator) primitive(s *generators.Step, args, outs []value) bool {
 }
 
 // stepAttrs answers for the type attrs from the step's own types.
-type stepAttrs struct{ *generators.Step }
+type stepAttrs struct{ *program.Step }
 
 func (s stepAttrs) Attr(name string) *pb.AttrValue {
 	signature := ops.Lookup(s.Op)
@@ -233,7 +233,7 @@ type blockRunner struct {
 func (r *blockRunner) note(failure Failure) { r.floor = max(r.floor, min(failure, r.ceiling)) }
 
 // block returns the results of b, after the given leading ones.
-func (r *blockRunner) block(b *generators.Block, params []value, leading ...value) []value {
+func (r *blockRunner) block(b *program.Block, params []value, leading ...value) []value {
 	out := r.evaluator.block(b, params)
 	results := append(append(r.values.Take(len(leading) + len(out.results))[:0], leading...), out.results...)
 	r.note(max(worst(results), out.effects, out.incidental))
@@ -244,7 +244,7 @@ func (r *blockRunner) block(b *generators.Block, params []value, leading ...valu
 }
 
 // loop updates the variables, and returns the failure that its conditions carry.
-func (r *blockRunner) loop(s *generators.Step, variables []value) (decisive Failure) {
+func (r *blockRunner) loop(s *program.Step, variables []value) (decisive Failure) {
 	for len(variables) > 0 {
 		counter := variables[0]
 		remaining := spec.Item[int32](counter.tensor)

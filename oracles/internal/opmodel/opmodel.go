@@ -6,7 +6,7 @@ import (
 	"cmp"
 	"errors"
 
-	"github.com/tfconform/conform/generators"
+	opgen "github.com/tfconform/conform/generators/op"
 	"github.com/tfconform/conform/internal/arith"
 	"github.com/tfconform/conform/spec"
 )
@@ -15,7 +15,7 @@ import (
 type Answer struct {
 	// Script lacks the calls that have no one right outcome, and those that fail
 	// where the script may not.
-	Script generators.OpScript
+	Script opgen.Script
 	Values []spec.Tensor // of its fetches, unless it fails
 	Bounds []spec.Bound  // one for each value, and nil where that is exact
 	Code   spec.Code
@@ -35,7 +35,7 @@ var (
 )
 
 // Evaluate returns false if no call is left.
-func Evaluate(s generators.OpScript) (Answer, bool) {
+func Evaluate(s opgen.Script) (Answer, bool) {
 	answer, failure := evaluate(s, nil)
 	if failure != nil {
 		return *failure, true
@@ -44,7 +44,7 @@ func Evaluate(s generators.OpScript) (Answer, bool) {
 }
 
 // evaluate drops the calls that fail. If the script may fail, it also returns it up to the last of those.
-func evaluate(s generators.OpScript, failure *Answer) (Answer, *Answer) {
+func evaluate(s opgen.Script, failure *Answer) (Answer, *Answer) {
 	m, answer := newMachine(), Answer{Values: []spec.Tensor{}}
 	for i := 0; i < len(s.Calls); i++ {
 		c := s.Calls[i]
@@ -72,7 +72,7 @@ func evaluate(s generators.OpScript, failure *Answer) (Answer, *Answer) {
 	return answer, failure
 }
 
-func causeOf(c generators.OpCall, err error) string {
+func causeOf(c opgen.Call, err error) string {
 	if errors.Is(err, arith.ErrDivisionByZero) {
 		return err.Error()
 	}
@@ -81,19 +81,19 @@ func causeOf(c generators.OpCall, err error) string {
 
 type machine struct {
 	cause     string
-	handles   generators.Handles[spec.Tensor]
+	handles   opgen.Handles[spec.Tensor]
 	variables map[[2]string]*variable
 	// touched says that the last call may have changed something, even if it failed.
 	touched bool
 }
 
 func newMachine() *machine {
-	return &machine{handles: generators.Handles[spec.Tensor]{}, variables: map[[2]string]*variable{}}
+	return &machine{handles: opgen.Handles[spec.Tensor]{}, variables: map[[2]string]*variable{}}
 }
 
-// A call is an OpCall with the values of its inputs.
+// A call is an Call with the values of its inputs.
 type call struct {
-	generators.OpCall
+	opgen.Call
 	*machine
 	in []spec.Tensor
 }
@@ -104,7 +104,7 @@ type rule func(c call) ([]spec.Tensor, error)
 
 var containerRules = []map[string]rule{listRules, arrayRules, stackRules, optionalRules, variableRules}
 
-func (m *machine) run(op generators.OpCall) ([]spec.Tensor, error) {
+func (m *machine) run(op opgen.Call) ([]spec.Tensor, error) {
 	c := call{op, m, make([]spec.Tensor, len(op.Inputs))}
 	m.touched = false
 	for i, in := range op.Inputs {

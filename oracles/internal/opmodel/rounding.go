@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/generators/op"
 	"github.com/tfconform/conform/internal/arith"
 	"github.com/tfconform/conform/spec"
 )
@@ -15,7 +15,7 @@ import (
 const quotientEpsilons = 2
 
 // boundOf returns the bound of a call's result, or nil if every bit of that is fixed.
-func boundOf(c generators.OpCall, out spec.Tensor) spec.Bound {
+func boundOf(c op.Call, out spec.Tensor) spec.Bound {
 	if len(out.Floats()) == 0 {
 		return nil
 	}
@@ -29,7 +29,7 @@ func boundOf(c generators.OpCall, out spec.Tensor) spec.Bound {
 	return bound
 }
 
-func roundingOf(c generators.OpCall, out spec.Tensor) spec.Bound {
+func roundingOf(c op.Call, out spec.Tensor) spec.Bound {
 	switch c.Op {
 	case "Div", "RealDiv", "DivNoNan", "Reciprocal", "Sqrt", "SqrtGrad", "RsqrtGrad", "ReciprocalGrad":
 		return out.RoundingBound(quotientEpsilons)
@@ -81,7 +81,7 @@ func powerBound(power spec.Tensor) spec.Bound {
 }
 
 // sumBound allows so many roundings of each element, each as large as its terms are together.
-func sumBound(c generators.OpCall, sum spec.Tensor, roundings func(i int) float64) spec.Bound {
+func sumBound(c op.Call, sum spec.Tensor, roundings func(i int) float64) spec.Bound {
 	magnitudes := onFloats(c, math.Abs)
 	return sum.BoundBy(func(i int, _ float64) float64 {
 		return roundings(i) * spec.Epsilon(sum.DType()) * magnitudes[i]
@@ -89,13 +89,13 @@ func sumBound(c generators.OpCall, sum spec.Tensor, roundings func(i int) float6
 }
 
 // termsOfEach returns how many elements a reduction makes into one.
-func termsOfEach(c generators.OpCall, out spec.Tensor) float64 {
+func termsOfEach(c op.Call, out spec.Tensor) float64 {
 	return float64(c.Inputs[0].Tensor().Size() / out.Size())
 }
 
 // hasShortOperands reports whether the floats are whole quarters, whose sums and products do not round.
-func hasShortOperands(c generators.OpCall) bool {
-	return !slices.ContainsFunc(c.Inputs, func(in generators.Input) bool {
+func hasShortOperands(c op.Call) bool {
+	return !slices.ContainsFunc(c.Inputs, func(in op.Input) bool {
 		return slices.ContainsFunc(in.Tensor().Floats(), func(v float64) bool {
 			return math.Abs(math.Mod(v, 0.25)) > 0
 		})
@@ -103,7 +103,7 @@ func hasShortOperands(c generators.OpCall) bool {
 }
 
 // onFloats returns what a call gives once each float of its operands is changed.
-func onFloats(c generators.OpCall, change func(float64) float64) []float64 {
+func onFloats(c op.Call, change func(float64) float64) []float64 {
 	in := make([]spec.Tensor, len(c.Inputs))
 	for i, input := range c.Inputs {
 		switch t := input.Tensor(); t.DType() {
@@ -115,7 +115,7 @@ func onFloats(c generators.OpCall, change func(float64) float64) []float64 {
 			in[i] = t
 		}
 	}
-	out, _ := apply(c.Op, call{OpCall: c, in: in}) // it has taken operands of these shapes
+	out, _ := apply(c.Op, call{Call: c, in: in}) // it has taken operands of these shapes
 	return out[0].Floats()
 }
 

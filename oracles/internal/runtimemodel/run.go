@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/generators/funcruntime"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 	"github.com/tfconform/conform/spec/protocol"
@@ -156,7 +156,7 @@ func (e *evaluation) apply(name string, x int64) (int64, spec.Code) {
 		return x + value, failsIf(!stored, spec.FailedPrecondition)
 	case "Tick":
 		value, stored := e.variables[e.device]
-		if !stored || value >= generators.TickLimit {
+		if !stored || value >= funcruntime.TickLimit {
 			return 0, cmp.Or(failsIf(!stored, spec.NotFound), spec.OutOfRange)
 		}
 		e.variables[e.device]++
@@ -213,8 +213,8 @@ func (e *evaluation) interrupted(endless bool) spec.Code {
 }
 
 // AnswerRelay returns the trace of a relay's script.
-func AnswerRelay(relay generators.Relay, script *protocol.RuntimeScript) *protocol.RuntimeTrace {
-	end, trace := scalar(generators.RelayStart+int64(len(relay.Hops))), &protocol.RuntimeTrace{}
+func AnswerRelay(relay funcruntime.Relay, script *protocol.RuntimeScript) *protocol.RuntimeTrace {
+	end, trace := scalar(funcruntime.RelayStart+int64(len(relay.Hops))), &protocol.RuntimeTrace{}
 	for _, c := range script.Calls {
 		r := &result{Handle: uint64(c.GetInstantiate().GetLabel())}
 		run, receives := c.GetRun(), c.GetTransfer() != nil && c.GetTransfer().Value == nil
@@ -226,13 +226,13 @@ func AnswerRelay(relay generators.Relay, script *protocol.RuntimeScript) *protoc
 		case relay.Fails:
 			r.Code = AnyFailure
 		case receives && relay.Decoy:
-			r.Values = scalar(generators.RelayDecoy)
+			r.Values = scalar(funcruntime.RelayDecoy)
 		case receives && relay.Dies:
 			r.Values = spec.TensorProtos([]spec.Tensor{spec.Dead})
 		case receives, !relay.ToScript && int(run.Label)-1 == relay.Hops[len(relay.Hops)-1].Run:
 			r.Values = end
 		default:
-			r.Values = scalar(generators.RelayStart)
+			r.Values = scalar(funcruntime.RelayStart)
 		}
 		trace.Results = append(trace.Results, r)
 	}

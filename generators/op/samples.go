@@ -1,0 +1,130 @@
+package op
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"pgregory.net/rapid"
+
+	"github.com/tfconform/conform/generators/internal/dice"
+	"github.com/tfconform/conform/generators/internal/lists"
+	"github.com/tfconform/conform/generators/internal/steering"
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/ops"
+	"github.com/tfconform/conform/spec/pb"
+)
+
+// A Sample is a call of one stateless op. It may be invalid.
+type Sample struct{ Call }
+
+// Smaller lists simpler calls. An index of int32, and a tensor that is not empty,
+// count as simpler, so that a finding has neither unless it needs it.
+func (p Sample) Smaller() iter.Seq[Sample] {
+	simpler := p.smaller()
+	for _, dtype := range []spec.DType{spec.Int64, spec.Int16} {
+		if slices.ContainsFunc(p.Inputs, func(in Input) bool { return in.isIndex && in.DType == dtype }) {
+			simpler = slices.Insert(simpler, 0, NewCall(p.Op, p.Attrs, lists.Map(p.Inputs, func(in Input) Input {
+				if in.isIndex && in.DType == dtype {
+					in.DType = spec.Int32
+				}
+				return in
+			})...))
+		}
+	}
+	if slices.ContainsFunc(p.Inputs, func(in Input) bool { return !in.isIndex && len(in.codes) == 0 }) {
+		simpler = append(simpler, Call{p.Op, lists.Map(p.Inputs, func(in Input) Input {
+			if in.isIndex {
+				return in
+			}
+			return in.reshaped(lists.Map(in.shape, func(size int) int { return max(size, 1) }))
+		}), p.Attrs})
+	}
+	return slices.Values(lists.Map(simpler, func(c Call) Sample { return Sample{c} }))
+}
+
+// flatOps are the ops of operationRows that take floats and have no gradient.
+var flatOps = strings.Fields(`Round Floor Ceil IsNan IsInf IsFinite OnesLike ZerosLike ToBool Rank Shape ShapeN Size Range
+	FloorDiv TruncateDiv Less LessEqual Greater GreaterEqual Equal NotEqual ArgMax ArgMin`)
+
+// smoothRows has a row for each op of operationRows that has a gradient.
+func smoothRows() (rows []operationRow) {
+	for _, row := range oneOpEach(operationRows) {
+		if slices.Contains(row.dtypes, spec.Float32) && !slices.Contains(flatOps, row.ops) {
+			row.dtypes = floatDTypes
+			switch row.ops {
+			case "Cast":
+				row.inputs = func(d *drawer) []Input { d.set("DstT", pb.TypeAttr(d.dtypeAmong(floatDTypes...))); return d.one() }
+			case "Log", "Log1p", "Sqrt", "Rsqrt", "Pow":
+				row.inputs = positive(row.inputs)
+			}
+			if row.ops != "Prod" {
+				row.inputs = nonZero(row.inputs)
+			}
+			rows = append(rows, row)
+		}
+	}
+	return append(rows, operationRow{"Identity", floatDTypes, 0, (*drawer).one})
+}
+
+// SmoothNames lists the ops that Smooth and TapedSmooth draw, if they are declared.
+func SmoothNames() []string {
+	return lists.Map(smoothRows(), func(row operationRow) string { return row.ops })
+}
+
+// recoded changes each float that draw gives.
+func recoded(draw func(*drawer) []Input, change func(code int) int) func(*drawer) []Input {
+	return func(d *drawer) []Input {
+		return lists.Map(draw(d), func(in Input) Input {
+			if slices.Contains(floatDTypes, in.DType) {
+				in.codes = lists.Map(in.codes, change)
+			}
+			return in
+		})
+	}
+}
+
+func positive(draw func(*drawer) []Input) func(*drawer) []Input {
+	return recoded(draw, func(code int) int { return max(code, 1-code) })
+}
+
+// nonZero keeps away from the kink or pole that many an op has.
+func nonZero(draw func(*drawer) []Input) func(*drawer) []Input {
+	return recoded(draw, func(code int) int {
+		if code == 0 {
+			return 9
+		}
+		return code
+	})
+}
+
+// samples draws from the rows whose op is taken, or from all if none is.
+func samples(settings steering.Settings, rows []operationRow, isTaken func(op string) bool) *rapid.Generator[Sample] {
+	if taken := slices.DeleteFunc(slices.Clone(rows), func(row operationRow) bool { return !isTaken(row.ops) }); len(taken) > 0 {
+		rows = taken
+	}
+	return rapid.Custom(func(t *rapid.T) Sample {
+		d := &drawer{Dice: dice.New(t), subject: settings.Subject}
+		row := dice.Pick(d.Dice, rows...)
+		d.dtype, d.index = d.dtypeAmong(row.dtypes...), d.dtypeAmong(spec.Int32, spec.Int32, spec.Int32, spec.Int64)
+		return Sample{d.call(row.ops, row.inputs(d)...)}
+	})
+}
+
+// Smooth generates calls of the ops whose gradients the subject declares.
+func Smooth(settings steering.Settings) *rapid.Generator[Sample] {
+	rows := smoothRows()
+	// A reduction has far more forms than most ops: any axes, from either end, kept or not.
+	reductions := slices.DeleteFunc(slices.Clone(rows), func(row operationRow) bool { return ops.Lookup(row.ops).AttrPosition("keep_dims") == ops.None })
+	return samples(settings, append(rows, slices.Repeat(reductions, 4)...), func(op string) bool { return settings.Differentiates(op) })
+}
+
+// Any generates calls of ops with gradients and without.
+func Any(settings steering.Settings) *rapid.Generator[Sample] {
+	flat := slices.DeleteFunc(oneOpEach(operationRows), func(row operationRow) bool {
+		return slices.Contains(row.dtypes, spec.Float32) && !slices.Contains(flatOps, row.ops)
+	})
+	// The reference's registry has all of those, and lacks these.
+	unusual := oneOpEach([]operationRow{{"PreventGradient Rint Softsign", floatDTypes, 0, (*drawer).one}})
+	return samples(settings, slices.Concat(smoothRows(), flat, unusual, unusual), func(op string) bool { return settings.Subject.TakesOps(op) })
+}
