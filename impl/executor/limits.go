@@ -19,10 +19,14 @@ const (
 // spend counts memory against the run's limit. It also heeds the context, which a
 // graph without loops or calls would otherwise never do.
 func (m *machine) spend(bytes int) error {
+	return cmp.Or(m.countMemory(bytes), m.step.Context.Err())
+}
+
+func (m *machine) countMemory(bytes int) error {
 	if m.memory.Spend(bytes) {
-		return cmp.Or(m.memory.Check(), m.step.Context.Err())
+		return m.memory.Check()
 	}
-	return m.step.Context.Err()
+	return nil
 }
 
 // checkCalls refuses a routine whose calls multiply past the limit.

@@ -191,6 +191,10 @@ func copySlots(to, from []slot, at []int32) {
 }
 
 func (m *machine) runKernel(r *routine, in *instruction, slots []slot) error {
+	// Not afterwards, so that a cancellation which this kernel sets off is left to the next node.
+	if err := m.step.Context.Err(); err != nil {
+		return err
+	}
 	types := r.g.Node(in.node).OutputTypes()
 	m.scratch = append(m.gather(r.inputs(in), slots), make([]spec.Tensor, len(types))...)
 	outputs := m.scratch[in.data:]
@@ -207,5 +211,5 @@ func (m *machine) runKernel(r *routine, in *instruction, slots []slot) error {
 		}
 		slots[in.out+int32(i)] = slot{tensor: output}
 	}
-	return m.spend(bytes)
+	return m.countMemory(bytes)
 }

@@ -85,7 +85,13 @@ var runtimeFaults = []Mutant{
 	{
 		Name: "cancelled-loop-returns-values", KilledBy: []string{"runtime.cancellation-ends-run"},
 		File: "impl/executor/functions.go",
-		Old:  "if err := m.call(cond, own); err != nil {", New: "if m.step.Context.Err() != nil { m.depth--; return nil }\nif err := m.call(cond, own); err != nil {",
+		// It shows wherever in an iteration the cancellation falls, so that a finding replays.
+		Old: "variables []slot) error {\n\tif cond.misfit != nil {",
+		New: `variables []slot) (failure error) {
+			defer func(depth int) {
+				if m.step.Context.Err() != nil { m.depth, failure = depth, nil }
+			}(m.depth)
+			if cond.misfit != nil {`,
 	},
 	{
 		Name: "creator-error-falls-through", KilledBy: []string{"runtime.creator-comes-first"},
