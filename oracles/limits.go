@@ -27,7 +27,7 @@ func withinLimits(ctx context.Context, c *corpus.Case, check func(context.Contex
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithCancel(ctx)
 		defer cancel()
-		defer watch.AfterPassed(cancel)()
+		defer limits.OnPassed(cancel)()
 	}
 	defer func() {
 		passed := watch.Passed()

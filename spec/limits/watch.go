@@ -1,46 +1,45 @@
 package limits
 
 import (
-	"context"
 	"fmt"
+	"sync"
 	"sync/atomic"
 )
 
-// A period lasts until a limit that is below its default refuses something.
-type period struct {
-	ctx context.Context // its cause is that refusal
-	end context.CancelCauseFunc
+// lastPassed is the latest refusal by a limit that was below its default.
+var lastPassed atomic.Pointer[passedError]
+
+// listeners holds, as keys, the functions of OnPassed. They are no channels, which could
+// not be shared with a test that runs under testing/synctest.
+var listeners sync.Map
+
+func tellWatches(refusal passedError) {
+	lastPassed.Store(&refusal)
+	for listener := range listeners.Range {
+		(*listener.(*func()))()
+	}
 }
 
-var currentPeriod atomic.Pointer[period]
-
-func init() { currentPeriod.Store(newPeriod()) }
-
-func newPeriod() *period {
-	ctx, end := context.WithCancelCause(context.Background())
-	return &period{ctx, end}
-}
-
-// tellWatches ends the current period.
-func tellWatches(refusal error) {
-	// It ends before it is replaced, so that whoever has met a refusal finds their watch told.
-	current := currentPeriod.Load()
-	current.end(refusal)
-	currentPeriod.CompareAndSwap(current, newPeriod())
+// OnPassed calls f whenever a limit that is below its default refuses something, until stop is called.
+func OnPassed(f func()) (stop func()) {
+	listeners.Store(&f, nil)
+	return func() { listeners.Delete(&f) }
 }
 
 // A Watch tells whether a lowered limit has refused anything in the process since it was made,
 // wherever that error went.
-type Watch struct{ period *period }
+type Watch struct{ before *passedError }
 
 // NewWatch starts to watch.
-func NewWatch() Watch { return Watch{currentPeriod.Load()} }
+func NewWatch() Watch { return Watch{lastPassed.Load()} }
 
-// Passed returns the first ErrPassed of a limit that was below its default, or nil.
-func (w Watch) Passed() error { return context.Cause(w.period.ctx) }
-
-// AfterPassed calls f in a goroutine of its own once Passed has an error, unless stop is called first.
-func (w Watch) AfterPassed(f func()) (stop func() bool) { return context.AfterFunc(w.period.ctx, f) }
+// Passed returns the latest ErrPassed of a limit that was below its default, or nil.
+func (w Watch) Passed() error {
+	if latest := lastPassed.Load(); latest != w.before {
+		return *latest
+	}
+	return nil
+}
 
 // CheckRoomForCases returns an ErrPassed if Elements is too low to generate cases. The
 // generators compute with tensors, and have no way to fail.
