@@ -8,6 +8,8 @@ const (
 	binaryCall = "in.kernel.Binary(a.tensor, b.tensor)"
 )
 
+const swappedCall = "in.kernel.Binary(b.tensor, a.tensor)"
+
 // changingFloats is unaryCall with each finite element v of a result of one type replaced by an expression.
 func changingFloats(goType, expression string) string {
 	return fmt.Sprintf(`func() (spec.Tensor, error) {
@@ -35,7 +37,7 @@ var opFaults = []Mutant{
 	{
 		Name: "binary-operands-swapped", KilledBy: []string{"execution.arithmetic"},
 		File: "impl/executor/machine.go",
-		Old:  binaryCall, New: "in.kernel.Binary(b.tensor, a.tensor)",
+		Old:  binaryCall, New: swappedCall,
 	},
 	{
 		Name: "float64-in-single-precision", KilledBy: []string{"execution.arithmetic"},

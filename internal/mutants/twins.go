@@ -45,7 +45,7 @@ const (
 )
 
 var (
-	operandsSwapped = kernelEdit(arithmetic, binaryCall, "in.kernel.Binary(b.tensor, a.tensor)")
+	operandsSwapped = kernelEdit(arithmetic, binaryCall, swappedCall)
 	appliedTwice    = kernelEdit(arithmetic, binaryCall, "in.kernel.Binary(right, b.tensor)")
 	otherBranch     = preceding(matchesModel, "impl/executor/functions.go",
 		"f := &callees[chosen]", "chosen = (chosen + 1) % len(callees)")
@@ -61,7 +61,10 @@ var AllTwins = []Twins{
 		"float32-mul-repeats", appliedTwice,
 		`op == "Mul" && dtype == spec.Float32`, `op == "Mul" && (dtype == spec.Float32 || dtype == spec.Float64)`,
 	},
-	{"int32-sub-swapped", operandsSwapped, `op == "Sub" && dtype == spec.Int32`, `op == "Sub"`},
+	{
+		"int64-sub-swapped", kernelEdit(matchesModel, binaryCall, swappedCall),
+		`op == "Sub" && dtype == spec.Int64`, `op == "Sub" && dtype != spec.Int32`, // int32 counts the loops down
+	},
 	{"scalar-less-swapped", operandsSwapped, `op == "Less" && a.tensor.IsScalar()`, `op == "Less"`},
 	{"greater-swapped", operandsSwapped, `op == "Greater"`, `op == "Greater" || op == "GreaterEqual"`},
 	{
@@ -133,8 +136,8 @@ var AllTwins = []Twins{
 		"len(terms) > 2", "true",
 	},
 	{
-		"overlay-ignores-state-handle",
+		"other-device-ignores-state-handle",
 		preceding("runtime.handles-are-shared", runtimeInstantiate, "key := instanceKey{", `opts.StateHandle = ""`),
-		"opts.Overlay != nil", "true",
+		"opts.Target != r.device.Name", "true",
 	},
 }
