@@ -59,7 +59,7 @@ type Check struct {
 	property *oracles.Property
 	subject  *oracles.Subject
 	saved    []*corpus.Case
-	known    []runner.KnownFault
+	known    runner.Accepted
 	opts     Options
 	suite    *suite
 }
@@ -102,7 +102,7 @@ func Checks(implementation any, opts Options) ([]Check, error) {
 	whole := &suite{results: map[string]*searched{}}
 	anyApplies := false
 	for _, p := range properties {
-		whole.checks = append(whole.checks, Check{p.ID, log.Printf, p, subject, saved, accepted.Faults, opts, whole})
+		whole.checks = append(whole.checks, Check{p.ID, log.Printf, p, subject, saved, accepted.Accepted, opts, whole})
 		anyApplies = anyApplies || len(p.Lacks(subject)) == 0
 	}
 	if !anyApplies {

@@ -297,6 +297,9 @@ func characterOf(role string) *character {
 	if c, ok := candidates[role]; ok {
 		return &c.character
 	}
+	if build := builds[role]; build != nil {
+		return &character{execute: build}
+	}
 	return map[string]*character{
 		"second-version": {execute: misreads("Mul", "AddV2"), describe: func(d *spec.Description) { d.Version = "2" }},
 		"three-ops":      {execute: misreads("Mul", "AddV2"), describe: declaring("Mul", "Neg", "While")},

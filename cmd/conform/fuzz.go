@@ -64,12 +64,12 @@ func fuzz(cmd *cobra.Command, f *searchFlags, duration time.Duration, from []str
 	if err := folder.Withdraw(); err != nil {
 		return writeFault(fmt.Errorf("--out: %w", err))
 	}
-	subject, release, err := f.subject.Open(cmd)
+	release, err := f.open(cmd, &plan)
 	if err != nil {
 		return err
 	}
 	defer release()
-	plan.Subject = subject
+	subject := plan.Subject
 	if plan.Seed, err = campaign.Seed(state, plan.NewReport(), cmd.Flags().Changed("seed")); err != nil {
 		return errors.Join(fmt.Errorf("%s %w", f.out, err), folder.Restore())
 	}

@@ -48,7 +48,7 @@ func TestAMendedFaultKeepsAReproducerOfTheUsersOwn(t *testing.T) {
 
 func TestABadKnownFileIsRefusedByName(t *testing.T) {
 	for says, text := range map[string]string{
-		"newer":                                    `{"format": 2, "extra": 1}`,
+		"newer":                                    `{"format": 3, "extra": 1}`,
 		`line 2: unknown field "reasons"`:          "{\"faults\": [\n{\"reasons\": \"x\"}]}",
 		"line 3: it is not JSON":                   "{\n\n,}",
 		`line 1: "faults" cannot be a JSON object`: `{"faults": {}}`,

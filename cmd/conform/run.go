@@ -50,17 +50,18 @@ func run(cmd *cobra.Command, f *searchFlags) error {
 	if err != nil {
 		return writeFault(fmt.Errorf("--out: %w", err))
 	}
-	subject, release, err := f.subject.Open(cmd)
+	release, err := f.open(cmd, &plan)
 	if err != nil {
 		return err
 	}
 	defer release()
+	subject := plan.Subject
 
 	text, progress := f.json.textOutput(cmd), newMeter(cmd)
 	printer := report.NewPrinter(text)
 	fmt.Fprintf(text, "%s, seed %d\n", shell.Printable(subject.Name+" "+subject.Version), plan.Seed)
 	plan.Origin = f.origin(cmd, plan.Seed)
-	plan.Subject, plan.Progress = subject, progress.tick
+	plan.Progress = progress.tick
 	// A run goes on if it cannot save, for its results are still printed.
 	var unsaved error
 	r := campaign.Run(cmd.Context(), plan, func(r *report.Report) {

@@ -38,6 +38,7 @@ type searchFlags struct {
 	features    bool
 	knownPath   string
 	writeKnown  bool
+	since       string
 
 	known *known.File // read by plan
 }
@@ -52,6 +53,8 @@ func (f *searchFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().TextVar(&f.shard, "shard", runner.Shard{}, "check only the part `I/N` of the seed's cases; conform report joins the parts")
 	cmd.Flags().StringVar(&f.knownPath, "known", "", "`file` of accepted faults, which then do not fail the run")
 	cmd.Flags().BoolVar(&f.writeKnown, "write-known", false, "add what is found to the --known file, and drop what is mended")
+	cmd.Flags().StringVar(&f.since, "since", "", "adapter `command` of the previous build; only what fails alike there is excused")
+	cmd.MarkFlagsMutuallyExclusive("since", "known")
 	cmd.Flags().Float64Var(&f.precision, "min-precision", 0, "fail if the precision of deadness analysis is below this `share`, from 0 to 1")
 	cmd.Flags().BoolVar(&f.features, "features", false, "print how often each feature of the generated graphs occurred")
 }
@@ -84,8 +87,24 @@ func (f *searchFlags) plan() (campaign.Plan, error) {
 	if err == nil && f.precision > 0 && !slices.ContainsFunc(properties, func(p *oracles.Property) bool { return p.Scored }) {
 		err = errors.New("--min-precision needs deadness.conservative among the properties")
 	}
-	options := runner.Options{Seed: f.seed, Shard: f.shard, Jobs: f.jobs, MinPrecision: f.precision}
-	return campaign.Plan{Options: options, Profile: profile, Properties: properties, Cases: f.cases, Known: f.known.Faults}, err
+	options := runner.Options{Seed: f.seed, Shard: f.shard, Jobs: f.jobs, MinPrecision: f.precision, KeepsRecord: f.writeKnown}
+	return campaign.Plan{Options: options, Profile: profile, Properties: properties, Cases: f.cases, Known: f.known.Accepted}, err
+}
+
+// open starts the plan's subject, and the previous build if there is one.
+func (f *searchFlags) open(cmd *cobra.Command, plan *campaign.Plan) (release func(), err error) {
+	plan.Subject, release, err = f.subject.Open(cmd)
+	if err != nil || f.since == "" {
+		return release, err
+	}
+	previous, releasePrevious, err := f.subject.OpenOne(cmd, "", f.since)
+	if err != nil {
+		release()
+		return nil, cli.MachineFault(fmt.Errorf("--since: %w", err))
+	}
+	previous.Against, plan.Previous = plan.Subject.Against, previous
+	releaseSubject := release
+	return func() { releaseSubject(); releasePrevious() }, nil
 }
 
 // origin gives the command with its seed and budget, less the flags that change no result.
@@ -131,7 +150,7 @@ func (f *searchFlags) conclude(cmd *cobra.Command, r *report.Report, err error) 
 				printer.Indented("the dropped entries are in " + f.known.DroppedPath() + ", and their reproducers are kept")
 			}
 			if added > 0 {
-				printer.Indented("they may have hidden others: repeat the command until it adds none")
+				printer.Indented("a crash or hang may have hidden other faults: repeat the command until it adds none")
 			}
 		}
 	}

@@ -122,7 +122,12 @@ func TestAStoredKnownFileStillExcusesItsFault(t *testing.T) {
 	if p := r.Properties[0]; p.Verdict != runner.Known || p.Generated != 200 || len(p.Findings) != 1 {
 		t.Errorf("got %s", asJSON(t, p))
 	}
-	if diff := cmp.Diff(before, filesOf(t, "known")); diff != "" {
+	// The file gains its records, and loses nothing.
+	after := filesOf(t, "known")
+	for _, files := range []map[string]string{before, after} {
+		files["known.json"] = asJSON(t, decode[map[string]any](t, files["known.json"])["faults"])
+	}
+	if diff := cmp.Diff(before, after); diff != "" {
 		t.Errorf("(-stored +written again)\n%s", diff)
 	}
 	r = search(t, cli.Holds, "out", "run", "--profile=base", "--only=execution.arithmetic", "--cases=200",

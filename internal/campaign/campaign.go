@@ -20,7 +20,7 @@ type Plan struct {
 	Profile    *oracles.Profile
 	Properties []*oracles.Property
 	Cases      int // generated per property, by all shards together
-	Known      []runner.KnownFault
+	Known      runner.Accepted
 	Origin     report.Origin
 }
 
@@ -28,6 +28,9 @@ type Plan struct {
 func (plan Plan) NewReport() *report.Report {
 	r := report.New(plan.Subject.Description, plan.Profile, plan.Seed)
 	r.Shard, r.Origin = plan.Shard, plan.Origin
+	if plan.Previous != nil {
+		r.Since = report.Implementation{Name: plan.Previous.Name, Version: plan.Previous.Version}
+	}
 	return r
 }
 

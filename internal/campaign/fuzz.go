@@ -75,6 +75,11 @@ func Fuzz(ctx context.Context, plan Plan, length time.Duration, folder *Folder, 
 	plan.Deadline, plan.Found = time.Now().Add(length), func(*runner.Search) { save() }
 	var teams []*team
 	teams, r.Properties = newTeams(plan, earlier)
+	for _, t := range teams {
+		for _, search := range t.searches {
+			search.Guard(ctx)
+		}
+	}
 	for save(); ctx.Err() == nil && plan.hasTimeLeft(); {
 		if teams = slices.DeleteFunc(teams, (*team).isOver); len(teams) == 0 {
 			break
@@ -96,7 +101,8 @@ func Fuzz(ctx context.Context, plan Plan, length time.Duration, folder *Folder, 
 // testsSameAs reports whether the cases that a campaign has checked say anything of the subject.
 func (plan Plan) testsSameAs(state, now *report.Report) bool {
 	isPartOfBuild := !plan.Subject.Supervised
-	return state.Implementation == now.Implementation && state.Harness == now.Harness &&
+	return state.Implementation == now.Implementation && state.Harness == now.Harness && state.Since == now.Since &&
+
 		slices.Equal(state.Shortfall, now.Shortfall) && (!isPartOfBuild || state.Build == now.Build)
 }
 
@@ -116,7 +122,7 @@ func (plan Plan) recheckSaved(
 	mended := map[string]bool{} // by folder, which kin share
 	isMended := func(p *oracles.Property, f *runner.Finding, c *corpus.Case) bool {
 		if _, isReplayed := mended[f.Path]; !isReplayed {
-			mended[f.Path] = (changed || !f.IsSlow()) && runner.IsMended(ctx, p, plan.Subject, c)
+			mended[f.Path] = (changed || !f.IsSlow()) && runner.IsMended(ctx, p, plan.Subject, c, f.Rate)
 		}
 		return mended[f.Path]
 	}

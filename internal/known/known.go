@@ -16,23 +16,26 @@ import (
 	"github.com/tfconform/conform/oracles"
 )
 
-const format = 1
+// format 2 adds records and rates to format 1.
+const format = 2
 
 type document struct {
-	Format int     `json:"format"`
-	Faults []entry `json:"faults"`
+	Format  int              `json:"format"`
+	Faults  []entry          `json:"faults"`
+	Records []*runner.Record `json:"records,omitempty"`
 }
 
 type entry struct {
 	Property string       `json:"property"`
 	Reason   string       `json:"reason"`
 	Kind     oracles.Kind `json:"kind,omitempty"`
-	Case     string       `json:"case"` // a folder, from that of the file
+	Case     string       `json:"case"`           // a folder, from that of the file
+	Rate     float64      `json:"rate,omitempty"` // if it is intermittent
 }
 
 // A File holds accepted faults.
 type File struct {
-	Faults []runner.KnownFault
+	runner.Accepted
 
 	path    string
 	entries []entry // one per fault
@@ -41,14 +44,15 @@ type File struct {
 // Read reads a file and its reproducers. If mayBeMissing, one that does not exist is empty.
 func Read(path string, mayBeMissing bool) (*File, error) {
 	f := &File{path: path}
-	entries, err := readEntries(path)
+	d, err := readDocument(path)
 	if mayBeMissing && errors.Is(err, os.ErrNotExist) {
 		return f, nil
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	for i, e := range entries {
+	f.Records = d.Records
+	for i, e := range d.Faults {
 		fault, err := f.resolve(e)
 		if err != nil {
 			return nil, fmt.Errorf("%s: fault %d: %w", path, i+1, err)
@@ -58,21 +62,23 @@ func Read(path string, mayBeMissing bool) (*File, error) {
 	return f, nil
 }
 
-func readEntries(path string) ([]entry, error) {
+func readDocument(path string) (d document, err error) {
 	text, err := load.Text(os.DirFS(filepath.Dir(path)), filepath.Base(path))
 	if err != nil {
-		return nil, err
+		return d, err
 	}
-	var d document
 	err = load.StrictJSON(text, &d)
-	if d.Format > format {
-		return nil, fmt.Errorf("format %d is newer than this version of conform", d.Format)
+	switch {
+	case d.Format > format:
+		return d, fmt.Errorf("format %d is newer than this version of conform", d.Format)
+	case err == nil && slices.Contains(d.Records, nil):
+		return d, errors.New("a record is null")
 	}
-	return d.Faults, err
+	return d, err
 }
 
 func (f *File) resolve(e entry) (fault runner.KnownFault, err error) {
-	fault.Property, fault.Reason, fault.Kind = oracles.Lookup(e.Property), e.Reason, e.Kind
+	fault = runner.KnownFault{Property: oracles.Lookup(e.Property), Reason: e.Reason, Kind: e.Kind, Rate: e.Rate}
 	switch {
 	case fault.Property == nil:
 		return fault, fmt.Errorf("property %q is unknown; conform list prints them", e.Property)
@@ -80,6 +86,8 @@ func (f *File) resolve(e entry) (fault runner.KnownFault, err error) {
 		return fault, errors.New(`it needs a "reason"`)
 	case !slices.Contains([]oracles.Kind{"", oracles.Wrong, oracles.Error, oracles.Crash, oracles.Timeout}, e.Kind):
 		return fault, fmt.Errorf("kind %q is none of wrong, error, crash and timeout", e.Kind)
+	case e.Rate < 0 || e.Rate > 1:
+		return fault, errors.New(`its "rate" is not from 0 to 1`)
 	case e.Case == "":
 		return fault, errors.New(`it needs a "case": the folder of a reproducer`)
 	}

@@ -115,8 +115,8 @@ func TestAForeignFileIsNotTakenForTheDroppedEntries(t *testing.T) {
 func TestMendingOneEntryKeepsAnotherOfTheSameCase(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "known.json")
 	update(t, must(Read(path, true)), found("a", "first"))
-	entries := append(must(readEntries(path)), entry{"execution.ignores-schedule", "second", "", "known-cases/a"})
-	if err := writeEntries(path, entries); err != nil {
+	entries := append(must(readDocument(path)).Faults, entry{"execution.ignores-schedule", "second", "", "known-cases/a", 0})
+	if err := writeDocument(path, entries, nil); err != nil {
 		t.Fatal(err)
 	}
 	f := must(Read(path, false))

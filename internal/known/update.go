@@ -28,14 +28,14 @@ func (f *File) Update(results []*runner.Result, lapses []runner.Lapse, out strin
 		return 0, 0, err
 	}
 	defer unlock()
-	current, badCurrent := entriesIfAny(f.path)
-	former, badFormer := entriesIfAny(f.DroppedPath())
+	current, badCurrent := documentIfAny(f.path)
+	retired, badFormer := documentIfAny(f.DroppedPath())
 	if err := errors.Join(badCurrent, badFormer); err != nil {
 		return 0, 0, err
 	}
 
-	kept := []entry{}
-	for _, e := range current {
+	kept, former := []entry{}, retired.Faults
+	for _, e := range current.Faults {
 		if f.hasLapsed(e, lapses) {
 			former = append(slices.DeleteFunc(former, e.isSameFault), e)
 			dropped++
@@ -45,7 +45,7 @@ func (f *File) Update(results []*runner.Result, lapses []runner.Lapse, out strin
 	}
 	for _, r := range results {
 		for _, finding := range r.Findings {
-			e := entry{r.ID, finding.Summary, finding.Kind, filepath.Base(f.stem()) + "-cases/" + finding.Name}
+			e := entry{r.ID, finding.Headline(), finding.Kind, filepath.Base(f.stem()) + "-cases/" + finding.Name, finding.Rate}
 			if finding.Known != "" || slices.ContainsFunc(kept, func(other entry) bool { return other.Case == e.Case }) {
 				continue
 			}
@@ -61,11 +61,11 @@ func (f *File) Update(results []*runner.Result, lapses []runner.Lapse, out strin
 	}
 	// In this order, a kill leaves each entry in at least one of the files.
 	if dropped > 0 {
-		if err := writeEntries(f.DroppedPath(), former); err != nil {
+		if err := writeDocument(f.DroppedPath(), former, nil); err != nil {
 			return 0, 0, err
 		}
 	}
-	return added, dropped, writeEntries(f.path, kept)
+	return added, dropped, writeDocument(f.path, kept, f.updatedRecords(current.Records, results, kept))
 }
 
 // DroppedPath names the file beside this one that keeps the entries that Update drops.
@@ -86,16 +86,16 @@ func (f *File) hasLapsed(e entry, lapses []runner.Lapse) bool {
 	})
 }
 
-func entriesIfAny(path string) ([]entry, error) {
-	entries, err := readEntries(path)
+func documentIfAny(path string) (document, error) {
+	d, err := readDocument(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return d, fmt.Errorf("%s: %w", path, err)
 	}
-	return entries, nil
+	return d, nil
 }
 
-func writeEntries(path string, entries []entry) error {
-	text, err := load.FormatJSON(document{format, entries}, " ")
+func writeDocument(path string, entries []entry, records []*runner.Record) error {
+	text, err := load.FormatJSON(document{format, entries, records}, " ")
 	if err != nil {
 		return err
 	}

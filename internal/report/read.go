@@ -135,7 +135,7 @@ func validateResult(p *runner.Result) error {
 		return errors.New("its counts do not add up")
 	case p.Verdict == runner.Pass && len(p.Findings) > 0:
 		return errors.New("it passes, but has findings")
-	case p.Verdict != runner.Fail && p.Failed+p.Excused > 0 && len(p.Findings) == 0:
+	case p.Verdict == runner.Pass && p.Excused > 0, p.Verdict != runner.Fail && p.Failed > 0 && len(p.Findings) == 0:
 		return errors.New("it has failed cases, but no finding")
 	}
 	for name, score := range p.Scores {

@@ -24,6 +24,8 @@ type Report struct {
 	Seed           uint64         `json:"seed"`
 	Shard          runner.Shard   `json:"shard,omitzero"`
 	Profile        string         `json:"profile"`
+	// Since is the previous build, whose failures were excused.
+	Since Implementation `json:"since,omitzero"`
 	Origin
 	// Shortfall is what the profile has and the implementation does not declare.
 	Shortfall []string `json:"shortfall,omitempty"`

@@ -40,6 +40,8 @@ type Tally struct {
 	// Discarded counts the draws that were replaced, for want of one right answer
 	// or of the property's premise.
 	Discarded int `json:"discarded"`
+	// Resembling counts the excused cases that are on no record, and only resemble an accepted fault.
+	Resembling int `json:"excused_by_likeness,omitempty"`
 	// Crashes counts those that did not repeat in a fresh process.
 	Crashes int `json:"unrepeated_crashes,omitempty"`
 	// Ops counts, for each op, the cases whose graph has it.
@@ -76,6 +78,7 @@ func (t *Tally) Add(other *Tally, times int) {
 	t.Unsupported += times * other.Unsupported
 	t.Unreached += times * other.Unreached
 	t.Discarded += times * other.Discarded
+	t.Resembling += times * other.Resembling
 	t.Crashes += times * other.Crashes
 	for op, counts := range other.Ops {
 		t.countsOf(op).add(*counts, times)

@@ -54,23 +54,28 @@ func isSubset(some, all []string) bool {
 
 func isSlow(kind oracles.Kind) bool { return kind == oracles.Crash || kind == oracles.Timeout }
 
-// established returns the findings that may explain a failure: the known faults
-// first, then the reduced ones of this search and of its kin.
-func (s *Search) established() []*Finding {
+// established returns the findings that may explain a failure of some standing: the known
+// faults first, then the reduced ones of this search and of its kin.
+func (s *Search) established(of standing) []*Finding {
 	all := s.options.Ledger.known(s.property)
 	for _, search := range append([]*Search{s}, s.options.Ledger.kin(s)...) {
 		for _, f := range search.Findings {
-			if f.isReduced() {
+			if f.isReduced() || f.Rate > 0 {
 				all = append(all, f)
 			}
 		}
 	}
-	return all
+	return slices.DeleteFunc(all, func(f *Finding) bool { return of == isNew && f.Known != "" })
 }
 
-// explanation returns an established finding that explains g, or nil.
-func (s *Search) explanation(g Group) *Finding {
-	all := s.established()
+// steady is established without the intermittent faults, of which a case's looks say nothing.
+func (s *Search) steady(of standing) []*Finding {
+	return slices.DeleteFunc(s.established(of), func(f *Finding) bool { return f.Rate > 0 })
+}
+
+// explanation returns a steady finding that explains g, or nil.
+func (s *Search) explanation(g Group, of standing) *Finding {
+	all := s.steady(of)
 	if at := slices.IndexFunc(all, func(f *Finding) bool { return f.explains(g) }); at >= 0 {
 		return all[at]
 	}
@@ -105,6 +110,16 @@ func (s *Search) hangsOnLeftovers(f *Finding) bool {
 	return f.Wording == "" && isSubset(f.Features, s.property.Leftovers())
 }
 
+// count adds a failure to those of a finding.
+func (f *Finding) count(t trial) {
+	if t.draft == nil {
+		f.Saved = append(f.Saved, t.checked.Name)
+		return
+	}
+	f.credit(t)
+	f.Repeats++
+}
+
 // credit notes that generation has reached a finding, if it has done so unaided.
 func (f *Finding) credit(t trial) {
 	if !t.isMutation {
@@ -121,7 +136,20 @@ func (s *Search) recordFailure(ctx context.Context, t trial) Counts {
 	if t.draft == nil {
 		whole = s.withLeftovers(whole)
 	}
-	known := s.explanation(whole)
+	known := s.explanation(whole, t.standing)
+	if t.standing == isOld {
+		if known != nil && known.Known != "" {
+			s.adopt(known).count(t)
+		}
+		return Counts{Excused: 1}
+	}
+	if known == nil {
+		if chance := s.intermittentCause(ctx, t); chance != nil {
+			chance = s.adopt(chance)
+			chance.count(t)
+			return chance.fate()
+		}
+	}
 	if known == nil && t.draft != nil && isSlow(t.Kind) {
 		known = s.widenSlowFinding(t)
 	}
@@ -130,9 +158,14 @@ func (s *Search) recordFailure(ctx context.Context, t trial) Counts {
 	}
 	switch {
 	case t.draft == nil && known != nil:
-		known.Saved = append(known.Saved, t.checked.Name)
+		known.count(t)
 	case t.draft == nil:
-		s.add(newFinding(s.property, s.subject, FromCorpus, t.checked, t.Outcome), t.checked.Name)
+		f := newFinding(s.property, s.subject, FromCorpus, t.checked, t.Outcome)
+		f.IsRegression = t.standing == isNew
+		if !s.recheck(ctx, f, t, t) {
+			return Counts{Unexplained: 1}
+		}
+		s.add(f, t.checked.Name)
 		return Counts{Failed: 1}
 	case known == nil && s.isFull():
 		s.Reason = fmt.Sprintf("failures are no longer reduced, since there are %d findings", mostFindings)
@@ -140,8 +173,8 @@ func (s *Search) recordFailure(ctx context.Context, t trial) Counts {
 	case known == nil:
 		return s.recordReduced(ctx, t, true)
 	default:
-		known.credit(t)
-		if known.Repeats++; deservesAnotherLook(known) {
+		known.count(t)
+		if deservesAnotherLook(known) {
 			return s.recordReduced(ctx, t, false)
 		}
 	}
@@ -155,15 +188,16 @@ func deservesAnotherLook(f *Finding) bool {
 	return !isSlow(f.Kind) && bits.OnesCount(uint(f.Repeats)) == 1 && (!isSettled || f.Repeats >= 32)
 }
 
-func (s *Search) recordReduced(ctx context.Context, failure trial, isNew bool) Counts {
-	reduced, checks := s.reduce(ctx, failure, isNew)
+func (s *Search) recordReduced(ctx context.Context, failure trial, isFirst bool) Counts {
+	reduced, checks := s.reduce(ctx, failure, isFirst)
 	f := newFinding(s.property, s.subject, FromGenerator, reduced.checked, reduced.Outcome)
 	if f.Checks, f.Position = checks, failure.position; failure.isMutation {
 		f.Source = FromCorpus
 	}
-	known := s.explanation(groupOf(reduced.Outcome, reduced.checked, s.property.PatternOf(reduced.checked)))
+	f.IsRegression = failure.standing == isNew
+	known := s.explanation(groupOf(reduced.Outcome, reduced.checked, s.property.PatternOf(reduced.checked)), failure.standing)
 	if known == nil {
-		known = s.twin(f)
+		known = s.twin(f, failure.standing)
 	}
 	if known != nil {
 		// What the failure lacked before it was reduced, the fault does not need.
@@ -191,7 +225,7 @@ func (s *Search) recordReduced(ctx context.Context, failure trial, isNew bool) C
 func (s *Search) widenSlowFinding(t trial) *Finding {
 	const enough = 4
 	own := t.group()
-	for _, f := range s.established() {
+	for _, f := range s.steady(t.standing) {
 		common := slices.DeleteFunc(slices.Clone(f.Features), func(name string) bool {
 			return !slices.Contains(own.Features, name) || slices.Contains(s.property.Leftovers(), name)
 		})
@@ -205,8 +239,8 @@ func (s *Search) widenSlowFinding(t trial) *Finding {
 }
 
 // twin returns an established finding that differs from f only in leftovers, or nil.
-func (s *Search) twin(f *Finding) *Finding {
-	for _, other := range s.established() {
+func (s *Search) twin(f *Finding, of standing) *Finding {
+	for _, other := range s.steady(of) {
 		if !s.hangsOnLeftovers(f) && other.explains(s.withLeftovers(f.Group)) && f.explains(s.withLeftovers(other.Group)) {
 			return other
 		}
@@ -216,7 +250,8 @@ func (s *Search) twin(f *Finding) *Finding {
 
 // adopt returns this search's own record of a finding, which shares its folder.
 func (s *Search) adopt(f *Finding) *Finding {
-	if at := slices.IndexFunc(s.Findings, func(own *Finding) bool { return own.Name == f.Name }); at >= 0 {
+	isOwn := func(own *Finding) bool { return own.Name == f.Name && own.fate() == f.fate() }
+	if at := slices.IndexFunc(s.Findings, isOwn); at >= 0 {
 		return s.Findings[at]
 	}
 	own := *f
@@ -234,6 +269,9 @@ func (s *Search) add(f *Finding, savedName ...string) {
 	f.Saved = savedName
 	isFixed := func(f *Finding) bool { return f.Path != "" || f.Known != "" }
 	for _, old := range s.Findings {
+		if !old.mayTakeIn(f) {
+			continue
+		}
 		if isFixed(old) && old.explains(f.Group) || s.standsFor(old, f) && !f.isBetterThan(old) {
 			old.Saved, old.Repeats = append(old.Saved, f.Saved...), old.Repeats+f.Repeats
 			return
@@ -241,7 +279,7 @@ func (s *Search) add(f *Finding, savedName ...string) {
 	}
 	s.Findings = append(slices.DeleteFunc(s.Findings, func(old *Finding) bool {
 		isKept := isFixed(old) || old.isReduced() && !f.isReduced() && f.Known == ""
-		replaced := !isKept && (s.standsFor(f, old) || f.explains(s.wholeGroup(old)))
+		replaced := !isKept && f.mayTakeIn(old) && (s.standsFor(f, old) || f.explains(s.wholeGroup(old)))
 		if replaced {
 			f.Saved, f.Repeats = slices.Concat(old.Saved, f.Saved), f.Repeats+old.Repeats
 			if old.isReduced() {
@@ -250,6 +288,11 @@ func (s *Search) add(f *Finding, savedName ...string) {
 		}
 		return replaced
 	}), f)
+}
+
+// mayTakeIn keeps an accepted fault from absorbing a regression, and chance from certainty.
+func (f *Finding) mayTakeIn(other *Finding) bool {
+	return (f.Known == "" || !other.IsRegression) && (f.Rate > 0) == (other.Rate > 0)
 }
 
 // standsFor reports whether f may be reported in the place of one that resembles it. A

@@ -39,7 +39,7 @@ var (
 func searched(t *testing.T, implementation any, seed uint64, known []KnownFault, properties ...*oracles.Property) (searches []*Search, ledger *Ledger) {
 	t.Helper()
 	subject := oracles.NewSubject(implementation, 0)
-	ledger = NewLedger(t.Context(), subject, properties, known, 2)
+	ledger = NewLedger(t.Context(), subject, properties, Accepted{Faults: known}, 2)
 	for _, p := range properties {
 		search := NewSearch(p, subject, Options{Seed: seed, Jobs: 2, Ledger: ledger}, nil)
 		search.Generate(t.Context(), 1500)
@@ -87,7 +87,7 @@ func TestAKnownFaultExcusesItselfAlone(t *testing.T) {
 	first, _ := searched(t, old, 1, nil, matchesModel)
 	var known []KnownFault
 	for _, f := range first[0].Findings {
-		known = append(known, KnownFault{matchesModel, "old", f.Kind, f.Case})
+		known = append(known, KnownFault{matchesModel, "old", f.Kind, f.Case, 0})
 	}
 
 	again, ledger := searched(t, old, 2, known, matchesModel)

@@ -38,7 +38,7 @@ func TestAFaultThatReductionsSlideIntoHidesNoOther(t *testing.T) {
 	}
 	first, _ := searched(t, faulty, 2, nil, matchesModel)
 	folded := mustShowBoth(first[0])
-	again, _ := searched(t, faulty, 2, []KnownFault{{matchesModel, "old", folded.Kind, folded.Case}}, matchesModel)
+	again, _ := searched(t, faulty, 2, []KnownFault{{matchesModel, "old", folded.Kind, folded.Case, 0}}, matchesModel)
 	mustShowBoth(again[0])
 }
 
@@ -64,7 +64,7 @@ func TestKnownHangsDoNotCutTheCorpusShort(t *testing.T) {
 	at := slices.IndexFunc(corpus.BuiltIn(), func(c *corpus.Case) bool { return matchesModel.Takes(c) && c.Want != nil })
 	saved := slices.Repeat(corpus.BuiltIn()[at:at+1], 4)
 	subject := oracles.NewSubject(hanging{}, time.Millisecond)
-	ledger := NewLedger(t.Context(), subject, []*oracles.Property{matchesModel}, []KnownFault{{matchesModel, "old", oracles.Timeout, saved[0]}}, 1)
+	ledger := NewLedger(t.Context(), subject, []*oracles.Property{matchesModel}, Accepted{Faults: []KnownFault{{matchesModel, "old", oracles.Timeout, saved[0], 0}}}, 1)
 	search := NewSearch(matchesModel, subject, Options{Ledger: ledger}, nil)
 	if search.Run(t.Context(), saved, 0); search.Verdict != Known || search.Cases != len(saved) {
 		t.Errorf("got %s after %d cases: %s", search.Verdict, search.Cases, search.Reason)

@@ -15,6 +15,13 @@ type KnownFault struct {
 	Reason   string
 	Kind     oracles.Kind // how it fails; any way if empty
 	Case     *corpus.Case // the reproducer
+	Rate     float64      // the share of replays that fail, if the fault is intermittent
+}
+
+// Accepted is what a known-fault file holds.
+type Accepted struct {
+	Faults  []KnownFault
+	Records []*Record
 }
 
 // A Lapse is a known fault that did not show.
@@ -36,14 +43,19 @@ type Ledger struct {
 	faults   []*Finding
 	changed  []*Finding // of the reproducers that fail otherwise than was accepted
 	sources  map[*Finding]*oracles.Property
+	records  map[string]*Record // by property
+	showing  Fingerprints       // of the faults' reproducers
 	searches []*Search
 }
 
 // NewLedger replays those known faults that concern the properties. The pattern of
 // each comes from its reproducer, so one that no longer fails excuses nothing.
-func NewLedger(ctx context.Context, subject *oracles.Subject, properties []*oracles.Property, faults []KnownFault, jobs int) *Ledger {
-	l := &Ledger{sources: map[*Finding]*oracles.Property{}}
-	faults = slices.DeleteFunc(slices.Clone(faults), func(fault KnownFault) bool {
+func NewLedger(ctx context.Context, subject *oracles.Subject, properties []*oracles.Property, accepted Accepted, jobs int) *Ledger {
+	l := &Ledger{sources: map[*Finding]*oracles.Property{}, records: map[string]*Record{}, showing: Fingerprints{}}
+	for _, record := range accepted.Records {
+		l.records[record.Property] = record
+	}
+	faults := slices.DeleteFunc(slices.Clone(accepted.Faults), func(fault KnownFault) bool {
 		return !slices.ContainsFunc(properties, fault.Property.IsKin)
 	})
 	for i, o := range runRound(len(faults), jobs, func(i int) (oracles.Outcome, roundControl) {
@@ -51,16 +63,17 @@ func NewLedger(ctx context.Context, subject *oracles.Subject, properties []*orac
 		if isSlow(faults[i].Kind) {
 			ctx = retry.Waive(ctx) // it was confirmed when it was found
 		}
-		return insist(ctx, faults[i].Property, subject, faults[i].Case), goOn
+		return insist(ctx, faults[i].Property, subject, faults[i].Case, faults[i].Rate), goOn
 	}) {
 		switch fault := faults[i]; {
-		case o.Status == oracles.Failed && fault.Kind != "" && o.Kind != fault.Kind && (!isSlow(o.Kind) || !isSlow(fault.Kind)):
+		case o.Status == oracles.Failed && fault.Kind != "" && !isSameKind(o.Kind, fault.Kind):
 			f := newFinding(fault.Property, subject, FromCorpus, fault.Case, o)
 			l.changed, l.sources[f] = append(l.changed, f), fault.Property
 			l.Lapses = append(l.Lapses, Lapse{fault.Property.ID, fault.Reason, fault.Case.Name, Fail})
 		case o.Status == oracles.Failed:
 			f := newFinding(fault.Property, subject, FromCorpus, fault.Case, o)
 			f.Known, f.Features = fault.Reason, slices.Concat(fault.Property.GistOf(fault.Case), o.Traits)
+			f.Rate, l.showing[fault.Case.Fingerprint()] = fault.Rate, true
 			l.faults, l.sources[f] = append(l.faults, f), fault.Property
 		case !o.IsUndeclared() && ctx.Err() == nil:
 			l.Lapses = append(l.Lapses, Lapse{fault.Property.ID, fault.Reason, fault.Case.Name, VerdictOf(o)})
@@ -70,13 +83,16 @@ func NewLedger(ctx context.Context, subject *oracles.Subject, properties []*orac
 }
 
 // IsMended reports whether a case that used to fail now passes.
-func IsMended(ctx context.Context, p *oracles.Property, subject *oracles.Subject, c *corpus.Case) bool {
-	return p.Reproduces(c) && oracles.CanReplay(c) == nil && insist(ctx, p, subject, c).Status == oracles.Passed
+func IsMended(ctx context.Context, p *oracles.Property, subject *oracles.Subject, c *corpus.Case, rate float64) bool {
+	return p.Reproduces(c) && oracles.CanReplay(c) == nil && insist(ctx, p, subject, c, rate).Status == oracles.Passed
 }
 
 // insist replays several times, since a race or a read of stale memory need not show each time.
-func insist(ctx context.Context, p *oracles.Property, subject *oracles.Subject, c *corpus.Case) (o oracles.Outcome) {
-	const tries = 4
+func insist(ctx context.Context, p *oracles.Property, subject *oracles.Subject, c *corpus.Case, rate float64) (o oracles.Outcome) {
+	tries := 4
+	if rate > 0 {
+		tries += int(10 / max(rate, 1.0/rateReplays)) // one in 20,000 such faults passes them all
+	}
 	for range tries {
 		if o = p.Replay(ctx, subject, c); o.Status != oracles.Passed {
 			break
@@ -86,7 +102,9 @@ func insist(ctx context.Context, p *oracles.Property, subject *oracles.Subject, 
 }
 
 // KnownOnly returns a ledger of the same known faults, which no search has joined.
-func (l *Ledger) KnownOnly() *Ledger { return &Ledger{faults: l.faults, sources: l.sources} }
+func (l *Ledger) KnownOnly() *Ledger {
+	return &Ledger{faults: l.faults, sources: l.sources, records: l.records, showing: l.showing}
+}
 
 func (l *Ledger) known(p *oracles.Property) []*Finding {
 	if l == nil {
@@ -108,7 +126,10 @@ func (l *Ledger) join(s *Search) {
 	known := l.known(s.property)
 	for _, f := range s.Findings {
 		f.Known = ""
-		if at := slices.IndexFunc(known, func(fault *Finding) bool { return fault.explains(f.Group) || fault.Name == f.Name }); at >= 0 {
+		accepts := func(fault *Finding) bool {
+			return fault.Name == f.Name || fault.mayTakeIn(f) && fault.explains(f.Group)
+		}
+		if at := slices.IndexFunc(known, accepts); at >= 0 {
 			f.Known = known[at].Known
 		}
 	}

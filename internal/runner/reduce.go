@@ -16,44 +16,50 @@ const mostChecks = 3000 // in one reduction
 // reduce tries each candidate only once, since a crash or hang costs a process. If the
 // result is one, it is then confirmed as any other is. Should that fail, a chance crash
 // has misled the reduction, which is made again with every step confirmed.
-func (s *Search) reduce(ctx context.Context, failure trial, isNew bool) (_ trial, checks int) {
+func (s *Search) reduce(ctx context.Context, failure trial, isFirst bool) (_ trial, checks int) {
 	limited, cancel := s.withTimeLimit(ctx, failure)
 	defer cancel()
-	reduced, checks := s.shrink(retry.Waive(limited), failure, isNew)
+	reduced, checks := s.shrink(retry.Waive(limited), failure, isFirst)
 	if !isSlow(reduced.Kind) || reduced.given == failure.given {
 		return reduced, checks
 	}
 	if confirmed := s.check(ctx, reduced.draft, reduced.given); confirmed.failsLike(failure) && ctx.Err() == nil {
 		return confirmed, checks
 	}
-	reduced, more := s.shrink(limited, failure, isNew)
+	reduced, more := s.shrink(limited, failure, isFirst)
 	return reduced, checks + more
 }
 
 // shrink keeps to the failure's signature, wording and traits. If the failure is new,
 // it also keeps away from the established findings, into which it could slide.
-func (s *Search) shrink(ctx context.Context, failure trial, isNew bool) (_ trial, checks int) {
+func (s *Search) shrink(ctx context.Context, failure trial, isFirst bool) (_ trial, checks int) {
 	if s.isSmallEnough(failure) || ctx.Err() != nil {
 		return failure, 0
 	}
-	type candidate struct {
-		trial
-		fingerprint string
-	}
-	keepsAway, nodes := s.keepingAway(failure, isNew), failure.checked.Nodes()
+	before := failure.standing
+	keepsAway, nodes := s.keepingAway(failure, isFirst), failure.checked.Nodes()
 	// Edits of several kinds often give one case, which need be checked only once.
 	passed := map[string]bool{}
-	prepare := func(draft oracles.Draft) (func() candidate, bool) {
+	prepare := func(draft oracles.Draft) (func() trial, bool) {
 		c, decided := draft.Case()
 		// Where patterns are coarse, a feature that is taken on may well be another fault's.
 		if !decided || !s.property.Detailed && oracles.FeaturesOf(c)&s.property.Telling&^failure.features != 0 || !keepsAway(c) {
 			return nil, false
 		}
 		fingerprint := c.Fingerprint()
-		return func() candidate { return candidate{s.check(ctx, draft, c), fingerprint} }, !passed[fingerprint]
+		run := func() trial {
+			t := s.check(ctx, draft, c)
+			t.fingerprint, t.standing = fingerprint, before
+			// What the previous build fails too is another fault.
+			if s.options.Previous != nil && t.Status == oracles.Failed {
+				t.standing = s.askPrevious(ctx, t)
+			}
+			return t
+		}
+		return run, !passed[fingerprint]
 	}
 	var spent cost
-	judge := func(t candidate) (failed, stop bool) {
+	judge := func(t trial) (failed, stop bool) {
 		// With one job, a case that has passed would not have been checked again.
 		if passed[t.fingerprint] || ctx.Err() != nil {
 			return false, ctx.Err() != nil
@@ -61,10 +67,10 @@ func (s *Search) shrink(ctx context.Context, failure trial, isNew bool) (_ trial
 		if !t.IsUndeclared() {
 			checks++
 		}
-		if failed = t.failsLike(failure); !failed {
+		if failed = t.failsLike(failure) && t.standing != isOld; !failed {
 			passed[t.fingerprint] = true
 		} else if size := t.checked.Nodes(); size <= nodes {
-			failure, nodes = t.trial, size
+			failure, nodes = t, size
 		}
 		spent += costOf(t.Outcome)
 		return failed, checks >= mostChecks || spent >= 2*patience || s.isSmallEnough(failure)
@@ -106,18 +112,19 @@ func (s *Search) isSmallEnough(t trial) bool {
 }
 
 func (t trial) failsLike(other trial) bool {
-	// What eats memory without end may die or time out, whichever comes first.
 	return t.Status == oracles.Failed && (t.Signature == other.Signature || isSlow(t.Kind) && isSlow(other.Kind)) &&
 		t.Wording == other.Wording && isSubset(t.Traits, other.Traits)
 }
 
 // keepingAway returns a test that refuses the cases that an established finding would
 // explain, unless it differs from the failure only by what reducing leaves over.
-func (s *Search) keepingAway(failure trial, isNew bool) func(*corpus.Case) bool {
+func (s *Search) keepingAway(failure trial, isFirst bool) func(*corpus.Case) bool {
 	own := failure.group()
-	others := slices.DeleteFunc(s.established(), func(f *Finding) bool {
+	others := slices.DeleteFunc(s.steady(isUnrecorded), func(f *Finding) bool {
 		switch {
-		case !isNew || !f.failsLike(own):
+		case failure.standing == isNew && f.Known != "":
+			return f.explains(own) // a regression is never the accepted fault
+		case !isFirst || !f.failsLike(own):
 			return true
 		case s.hangsOnLeftovers(f):
 			return false

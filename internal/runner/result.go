@@ -40,6 +40,8 @@ type Result struct {
 
 	// Corpus is the saved cases' part of the counts, if they were replayed.
 	Corpus *Tally `json:"corpus,omitempty"`
+	// Record, if it was asked for, goes into a known-fault file.
+	Record *Record `json:"-"`
 	// Streams are those that a merged result counts.
 	Streams []Stream `json:"streams,omitempty"`
 }
@@ -76,12 +78,17 @@ const (
 type Finding struct {
 	Kind    oracles.Kind `json:"kind"`
 	Source  string       `json:"source"`
+	Title   string       `json:"title,omitempty"` // names the cause
 	Summary string       `json:"summary"`
 	Nodes   int          `json:"nodes"`
 	Path    string       `json:"case"` // of its folder, once it is saved
 	Group
 	// Known is the reason why the fault is accepted, if it is.
 	Known string `json:"known,omitempty"`
+	// IsRegression says that it was found by a case that did not fail so before.
+	IsRegression bool `json:"regression,omitempty"`
+	// Rate is the share of replays that fail, if the fault is intermittent.
+	Rate float64 `json:"rate,omitempty"`
 	// Saved names the corpus cases that fail in this way.
 	Saved []string `json:"corpus_cases,omitempty"`
 	// Position is that of the first generated case that failed in this way.
@@ -121,6 +128,9 @@ func newFinding(p *oracles.Property, s *oracles.Subject, source string, c *corpu
 		Case: &saved, Name: p.ID + "-" + c.Fingerprint(), At: o.At, Detail: o.Detail,
 	}
 }
+
+// Headline names the finding in a line.
+func (f *Finding) Headline() string { return cmp.Or(f.Title, f.Summary) }
 
 // fate is that of a case that fails in the finding's way.
 func (f *Finding) fate() Counts {

@@ -44,6 +44,10 @@ type Options struct {
 	Found func(*Search)
 	// Ledger, if set, is shared with the run's other searches, which must not run at once.
 	Ledger *Ledger
+	// Previous, if set, is the build before the subject. Only what fails alike there is excused.
+	Previous *oracles.Subject
+	// KeepsRecord has the search fill in its Result's Record.
+	KeepsRecord bool
 	// Progress, if set, is called after each case, from any goroutine.
 	Progress func()
 }
@@ -77,6 +81,9 @@ func NewSearch(p *oracles.Property, s *oracles.Subject, options Options, earlier
 	}
 	for _, f := range search.Findings {
 		f.Name = path.Base(f.Path)
+	}
+	if options.KeepsRecord {
+		search.Record = newRecord(p.ID, options.Seed)
 	}
 	if search.Applies() {
 		options.Ledger.join(search)
@@ -114,17 +121,20 @@ func costOf(o oracles.Outcome) cost {
 // A trial is one checked case.
 type trial struct {
 	oracles.Outcome
-	draft      oracles.Draft // nil for a saved case
-	position   int           // in the stream
-	given      *corpus.Case
-	checked    *corpus.Case // that, or one that shows its failure more directly
-	features   oracles.Features
-	pattern    []string // of checked, once a failure is being recorded
-	discarded  int
-	isMutation bool
-	ops        []string // of the case's graph
-	crashes    []error  // that did not repeat
-	isSteered  bool
+	draft       oracles.Draft // nil for a saved case
+	position    int           // in the stream
+	given       *corpus.Case
+	checked     *corpus.Case // that, or one that shows its failure more directly
+	features    oracles.Features
+	pattern     []string // of checked, once a failure is being recorded
+	discarded   int
+	isMutation  bool
+	ops         []string // of the case's graph
+	crashes     []error  // that did not repeat
+	isSteered   bool
+	isGuard     bool // it counts only if it fails
+	standing    standing
+	fingerprint string // of given, where it is needed
 	// nothingLeft, if set, says why no further draw is of use.
 	nothingLeft string
 }
@@ -133,6 +143,7 @@ type trial struct {
 func (s *Search) Run(ctx context.Context, saved []*corpus.Case, count int) {
 	s.replay(ctx, saved)
 	s.Generate(ctx, count)
+	s.Guard(ctx)
 	if !s.Applies() {
 		return
 	}
@@ -151,7 +162,8 @@ func (s *Search) replay(ctx context.Context, cases []*corpus.Case) {
 	done := 0
 	s.step(ctx, &done, len(cases), func(int) int { return roundSize }, func(ctx context.Context, i int) trial {
 		saved := cases[i]
-		return trial{Outcome: s.property.Replay(ctx, s.subject, saved), checked: saved, ops: oracles.OpsOf(saved)}
+		o := s.property.Replay(ctx, s.subject, saved)
+		return trial{Outcome: o, given: saved, checked: saved, ops: oracles.OpsOf(saved)}
 	})
 	if s.Applies() {
 		s.Unreached += len(cases) - done
@@ -220,7 +232,7 @@ func (s *Search) step(ctx context.Context, next *int, end int, round func(positi
 				return trial{}, endBefore
 			}
 			logging, log := retry.WithLog(ctx)
-			t := run(logging, first+i)
+			t := s.withStanding(logging, run(logging, first+i))
 			t.crashes = append(t.crashes, log.Crashes()...)
 			if s.options.Progress != nil {
 				s.options.Progress()
@@ -266,6 +278,8 @@ func (s *Search) record(ctx context.Context, t trial) {
 	s.Crashes += len(t.crashes)
 	fate := fateOf(t.Outcome)
 	switch {
+	case t.isGuard && t.Status != oracles.Failed && t.Status != oracles.Inconclusive:
+		return
 	case t.IsUndeclared():
 		s.Undeclared++
 		return
@@ -294,5 +308,9 @@ func (s *Search) record(ctx context.Context, t trial) {
 	if t.Status == oracles.Failed {
 		fate = s.recordFailure(ctx, t)
 	}
+	if fate.Excused > 0 && t.standing == isUnrecorded {
+		s.Resembling++
+	}
 	s.countCases(fate, t.ops)
+	s.keepRecord(t, fate)
 }

@@ -116,7 +116,7 @@ func (s *Search) generate(ctx context.Context, position int) trial {
 	const detours, looksForNovelty = 30, 8
 	var spent cost
 	avoided, undeclared := false, ""
-	established, isSteered := s.established(), false
+	established, isSteered := s.steady(isUnrecorded), false
 	// Half of a campaign's cases go around what has been found, so that it hides nothing else.
 	goesAround, seeksNovelty := s.options.Adaptive && s.hash("/around", position)%2 == 0, s.seeksNovelty(position)
 	// The pass rate of a run may go on a certificate, so it goes only around the crashes that fail it.
@@ -170,7 +170,8 @@ func (s *Search) checkExpecting(ctx context.Context, d drawing, established []*F
 			return t
 		}
 		t.pattern = s.property.PatternOf(t.checked)
-		if slices.ContainsFunc(established, func(f *Finding) bool { return f.explains(t.group()) }) {
+		isExplained := slices.ContainsFunc(established, func(f *Finding) bool { return f.explains(t.group()) })
+		if isExplained && !s.options.Ledger.hasPassed(s.property, d.given) {
 			return t
 		}
 		return s.confirm(ctx, d, t)

@@ -164,7 +164,7 @@ func (s *Search) judge() {
 		if s.property.Scored && s.options.MinPrecision > 0 {
 			s.Verdict, s.Reason = judgePrecision(s.Scores[oracles.Precision], s.options.MinPrecision)
 		}
-		if len(s.Findings) > 0 {
+		if len(s.Findings)+s.Excused > 0 {
 			s.Verdict = Worse(s.Verdict, Known)
 		}
 		s.weigh()
@@ -181,7 +181,7 @@ func (r *Result) weigh() {
 		return
 	}
 	r.Verdict = Unsupported
-	if r.Unreached > r.Refused && len(r.Findings) > 0 { // cut short by accepted hangs
+	if r.Unreached > r.Refused && r.Excused > 0 { // cut short by accepted hangs
 		r.Verdict = Inconclusive
 	}
 	r.Reason = cmp.Or(r.Reason, "most of its cases were not checked: "+r.obstacles())

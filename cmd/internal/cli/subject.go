@@ -80,11 +80,11 @@ func (f *Subject) Open(cmd *cobra.Command) (*oracles.Subject, func(), error) {
 			f.limitFlags = append(f.limitFlags, "--"+limit.Name, strconv.Itoa(limit.Get()))
 		}
 	}
-	subject, release, err := f.openOne(cmd, f.Name, f.Command)
+	subject, release, err := f.OpenOne(cmd, f.Name, f.Command)
 	if err != nil || f.Against == "" {
 		return subject, release, err
 	}
-	against, releaseAgainst, err := f.openOne(cmd, f.Against, "")
+	against, releaseAgainst, err := f.OpenOne(cmd, f.Against, "")
 	if err != nil {
 		release()
 		return nil, nil, err
@@ -93,7 +93,8 @@ func (f *Subject) Open(cmd *cobra.Command) (*oracles.Subject, func(), error) {
 	return subject, func() { release(); releaseAgainst() }, nil
 }
 
-func (f *Subject) openOne(cmd *cobra.Command, name, command string) (*oracles.Subject, func(), error) {
+// OpenOne starts an implementation, by name or by command, under the subject's limits.
+func (f *Subject) OpenOne(cmd *cobra.Command, name, command string) (*oracles.Subject, func(), error) {
 	implementation, release, err := implementations.Open(cmd.Context(), name, command, f.Options(cmd.ErrOrStderr()))
 	if err != nil {
 		return nil, nil, MachineFault(err)

@@ -1,0 +1,158 @@
+package main
+
+import (
+	"context"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"testing"
+
+	"github.com/tfconform/conform/internal/report"
+	"github.com/tfconform/conform/internal/runner"
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
+)
+
+// misreadsOn is misreads for one dtype.
+func misreadsOn(dtype spec.DType, op, as string, then twist) twist {
+	return func(ctx context.Context, run spec.Run, request int) ([]spec.Tensor, error) {
+		for _, n := range nodesOf(run) {
+			if n.GetOp() == op && n.GetAttr()["T"].GetType() == dtype {
+				n.Op = as
+			}
+		}
+		return then(ctx, run, request)
+	}
+}
+
+func misreadsInFunctions(op, as string, then twist) twist {
+	return func(ctx context.Context, run spec.Run, request int) ([]spec.Tensor, error) {
+		for _, n := range nodesOf(spec.Run{Graph: &pb.GraphDef{Library: run.Graph.GetLibrary()}}) {
+			if n.GetOp() == op {
+				n.Op = as
+			}
+		}
+		return then(ctx, run, request)
+	}
+}
+
+func swapsBranches(ctx context.Context, run spec.Run, request int) ([]spec.Tensor, error) {
+	for _, n := range nodesOf(run) {
+		if attrs := n.GetAttr(); attrs["then_branch"] != nil {
+			attrs["then_branch"], attrs["else_branch"] = attrs["else_branch"], attrs["then_branch"]
+		}
+	}
+	return honest(ctx, run, request)
+}
+
+var chance = rand.New(rand.NewPCG(1, 2))
+
+func oneInThree(spec.Run, int) bool { return chance.IntN(3) == 0 }
+
+// builds are the versions of one runtime.
+var builds = map[string]twist{
+	"int-maximum":           misreadsOn(spec.Int32, "Maximum", "Minimum", honest),
+	"every-maximum":         misreads("Maximum", "Minimum"),
+	"int-maximum-otherwise": misreadsOn(spec.Int32, "Maximum", "Mul", honest),
+	"int-maximum-and-abs":   misreadsOn(spec.Int32, "Maximum", "Minimum", misreads("Abs", "Neg")),
+	"neg-in-functions":      misreadsInFunctions("Neg", "Square", honest),
+	"neg-and-every-if":      misreadsInFunctions("Neg", "Square", swapsBranches),
+	"mul-by-chance":         when(oneInThree, misreads("Mul", "AddV2")),
+	"mul-by-chance-and-abs": misreadsOn(spec.Int32, "Abs", "Neg", when(oneInThree, misreads("Mul", "AddV2"))),
+}
+
+func gated(t *testing.T, status int, command, build string, more ...string) report.Report {
+	t.Helper()
+	args := []string{command, "--profile=base", "--cases=300", "--adapter", self(build)}
+	if command == "fuzz" {
+		args = append(args, "--for=5m")
+	}
+	return search(t, status, t.TempDir(), append(args, more...)...)
+}
+
+func accepted(t *testing.T, build string) (flag string) {
+	t.Helper()
+	flag = "--known=" + filepath.Join(t.TempDir(), "known.json")
+	gated(t, red, "run", build, flag, "--write-known")
+	return flag
+}
+
+func newFindings(r report.Report) []report.Fault {
+	return slices.DeleteFunc(report.Faults(r.Properties), func(f report.Fault) bool { return f.Known != "" })
+}
+
+func TestAnAcceptedFaultHidesNoneThatResemblesIt(t *testing.T) {
+	for old, worse := range map[string]string{"int-maximum": "every-maximum", "neg-in-functions": "neg-and-every-if"} {
+		t.Run(worse, func(t *testing.T) {
+			known := accepted(t, old)
+			if total := report.Sum(gated(t, green, "run", old, known).Properties...); total.Excused == 0 || total.Resembling > 0 {
+				t.Errorf("at the recorded seed, %d of %d are excused by likeness", total.Resembling, total.Excused)
+			}
+			if total := report.Sum(gated(t, green, "run", old, known, "--seed=2").Properties...); total.Resembling == 0 {
+				t.Error("on another seed, nothing is said to be excused by likeness")
+			}
+			for _, run := range [][]string{{"run", "--seed=1"}, {"run", "--seed=2"}, {"fuzz", "--seed=1"}} {
+				found := newFindings(gated(t, red, run[0], worse, known, run[1]))
+				if !slices.ContainsFunc(found, func(f report.Fault) bool { return f.IsRegression }) && run[1] == "--seed=1" && run[0] == "run" {
+					t.Errorf("%q calls none of %d findings a regression", run, len(found))
+				}
+			}
+			gated(t, red, "run", worse, known, "--write-known")
+			gated(t, green, "run", worse, known)
+		})
+	}
+}
+
+func TestARecordExcusesNothingWithoutItsFault(t *testing.T) {
+	known := accepted(t, "int-maximum")
+	path := known[len("--known="):]
+	emptied := regexp.MustCompile(`(?s)"faults": \[.*?\n \]`).ReplaceAllString(readFile(t, path), `"faults": []`)
+	if err := os.WriteFile(path, []byte(emptied), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	mustContain(t, emptied, `"records"`)
+	if total := report.Sum(gated(t, red, "run", "int-maximum", known).Properties...); total.Excused > 0 {
+		t.Errorf("%d failures are excused", total.Excused)
+	}
+}
+
+func TestThePreviousBuildJudgesWhatIsOld(t *testing.T) {
+	since := "--since=" + self("int-maximum")
+	for _, command := range []string{"run", "fuzz"} {
+		if r := gated(t, green, command, "int-maximum", since, "--seed=1"); r.Verdict() != runner.Known {
+			t.Errorf("%s of the same build is %s", command, r.Verdict())
+		}
+		gated(t, green, command, "sound", since, "--seed=1")
+		gated(t, red, command, "every-maximum", since, "--seed=1")
+	}
+	gated(t, red, "run", "int-maximum-otherwise", since)
+	conform(t, unchecked, "run", "--since=false")
+
+	// Each reduced case still passes on the previous build.
+	out := t.TempDir()
+	conform(t, red, "run", "--profile=base", "--cases=300", "--adapter", self("int-maximum-and-abs"), since, "--out", out)
+	conform(t, green, "replay", "--adapter", self("int-maximum"), out)
+}
+
+func TestACampaignDoesNotOutliveThePreviousBuildsExcuses(t *testing.T) {
+	args := []string{"fuzz", "--profile=base", "--cases=200", "--seed=1", "--for=5m", "--adapter", self("int-maximum"), "--out", t.TempDir()}
+	conform(t, green, append(slices.Clip(args), "--since", self("int-maximum"))...)
+	conform(t, red, args...)
+}
+
+func TestARandomFaultIsIntermittentAndExcusesNoSteadyOne(t *testing.T) {
+	known := "--known=" + filepath.Join(t.TempDir(), "known.json")
+	found := newFindings(gated(t, red, "run", "mul-by-chance", known, "--write-known", "--jobs=1"))
+	for _, f := range found {
+		if f.Rate < 0.2 || f.Rate > 0.5 {
+			t.Errorf("a fault of one run in three has the rate %v: %s", f.Rate, f.Summary)
+		}
+	}
+	if len(found) > 2 {
+		t.Errorf("it gives %d findings", len(found))
+	}
+	gated(t, green, "run", "mul-by-chance", known, "--jobs=1")
+	gated(t, red, "run", "mul-by-chance-and-abs", known, "--jobs=1")
+}
