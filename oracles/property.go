@@ -190,6 +190,14 @@ func (p *Property) Mutations(sources []spec.Run) *rapid.Generator[Draft] {
 	if p.FromRun == nil || len(sources) == 0 {
 		return nil
 	}
+	return rapid.Map(program.Mutations(sources), func(g program.Graph) Draft { return p.DraftOf(g.Run) })
+}
+
+// DraftOf lets a run that was not generated be answered and reduced. It is nil if p takes no such run.
+func (p *Property) DraftOf(run spec.Run) Draft {
+	if p.FromRun == nil || run.Graph == nil {
+		return nil
+	}
 	toCase := func(g program.Graph) (*corpus.Case, bool) {
 		const largest = 1 << 18 // bytes
 		if proto.Size(g.Graph) > largest || ops.CheckHarmless(g.Graph) != nil {
@@ -197,10 +205,7 @@ func (p *Property) Mutations(sources []spec.Run) *rapid.Generator[Draft] {
 		}
 		return draft[program.Graph]{graphToCase: p.FromRun}.checkedGraphToCase(g)
 	}
-	return rapid.Map(program.Mutations(sources), func(g program.Graph) Draft {
-		g.Evaluate = evaluate
-		return draft[program.Graph]{value: g, toCase: toCase}
-	})
+	return draft[program.Graph]{value: program.Graph{Run: run, Evaluate: evaluate}, toCase: toCase}
 }
 
 // CanMutate reports whether the model can answer some variations of a run.
