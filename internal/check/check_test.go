@@ -116,11 +116,11 @@ func TestADifferenceIsReducedToItsCause(t *testing.T) {
 		},
 		"the branches of an If": {variant{executes: on("If", func(n *pb.NodeDef) {
 			n.Attr["then_branch"], n.Attr["else_branch"] = n.Attr["else_branch"], n.Attr["then_branch"]
-		})}, matchesModel, "If", 4},
+		})}, matchesModel, "If", 5},
 		"an op of lowered graphs": {variant{executes: on("ToBool", func(n *pb.NodeDef) { n.Op = "LogicalNot" })}, runsLowered, "ToBool", 16},
 		"a lowered value":         {variant{lowered: on("Sub", swapInputs)}, preservesResults, "Sub", 3},
-		"a lowered edge":          {variant{lowered: on("Merge", func(n *pb.NodeDef) { n.Input[0] = "gone" })}, wellFormed, "If", 3},
-		"an error in lowering":    {variant{failsOnIf: true}, preservesResults, "If", 3},
+		"a lowered edge":          {variant{lowered: on("Merge", func(n *pb.NodeDef) { n.Input[0] = "gone" })}, wellFormed, "If", 4},
+		"an error in lowering":    {variant{failsOnIf: true}, preservesResults, "If", 4},
 		"deadness":                {variant{flagsNothing: true}, conservative, "Switch", 4},
 		"a hash":                  {variant{hashesOrder: true}, "function.hash-follows-equality", "Sub", 201},
 	} {

@@ -4,7 +4,6 @@ import (
 	"iter"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/tfconform/conform/generators/program"
 	"github.com/tfconform/conform/internal/subgraph"
@@ -62,7 +61,7 @@ func smallerBodies(f *pb.FunctionDef) iter.Seq[*pb.FunctionDef] {
 
 func bypass(f *pb.FunctionDef, gone, standIn string) *pb.FunctionDef {
 	sourceOf := func(input string) string {
-		name, _, _ := strings.Cut(strings.TrimPrefix(input, "^"), ":")
+		name, _, _ := subgraph.SplitBodyInput(input)
 		return name
 	}
 	replace := func(input string) string {

@@ -26,30 +26,93 @@ type reduction struct {
 	best    *corpus.Case
 	outcome oracles.Outcome
 	budget  int
+
+	// origin is the first case, or an inlined form of it that fails in the same way.
+	origin  spec.Run
+	allowed traits
+	// wasWrong says, of the tensors that have been asked about, which are wrong in the origin.
+	wasWrong map[string]bool
 }
 
 func (c *checker) newReduction(first *corpus.Case, o oracles.Outcome, test test, toCase func(spec.Run) *corpus.Case) *reduction {
 	// A crash costs two processes, and a hang three deadlines.
 	budget := map[oracles.Kind]int{oracles.Wrong: 2000, oracles.Error: 2000, oracles.Crash: 40}[o.Kind]
-	return &reduction{c.ctx, test, toCase, first, o, budget}
+	return &reduction{
+		ctx: c.ctx, test: test, toCase: toCase, best: first, outcome: o, budget: budget,
+		origin: first.Run, allowed: traitsOf(first.Graph), wasWrong: map[string]bool{o.At: true},
+	}
 }
 
+// fails reports whether a run shows the first case's fault, and keeps it if it is no larger.
 func (r *reduction) fails(run spec.Run) (failed, stop bool) {
-	if r.budget--; r.budget < 0 || r.ctx.Err() != nil {
+	if r.budget <= 0 || r.ctx.Err() != nil {
 		return false, true
 	}
+	if !traitsOf(run.Graph).isWithin(r.allowed) {
+		return false, false
+	}
+	candidate, o := r.try(run)
+	if !r.isAlike(o) || !r.isWrongInOrigin(o) {
+		return false, false
+	}
+	if candidate.Nodes() <= r.best.Nodes() {
+		r.best, r.outcome = candidate, o
+	}
+	return true, false
+}
+
+func (r *reduction) try(run spec.Run) (*corpus.Case, oracles.Outcome) {
+	r.budget--
 	candidate := r.toCase(run)
 	if candidate == nil {
-		return false, false
+		return nil, oracles.Outcome{Status: oracles.Vacuous}
 	}
 	o := r.test(candidate)
 	if o.Kind == oracles.Timeout {
 		r.budget = 0
 	}
-	if failed = o.Status == oracles.Failed && o.Signature == r.outcome.Signature && o.Wording == r.outcome.Wording; failed && candidate.Nodes() <= r.best.Nodes() {
-		r.best, r.outcome = candidate, o
+	return candidate, o
+}
+
+func (r *reduction) isAlike(o oracles.Outcome) bool {
+	return o.Status == oracles.Failed && o.Signature == r.outcome.Signature && o.Wording == r.outcome.Wording
+}
+
+// isWrongInOrigin reports whether the fetch that is wrong, if one is, was so before any edit.
+func (r *reduction) isWrongInOrigin(o oracles.Outcome) bool {
+	if o.Got == nil {
+		return true
 	}
-	return failed, false
+	if _, isKnown := r.wasWrong[o.At]; !isKnown {
+		run := r.origin
+		run.Fetches = []string{o.At}
+		_, there := r.try(run)
+		r.wasWrong[o.At] = r.isAlike(there)
+	}
+	return r.wasWrong[o.At]
+}
+
+// goesOnFrom makes an inlined form of the best case the origin, if it fails in the same way.
+// That takes evidence where it has other ops: the same wrong numbers, or the same error.
+func (r *reduction) goesOnFrom(inlined spec.Run) bool {
+	if r.budget <= 0 {
+		return false
+	}
+	_, o := r.try(inlined)
+	if !r.isAlike(o) || o.At != r.outcome.At {
+		return false
+	}
+	// Any two faults agree on a dead tensor or a wrong truth value.
+	isTelling := func(t spec.Tensor) bool { return !t.IsDead() && t.DType() != spec.Bool }
+	isSame := o.Wording != "" ||
+		slices.ContainsFunc(o.Got, isTelling) && slices.EqualFunc(o.Got, r.outcome.Got, spec.Tensor.Equal)
+	has := traitsOf(inlined.Graph)
+	if !isSame && !has.isWithin(r.allowed) {
+		return false
+	}
+	maps.Copy(r.allowed, has)
+	r.origin, r.wasWrong = inlined, map[string]bool{o.At: true}
+	return true
 }
 
 // recordReduced is record for a test that needs no answer from the reference.
@@ -82,10 +145,9 @@ func (a answerer) reduceRun(answered *corpus.Case, o oracles.Outcome, test test)
 	// The cause may lie within a function, and not in the call.
 	if inlined := r.best.Run; inlined.Graph.Library != nil {
 		var err error
-		if inlined.Graph, err = lowering.Lower(a.ctx, inlined.Graph, spec.LowerOptions{}); err == nil {
-			if failed, _ := r.fails(inlined); failed {
-				r.halve(piece{inlined, a.observe})
-			}
+		inlined.Graph, err = lowering.Lower(a.ctx, inlined.Graph, spec.LowerOptions{})
+		if err == nil && r.goesOnFrom(inlined) {
+			r.halve(piece{inlined, a.observe})
 		}
 	}
 	keepWrongFetch()
