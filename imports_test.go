@@ -34,14 +34,16 @@ var mayReach = map[string][]string{
 	"corpus":             append([]string{"spec"}, leaves...),
 	"adapters":           append([]string{"spec"}, leaves...),
 	"oracles":            append([]string{"spec", "generators", "corpus"}, leaves...),
-	"internal/runner":    append([]string{"spec", "generators", "corpus", "oracles", "internal/reducer"}, leaves...),
-	"internal/known":     append([]string{"spec", "generators", "corpus", "oracles", "internal/runner", "internal/reducer"}, leaves...),
-	"suites":             append([]string{"spec", "generators", "corpus", "oracles", "internal/known", "internal/runner", "internal/reducer"}, leaves...),
+	"internal/listing":   append([]string{"spec", "corpus"}, leaves...),
+	"internal/title":     append([]string{"spec", "generators", "corpus", "oracles"}, leaves...),
+	"internal/runner":    append([]string{"spec", "generators", "corpus", "oracles", "internal/reducer", "internal/title"}, leaves...),
+	"internal/known":     append([]string{"spec", "generators", "corpus", "oracles", "internal/runner", "internal/reducer", "internal/title"}, leaves...),
+	"suites":             append([]string{"spec", "generators", "corpus", "oracles", "internal/known", "internal/runner", "internal/reducer", "internal/title"}, leaves...),
 }
 
 // confined lists libraries and the only folders that may depend on them.
 var confined = map[string][]string{
-	"pgregory.net/rapid":     {"internal/uniform", "generators", "oracles", "suites", "internal/known", "internal/runner", "internal/check", "internal/selftest", "internal/report", "internal/reproducer", "internal/campaign", "internal/cmd", "cmd"},
+	"pgregory.net/rapid":     {"internal/uniform", "generators", "oracles", "suites", "internal/known", "internal/runner", "internal/title", "internal/check", "internal/selftest", "internal/report", "internal/reproducer", "internal/campaign", "internal/cmd", "cmd"},
 	"github.com/onsi":        {"suites/ginkgosuite"},
 	"google.golang.org/grpc": {"impl/distributed", "impl/complete", "internal/implementations", "internal/cmd", "cmd"},
 	"github.com/spf13/cobra": {"cmd"},

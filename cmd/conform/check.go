@@ -163,11 +163,14 @@ func (f *checkFlags) print(cmd *cobra.Command, r *check.Result) {
 		printer.Indented(fmt.Sprintf("not checked: %d more, which --json lists", more))
 	}
 	for _, p := range r.Properties {
-		if p.Finding != nil {
-			printer.Indented(fmt.Sprintf("violated: %s, in %d nodes: %s", p.ID, p.Finding.Nodes, p.Finding.Show()))
+		if p.Finding == nil {
+			continue
 		}
-		if p.Finding != nil && p.Finding.Path != "" {
-			printer.Indented("replay: " + f.subject.ReplayCommandFor(filepath.Join(f.out, p.Finding.Path)))
+		last := "replay: " + f.subject.ReplayCommandFor(filepath.Join(f.out, p.Finding.Path))
+		if p.Finding.Path == "" {
+			last = "not saved, so here it is:\n" + p.Finding.Show()
 		}
+		printer.Indented(fmt.Sprintf("violated: %s, in %d nodes", p.ID, p.Finding.Nodes))
+		printer.Finding(p.Finding, last)
 	}
 }

@@ -105,7 +105,7 @@ func compare(r, old *Report) *Changes {
 	for _, now := range r.Properties {
 		for _, f := range faultsOf(now) {
 			if !slices.ContainsFunc(faultsOf(old.kinOf(now.ID)...), f.Resembles) {
-				list(&changes.New, now.ID, f.Summary, "")
+				list(&changes.New, now.ID, f.Headline(), "")
 			}
 		}
 	}
@@ -121,11 +121,11 @@ func compare(r, old *Report) *Changes {
 			}
 			switch why := cmp.Or(gap, r.outOfReach(f, now, old)); {
 			case why != "":
-				list(&changes.Unchecked, before.ID, f.Summary, why)
+				list(&changes.Unchecked, before.ID, f.Headline(), why)
 			case f.Source == runner.FromGenerator && now.Generated < before.Generated:
-				list(&changes.Fixed, before.ID, f.Summary, fmt.Sprintf("not seen in %s, but the baseline had %s", Count(now.Generated, "generated case"), Number(before.Generated)))
+				list(&changes.Fixed, before.ID, f.Headline(), fmt.Sprintf("not seen in %s, but the baseline had %s", Count(now.Generated, "generated case"), Number(before.Generated)))
 			default:
-				list(&changes.Fixed, before.ID, f.Summary, "")
+				list(&changes.Fixed, before.ID, f.Headline(), "")
 			}
 		}
 	}

@@ -88,20 +88,20 @@ func countsOf(name string, results []*runner.Result) junitCounts {
 
 func (r *Report) junitCase(class string, p *runner.Result) junitCase {
 	c := junitCase{Class: class, Name: p.ID, Time: fmt.Sprintf("%.3f", p.Seconds), Output: counts(p)}
-	var summaries, paragraphs []string
-	for _, f := range p.Findings {
+	var headlines, paragraphs []string
+	for _, f := range Gravest(p.Findings) {
 		if f.Known != "" {
 			paragraphs = append(paragraphs, "Known: "+f.Known)
 			continue
 		}
-		summaries = append(summaries, f.Summary)
+		headlines = append(headlines, f.Headline())
 		paragraph := fmt.Sprintf("%s\n(%s)\nIn the folder of this file:\n%s\n%s",
-			f.Summary, strings.Join(Facts(f), ", "), r.ReplayCommand(f), f.Detail)
+			described(f), strings.Join(Facts(f), ", "), r.ReplayCommand(f), f.Detail)
 		paragraphs = append(paragraphs, strings.TrimSpace(paragraph))
 	}
 	message := &junitMessage{
 		Message: fmt.Sprintf("%s: %.300s", p.Verdict,
-			oneLine(cmp.Or(strings.Join(summaries, "; "), p.Reason, p.Crash, counts(p)))),
+			oneLine(cmp.Or(strings.Join(headlines, "; "), p.Reason, p.Crash, counts(p)))),
 		Text: strings.TrimSpace(strings.Join(append(paragraphs, p.Reason, p.Crash), "\n\n")),
 	}
 	switch p.Verdict {

@@ -40,7 +40,7 @@ type Fault struct {
 	Properties []string
 }
 
-// Faults lists the findings of results, the known ones last. One that several
+// Faults lists the findings of results, in the order of Gravest. One that several
 // properties share is listed once.
 func Faults(results []*runner.Result) (faults []Fault) {
 	for _, p := range results {
@@ -52,8 +52,27 @@ func Faults(results []*runner.Result) (faults []Fault) {
 			faults[at].Properties = append(faults[at].Properties, p.ID)
 		}
 	}
-	slices.SortStableFunc(faults, func(a, b Fault) int { return min(len(a.Known), 1) - min(len(b.Known), 1) })
+	slices.SortStableFunc(faults, func(a, b Fault) int { return rank(a.Finding) - rank(b.Finding) })
 	return faults
+}
+
+// Gravest returns findings in the order in which to read them: wrong values, which nobody
+// would notice, then crashes, hangs and errors, and the accepted faults last.
+func Gravest(findings []*runner.Finding) []*runner.Finding {
+	return slices.SortedStableFunc(slices.Values(findings), func(a, b *runner.Finding) int { return rank(a) - rank(b) })
+}
+
+func rank(f *runner.Finding) int {
+	kinds := []oracles.Kind{oracles.Wrong, oracles.Crash, oracles.Timeout, oracles.Error}
+	if f.Known != "" {
+		return len(kinds) + slices.Index(kinds, f.Kind)
+	}
+	return slices.Index(kinds, f.Kind)
+}
+
+// described gives a finding's headline, and under it the summary if that says more.
+func described(f *runner.Finding) string {
+	return strings.Join(slices.Compact([]string{f.Headline(), f.Summary}), "\n")
 }
 
 // A Component holds the results whose ids begin with its name.

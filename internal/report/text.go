@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -9,7 +10,9 @@ import (
 
 	"github.com/charmbracelet/lipgloss"
 
+	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/internal/known"
+	"github.com/tfconform/conform/internal/listing"
 	"github.com/tfconform/conform/internal/runner"
 	"github.com/tfconform/conform/internal/shell"
 	"github.com/tfconform/conform/oracles"
@@ -19,10 +22,14 @@ import (
 type Printer struct {
 	out      io.Writer
 	renderer *lipgloss.Renderer
+	// shownUnder gives, for each finding written so far, the property that has it in full.
+	shownUnder map[string]string
 }
 
 // NewPrinter returns a Printer that writes to out.
-func NewPrinter(out io.Writer) *Printer { return &Printer{out, lipgloss.NewRenderer(out)} }
+func NewPrinter(out io.Writer) *Printer {
+	return &Printer{out, lipgloss.NewRenderer(out), map[string]string{}}
+}
 
 var colours = map[runner.Verdict]lipgloss.Color{
 	runner.Pass: "2", runner.Fail: "1", runner.Unsupported: "3", runner.Inconclusive: "3", runner.Known: "3",
@@ -101,13 +108,45 @@ func (p *Printer) result(r *runner.Result, replay func(*runner.Finding) string) 
 		score := r.Scores[name]
 		p.Indented(fmt.Sprintf("%s: %.1f%% (%d of %d)", strings.ReplaceAll(name, "_", " "), 100*score.Value, score.Hits, score.Of))
 	}
-	for _, f := range r.Findings {
-		if f.Known != "" {
+	for _, f := range Gravest(r.Findings) {
+		name := cmp.Or(f.Name, f.Path)
+		switch first, isShown := p.shownUnder[name]; {
+		case f.Known != "":
 			p.Indented(fmt.Sprintf("- known: %.300s", f.Known))
-			continue
+		case isShown && name != "":
+			p.Indented(fmt.Sprintf("- %.300s (see %s)", oneLine(f.Headline()), first))
+		default:
+			p.shownUnder[name] = r.ID
+			p.Finding(f, replay(f))
 		}
-		p.Indented(fmt.Sprintf("- %.300s\n  (%s)\n  %s", f.Summary, strings.Join(Facts(f), ", "), replay(f)))
 	}
+}
+
+// Finding writes a finding under the last Line, with its program if that is short, and then last.
+func (p *Printer) Finding(f *runner.Finding, last string) {
+	lines := []string{fmt.Sprintf("- %.300s", oneLine(f.Headline()))}
+	if f.Summary != f.Headline() {
+		lines = append(lines, fmt.Sprintf("%.300s", f.Summary))
+	}
+	lines = append(lines, "("+strings.Join(Facts(f), ", ")+")")
+	p.Indented(strings.Join(slices.Concat(lines, shortSource(f.Case), []string{last}), "\n  "))
+}
+
+// shortSource returns the lines of a case's program, or none if they would fill a screen.
+func shortSource(c *corpus.Case) (lines []string) {
+	const mostLines = 16
+	if c == nil {
+		return nil
+	}
+	for line := range strings.Lines(listing.Of(c)) {
+		if line = strings.TrimRight(line, "\n"); line != "" {
+			lines = append(lines, "| "+line)
+		}
+	}
+	if len(lines) > mostLines {
+		return nil
+	}
+	return lines
 }
 
 // Lapses writes the known faults that did not show.
@@ -146,6 +185,9 @@ func Breakdown(t *runner.Tally) string {
 // Facts describes a finding in a few words.
 func Facts(f *runner.Finding) []string {
 	facts := []string{string(f.Kind), f.Source}
+	if f.Rate > 0 {
+		facts = append(facts, "intermittent: "+Percent(f.Rate)+" of replays fail")
+	}
 	if f.Cause != "" && !slices.Contains(f.Features, f.Cause) {
 		facts = append(facts, f.Cause)
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/charmbracelet/lipgloss"
 	"github.com/charmbracelet/lipgloss/table"
 
+	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/internal/runner"
 	"github.com/tfconform/conform/internal/shell"
 )
@@ -17,7 +18,7 @@ func (p *Printer) Merged(reports []*Report, matrix *Matrix, dir string) {
 	if r := reports[0]; len(reports) == 1 {
 		fmt.Fprintln(p.out, oneLine(r.Implementation.String()))
 		for _, result := range r.Properties {
-			p.Result(result, func(f *runner.Finding) string {
+			p.Result(withCases(result, dir), func(f *runner.Finding) string {
 				return r.replayOf(shell.Path(filepath.Join(dir, f.Path)))
 			})
 		}
@@ -47,6 +48,20 @@ func (p *Printer) Merged(reports []*Report, matrix *Matrix, dir string) {
 			p.Indented("- " + change.String())
 		}
 	}
+}
+
+// withCases returns a copy of r whose findings hold the cases that are saved in dir.
+func withCases(r *runner.Result, dir string) *runner.Result {
+	read := *r
+	read.Findings = nil
+	for _, f := range r.Findings {
+		own := *f
+		if c, err := corpus.Read(filepath.Join(dir, f.Path)); err == nil { // else it is shown without its program
+			own.Case = c
+		}
+		read.Findings = append(read.Findings, &own)
+	}
+	return &read
 }
 
 // Certification says whether r has its certificate, and why not.

@@ -8,6 +8,7 @@ import (
 	"text/template"
 
 	"github.com/tfconform/conform/adapters/bundled"
+	"github.com/tfconform/conform/internal/listing"
 	"github.com/tfconform/conform/internal/report"
 	"github.com/tfconform/conform/internal/shell"
 	"github.com/tfconform/conform/spec"
@@ -46,6 +47,9 @@ func (i issue) Commands() string {
 	commands := []string{`PREFIX="$(mktemp -d)/env"`, i.Setup, i.Script.Build, i.Script.Run}
 	return strings.Join(slices.DeleteFunc(commands, func(command string) bool { return command == "" }), "\n")
 }
+
+// Source shows the case's program.
+func (i issue) Source() string { return listing.Of(i.Case) }
 
 // Wanted lists the right value of each fetch.
 func (i issue) Wanted() (lines string) {

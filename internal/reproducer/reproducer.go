@@ -29,6 +29,7 @@ type Fault struct {
 	Found     *oracles.Property
 	Kind      oracles.Kind
 	Signature string
+	Title     string // the finding's headline
 	Summary   string
 	Detail    string
 
@@ -44,7 +45,7 @@ func FaultOf(r *report.Report, result *runner.Result, finding *runner.Finding) *
 	return &Fault{
 		Case: finding.Case, Found: cmp.Or(oracles.Lookup(result.ID), &oracles.Property{ID: result.ID}),
 		Kind: finding.Kind, Signature: finding.Signature, Summary: finding.Summary, Detail: finding.Detail,
-		Implementation: r.Implementation.Name, Version: r.Implementation.Version,
+		Title: finding.Headline(), Implementation: r.Implementation.Name, Version: r.Implementation.Version,
 		Bundled: r.Bundled, Replay: r.Replay + " .",
 	}
 }

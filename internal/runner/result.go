@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/title"
 	"github.com/tfconform/conform/oracles"
 )
 
@@ -126,6 +127,7 @@ func newFinding(p *oracles.Property, s *oracles.Subject, source string, c *corpu
 	return &Finding{
 		Kind: o.Kind, Source: source, Summary: o.Summary, Nodes: c.Nodes(), Group: groupOf(o, c, pattern(c)),
 		Case: &saved, Name: p.ID + "-" + c.Fingerprint(), At: o.At, Detail: o.Detail,
+		Title: title.Of(&saved, o, nil),
 	}
 }
 

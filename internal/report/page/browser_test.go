@@ -133,7 +133,9 @@ func TestPagesInABrowser(t *testing.T) {
 	ctx, dir := startBrowser(t), saveFinding(t, liar{})
 	open(ctx, t, dir)
 	wantTexts(ctx, t, map[string]string{
-		"title": hostile, "h1": hostile, ".finding h3": hostile + ":0 = int32 7, want dead", ".finding .command": hostile,
+		"title": hostile, "h1": hostile, ".finding .command": hostile,
+		".finding h3": "gives a value for a dead tensor", ".finding .summary": hostile + ":0 = int32 7, want dead",
+		".finding .source":     `</pre>-->]]>'><marquee id=\"m\">`,
 		"svg .node.wrong text": "fetch " + hostile, "svg .node.dead text": hostile, "svg .cluster text": hostile,
 		`.finding a[href$="/issue.md"]`: "issue.md", "#certificate": "1 property failed",
 		`[data-clause="execution.2"] .verdict`: "fail", `[data-clause="deadness.1"] .verdict`: "unsupported",

@@ -17,6 +17,7 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/impl/function"
+	"github.com/tfconform/conform/internal/listing"
 	"github.com/tfconform/conform/internal/load"
 	"github.com/tfconform/conform/internal/picture"
 	"github.com/tfconform/conform/internal/report"
@@ -42,6 +43,7 @@ type finding struct {
 
 // An exhibit is what the page shows of a finding's case.
 type exhibit struct {
+	Source  string
 	Picture template.HTML
 	Text    string // the graph, if there is no picture
 	Remark  string // why there is none
@@ -72,7 +74,7 @@ func exhibitOf(dir, wrong string) *exhibit {
 	if err != nil {
 		return &exhibit{Remark: fmt.Sprintf("The case cannot be shown: %v.", err)}
 	}
-	e := &exhibit{}
+	e := &exhibit{Source: listing.Of(c)}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if load.IsText(name) || strings.HasSuffix(name, ".json") {
 			e.Files = append(e.Files, file{name, shorten(string(files[name]))})
@@ -112,11 +114,7 @@ func graphOf(c *corpus.Case) *pb.GraphDef {
 	if c.Graph != nil {
 		return c.Graph
 	}
-	functions := corpus.MessagesOf[*pb.FunctionDef](c)
-	for _, library := range corpus.MessagesOf[*pb.FunctionDefLibrary](c) {
-		functions = append(functions, library.Function...)
-	}
-	return &pb.GraphDef{Library: &pb.FunctionDefLibrary{Function: functions}}
+	return &pb.GraphDef{Library: &pb.FunctionDefLibrary{Function: listing.Functions(c)}}
 }
 
 func marksOf(c *corpus.Case, wrong string) picture.Marks {

@@ -25,6 +25,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"number":   report.Number,
 		"count":    report.Count,
 		"facts":    report.Facts,
+		"gravest":  report.Gravest,
 		"lapse":    known.DescribeLapse,
 		"base":     path.Base,
 		"verdicts": func() []runner.Verdict { return runner.Verdicts },
