@@ -72,7 +72,8 @@ func ShapeLists(steering.Settings) *rapid.Generator[Expectation[*pb.TensorShapeP
 	draw := func(d dice.Dice) *pb.TensorShapeProto {
 		shape := pb.NewShape(lists.Times(dice.Pick(d, 0, 1, 1, 2, 2, 3, 4, 7), func() int { return size(d) })...)
 		if len(shape.Dim) > 0 && d.OneIn(4) {
-			dice.Pick(d, shape.Dim...).Size = dice.Pick[int64](d, math.MaxUint16, math.MaxUint32) + int64(d.Between(-1, 1))
+			dim := dice.Pick(d, shape.Dim...)
+			dim.Size = dice.Pick[int64](d, math.MaxUint16, math.MaxUint32) + int64(d.Between(-1, 1))
 		}
 		if d.OneIn(8) {
 			return anyShape

@@ -71,7 +71,8 @@ func (focus ForwarderFocus) Forwarders(steering.Settings) *rapid.Generator[Forwa
 			return forwardedArg{lists.Times(dice.Pick(d, 1, 1, 2, 3), dtype), d.OneIn(2)}
 		})
 		f.Results = lists.Times(d.Between(1, 4), func() Forward {
-			r := Forward{Quantity{Arg: d.Below(16)}, slices.Repeat([]string{"Identity"}, dice.Pick(d, 0, 0, 1, 1, 2, 5))}
+			r := Forward{Quantity: Quantity{Arg: d.Below(16)}}
+			r.Through = slices.Repeat([]string{"Identity"}, dice.Pick(d, 0, 0, 1, 1, 2, 5))
 			if focus.Constants && d.OneIn(4) {
 				r.Literal = dice.Pick(d, spec.Scalar(int64(d.Below(4))), spec.Vector[float32](1.5, 1.5, 2), spec.Scalar("text"), spec.Vector[bool]())
 			}

@@ -299,7 +299,8 @@ func (d pipelineDrawer) stage(op string, input Pipeline, inside bool, nesting in
 	case "ZipDataset", "ConcatenateDataset":
 		s.Inner = d.pipeline(inside, d.Below(2), nesting-1)
 		if op == "ConcatenateDataset" && s.Inner.Width() != input.Width() && !d.errs(4) {
-			s.Inner = append(s.Inner, Stage{Op: "MapDataset", Lambda: Lambda{Results: lists.Times(input.Width(), d.term)}})
+			results := lists.Times(input.Width(), d.term)
+			s.Inner = append(s.Inner, Stage{Op: "MapDataset", Lambda: Lambda{Results: results}})
 		}
 		return s
 	case "MapDataset":

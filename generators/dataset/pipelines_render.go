@@ -68,7 +68,8 @@ func (w *pipelineWriter) term(t Term) string {
 }
 
 func (w *pipelineWriter) isNotZero(t Term) string {
-	return w.add("NotEqual", pb.Attrs{"T": build.Int64Attr}, w.term(t), w.quantity(Quantity{Literal: spec.Scalar[int64](0)}))
+	zero := Quantity{Literal: spec.Scalar[int64](0)}
+	return w.add("NotEqual", pb.Attrs{"T": build.Int64Attr}, w.term(t), w.quantity(zero))
 }
 
 // function starts a stage's function, with its arguments and effects.

@@ -184,7 +184,8 @@ var baseBodies = scalarBodies{
 		switched := b.node("switch", "Switch", nil, merged, b.node("again", "LoopCond", nil, natural))
 		b.node("next", "NextIteration", nil, b.node("less", "Sub", nil, trueSide(switched), b.constant("one", 1, build.ControlOf(merged))))
 		exit := b.node("exit", "Exit", nil, switched)
-		return b.node("negated", "Neg", nil, exit, build.ControlOf(b.node("trigger", "ControlTrigger", nil, build.ControlOf(exit))))
+		trigger := b.node("trigger", "ControlTrigger", nil, build.ControlOf(exit))
+		return b.node("negated", "Neg", nil, exit, build.ControlOf(trigger))
 	},
 	"Wait": func(b scalarBody) string {
 		return b.stateful().transfer("_Recv", "never", build.ControlOf(b.probe("signal")))

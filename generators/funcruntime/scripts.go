@@ -217,7 +217,8 @@ func (w *scriptWriter) handle(call *protocol.RuntimeCall) *heldHandle {
 func (w *scriptWriter) instantiation(call *protocol.RuntimeCall) *heldHandle {
 	inst := &protocol.RuntimeCall_Instantiate{Function: &pb.NameAttrList{Name: dice.Pick(w.Dice, w.functions...)}}
 	if inst.Function.Name == "Swap" && (!w.focus.Mistakes || !w.OneIn(8)) {
-		inst.Function.Attr = pb.Attrs{"T": pb.TypeAttr(dice.Pick(w.Dice, spec.Int64, spec.Float32, spec.String, spec.Bool))}
+		dtype := dice.Pick(w.Dice, spec.Int64, spec.Float32, spec.String, spec.Bool)
+		inst.Function.Attr = pb.Attrs{"T": pb.TypeAttr(dtype)}
 	}
 	switch {
 	case w.focus.Mistakes && w.focus.Workers == 0 && w.OneIn(16):

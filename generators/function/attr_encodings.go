@@ -138,6 +138,7 @@ func (d drawer) encodingTwins() twins[*pb.TensorProto] {
 func (d drawer) elementTwins() twins[*pb.TensorProto] {
 	t := d.rawTensor()
 	at, other := d.Below(len(t.words)), t
-	other.words = lists.With(t.words, at, dice.Pick(d.Dice, lists.Without(t.layout.words, slices.Index(t.layout.words, t.words[at]))...))
+	otherWords := lists.Without(t.layout.words, slices.Index(t.layout.words, t.words[at]))
+	other.words = lists.With(t.words, at, dice.Pick(d.Dice, otherWords...))
 	return twins[*pb.TensorProto]{t.encode(d.Below(encodings)), other.encode(d.Below(encodings))}
 }

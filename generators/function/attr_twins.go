@@ -153,7 +153,10 @@ func (d drawer) text() string {
 func (d drawer) textTwins() twins[string] {
 	padding := strings.Repeat("x", dice.Pick(d.Dice, 0, 0, 10, 100))
 	before, after := padding+d.text(), d.text()+padding
-	return twins[string]{before + dice.Pick(d.Dice, "a", "") + after, before + dice.Pick(d.Dice, "b", "A", dice.Pick(d.Dice, punctuation...)) + after}
+	return twins[string]{
+		before + dice.Pick(d.Dice, "a", "") + after,
+		before + dice.Pick(d.Dice, "b", "A", dice.Pick(d.Dice, punctuation...)) + after,
+	}
 }
 
 // textListTwins may differ only in where one element ends and the next begins.
@@ -211,7 +214,8 @@ func (d drawer) tensorTwins() (twins[spec.Tensor], string) {
 	case 6:
 		values := slices.Repeat([]int32{int32(d.Below(4))}, 6)
 		return twins[spec.Tensor]{
-			spec.NewTensor([]int{2, 3}, values), spec.NewTensor(dice.Pick(d.Dice, []int{3, 2}, []int{6}, []int{1, 2, 3}), values),
+			spec.NewTensor([]int{2, 3}, values),
+			spec.NewTensor(dice.Pick(d.Dice, []int{3, 2}, []int{6}, []int{1, 2, 3}), values),
 		}, "a tensor's shape"
 	}
 	v := d.Below(4)

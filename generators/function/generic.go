@@ -68,11 +68,12 @@ var genericDTypes = []spec.DType{spec.Float32, spec.Int32, spec.Float64, spec.In
 func (d drawer) generic(dtypes []spec.DType, mostSteps int) Generic {
 	dtype := func() spec.DType { return dice.Pick(d.Dice, dtypes...) }
 	t := dtype()
-	g := Generic{defaulted: dice.Pick(d.Dice, 0, d.Below(32)), reversed: d.OneIn(4), partitioned: d.OneIn(2), bindings: pb.Attrs{
+	g := Generic{defaulted: dice.Pick(d.Dice, 0, d.Below(32)), reversed: d.OneIn(4), partitioned: d.OneIn(2)}
+	g.bindings = pb.Attrs{
 		"T": pb.TypeAttr(t), "U": pb.TypeAttr(dtype()), "N": pb.IntAttr(dice.Pick(d.Dice, 1, 2, 3, 2, 1, 2, 3, 11)),
 		"L": pb.TypesAttr(lists.Times(d.Between(1, 3), dtype)...),
 		"v": pb.TensorAttr(scalarOf(t, d.Between(1, 8)).Proto()),
-	}}
+	}
 	for range d.Below(4) {
 		g.args = append(g.args, dice.Pick(d.Dice, []*pb.OpDef_ArgDef{
 			{TypeAttr: "T"}, {TypeAttr: "U"}, {Type: dtypes[0]}, {NumberAttr: "N", Type: dtypes[0]},

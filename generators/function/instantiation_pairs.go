@@ -45,7 +45,8 @@ func InstantiationPairs(steering.Settings) *rapid.Generator[InstantiationPair] {
 			// One side has as the end of an option's text what the other has as an attr.
 			a.Function, b.Function = &pb.NameAttrList{Name: "f", Attr: pb.Attrs{"n": pb.IntAttr(1)}}, &pb.NameAttrList{Name: "f"}
 			option := dice.Pick(d.Dice, [2]*string{&a.StateHandle, &b.StateHandle}, [2]*string{&a.Target, &b.Target})
-			*option[0], *option[1] = device+"0", device+"0"+dice.Pick(d.Dice, ",", ", ", " ", ";")+"n"+dice.Pick(d.Dice, "=", ":")+"1"
+			separator := dice.Pick(d.Dice, ",", ", ", " ", ";")
+			*option[0], *option[1] = device+"0", device+"0"+separator+"n"+dice.Pick(d.Dice, "=", ":")+"1"
 			what = "where an option ends and an attr begins"
 		default:
 			b.Function = funcs[1]

@@ -191,7 +191,9 @@ func inNode(spoil func(f *pb.FunctionDef, n *pb.NodeDef, choice int) bool) spoil
 }
 
 func inInput(change func(string) string) spoiler {
-	return inNode(func(_ *pb.FunctionDef, n *pb.NodeDef, choice int) bool { return build.ReplaceInput(n, choice, change) })
+	return inNode(func(_ *pb.FunctionDef, n *pb.NodeDef, choice int) bool {
+		return build.ReplaceInput(n, choice, change)
+	})
 }
 
 // dropAttr also makes the node run, as only its kernel may need the attr.

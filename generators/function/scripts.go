@@ -24,11 +24,13 @@ func ArgQueries(settings steering.Settings) *rapid.Generator[Loose] {
 		query := &protocol.ArgQuery{
 			Arg: &pb.OpDef_ArgDef{
 				Name: "x", IsRef: d.OneIn(4), Type: dice.Pick(d.Dice, 0, 0, dtype()),
-				TypeAttr: dice.Pick(d.Dice, "", "T", "U"), NumberAttr: dice.Pick(d.Dice, "", "N"), TypeListAttr: dice.Pick(d.Dice, "", "", "", "L"),
+				TypeAttr: dice.Pick(d.Dice, "", "T", "U"), NumberAttr: dice.Pick(d.Dice, "", "N"),
+				TypeListAttr: dice.Pick(d.Dice, "", "", "", "L"),
 			},
 			Attrs: pb.Attrs{
 				"T": pb.TypeAttr(dtype()), "U": pb.TypeAttr(dtype()),
-				"N": pb.IntAttr(dice.Pick(d.Dice, 0, 1, 2, 3, 300)), "L": pb.TypesAttr(lists.Times(d.Below(4), dtype)...),
+				"N": pb.IntAttr(dice.Pick(d.Dice, 0, 1, 2, 3, 300)),
+				"L": pb.TypesAttr(lists.Times(d.Below(4), dtype)...),
 			},
 		}
 		delete(query.Attrs, dice.Pick(d.Dice, "", "", "T", "U", "N", "L"))
@@ -47,7 +49,9 @@ func FrameScripts(methods ...protocol.FrameScript_Call_Method) func(steering.Set
 			value := float64(d.Below(16))
 			return literal.Filled(wanted, dice.Pick(d.Dice, nil, nil, []int{2}, []int{0}), func() float64 { return value }).Proto()
 		}
-		script := &protocol.FrameScript{ArgTypes: lists.Times(d.Below(4), dtype), ResultTypes: lists.Times(d.Below(4), dtype)}
+		script := &protocol.FrameScript{
+			ArgTypes: lists.Times(d.Below(4), dtype), ResultTypes: lists.Times(d.Below(4), dtype),
+		}
 		script.Calls = lists.Times(d.Between(1, 12), func() *protocol.FrameScript_Call {
 			call := &protocol.FrameScript_Call{Method: dice.Pick(d.Dice, methods...)}
 			switch call.Method {

@@ -101,7 +101,9 @@ func (d drawer) sketch() Sketch {
 		s.attrs = append(s.attrs, d.attrDeclaration(dice.Pick(d.Dice, "a", "Z_", "list", "typeA")+strconv.Itoa(i), dice.Pick(d.Dice, kindRows...), d.OneIn(2)))
 	}
 	s.args, s.results = lists.Times(d.Below(3), d.argDeclaration), lists.Times(d.Below(3), d.argDeclaration)
-	s.nodes = lists.Times(d.Below(4), func() sketchedNode { return sketchedNode{&sketchRows[d.Below(rows)], d.Below(64)} })
+	s.nodes = lists.Times(d.Below(4), func() sketchedNode {
+		return sketchedNode{&sketchRows[d.Below(rows)], d.Below(64)}
+	})
 	return s
 }
 

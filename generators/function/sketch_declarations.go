@@ -99,7 +99,8 @@ func (d drawer) restricted(kind kindRow) (string, *pb.AttrValue) {
 		allowed.Type = append(allowed.Type, dtype)
 		return name
 	})
-	return d.spaced("{", strings.Join(choices, d.spaced("", ",", ""))+dice.Pick(d.Dice, "", "", ","), "}"), pb.ListAttr(allowed)
+	members := strings.Join(choices, d.spaced("", ",", "")) + dice.Pick(d.Dice, "", "", ",")
+	return d.spaced("{", members, "}"), pb.ListAttr(allowed)
 }
 
 func (d drawer) attrDeclaration(name string, kind kindRow, isList bool) attrDeclaration {
@@ -115,7 +116,8 @@ func (d drawer) attrDeclaration(name string, kind kindRow, isList bool) attrDecl
 	if d.OneIn(2) {
 		literal := dice.Pick(d.Dice, kind.literals...)
 		if isList {
-			literal = listLiteral(lists.Times(d.Below(3), func() attrLiteral { return dice.Pick(d.Dice, kind.literals...) }))
+			element := func() attrLiteral { return dice.Pick(d.Dice, kind.literals...) }
+			literal = listLiteral(lists.Times(d.Below(3), element))
 		}
 		text, def.DefaultValue = d.spaced(text, "=", literal.text), literal.value
 	}

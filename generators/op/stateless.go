@@ -114,7 +114,8 @@ func Stateless(settings steering.Settings) *rapid.Generator[Script] {
 			if d.OneIn(5) {
 				c = d.spoiled(c)
 			}
-			feeding := dice.Pick(d.Dice, feedNone, feedAll, feedAll, feedData, feedData, feedData, feedFirst, feedOthers)
+			feeding := dice.Pick(d.Dice,
+				feedNone, feedAll, feedAll, feedData, feedData, feedData, feedFirst, feedOthers)
 			if s = (Script{Calls: []Call{c}, About: c.Op, MayFail: true, feeding: feeding}); c.suits(d.subject) {
 				break
 			}

@@ -175,5 +175,6 @@ func (d *drawer) parts() (shapes [][]int, written int) {
 
 func (d *drawer) concatOffset() []Input {
 	shapes, axis := d.parts()
-	return append([]Input{int32Input(axis)}, lists.Map(shapes, func(shape []int) Input { return d.vector(shape...) })...)
+	vectors := lists.Map(shapes, func(shape []int) Input { return d.vector(shape...) })
+	return append([]Input{int32Input(axis)}, vectors...)
 }

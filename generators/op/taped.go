@@ -18,12 +18,12 @@ import (
 
 // Taped generates calls of the ops with gradients that the subject's tape runs.
 func Taped(settings steering.Settings) *rapid.Generator[Sample] {
-	return samples(settings, tapedRows(), func(op string) bool { return steering.IsListed(settings.Subject.TapeOps, op) })
+	return samples(settings, tapedRows(), settings.Tapes)
 }
 
 // TapedSmooth is Taped for the ops that the model differentiates.
 func TapedSmooth(settings steering.Settings) *rapid.Generator[Sample] {
-	return samples(settings, tapedSmoothRows(), func(op string) bool { return steering.IsListed(settings.Subject.TapeOps, op) })
+	return samples(settings, tapedSmoothRows(), settings.Tapes)
 }
 
 func tapedSmoothRows() []operationRow {

@@ -49,12 +49,12 @@ func (d *drawer) compound() Step {
 		return s
 	}
 	row := dice.Pick(d.Dice, d.forms...)
-	s := Step{Op: row.op, Form: row.form, ViaData: d.OneIn(2), Padded: row.op == While && row.form >= wiredForm && d.OneIn(3)}
+	s := Step{Op: row.op, Form: row.form, viaData: d.OneIn(2), padded: row.op == While && row.form >= wiredForm && d.OneIn(3)}
 	if row.form < recursiveForm {
 		s.Generic = d.OneIn(4) && d.Takes(spec.PolymorphicFunction, spec.PolymorphicSignature)
-		s.NoInline = d.OneIn(16) && d.Takes("noinline")
+		s.noInline = d.OneIn(16) && d.Takes("noinline")
 	} else if row.form >= wiredForm && s.Op == While && d.quirky && d.OneIn(2) {
-		s.Quirk = quirk(d.Between(1, int(quirks)-1))
+		s.quirk = quirk(d.Between(1, int(quirks)-1))
 	}
 	// A step that waits on a Merge is live under a disjunction, which is the hard case.
 	if at := slices.IndexFunc(d.steps, func(earlier Step) bool { return earlier.Op == "Merge" }); at >= 0 && d.OneIn(2) {

@@ -92,16 +92,16 @@ type Step struct {
 	Form   Form
 	// Generic renders the blocks as functions with a type attr.
 	Generic bool
-	// NoInline marks those functions _noinline.
-	NoInline bool
+	// noInline marks those functions _noinline.
+	noInline bool
 	// Truth, if set, is the dtype in which a While's condition gives its answer.
 	Truth spec.DType
 	// quirk makes a wired While one that no front end would emit.
-	Quirk quirk
-	// Padded puts an Identity between each Switch of a wired While and its Exit.
-	Padded bool
-	// ViaData makes the next effect wait on the step's first output, not on the step.
-	ViaData bool
+	quirk quirk
+	// padded puts an Identity between each Switch of a wired While and its Exit.
+	padded bool
+	// viaData makes the next effect wait on the step's first output, not on the step.
+	viaData bool
 }
 
 // A quirk is a legal oddity of a wired loop. It applies to the last variable.

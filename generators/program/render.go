@@ -139,7 +139,7 @@ func (r *renderer) visitBlock(b *Block, params []tensor, visit func(Value, strin
 				args = slices.Concat(handle, args)
 			}
 			outs = r.step(s, args, controls(s.After, lastEffect))
-			if lastEffect = []tensor{outs[0].control()}; s.ViaData && len(s.Outs) > 0 {
+			if lastEffect = []tensor{outs[0].control()}; s.viaData && len(s.Outs) > 0 {
 				lastEffect[0] = r.one("Identity", outs[0]).control()
 			}
 		} else {

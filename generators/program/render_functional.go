@@ -30,7 +30,7 @@ func (r *renderer) functional(s *Step, args, after []tensor) []tensor {
 			render = [...]blockRenderer{conditionIn(s.Truth), (*renderer).loopBody}[i]
 		}
 		f := r.renderFunction(&s.Blocks[i], generic, render)
-		if s.NoInline {
+		if s.noInline {
 			f.Attr = pb.Attrs{"_noinline": pb.BoolAttr(true)}
 		}
 		signature = addFunction(r.library, f).Signature

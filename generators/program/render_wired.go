@@ -79,10 +79,10 @@ type wiredLoop struct {
 
 func (l wiredLoop) quirkOf(i int) quirk {
 	// The counter ends the loop, so only its Exit may be odd.
-	if i < len(l.Args)-1 || i == 0 && l.Quirk < exitWaits {
+	if i < len(l.Args)-1 || i == 0 && l.quirk < exitWaits {
 		return noQuirk
 	}
-	return l.Quirk
+	return l.quirk
 }
 
 // isConstant reports whether variable i is a constant Enter and no more.
@@ -132,7 +132,7 @@ func (r *renderer) wireLoop(s *Step, args, after []tensor) []tensor {
 		}
 		sides := r.add("Switch", nil, []tensor{variable, predicate}, variable.dtype, variable.dtype)
 		leaving[i], current[i] = sides[0], sides[1]
-		if current[i].anchored = predicate == holds; s.Padded {
+		if current[i].anchored = predicate == holds; s.padded {
 			leaving[i] = r.one("Identity", leaving[i])
 		}
 	}

@@ -25,7 +25,9 @@ type Seeded struct {
 }
 
 // WithSeed adds a seed to each program of a generator.
-func WithSeed(programs func(steering.Settings) *rapid.Generator[Program]) func(steering.Settings) *rapid.Generator[Seeded] {
+func WithSeed(
+	programs func(steering.Settings) *rapid.Generator[Program],
+) func(steering.Settings) *rapid.Generator[Seeded] {
 	return func(settings steering.Settings) *rapid.Generator[Seeded] {
 		generator := programs(settings)
 		return rapid.Custom(func(t *rapid.T) Seeded {

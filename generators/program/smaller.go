@@ -141,11 +141,11 @@ func (s Step) eachSmaller(yield func(Step) bool) bool {
 		change  func(*Step)
 	}{
 		{s.Generic, func(e *Step) { e.Generic = false }},
-		{s.NoInline, func(e *Step) { e.NoInline = false }},
-		{s.ViaData && s.holds(assignOp, updateOp, readOp), func(e *Step) { e.ViaData = false }},
-		{s.Padded, func(e *Step) { e.Padded = false }},
+		{s.noInline, func(e *Step) { e.noInline = false }},
+		{s.viaData && s.holds(assignOp, updateOp, readOp), func(e *Step) { e.viaData = false }},
+		{s.padded, func(e *Step) { e.padded = false }},
 		{s.Truth != 0, func(e *Step) { e.Truth = 0 }},
-		{s.Quirk != noQuirk, func(e *Step) { e.Quirk = noQuirk }},
+		{s.quirk != noQuirk, func(e *Step) { e.quirk = noQuirk }},
 		{s.Form != statelessForm, func(e *Step) { e.Form = statelessForm }},
 		{s.plainOp() != "", func(e *Step) { e.Op = s.plainOp() }},
 		{len(s.Blocks)+len(s.Outs) == 0 && len(s.Args) > 0, func(e *Step) { e.Op, e.Args, e.Attrs = "NoOp", nil, nil }},

@@ -35,13 +35,16 @@ func (s Settings) Mixes(table, row int) bool {
 	return s.Mix == 0 || rand.NewPCG(s.Mix, uint64(table<<16+row)).Uint64()%2 == 0
 }
 
-// IsListed reads an empty list of a Description as having every op.
-func IsListed(declared []string, op string) bool {
+// isListed reads an empty list of a Description as having every op.
+func isListed(declared []string, op string) bool {
 	return len(declared) == 0 || slices.Contains(declared, op)
 }
 
 // Differentiates reports whether the subject runs these ops and has them in its
 // gradient registry.
 func (s Settings) Differentiates(ops ...string) bool {
-	return s.Subject.TakesOps(ops...) && !slices.ContainsFunc(ops, func(op string) bool { return !IsListed(s.Subject.Differentiates, op) })
+	return s.Subject.TakesOps(ops...) && !slices.ContainsFunc(ops, func(op string) bool { return !isListed(s.Subject.Differentiates, op) })
 }
+
+// Tapes reports whether the subject's tape runs an op.
+func (s Settings) Tapes(op string) bool { return isListed(s.Subject.TapeOps, op) }
