@@ -21,9 +21,11 @@ type Sample struct{ Call }
 // Smaller lists simpler calls. An index of int32, and a tensor that is not empty,
 // count as simpler, so that a finding has neither unless it needs it.
 func (p Sample) Smaller() iter.Seq[Sample] {
-	simpler := p.smaller()
+	simpler, args := p.smaller(), ops.Lookup(p.Op).Def.InputArg
 	for _, dtype := range []spec.DType{spec.Int64, spec.Int16} {
-		if slices.ContainsFunc(p.Inputs, func(in Input) bool { return in.isIndex && in.DType == dtype }) {
+		isUsed := slices.ContainsFunc(p.Inputs, func(in Input) bool { return in.isIndex && in.DType == dtype })
+		isRequired := slices.ContainsFunc(args, func(arg *pb.OpDef_ArgDef) bool { return arg.Type == dtype })
+		if isUsed && !isRequired {
 			simpler = slices.Insert(simpler, 0, NewCall(p.Op, p.Attrs, lists.Map(p.Inputs, func(in Input) Input {
 				if in.isIndex && in.DType == dtype {
 					in.DType = spec.Int32
