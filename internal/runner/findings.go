@@ -160,13 +160,7 @@ func (s *Search) recordFailure(ctx context.Context, t trial) Counts {
 	case t.draft == nil && known != nil:
 		known.count(t)
 	case t.draft == nil:
-		f := newFinding(s.property, s.subject, FromCorpus, t.checked, t.Outcome)
-		f.IsRegression = t.standing == isNew
-		if !s.recheck(ctx, f, t, t) {
-			return Counts{Unexplained: 1}
-		}
-		s.add(f, t.checked.Name)
-		return Counts{Failed: 1}
+		return s.recordSaved(ctx, t)
 	case known == nil && s.isFull():
 		s.Reason = fmt.Sprintf("failures are no longer reduced, since there are %d findings", mostFindings)
 		return Counts{Unexplained: 1}
@@ -181,6 +175,26 @@ func (s *Search) recordFailure(ctx context.Context, t trial) Counts {
 	return known.fate()
 }
 
+// recordSaved reduces a saved case like any other, if the model answers its graph and it fails so too.
+func (s *Search) recordSaved(ctx context.Context, t trial) Counts {
+	if draft := s.property.DraftOf(t.given.Run); draft != nil && len(t.given.Earlier) == 0 && !isSlow(t.Kind) {
+		if c, decided := draft.Case(); decided {
+			answered := s.check(ctx, draft, c)
+			answered.isMutation, answered.standing, answered.pattern = true, t.standing, t.pattern
+			if answered.failsLike(t) {
+				return s.recordReduced(ctx, answered, true, t.checked.Name)
+			}
+		}
+	}
+	f := newFinding(s.property, s.subject, FromCorpus, t.checked, t.Outcome)
+	f.IsRegression = t.standing == isNew
+	if !s.recheck(ctx, f, t, t) {
+		return Counts{Unexplained: 1}
+	}
+	s.add(f, t.checked.Name)
+	return Counts{Failed: 1}
+}
+
 // deservesAnotherLook picks ever fewer of the failures that a finding explains to be
 // reduced all the same. One may end in a smaller case, or prove to be another fault.
 func deservesAnotherLook(f *Finding) bool {
@@ -188,7 +202,7 @@ func deservesAnotherLook(f *Finding) bool {
 	return !isSlow(f.Kind) && bits.OnesCount(uint(f.Repeats)) == 1 && (!isSettled || f.Repeats >= 32)
 }
 
-func (s *Search) recordReduced(ctx context.Context, failure trial, isFirst bool) Counts {
+func (s *Search) recordReduced(ctx context.Context, failure trial, isFirst bool, savedName ...string) Counts {
 	reduced, checks := s.reduce(ctx, failure, isFirst)
 	f := newFinding(s.property, s.subject, FromGenerator, reduced.checked, reduced.Outcome)
 	if f.Checks, f.Position = checks, failure.position; failure.isMutation {
@@ -203,19 +217,20 @@ func (s *Search) recordReduced(ctx context.Context, failure trial, isFirst bool)
 		// What the failure lacked before it was reduced, the fault does not need.
 		known = s.adopt(known)
 		known.credit(failure)
-		if !s.hangsOnLeftovers(known) {
+		if known.Known == "" && !s.hangsOnLeftovers(known) { // an accepted fault never widens
 			known.Features = slices.DeleteFunc(slices.Clone(known.Features), func(name string) bool {
 				return slices.Contains(s.property.Leftovers(), name) && !slices.Contains(failure.pattern, name)
 			})
 		}
 		if known.Known != "" || known.Path != "" || !f.isBetterThan(known) {
+			known.Saved = append(known.Saved, savedName...)
 			return known.fate()
 		}
 	}
 	if s.isFull() || !s.recheck(ctx, f, failure, reduced) {
 		return Counts{Unexplained: 1}
 	}
-	s.add(f)
+	s.add(f, savedName...)
 	return f.fate()
 }
 

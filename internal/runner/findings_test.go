@@ -242,3 +242,17 @@ func TestAnUndeclaredPropertyIsUnsupportedThoughItsKinCrashes(t *testing.T) {
 		t.Errorf("got %s, then %s: %s", searches[0].Verdict, searches[1].Verdict, searches[1].Reason)
 	}
 }
+
+func TestASavedCaseIsReducedLikeAnyOther(t *testing.T) {
+	search := NewSearch(matchesModel, oracles.NewSubject(misreading{"Mul": "AddV2"}, 0), Options{Jobs: 2}, nil)
+	search.Run(t.Context(), corpus.BuiltIn(), 0)
+	isSmall := func(f *Finding) bool {
+		return f.Checks > 0 && f.Nodes <= 3 && len(f.Saved) > 1 && f.Source == FromCorpus
+	}
+	if !slices.ContainsFunc(search.Findings, isSmall) {
+		for _, f := range search.Findings {
+			t.Errorf("%q have %d nodes after %d checks", f.Saved, f.Nodes, f.Checks)
+		}
+		t.FailNow()
+	}
+}

@@ -25,7 +25,7 @@ func Merge(results []*Result) (merged *Result, repeats []*Result) {
 	slices.SortStableFunc(results, func(a, b *Result) int {
 		return cmp.Or(cmp.Compare(b.Next, a.Next), cmp.Compare(b.Cases, a.Cases))
 	})
-	merged = &Result{ID: results[0].ID, Verdict: Unsupported}
+	merged = &Result{ID: results[0].ID, Verdict: Unsupported, Lacks: results[0].Lacks}
 	var findings []*Finding
 	for _, r := range results {
 		if r.Corpus != nil && (merged.Corpus == nil || r.Corpus.Cases > merged.Corpus.Cases) {

@@ -10,6 +10,7 @@ import (
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/internal/title"
 	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/spec"
 )
 
 // A Result is what has been learnt about one property. It is stored in reports.
@@ -19,6 +20,8 @@ type Result struct {
 	// Reason explains a verdict other than pass or fail, or a search cut short.
 	Reason string `json:"reason,omitempty"`
 
+	// Lacks names the capabilities that the property needs and the implementation does not offer.
+	Lacks []spec.Capability `json:"lacks,omitempty"`
 	// Crash describes the first crash that did not repeat.
 	Crash string `json:"unrepeated_crash,omitempty"`
 

@@ -131,12 +131,8 @@ func (r *Result) Component() string {
 	return name
 }
 
-const lacking = "the implementation lacks"
-
 // LacksCapability reports whether the property needs a capability that is not offered.
-func (r *Result) LacksCapability() bool {
-	return r.Verdict == Unsupported && strings.HasPrefix(r.Reason, lacking)
-}
+func (r *Result) LacksCapability() bool { return len(r.Lacks) > 0 && r.Verdict == Unsupported }
 
 // bestVerdict is the best that the result's failures and mishaps allow.
 func (r *Result) bestVerdict() Verdict {
@@ -152,7 +148,8 @@ func (r *Result) bestVerdict() Verdict {
 func (s *Search) judge() {
 	switch {
 	case !s.Applies():
-		s.Verdict, s.Reason = Unsupported, fmt.Sprintf("%s %q", lacking, s.property.Lacks(s.subject))
+		s.Lacks = s.property.Lacks(s.subject)
+		s.Verdict, s.Reason = Unsupported, fmt.Sprintf("the implementation lacks %q", s.Lacks)
 	case s.bestVerdict() != Pass:
 		s.Verdict = s.bestVerdict()
 	case s.outside || s.Undeclared > 0 && s.Due() == 0:
