@@ -6,10 +6,18 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
+	"github.com/tfconform/conform/adapters"
 	"github.com/tfconform/conform/adapters/bundled"
 	"github.com/tfconform/conform/cmd/internal/cli"
+	"github.com/tfconform/conform/impl"
+	"github.com/tfconform/conform/internal/implementations"
+	"github.com/tfconform/conform/internal/known"
+	"github.com/tfconform/conform/internal/retry"
+	"github.com/tfconform/conform/internal/runner"
 	"github.com/tfconform/conform/internal/testenv"
+	"github.com/tfconform/conform/oracles"
 )
 
 var writeKnown = flag.Bool("write-known", false, "update the bundled adapters' known-fault files, as a change of the generators requires")
@@ -38,5 +46,44 @@ func TestBundledAdaptersHaveOnlyKnownFaults(t *testing.T) {
 				t.Errorf("a known fault has lapsed: %+v", lapse)
 			}
 		})
+	}
+}
+
+func TestEveryBundledKnownFaultStillShows(t *testing.T) {
+	for _, adapter := range bundled.All() {
+		t.Run(adapter.Name, func(t *testing.T) {
+			testenv.Adapter(t, adapter.Name)
+			file, err := known.Read(filepath.Join("..", "..", "adapters", adapter.Name, "known.json"), false)
+			if err != nil {
+				t.Fatal(err)
+			}
+			const timeout = 10 * time.Second
+			options := adapters.Options{Timeout: timeout}
+			implementation, release, err := implementations.Open(t.Context(), adapter.Name, "", options)
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer release()
+			subject := oracles.NewSubject(implementation, timeout)
+			subject.Against = oracles.NewSubject(impl.Reference{}, timeout)
+			subject.Lacks = nil // an entry is sent whatever is declared
+			for _, fault := range file.Faults {
+				mustShow(t, subject, fault)
+			}
+		})
+	}
+}
+
+func mustShow(t *testing.T, subject *oracles.Subject, fault runner.KnownFault) {
+	t.Helper()
+	const tries = 50 // a read of stale memory may be right by chance
+	var o oracles.Outcome
+	for range tries {
+		if o = fault.Property.Replay(retry.Waive(t.Context()), subject, fault.Case); o.Status != oracles.Passed {
+			break
+		}
+	}
+	if o.Status != oracles.Failed {
+		t.Errorf("%s is %s: %s", fault.Case.Name, runner.VerdictOf(o), o.Summary)
 	}
 }
