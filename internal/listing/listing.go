@@ -18,7 +18,7 @@ import (
 const (
 	mostLines   = 80  // of functions and nodes
 	mostEnds    = 12  // lines of fetches and targets
-	longestLine = 240 // characters
+	longestLine = 400 // characters
 )
 
 // Of returns the functions, the feeds and nodes, and then what is fetched and wanted. For

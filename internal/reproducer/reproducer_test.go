@@ -144,11 +144,12 @@ func TestAnIssueSaysAllThatAMaintainerNeeds(t *testing.T) {
 	crash := faultOf(t, tensorFlow, "lowering.preserves-results", saved(t, "while-without-variables"))
 	crash.Kind, crash.Signature, crash.Summary, crash.Detail = oracles.Crash, "lowering crashes", "lowering crashed", "frame one\nframe two"
 	own := faultOf(t, "", "execution.matches-model", saved(t, "while-carry-order"))
-	own.Cause = "While"
+	own.Title = "While gives a wrong value"
 	for fault, parts := range map[*Fault][]string{
 		crash: {"# tensorflow: lowering crashed", "tensorflow 1.2.3", spec.Version, "frame one\nframe two", "micromamba create", "-ltensorflow_cc", "./repro", "While",
 			"**lowering.1**, promised by lower_functional_ops.h", "**lowering.2**, which no header promises"},
-		own: {", While: ", "no standalone script", "```sh\nconform replay .\n```", "y0:0 = int32 13", "feed   n:0 = int32 5"},
+		own: {": While gives a wrong value\n", "loop = StatelessWhile(0, n, a, b, cond=cond, body=body)",
+			"no standalone script", "```sh\nconform replay .\n```", "y0:0 = int32 13", "feed   n:0 = int32 5"},
 	} {
 		files, err := fault.Files()
 		if err != nil || (len(files) == 1) != (fault == own) {

@@ -69,7 +69,8 @@ func (p *program) mistake(fetch int, got spec.Tensor) string {
 	if canSwap && isGot(n.as(n.GetOp(), []spec.Tensor{operands[1], operands[0]})) {
 		mistakes = append(mistakes, "swaps its operands")
 	}
-	if slices.ContainsFunc(operands, got.Equal) {
+	choosesOne := slices.ContainsFunc(operands, p.Want[fetch].Equal) // as Maximum does, and so its like
+	if slices.ContainsFunc(operands, got.Equal) && (!choosesOne || len(mistakes) == 0) {
 		mistakes = append(mistakes, "returns an operand")
 	}
 	// Small values fit several mistakes by chance, so the title claims no one of them.

@@ -53,7 +53,8 @@ type node struct {
 	*pb.NodeDef
 	role  role
 	label string // its op, or its construct
-	place string // the part of a construct that holds it, if it is in a function
+	// If it is in a function, holder is the label of what runs that, and place the part that it plays there.
+	holder, place string
 }
 
 type program struct {
@@ -63,9 +64,9 @@ type program struct {
 
 func programOf(c *corpus.Case) *program {
 	p, functions := &program{Case: c}, subgraph.Functions(c.Graph.GetLibrary())
-	add := func(defs []*pb.NodeDef, place string) {
+	add := func(defs []*pb.NodeDef, holder, place string) {
 		for _, def := range defs {
-			n := node{def, plumbing[def.GetOp()], def.GetOp(), place}
+			n := node{def, plumbing[def.GetOp()], def.GetOp(), holder, place}
 			if construct, ok := constructs[n.label]; ok {
 				n.role, n.label = steers, construct
 			} else if functions[n.label] != nil {
@@ -76,11 +77,11 @@ func programOf(c *corpus.Case) *program {
 			p.nodes = append(p.nodes, n)
 		}
 	}
-	add(c.Graph.GetNode(), "")
+	add(c.Graph.GetNode(), "", "")
 	for i := 0; i < len(p.nodes); i++ { // each function is added where it is first named
 		n := p.nodes[i]
 		for _, name := range slices.Sorted(n.Mentions()) {
-			add(functions[name].GetNodeDef(), n.placeOf(name))
+			add(functions[name].GetNodeDef(), n.label, n.placeOf(name))
 			if functions[name] != nil {
 				functions[name] = &pb.FunctionDef{}
 			}
@@ -126,24 +127,25 @@ func (p *program) suspects(site []string) string {
 		})
 		return joined(" with ", operations(working), listed(others))
 	}
-	const mostBesideAConstruct = 2
-	switch construct := listed(constructLabels(steering)); {
-	case len(working) == 0:
-		return cmp.Or(construct, operations(p.having(forwards)), operations(p.having(provides)), "an empty graph")
-	case construct == "" || len(steering) == 1 && commonPlace(working) != "":
-		return operations(working)
-	case len(labels(working)) <= mostBesideAConstruct:
-		return operations(working) + " with " + construct
-	default:
-		return construct + " with " + listed(labels(working))
+	around := constructLabels(steering)
+	if len(working) == 0 {
+		return cmp.Or(listed(around), operations(p.having(forwards)), operations(p.having(provides)), "an empty graph")
 	}
+	const mostBeforeAConstruct = 2
+	if len(around) > 0 && len(labels(working)) > mostBeforeAConstruct {
+		return listed(around) + " with " + listed(labels(working))
+	}
+	if commonPlace(working) != "" { // which names its construct
+		around = slices.DeleteFunc(around, func(label string) bool { return label == working[0].holder })
+	}
+	return joined(" with ", operations(working), listed(around))
 }
 
 // culprit names the node that a failure points at, or else the case's constructs, with an article.
 func (p *program) culprit(at string, site []string) string {
 	names := constructLabels(p.having(steers))
 	if i := slices.IndexFunc(p.nodes, func(n node) bool { return n.GetName() == at }); i >= 0 {
-		names = []string{p.nodes[i].label}
+		names = []string{fmt.Sprintf("%.40s", p.nodes[i].GetOp())}
 		if slices.ContainsFunc(p.nodes, func(n node) bool { return n.label == wiredLoop }) {
 			names[0] += " in a graph with a loop"
 		}
@@ -204,7 +206,7 @@ func constructLabels(nodes []node) []string {
 
 // listed joins the first few names with "+", which keeps them one subject of a verb.
 func listed(names []string) string {
-	const most = 3
+	const most = 5
 	if len(names) > most {
 		return fmt.Sprintf("%s + %d more", strings.Join(names[:most], " + "), len(names)-most)
 	}
