@@ -130,8 +130,12 @@ func (d Description) IsPartial() bool { return len(d.Ops)+len(d.DTypes)+len(d.La
 
 // TakesOps reports whether all these ops are declared. Const and Placeholder always are.
 func (d Description) TakesOps(ops ...string) bool {
-	isLeftOut := func(op string) bool { return op != "Const" && op != "Placeholder" && !slices.Contains(d.Ops, op) }
-	return len(d.Ops) == 0 || !slices.ContainsFunc(ops, isLeftOut)
+	for _, op := range ops {
+		if len(d.Ops) > 0 && op != "Const" && op != "Placeholder" && !slices.Contains(d.Ops, op) {
+			return false
+		}
+	}
+	return true
 }
 
 // TakesDType reports whether dtype is declared.
