@@ -145,7 +145,8 @@ func (f *searchFlags) conclude(cmd *cobra.Command, r *report.Report, err error) 
 	if f.writeKnown {
 		added, dropped, unwritten := f.known.Update(r.Properties, r.Lapsed, f.out)
 		if err = errors.Join(err, unwritten); unwritten == nil {
-			fmt.Fprintf(f.json.textOutput(cmd), "%s has %s more and %d fewer.\n", f.knownPath, report.Count(added, "fault"), dropped)
+			fmt.Fprintf(f.json.textOutput(cmd), "%s has %s more and %d fewer.\n",
+				f.knownPath, report.Count(added, "fault"), dropped)
 			if dropped > 0 {
 				printer.Indented("the dropped entries are in " + f.known.DroppedPath() + ", and their reproducers are kept")
 			}

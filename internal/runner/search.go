@@ -255,9 +255,10 @@ func (s *Search) step(ctx context.Context, next *int, end int, round func(positi
 			if t.Status == oracles.Failed && s.hasNewFinding() && expired() {
 				return
 			}
+			excusedBefore := s.Excused
 			s.record(ctx, t)
 			// Accepted faults must not keep the rest from being checked, but generated hangs could take hours.
-			if t.Status != oracles.Failed || s.hasNewFinding() || t.draft != nil && t.Kind == oracles.Timeout {
+			if s.Excused == excusedBefore || t.draft != nil && t.Kind == oracles.Timeout {
 				spent += costOf(t.Outcome)
 			}
 			*next++
