@@ -136,7 +136,8 @@ func (r *Result) conclude() {
 	case r.invalid != nil:
 		r.Verdict, r.Message = Invalid, r.invalid.Error()
 	case failure >= 0:
-		r.Verdict, r.Message = failed, r.Properties[failure].Finding.Headline()
+		finding := r.Properties[failure].Finding
+		r.Verdict, r.Message = failed, finding.Headline()+"; "+finding.Summary
 	case r.trouble != nil:
 		r.Verdict, r.Message = runner.Inconclusive, r.trouble.Error()
 	case r.onlyValidated:

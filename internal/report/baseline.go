@@ -21,13 +21,18 @@ type Changes struct {
 type Change struct {
 	Implementation string `json:"implementation"`
 	Property       string `json:"property"`
+	Title          string `json:"title,omitempty"` // of a finding
 	Summary        string `json:"summary"`
 	Note           string `json:"note,omitempty"`
 }
 
 // String gives the change on one line.
 func (c Change) String() string {
-	text := fmt.Sprintf("%s, %s: %.300s", c.Implementation, c.Property, c.Summary)
+	text := fmt.Sprintf("%s, %s: ", c.Implementation, c.Property)
+	if c.Title != "" {
+		text += fmt.Sprintf("%.300s; ", c.Title)
+	}
+	text += fmt.Sprintf("%.300s", c.Summary)
 	if c.Note != "" {
 		text += " (" + c.Note + ")"
 	}
@@ -99,13 +104,13 @@ func (c *Changes) add(more *Changes) {
 
 func compare(r, old *Report) *Changes {
 	changes := newChanges()
-	list := func(into *[]Change, id, summary, note string) {
-		*into = append(*into, Change{r.Implementation.Name, id, summary, note})
+	list := func(into *[]Change, id string, f *runner.Finding, note string) {
+		*into = append(*into, Change{r.Implementation.Name, id, f.Title, f.Summary, note})
 	}
 	for _, now := range r.Properties {
 		for _, f := range faultsOf(now) {
 			if !slices.ContainsFunc(faultsOf(old.kinOf(now.ID)...), f.Resembles) {
-				list(&changes.New, now.ID, f.Headline(), "")
+				list(&changes.New, now.ID, f, "")
 			}
 		}
 	}
@@ -113,7 +118,7 @@ func compare(r, old *Report) *Changes {
 		now := r.Result(before.ID)
 		gap := gapIn(now)
 		if gap != "" && before.Cases > 0 && (gapIn(before) == "" || now == nil || now.Cases == 0) {
-			list(&changes.Unchecked, before.ID, gap, "")
+			list(&changes.Unchecked, before.ID, &runner.Finding{Summary: gap}, "")
 		}
 		for _, f := range faultsOf(before) {
 			if slices.ContainsFunc(faultsOf(r.kinOf(before.ID)...), f.Resembles) {
@@ -121,11 +126,11 @@ func compare(r, old *Report) *Changes {
 			}
 			switch why := cmp.Or(gap, r.outOfReach(f, now, old)); {
 			case why != "":
-				list(&changes.Unchecked, before.ID, f.Headline(), why)
+				list(&changes.Unchecked, before.ID, f, why)
 			case f.Source == runner.FromGenerator && now.Generated < before.Generated:
-				list(&changes.Fixed, before.ID, f.Headline(), fmt.Sprintf("not seen in %s, but the baseline had %s", Count(now.Generated, "generated case"), Number(before.Generated)))
+				list(&changes.Fixed, before.ID, f, fmt.Sprintf("not seen in %s, but the baseline had %s", Count(now.Generated, "generated case"), Number(before.Generated)))
 			default:
-				list(&changes.Fixed, before.ID, f.Headline(), "")
+				list(&changes.Fixed, before.ID, f, "")
 			}
 		}
 	}

@@ -61,6 +61,9 @@ func saveFinding(t *testing.T, implementation any) string {
 	for _, p := range must(oracles.Select("execution.matches-model", "deadness.conservative"))(t) {
 		search := runner.NewSearch(p, subject, runner.Options{}, nil)
 		search.Run(t.Context(), []*corpus.Case{c}, 0)
+		if len(search.Findings) > 0 { // reducing has taken the hostile names away
+			search.Findings[0] = runner.NewFinding(p, subject, c, p.Replay(t.Context(), subject, c))
+		}
 		r.Properties = append(r.Properties, &search.Result)
 	}
 	folder := must(campaign.OpenFolder(t.TempDir()))(t)
