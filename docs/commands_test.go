@@ -19,6 +19,9 @@ var notRun = map[string]string{
 	"go run ./internal/cmd/mutants -mechanical 200": "even one edit takes a minute, and one that hangs far longer",
 }
 
+// quickFaults are five seeded faults that one build can have.
+const quickFaults = "copy-shares-*,hash-depends-*,unused-indices-*,reference-dtype-*,received-size-*"
+
 // A rewrite applies to the commands that match when and, if it is set, not unless. It
 // replaces the match.
 type rewrite struct{ when, unless, with string }
@@ -68,6 +71,8 @@ var rewrites = []rewrite{
 	{when: `^go run ./internal/cmd/bench --memory$`, with: `$0 import "$$WORK"/graph.pbtxt`},
 	{when: `^go run ./internal/cmd/bench.*`, with: "$0 --budget 10ms"},
 	{when: `^go run ./internal/cmd/mutants( -named)?$`, with: "$0 -only first-use-moves"},
+	{when: `^(go run ./internal/cmd/mutants -(fives|pairs)) \d+$`, with: "$1 1 -named -only '" + quickFaults + "'"},
+	{when: `^go run ./internal/cmd/mutants -(findings|wider)$`, with: "$0 -named -only 'copy-shares-*,later-*'"},
 
 	// go test ./... runs the tests themselves. Here they are built with the flags given, and must exist.
 	{when: `^go test .*-(run|fuzz) ([^ /]+).*`, unless: `-bench `, with: "$0 -list $2"},

@@ -51,7 +51,9 @@ var runtimeProperties = []*Property{
 		"7", runtimeScripts(funcruntime.Focus{Functions: strings.Fields("NestedCount"), Actions: mostlyRuns, StateHandles: true})),
 	scripted("runtime.overlay-replaces-library", "An overlay stands in for the whole library.",
 		"8", runtimeScripts(funcruntime.Focus{
-			Functions: strings.Fields("Scale NestedScale NestedScale Count OverlayScale Magnitude"), Actions: mostlyRuns, Devices: 2, Overlays: true,
+			Functions: strings.Fields(`Scale NestedScale NestedScale Count OverlayScale Magnitude
+				BranchedScale BranchedOverlayScale PartitionedScale PartitionedOverlayScale`),
+			Actions: mostlyRuns, Devices: 2, Overlays: true,
 		})),
 	scripted("runtime.target-picks-device", "A function runs on its target, and a run from another device says so.",
 		"2 9 10", runtimeScripts(funcruntime.Focus{Functions: strings.Fields("Place Place Swap FailIfNegative"), Actions: mostlyRuns, Devices: 3, Mistakes: true})),

@@ -110,6 +110,26 @@ func calling(function string) func(scalarBody) string {
 	return func(b scalarBody) string { return b.node("call", function, nil, "x") }
 }
 
+// branchingTo calls a function through an If, unless x is negative.
+func branchingTo(function string) func(scalarBody) string {
+	return func(b scalarBody) string {
+		return b.node("if", "If", pb.Attrs{
+			"Tcond": pb.TypeAttr(spec.Bool), "Tin": pb.TypesAttr(spec.Int64), "Tout": pb.TypesAttr(spec.Int64),
+			"then_branch": build.FuncNamed(function), "else_branch": build.FuncNamed("InnerSame"),
+		}, b.isNatural("x"), "x")
+	}
+}
+
+func partitioning(function string) func(scalarBody) string {
+	return func(b scalarBody) string {
+		types := pb.TypesAttr(spec.Int64)
+		attrs := pb.Attrs{"Tin": types, "Tout": types, "f": build.FuncNamed(function)}
+		return b.node("call", "PartitionedCall", attrs, "x")
+	}
+}
+
+func unchanged(scalarBody) string { return "x" }
+
 func scaling(factor int64) func(scalarBody) string {
 	return func(b scalarBody) string { return b.node("product", "Mul", nil, "x", b.constant("factor", factor)) }
 }
@@ -123,6 +143,7 @@ type scalarBodies map[string]func(scalarBody) string
 // hold handles of its own to those.
 var baseBodies = scalarBodies{
 	"Scale": scaling(2), "NestedScale": calling("InnerScale"), "InnerScale": scaling(2),
+	"BranchedScale": branchingTo("InnerScale"), "PartitionedScale": partitioning("InnerScale"),
 	"Count": probing("count"), "NestedCount": calling("InnerCount"), "InnerCount": probing("count"),
 	"StepCount": probing("step_count"), "NestedStepCount": calling("InnerStepCount"), "InnerStepCount": probing("step_count"),
 	"StepID": probing("step_id"), "Refused": probing("unknown"), "Broken": calling("NoSuchOp"),
@@ -150,14 +171,9 @@ var baseBodies = scalarBodies{
 	},
 
 	// x + (x-1) + ... + 0, less 1 or the negative x at which it ends.
-	"Triangle": calling("InnerTriangle"),
-	"InnerTriangle": func(b scalarBody) string {
-		return b.node("if", "If", pb.Attrs{
-			"Tcond": pb.TypeAttr(spec.Bool), "Tin": pb.TypesAttr(spec.Int64), "Tout": pb.TypesAttr(spec.Int64),
-			"then_branch": build.FuncNamed("InnerStep"), "else_branch": build.FuncNamed("InnerSame"),
-		}, b.isNatural("x"), "x")
-	},
-	"InnerSame": func(scalarBody) string { return "x" },
+	"Triangle":      calling("InnerTriangle"),
+	"InnerTriangle": branchingTo("InnerStep"),
+	"InnerSame":     unchanged,
 	"InnerStep": func(b scalarBody) string {
 		return b.node("sum", "AddV2", nil, "x", b.node("call", "InnerTriangle", nil, b.node("less", "Sub", nil, "x", b.constant("one", 1))))
 	},
@@ -220,6 +236,11 @@ var runtimeLibraries = sync.OnceValue(func() []map[string]*pb.FunctionDef {
 	}
 	overlay := scalarBodies{
 		"Scale": scaling(3), "NestedScale": calling("InnerScale"), "InnerScale": scaling(3), "Count": probing("count"), "OverlayScale": scaling(5),
+		// These name functions in attrs: ones that the base defines otherwise, and one that it lacks.
+		"BranchedScale": branchingTo("InnerScale"), "PartitionedScale": partitioning("InnerScale"),
+		"BranchedOverlayScale":    branchingTo("InnerOverlayScale"),
+		"PartitionedOverlayScale": partitioning("InnerOverlayScale"),
+		"InnerOverlayScale":       scaling(5), "InnerSame": unchanged,
 	}.build()
 	return []map[string]*pb.FunctionDef{base, overlay, overlay, {"NestedScale": base["NestedScale"]}}
 })

@@ -256,6 +256,23 @@ var genericSteps = []func(r *genericRenderer, choice int){
 		branches := pb.ListAttr(&pb.AttrValue_ListValue{Func: []*pb.NameAttrList{r.nestedRef(x, 0), r.nestedRef(x, 1)}})
 		r.add("Case", pb.Attrs{"branches": branches, "Tin": r.typeList(x), "Tout": r.typeList(x)}, []genericValue{r.values[len(r.values)-1], x}, x)
 	},
+	(*genericRenderer).omitTypeAttr,
+}
+
+// omitTypeAttr adds a node whose output or input gets its dtype from the default of an attr.
+func (r *genericRenderer) omitTypeAttr(choice int) {
+	x, index := r.find(choice, genericValue.isSingle), r.ofForm(&pb.OpDef_ArgDef{Type: spec.Int32})
+	attrs := pb.Attrs{"T": r.elementType(x)}
+	if choice < 128 {
+		r.add("Size", attrs, []genericValue{x}, index)
+		return
+	}
+	scalars := len(r.values)
+	noSizes := pb.TensorAttr(spec.NewTensor([]int{0}, []int32{}).Proto())
+	r.add("Const", pb.Attrs{"dtype": pb.TypeAttr(spec.Int32), "value": noSizes}, nil, index)
+	shape := r.values[len(r.values)-1]
+	r.values = r.values[:scalars] // no other step takes a vector
+	r.add("Reshape", attrs, []genericValue{x, shape}, x)
 }
 
 func (r *genericRenderer) constant(int) {

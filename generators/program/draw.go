@@ -105,8 +105,31 @@ func flows(settings steering.Settings, ops []opRow, forms []formRow) *rapid.Gene
 		if settings.Subject.TakesOps("ControlTrigger", "Identity") {
 			d.probe(&p)
 		}
+		if settings.Subject.TakesOps("IdentityN") {
+			d.rerunLoops(&p)
+		}
 		return p
 	})
+}
+
+// rerunLoops gives some loops a double that differs only in its trip count, and joins each Exit with
+// its counterpart. Whether an Exit is live may depend on that count and on nothing else.
+func (d *drawer) rerunLoops(p *Program) {
+	for _, s := range p.Steps {
+		if s.Op != While || !s.IsWired() || !d.OneIn(4) {
+			continue
+		}
+		double := s
+		double.Label, double.Outs, double.Args = d.newLabel(), d.newValues(valueTypes(s.Outs)...), slices.Clone(s.Args)
+		double.Args[0] = Operand{Literal: spec.Scalar(dice.Pick[int32](d.Dice, 0, 0, 1, 2))}
+		p.Steps = append(p.Steps, double)
+		for i, exit := range s.Outs {
+			p.Steps = append(p.Steps, Step{
+				Label: d.newLabel(), Op: "IdentityN",
+				Args: []Operand{exit.operand(), double.Outs[i].operand()}, Outs: d.newValues(exit.Type, exit.Type),
+			})
+		}
+	}
 }
 
 // probe adds results that tell a dead step from one that never ran, which a fetch

@@ -36,6 +36,16 @@ var executionFaults = []Mutant{
 		File: "impl/executor/ops.go",
 		Old:  "opIdentityN,", New: "opIdentity,",
 	},
+	{
+		Name: "dead-exit-kills-control-trigger", KilledBy: []string{"execution.matches-model"},
+		File: "impl/executor/machine.go",
+		Old:  "case opControlTrigger:",
+		New: `case opControlTrigger:
+			if edges := r.g.Node(in.node).Edges(); arrived == dead && r.g.Node(edges[len(edges)-1].Node).Op() == "Exit" {
+				out.state = slots[r.operands[in.first+in.count-1]].state
+				break
+			}`,
+	},
 }
 
 var loweringFaults = []Mutant{
@@ -109,6 +119,16 @@ var loweringFaults = []Mutant{
 		File: "impl/lowering/plan.go",
 		Old:  `len(n.Attr("_tpu_replicate").GetS()) > 0`, New: `n.Attr("_tpu_replicate") != nil`,
 	},
+	{
+		Name: "predicate-taken-from-output-zero", KilledBy: []string{"lowering.preserves-results"},
+		File: "impl/lowering/control.go",
+		Old:  `selectorType = s.node.Attr("Tcond").GetType()`,
+		New: `selectorType = s.node.Attr("Tcond").GetType()
+			if s.node.Inputs()[0].Port > 0 {
+				inputs = slices.Clone(inputs)
+				inputs[0], _ = spec.SplitTensorName(inputs[0])
+			}`,
+	},
 }
 
 var deadnessFaults = []Mutant{
@@ -131,5 +151,19 @@ var deadnessFaults = []Mutant{
 		Name: "two-back-edges-abort", KilledBy: []string{"deadness.survives-ill-formed-graphs"},
 		File: "impl/deadness/deadness.go",
 		Old:  `return n.Errorf(spec.InvalidArgument, "the Merge has %d back edges; it may have one", backEdges)`, New: `panic("two back edges")`,
+	},
+	{
+		Name: "loops-taken-to-make-the-same-trips", KilledBy: []string{"deadness.conservative"},
+		File: "impl/deadness/loops.go", Import: "slices",
+		Old: "open := a.bothIn(frame.Parent, canDie, a.unknownIn(frame.Parent))",
+		// Exits of two loops that can live and die alike share the unknown that says which they do.
+		New: `key := hardProduct{^frame.Parent, canLive, canDie}
+			if a.tooHard == nil {
+				a.tooHard = map[hardProduct]formula{}
+			}
+			if f, ok := a.tooHard[key]; !ok || slices.Contains(frame.Exits, a.conditions[a.top(f)].source.Node) {
+				a.tooHard[key] = a.unknownIn(frame.Parent)
+			}
+			open := a.bothIn(frame.Parent, canDie, a.tooHard[key])`,
 	},
 }

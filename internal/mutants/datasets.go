@@ -52,4 +52,9 @@ var datasetFaults = []Mutant{
 		File: "impl/dataset/structural.go",
 		Old:  "if isEnd(err) && len(columns[0]) > 0", New: "if err != nil && len(columns[0]) > 0",
 	},
+	{
+		Name: "captured-index-reads-the-element", KilledBy: []string{"dataset.pipelines-match-lists"},
+		File: "impl/dataset/function.go",
+		Old:  "case source.Index >= len(element):", New: "case false:",
+	},
 }

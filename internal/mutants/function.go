@@ -107,4 +107,14 @@ var functionFaults = []Mutant{
 		File: "impl/function/tensor.go",
 		Old:  "return appendText(b, raw), true", New: "return appendText(b, raw[:min(len(raw), 3*width)]), true",
 	},
+	{
+		Name: "default-types-filled-in-too-late", KilledBy: []string{"function.instantiation-specialises"},
+		File: "impl/graph/build.go",
+		Old:  "DefaultValue; value == nil {", New: "DefaultValue; value == nil || g.isBody && attr.Kind == ops.Type {",
+	},
+	{
+		Name: "equality-sees-order-of-attr-declarations", KilledBy: []string{"function.equality-ignores-presentation"},
+		File: "impl/function/canonical.go",
+		Old:  "appendUnordered(b, s.GetAttr(),", New: "appendEach(b, s.GetAttr(),",
+	},
 }

@@ -27,6 +27,11 @@ var gradientFaults = []Mutant{
 		Old:  "append(s.contributions[at], gradient)", New: "[]tensor{gradient}",
 	},
 	{
+		Name: "unreached-argument-gets-no-gradient", KilledBy: []string{"gradient.function-matches-dual-numbers"},
+		File: "impl/gradient/symbolic.go",
+		Old:  "s.result(s.total(", New: "if s.contributions[body.Index(arg)] == nil { continue }\ns.result(s.total(",
+	},
+	{
 		Name: "built-in-gradient-beats-the-library", KilledBy: []string{"gradient.library-gradient-wins"},
 		File: "impl/gradient/symbolic.go",
 		Old:  "graph.DirectCall, named(s.body.Library, ref) != nil:", New: "graph.DirectCall:",
@@ -76,5 +81,10 @@ var gradientFaults = []Mutant{
 		Name: "unknown-op-has-no-gradient", KilledBy: []string{"exclusions.unknown-op-uses-everything"},
 		File: "impl/gradient/tape.go",
 		Old:  "{ return exclusions()[op].Inputs }", New: "{ if rules[op] == nil { return spec.AllUnused() }; return exclusions()[op].Inputs }",
+	},
+	{
+		Name: "relu-output-listed-in-place-of-its-input", KilledBy: []string{"exclusions.withholding-changes-nothing"},
+		File: "impl/gradient/tape.go",
+		Old:  "\treturn table\n", New: `table["Relu"] = spec.Exclusions{Outputs: spec.AllUnused()}; return table` + "\n",
 	},
 }

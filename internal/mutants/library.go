@@ -59,4 +59,9 @@ var libraryFaults = []Mutant{
 		File: "impl/function/library.go",
 		Old:  "cmp.Or(l.gradients[forward], forward)", New: "forward",
 	},
+	{
+		Name: "function-shadows-a-primitive-op", KilledBy: []string{"library.holds-functions"},
+		File: "impl/function/library.go",
+		Old:  "return ops.Lookup(name) != nil", New: "return false",
+	},
 }

@@ -24,6 +24,14 @@ func TestEveryPropertyHasASeededFault(t *testing.T) {
 	}
 }
 
+func TestEveryOriginIsOfASeededFault(t *testing.T) {
+	for name := range Upstream {
+		if !slices.ContainsFunc(All, func(m Mutant) bool { return m.Name == name }) {
+			t.Errorf("no seeded fault is named %s", name)
+		}
+	}
+}
+
 // Each fault must be found from generated cases at the default budget, and its
 // reduced case must fail again with the fault and pass without.
 func TestSeededFaultsAreCaught(t *testing.T) {

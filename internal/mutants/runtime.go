@@ -108,6 +108,30 @@ var runtimeFaults = []Mutant{
 		File: runtimeProcess,
 		Old:  "config.Library = config.Library.Clone()", New: "",
 	},
+	{
+		Name: "overlay-kernels-find-functions-in-base", KilledBy: []string{"runtime.overlay-replaces-library"},
+		File: runtimeInstantiate, Import: "google.golang.org/protobuf/proto",
+		Old: "var custom kernels.Factory",
+		// An executor has one library, so the base's functions join the overlay under names of their own.
+		New: `if library != r.Library() {
+				overlay, base := proto.CloneOf(library.Proto()), proto.CloneOf(r.Library().Proto())
+				for _, def := range base.Function {
+					def.Signature.Name += "InBase"
+				}
+				overlay.Function = append(overlay.Function, base.Function...)
+				for _, def := range overlay.Function {
+					for _, n := range def.NodeDef {
+						for _, value := range n.Attr {
+							for ref := range value.Funcs() {
+								ref.Name += "InBase"
+							}
+						}
+					}
+				}
+				library, _ = function.NewLibrary(overlay)
+			}
+			var custom kernels.Factory`,
+	},
 }
 
 var distributedFaults = []Mutant{

@@ -36,6 +36,9 @@ func (g gate) String() string {
 		verdict, g.First, g.Accepted, g.Alone, g.Second, g.Worse)
 }
 
+// mostWrites is how often the known-fault file is written, since a new crash or hang cuts a search short.
+const mostWrites = 3
+
 func (t trials) tryGate(ctx context.Context, dir string, pair []mutants.Program) (gate, error) {
 	first, worse := pair[0], pair[1] // a wider fault replaces its twin
 	g := gate{First: first.Name, Second: worse.Name}
@@ -47,17 +50,27 @@ func (t trials) tryGate(ctx context.Context, dir string, pair []mutants.Program)
 		return g, err
 	}
 	const known = "--known=known.json"
-	_, accepted, err := w.run(ctx, first, firstSeed, known, "--write-known")
-	if err != nil {
-		return g, err
-	}
-	g.Accepted = len(accepted)
 	g.Alone, g.Worse = make([]int, 1+t.seeds), make([]int, 1+t.seeds)
-	for i := range g.Alone {
-		if g.Alone[i], _, err = w.run(ctx, first, firstSeed+i, known); err != nil {
+	for range mostWrites {
+		_, accepted, err := w.run(ctx, first, firstSeed, known, "--write-known")
+		if err != nil {
 			return g, err
 		}
+		g.Accepted = len(accepted)
+		if g.Alone[0], _, err = w.run(ctx, first, firstSeed, known); err != nil {
+			return g, err
+		}
+		if g.Alone[0] == green {
+			break
+		}
+	}
+	for i := range g.Worse {
 		if g.Worse[i], _, err = w.run(ctx, worse, firstSeed+i, known); err != nil {
+			return g, err
+		}
+	}
+	for i := 1; i <= t.seeds; i++ {
+		if g.Alone[i], _, err = w.run(ctx, first, firstSeed+i, known); err != nil {
 			return g, err
 		}
 	}

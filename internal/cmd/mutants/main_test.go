@@ -31,6 +31,56 @@ func TestTheMatrixNamesAFaultsKiller(t *testing.T) {
 	}
 }
 
+// This is a sample of what -pairs and -wider measure.
+func TestAcceptingOneFaultDoesNotHideAnother(t *testing.T) {
+	if testing.Short() {
+		t.Skip("building the mutants takes seconds")
+	}
+	for name, o := range map[string]options{
+		"pairs": {pairs: 4, only: "equality-*,frame-*,*-moves,index-out-*,merge-waits-*"},
+		"wider": {wider: true, only: "broadcast-add-*,scalar-less-*,equality-*,frame-*,later-*"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			o.json, o.named, o.seeds, o.draw, o.jobs = true, true, 1, 1, 2
+			var output, text bytes.Buffer
+			missed, err := o.run(t.Context(), &output, &text)
+			if err != nil {
+				t.Fatal(err)
+			}
+			var measured struct{ Pairs []gate }
+			if err := json.Unmarshal(output.Bytes(), &measured); err != nil || len(measured.Pairs) < 4 {
+				t.Fatalf("%v: %s", err, &output)
+			}
+			if missed || slices.ContainsFunc(measured.Pairs, func(g gate) bool { return g.Worse[1] != red }) {
+				t.Errorf("got:\n%s", &text)
+			}
+			t.Log(&text)
+		})
+	}
+}
+
+func TestFindingsAreCountedAndTracedToTheirFaults(t *testing.T) {
+	if testing.Short() {
+		t.Skip("building the mutants takes seconds")
+	}
+	root, err := filepath.Abs("../../..")
+	if err != nil {
+		t.Fatal(err)
+	}
+	o := options{named: true, findings: true, only: "frame-keeps-*,frame-overwrites-*,range-loses-*"}
+	all := trials{options: o, root: root, scratch: t.TempDir()}
+	sets, err := all.buildSets(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	faults := slices.Concat(sets...)
+	faults[2].KilledBy = nil // so no property that could find it is run
+	c, err := all.countFindings(t.Context(), t.TempDir(), faults)
+	if err != nil || len(c.Titles) < 2 || !slices.Equal(c.Unseen, []string{faults[2].Name}) || !c.misses() {
+		t.Errorf("got %v, %v", c, err)
+	}
+}
+
 func TestOnlyPropertiesThatGetToAnEditAreRun(t *testing.T) {
 	m := mutants.All[0]
 	first, last, err := m.Lines("../../..")

@@ -28,6 +28,8 @@ type row struct {
 	Nodes    int      `json:"nodes"`
 	Checks   int      `json:"checks"` // that its reduction took
 	Note     string   `json:"note,omitempty"`
+
+	Upstream *mutants.Origin `json:"upstream,omitempty"`
 }
 
 func (r row) survives() bool { return len(r.KilledBy) == 0 }
@@ -66,7 +68,8 @@ func (t trials) try(ctx context.Context, dir string, p mutants.Program) (r row, 
 	if err != nil {
 		return r, err
 	}
-	if r = (row{Name: p.Name, KilledBy: []string{}}); len(properties) == 0 {
+	r = row{Name: p.Name, KilledBy: []string{}, Upstream: mutants.Upstream[p.Name]}
+	if len(properties) == 0 {
 		r.Note = "(no property runs this code)"
 	}
 	if t.mechanical > 0 {

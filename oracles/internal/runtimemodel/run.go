@@ -114,6 +114,15 @@ func (e *evaluation) apply(name string, x int64) (int64, spec.Code) {
 		e.ran(name, "call")
 		return e.apply("Inner"+callee, x)
 	}
+	if callee, calls := strings.CutPrefix(name, "Partitioned"); calls {
+		return e.apply("Inner"+callee, x)
+	}
+	if callee, branches := strings.CutPrefix(name, "Branched"); branches {
+		if x < 0 {
+			return x, spec.OK
+		}
+		return e.apply("Inner"+callee, x)
+	}
 	switch kind := strings.TrimPrefix(name, "Inner"); kind {
 	case "Neg":
 		return -x, spec.OK
