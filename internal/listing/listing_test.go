@@ -63,7 +63,8 @@ func TestAnIllFormedGraphIsShownAsItIs(t *testing.T) {
 	g.Library = &pb.FunctionDefLibrary{Function: []*pb.FunctionDef{nil}}
 	got := Of(&corpus.Case{Run: spec.Run{Graph: g, Fetches: []string{"^a", ""}}})
 	for _, want := range []string{
-		"b = Neg(a)\na = Neg(b)", "Nonsense(missing[3]", "`two\\nlines\\x1b` = Const(value=int32[1099511627776](…), void=None)",
+		"b = Neg(a)\na = Neg(b)", "Nonsense(missing[3]",
+		"`two\\nlines\\x1b` = Const(value=int32[1099511627776](…), void=None)",
 	} {
 		if !strings.Contains(got, want) {
 			t.Errorf("%q is not in:\n%s", want, got)
@@ -75,7 +76,8 @@ func TestALongProgramIsCutButKeepsItsFetches(t *testing.T) {
 	g := graphtext.Parse("x = Placeholder\ny = AddN" + strings.Repeat(" x", 1000))
 	g.Library = graphtext.Library(100)
 	got := Of(&corpus.Case{Run: spec.Run{Graph: g, Fetches: []string{"y"}}})
-	if strings.Count(got, "\n") > mostLines || !strings.Contains(got, "more lines") || !strings.HasSuffix(got, "…\nfetch(y)") {
+	isCut := strings.Count(got, "\n") <= mostLines && strings.Contains(got, "more lines")
+	if !isCut || !strings.HasSuffix(got, "…\nfetch(y)") {
 		t.Error(got)
 	}
 }
