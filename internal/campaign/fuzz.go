@@ -137,7 +137,7 @@ func (plan Plan) recheckSaved(
 			case err != nil:
 				say(fmt.Sprintf("a finding of %s is dropped, and may be found again: %v", p.ID, err))
 			case isMended(p, f, c):
-				say(fmt.Sprintf("mended in %s: %s", p.ID, f.Summary))
+				say(fmt.Sprintf("mended in %s: %s", p.ID, f.Headline()))
 				result.Mended = append(result.Mended, f)
 			default:
 				return false

@@ -86,19 +86,21 @@ func TestASavedCaseIsGroupedOnlyWithAFindingThatExplainsIt(t *testing.T) {
 	}
 }
 
-// brittle dies on any recursion, and misreads ops besides.
+// brittle dies on Abs and Neg, and misreads ops besides.
 type brittle struct{ misreading }
 
 func (b brittle) Execute(ctx context.Context, run spec.Run) ([]spec.Tensor, error) {
-	_, _ = overflowing{}.Execute(ctx, run) // only for its panic
+	_, _ = unfed{}.Execute(ctx, run) // only for its panic
 	return b.misreading.Execute(ctx, run)
 }
 
 func TestAcceptedCrashesDoNotCutAFailingSearchShort(t *testing.T) {
-	first, _ := searched(t, overflowing{}, 1, nil, matchesModel)
-	crash := first[0].Findings[0]
-	known := []KnownFault{{matchesModel, "old", crash.Kind, crash.Case, 0}}
-	again, _ := searched(t, brittle{misreading{"Abs": "Neg"}}, 1, known, matchesModel)
+	first, _ := searched(t, brittle{}, 1, nil, matchesModel)
+	var known []KnownFault
+	for _, crash := range first[0].Findings {
+		known = append(known, KnownFault{matchesModel, "old", crash.Kind, crash.Case, 0})
+	}
+	again, _ := searched(t, brittle{misreading{"Mul": "AddV2"}}, 1, known, matchesModel)
 	if s := again[0]; s.Verdict != Fail || s.Next != 1500 || s.Excused <= int(patience/3) {
 		t.Errorf("%s after %d cases, %d of them excused: %s", s.Verdict, s.Next, s.Excused, s.Reason)
 	}
