@@ -36,6 +36,7 @@ var mayReach = map[string][]string{
 	"oracles":            append([]string{"spec", "generators", "corpus"}, leaves...),
 	"internal/listing":   append([]string{"spec", "corpus"}, leaves...),
 	"internal/title":     append([]string{"spec", "generators", "corpus", "oracles"}, leaves...),
+	"oracles/property":   append([]string{"spec", "generators", "corpus", "oracles/internal"}, leaves...),
 	"internal/runner":    append([]string{"spec", "generators", "corpus", "oracles", "internal/reducer", "internal/title"}, leaves...),
 	"internal/known":     append([]string{"spec", "generators", "corpus", "oracles", "internal/runner", "internal/reducer", "internal/title"}, leaves...),
 	"suites":             append([]string{"spec", "generators", "corpus", "oracles", "internal/known", "internal/runner", "internal/reducer", "internal/title"}, leaves...),
@@ -53,7 +54,13 @@ func within(path string, folders ...string) bool {
 	return slices.ContainsFunc(folders, func(folder string) bool { return path == folder || strings.HasPrefix(path, folder+"/") })
 }
 
+// forTests starts adapters for the tests of oracles. Any other importer would reach those too, and break its rule.
+const forTests = "oracles/internal/oracletest"
+
 func violations(pkg string, dependencies []string) (found []string) {
+	if pkg == forTests {
+		return nil
+	}
 	for _, dependency := range dependencies {
 		ours, isOurs := strings.CutPrefix(dependency, module)
 		for folder, allowed := range mayReach {
@@ -97,6 +104,7 @@ func TestImportRules(t *testing.T) {
 func TestImportRulesCatchViolations(t *testing.T) {
 	for _, edge := range [][2]string{
 		{"oracles/internal/model", module + "impl/graph"},
+		{"oracles/property", module + "oracles/lowering"},
 		{"suites", module + "impl"},
 		{"spec/ops", module + "internal/arith"},
 		{"impl/executor", "pgregory.net/rapid"},

@@ -11,28 +11,15 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/tfconform/conform/adapters"
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
 	"github.com/tfconform/conform/generators/program"
 	"github.com/tfconform/conform/impl"
-	"github.com/tfconform/conform/internal/testenv"
+	"github.com/tfconform/conform/oracles/internal/answers"
 	"github.com/tfconform/conform/oracles/internal/model"
+	"github.com/tfconform/conform/oracles/internal/oracletest"
 	"github.com/tfconform/conform/spec"
 )
-
-func startTensorFlow(t *testing.T) *Subject {
-	host, err := adapters.Start(t.Context(), testenv.Adapter(t, "tensorflow"), adapters.Options{Timeout: time.Minute})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() {
-		if err := host.Close(); err != nil {
-			t.Error(err)
-		}
-	})
-	return NewSubject(host, 0)
-}
 
 // A detour rewrites one step so that it means the same but avoids one fault of
 // TensorFlow's lowering. docs/findings/tensorflow.md says how each was confirmed. It may put
@@ -93,8 +80,8 @@ func traceToFaults(t *testing.T, tensorflow *Subject, p program.Program) (needed
 		for _, fault := range faults {
 			detoured.Block = detours[fault].apply(detoured.Block)
 		}
-		c, ok := programCase(detoured, model.Certain)
-		return ok && preservesResults.Check(t.Context(), tensorflow, c).Status == Passed
+		c, ok := answers.ProgramCase(detoured, model.Certain)
+		return ok && Lookup("lowering.preserves-results").Check(t.Context(), tensorflow, c).Status == Passed
 	}
 	needed = slices.Sorted(maps.Keys(detours))
 	if !passesWith(needed) {
@@ -117,7 +104,7 @@ func TestTheReferenceAgreesWithTensorFlow(t *testing.T) {
 	if os.Getenv("CI") != "" {
 		programs = 20_000
 	}
-	tensorflow, reference := startTensorFlow(t), NewSubject(impl.Reference{}, time.Minute)
+	tensorflow, reference := oracletest.StartTensorFlow(t), NewSubject(impl.Reference{}, time.Minute)
 	reference.Against = tensorflow
 	generator := program.Any(generators.Settings{})
 	var mutex sync.Mutex
@@ -126,12 +113,12 @@ func TestTheReferenceAgreesWithTensorFlow(t *testing.T) {
 		for _, mustPass := range []struct {
 			*Property
 			*Subject
-		}{{matchesModel, reference}, {matchesModel, tensorflow}, {preservesResults, reference}, {runsElsewhere, reference}} {
+		}{{matchesModel, reference}, {matchesModel, tensorflow}, {Lookup("lowering.preserves-results"), reference}, {Lookup("lowering.runs-elsewhere"), reference}} {
 			if o := mustPass.Check(t.Context(), mustPass.Subject, c); o.Status != Passed {
 				t.Errorf("seed %d, %s on %s: %s", seed, mustPass.ID, mustPass.Name, o.Summary)
 			}
 		}
-		if o := preservesResults.Check(t.Context(), tensorflow, c); o.Status != Passed {
+		if o := Lookup("lowering.preserves-results").Check(t.Context(), tensorflow, c); o.Status != Passed {
 			faults, traced := traceToFaults(t, tensorflow, p)
 			if !traced {
 				t.Errorf("seed %d: no known fault explains that %s", seed, o.Summary)
@@ -147,7 +134,7 @@ func TestTheReferenceAgreesWithTensorFlow(t *testing.T) {
 	jobs.SetLimit(runtime.GOMAXPROCS(0))
 	for seed, checked := 0, 0; checked < programs && !t.Failed(); seed++ {
 		p := generator.Example(seed)
-		if c, ok := lowerableCase(p); ok {
+		if c, ok := answers.LowerableCase(p); ok {
 			checked++
 			jobs.Go(func() error {
 				check(seed, p, c)
@@ -157,37 +144,4 @@ func TestTheReferenceAgreesWithTensorFlow(t *testing.T) {
 	}
 	_ = jobs.Wait() // the jobs report through t
 	t.Logf("disagreements on %d programs: %#v", programs, disagreements)
-}
-
-// TensorFlow's lowering of this program starts iterations without end, but its executor
-// stops them at parallel_iterations and gives the right answer.
-func TestALoweredGraphThatOnlyTheModelCannotEndIsNoFinding(t *testing.T) {
-	c, err := corpus.Read("testdata/stalls-once-lowered")
-	if err != nil {
-		t.Fatal(err)
-	}
-	if o := preservesResults.Check(t.Context(), startTensorFlow(t), c); o.Status != Passed {
-		t.Errorf("got %+v", o)
-	}
-}
-
-func TestTheReferenceRaisesHalfTheFalseAlarmsOnLoops(t *testing.T) {
-	subjects := []*Subject{NewSubject(impl.Reference{}, time.Minute), startTensorFlow(t)}
-	flows := program.Flows(generators.Settings{})
-	var alarms [2]int
-	for seed := range 2000 {
-		c, ok := mismatchCase(flows.Example(seed).Run())
-		for i := 0; ok && FeaturesOf(c)&hasFrame != 0 && i < len(subjects); i++ {
-			flagged, err := subjects[i].MayMismatch(t.Context(), c.Graph)
-			if err != nil {
-				t.Fatalf("seed %d on %s: %v", seed, subjects[i].Name, err)
-			}
-			if scores := precision(c, setOf(flagged)); scores != nil {
-				alarms[i] += scores[0].Of - scores[0].Hits
-			}
-		}
-	}
-	if t.Logf("false alarms: reference %d, TensorFlow %d", alarms[0], alarms[1]); alarms[1] == 0 || 2*alarms[0] > alarms[1] {
-		t.Fail()
-	}
 }

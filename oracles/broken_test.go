@@ -1,34 +1,18 @@
 package oracles
 
-// Go implementations that break their interfaces.
-
 import (
 	"context"
-	"errors"
-	"runtime"
 	"testing"
 
 	"github.com/tfconform/conform/generators"
 	"github.com/tfconform/conform/impl"
+	"github.com/tfconform/conform/oracles/funcruntime"
+	"github.com/tfconform/conform/oracles/internal/feature"
+	"github.com/tfconform/conform/oracles/internal/oracletest"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 	"github.com/tfconform/conform/spec/protocol"
 )
-
-// outcomesOn counts how the checks of a property's first cases end.
-func outcomesOn(t *testing.T, implementation any, p *Property) map[Kind]int {
-	s, kinds := NewSubject(implementation, 0), map[Kind]int{}
-	s.Against = s
-	drafts := p.Drafts(generators.Settings{Subject: s.Description})
-	for seed := range 10 {
-		if c, decided := drafts.Example(seed).Case(); decided {
-			if o := p.Check(t.Context(), s, c); o.Status == Failed {
-				kinds[o.Kind]++
-			}
-		}
-	}
-	return kinds
-}
 
 // A brokenTape runs one op, and ends every gradient and look-up with fail.
 type brokenTape struct {
@@ -59,7 +43,7 @@ func TestATapeThatCrashesFailsEachOfItsProperties(t *testing.T) {
 		{"gradient.follows-registry", "Sin"},
 	} {
 		tape := brokenTape{op: test.op, fail: func() error { panic("no gradient") }}
-		if got := outcomesOn(t, tape, Lookup(test.property)); got[Crash] == 0 {
+		if got := oracletest.OutcomesOn(t, tape, Lookup(test.property)); got[Crash] == 0 {
 			t.Errorf("%s of %s: a panic gives %v", test.property, test.op, got)
 		}
 	}
@@ -139,25 +123,12 @@ func (mute) PlayDistributed(context.Context, *protocol.RuntimeScript) (*protocol
 func TestNoAnswerAndNoErrorIsAFailure(t *testing.T) {
 	failing := map[string]bool{}
 	for _, p := range All {
-		failing[p.ID] = outcomesOn(t, mute{}, p)[Wrong] > 0
+		failing[p.ID] = oracletest.OutcomesOn(t, mute{}, p)[Wrong] > 0
 	}
-	for _, id := range []string{instantiationSpecialises.ID, argTypesFollowAttrs.ID, helpersBuildDefinitions.ID, matchesModel.ID, movesAreLastUses.ID} {
+	for _, id := range []string{Lookup("function.instantiation-specialises").ID, Lookup("function.arg-types-follow-attrs").ID, Lookup("function.helpers-build-definitions").ID, matchesModel.ID, Lookup("dataset.moves-are-last-uses").ID} {
 		if !failing[id] {
 			t.Errorf("%s finds nothing wrong", id)
 		}
-	}
-}
-
-type exiting struct{}
-
-func (exiting) HashFunction(context.Context, *pb.FunctionDef) (uint64, error) {
-	runtime.Goexit()
-	return 0, nil
-}
-
-func TestEndingTheGoroutineIsACrash(t *testing.T) {
-	if _, err := NewSubject(exiting{}, 0).hash(t.Context(), nil); !errors.Is(err, spec.ErrCrash) {
-		t.Errorf("got %v", err)
 	}
 }
 
@@ -166,7 +137,7 @@ func TestEveryPropertyDrawsForAnyDeclaration(t *testing.T) {
 	for _, d := range []spec.Description{
 		{Ops: blank, Lowers: blank, Differentiates: blank, TapeOps: blank},
 		{DTypes: []spec.DType{spec.String}},
-		{Ops: []string{"While"}, DTypes: []spec.DType{spec.Bool}, Lacks: allFeatureNames()},
+		{Ops: []string{"While"}, DTypes: []spec.DType{spec.Bool}, Lacks: feature.AllNames()},
 	} {
 		for _, p := range All {
 			t.Run(p.ID, func(t *testing.T) {
@@ -191,8 +162,8 @@ func (gappyTrace) PlayRuntime(_ context.Context, script *protocol.RuntimeScript)
 }
 
 func TestANilResultInATraceIsAFailure(t *testing.T) {
-	for _, p := range []*Property{runtimeProperties[0], Lookup("gradient.runtime-instantiates")} {
-		if got := outcomesOn(t, gappyTrace{}, p); got[Wrong] == 0 {
+	for _, p := range []*Property{funcruntime.Properties[0], Lookup("gradient.runtime-instantiates")} {
+		if got := oracletest.OutcomesOn(t, gappyTrace{}, p); got[Wrong] == 0 {
 			t.Errorf("%s gives %v", p.ID, got)
 		}
 	}

@@ -13,14 +13,17 @@ import (
 	"github.com/tfconform/conform/internal/declared"
 	"github.com/tfconform/conform/internal/graphtext"
 	"github.com/tfconform/conform/internal/testenv"
+	"github.com/tfconform/conform/oracles/internal/feature"
+	"github.com/tfconform/conform/oracles/internal/graphs"
+	"github.com/tfconform/conform/oracles/internal/judge"
 	"github.com/tfconform/conform/spec"
 )
 
 // lackedBy returns the entries of s.Lacks that a case has. Its dtypes must be declared.
 func lackedBy(s *Subject, c *corpus.Case) []string {
-	entries := slices.DeleteFunc(FeaturesOf(c).Names(), s.Takes)
-	entries = append(entries, detailsOf(c, func(name string) bool { return !s.Takes(name) })...)
-	for n := range everyNode(c.Graph) {
+	entries := slices.DeleteFunc(feature.Of(c).Names(), s.Takes)
+	entries = append(entries, feature.DetailsOf(c, func(name string) bool { return !s.Takes(name) })...)
+	for n := range graphs.EveryNode(c.Graph) {
 		rest := s.Description
 		for {
 			use, isMissing := declared.Missing(rest, n.GetOp(), n.GetAttr(), nil)
@@ -63,7 +66,7 @@ func casesFor(s *Subject) (cases []*corpus.Case) {
 			}
 		}
 	}
-	return slices.DeleteFunc(cases, func(c *corpus.Case) bool { return c.Error != spec.OK || bold.admits(c) != nil })
+	return slices.DeleteFunc(cases, func(c *corpus.Case) bool { return c.Error != spec.OK || judge.Admits(&bold, c) != nil })
 }
 
 // A probe is a valid case that has something that a peer lacks.
@@ -74,8 +77,8 @@ type probe struct {
 }
 
 func newProbe(c *corpus.Case, entry string, otherLacks int) probe {
-	p := probe{c, otherLacks, len(slices.Collect(everyNode(c.Graph)))}
-	if slices.ContainsFunc((&inspection{Case: c}).tensors(), isWide) {
+	p := probe{c, otherLacks, len(slices.Collect(graphs.EveryNode(c.Graph)))}
+	if slices.ContainsFunc((&feature.Inspection{Case: c}).Tensors(), feature.IsWide) {
 		p.distractions++
 	}
 	// A converter needs no kernel for an op on constants, or on one element or none.
@@ -113,8 +116,8 @@ func checkRefused(t *testing.T, s *Subject, entry string, probes []probe) {
 		if isRefused && (isUse || i >= leastProbes) {
 			break
 		}
-		got, err := s.execute(t.Context(), p.Run)
-		switch o := compare("the run", p.Case, got, err); {
+		got, err := judge.Execute(t.Context(), s, p.Run)
+		switch o := judge.Compare("the run", p.Case, got, err); {
 		case o.Status == Passed:
 		case errors.Is(err, spec.ErrUnsupported), o.Kind == Error && spec.CodeOf(err) != spec.Unknown:
 			isRefused = true
@@ -165,7 +168,7 @@ func TestAPeersInternalErrorIsNoRefusal(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if _, err := s.execute(t.Context(), c.Run); !isAnswer(err) || spec.CodeOf(err) != spec.Unknown {
+			if _, err := judge.Execute(t.Context(), s, c.Run); !judge.IsAnswer(err) || spec.CodeOf(err) != spec.Unknown {
 				t.Errorf("%s gives %v, want UNKNOWN", internalError, err)
 			}
 			mismatch := spec.Run{
@@ -173,7 +176,7 @@ func TestAPeersInternalErrorIsNoRefusal(t *testing.T) {
 				Feeds:   map[string]spec.Tensor{"a:0": spec.Vector[int32](1, 2), "b:0": spec.Vector[int32](1, 2, 3)},
 				Fetches: []string{"y:0"},
 			}
-			if _, err := s.execute(t.Context(), mismatch); spec.CodeOf(err) != spec.InvalidArgument {
+			if _, err := judge.Execute(t.Context(), s, mismatch); spec.CodeOf(err) != spec.InvalidArgument {
 				t.Errorf("shapes that do not broadcast give %v, want INVALID_ARGUMENT", err)
 			}
 		})

@@ -8,6 +8,7 @@ import (
 	"github.com/tfconform/conform/generators/gradient"
 	"github.com/tfconform/conform/generators/op"
 	"github.com/tfconform/conform/internal/declared"
+	"github.com/tfconform/conform/oracles/internal/feature"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -32,7 +33,8 @@ var (
 		All Shape Reshape Fill Tile ConcatV2 Range MatMul`))
 	programProperties = []string{"execution.matches-model", "execution.ignores-schedule", "execution.arithmetic"}
 	// The other properties of execution need more than an executor.
-	runProperties = slices.Concat(programProperties, []string{"execution.feeds-any-tensor", "execution.runs-lowered-graphs", "execution.containers"})
+	runProperties = slices.Concat(programProperties,
+		[]string{"execution.feeds-any-tensor", "execution.runs-lowered-graphs", "execution.containers"})
 )
 
 // Full is the profile that leaves nothing out.
@@ -50,11 +52,14 @@ var profiles = []*Profile{
 	},
 	{
 		Name: "functional", About: "Running If, Case, While and calls, with any predicate, assertions and errors.",
-		Only: programProperties, Ops: functionalOps, DTypes: []spec.DType{spec.Float32, spec.Float64, spec.Int32, spec.Int64, spec.Bool},
+		Only: programProperties, Ops: functionalOps, DTypes: []spec.DType{spec.Float32, spec.Float64, spec.Int32,
+			spec.Int64, spec.Bool},
 		LeavesOut: []string{spec.Recursion},
 	},
-	{Name: "execution", About: "Running any graph: Switch and Merge, dead tensors, recursion, state and every op.", Only: runProperties},
-	{Name: "definitions", About: "Function definitions: equality, hashes, keys and instantiation.", Only: []string{"function.*"}},
+	{Name: "execution", About: "Running any graph: Switch and Merge, dead tensors, recursion, state and every op.",
+		Only: runProperties},
+	{Name: "definitions", About: "Function definitions: equality, hashes, keys and instantiation.",
+		Only: []string{"function.*"}},
 	{Name: "lowering", About: "Lowering If, While, Case and calls.", Only: []string{"lowering.*"}},
 	{Name: "deadness", About: "Deadness analysis.", Only: []string{"deadness.*"}},
 	Full,
@@ -89,7 +94,9 @@ func (p *Profile) Select(patterns ...string) ([]*Property, error) {
 	if err != nil {
 		return nil, err
 	}
-	asked = slices.DeleteFunc(slices.Clone(asked), func(property *Property) bool { return !slices.Contains(own, property) })
+	asked = slices.DeleteFunc(slices.Clone(asked), func(property *Property) bool {
+		return !slices.Contains(own, property)
+	})
 	if len(asked) == 0 {
 		return nil, fmt.Errorf("no property of the profile %s matches %q; it has %q", p.Name, patterns, p.Only)
 	}
@@ -109,7 +116,8 @@ func (p *Profile) Shortfall(d spec.Description) (missing []string) {
 		missing = append(missing, fmt.Sprintf("lowering all ops but the %d declared", len(d.Lowers)))
 	}
 	if p.needs(spec.Gradients) {
-		missing = append(missing, unlisted("the gradient of ", d.Differentiates, append(gradient.DifferentiatedOps(), spec.GradientOp))...)
+		missing = append(missing, unlisted("the gradient of ", d.Differentiates,
+			append(gradient.DifferentiatedOps(), spec.GradientOp))...)
 	}
 	if p.needs(spec.Taping) {
 		missing = append(missing, unlisted("taping ", d.TapeOps, op.SmoothNames())...)
@@ -145,7 +153,9 @@ func unlisted(prefix string, declared, needed []string) (missing []string) {
 // needs reports whether one of the profile's properties does.
 func (p *Profile) needs(capability spec.Capability) bool {
 	own, _ := Select(p.Only...) // a glob that matches nothing needs nothing
-	return slices.ContainsFunc(own, func(property *Property) bool { return slices.Contains(property.Needs, capability) })
+	return slices.ContainsFunc(own, func(property *Property) bool {
+		return slices.Contains(property.Needs, capability)
+	})
 }
 
 // reaches reports whether a case of the profile may have an entry of a Lacks.
@@ -158,7 +168,9 @@ func (p *Profile) reaches(name string) bool {
 		return false
 	}
 	needed := opsOfFeature[name]
-	return own.Takes(name) && (needed == nil || slices.ContainsFunc(needed, func(op string) bool { return own.TakesOps(op) }))
+	return own.Takes(name) && (needed == nil || slices.ContainsFunc(needed, func(op string) bool {
+		return own.TakesOps(op)
+	}))
 }
 
 // widerFeature gives, for a feature that no case has without another, that other.
@@ -180,28 +192,32 @@ var opsOfFeature = func() map[string][]string {
 		"reversed-absent-axis": {"ReverseV2"}, "unlike-gradient-shapes": {"TanhGrad"},
 		"non-scalar-flow": {"TensorArrayV3"}, "negative-permutation": {"Transpose"},
 		"wrong-element-shape": listMakers, "computed-unknown-rank": listMakers,
-		"compared-unlike-shapes": {"Equal", "NotEqual"}, "mixed-item-shapes": {"EmptyTensorList", "TensorListReserve", "StackV2", "TensorArrayV3"},
-		"unbounded-container": {"EmptyTensorList", "StackV2", "TensorArrayV3"}, "unshaped-items-read": {"EmptyTensorList", "TensorListReserve", "TensorArrayV3"},
+		"compared-unlike-shapes": {"Equal", "NotEqual"}, "mixed-item-shapes": {"EmptyTensorList", "TensorListReserve",
+			"StackV2", "TensorArrayV3"},
+		"unbounded-container": {"EmptyTensorList", "StackV2",
+			"TensorArrayV3"}, "unshaped-items-read": {"EmptyTensorList", "TensorListReserve", "TensorArrayV3"},
 	}
-	for op, feature := range featureOfOp {
+	for op, feature := range feature.ByOp {
 		name := feature.Names()[0]
 		needs[name] = append(needs[name], op)
 	}
-	wired := hasConstantEnter | wiredInFunction | severalFrames | controlFromSwitch | controlFromSwitchN | controlIntoMerge |
-		controlIntoLoopMerge | controlIntoExit | firstValueInBody | constantSelector | deadFetch | fedInside
-	for _, name := range append(wired.Names(), spec.FreeFormSwitch, "merge-index", "control-gated-merge", "frame-in-function") {
-		needs[name] = flowOps
+	wired := feature.HasConstantEnter | feature.WiredInFunction | feature.SeveralFrames | feature.ControlFromSwitch |
+		feature.ControlFromSwitchN | feature.ControlIntoMerge |
+		feature.ControlIntoLoopMerge | feature.ControlIntoExit | feature.FirstValueInBody | feature.ConstantSelector |
+		feature.DeadFetch | feature.FedInside
+	for _, name := range append(wired.Names(), spec.FreeFormSwitch, "merge-index", "control-gated-merge",
+		"frame-in-function") {
+		needs[name] = feature.FlowOps
 	}
 	return needs
 }()
 
-// Within returns s with its description narrowed to what the profile also has.
-func (s *Subject) Within(p *Profile) *Subject {
-	narrowed := *s
+// Narrow returns the part of d that the profile also has.
+func (p *Profile) Narrow(d spec.Description) spec.Description {
 	// An empty list would mean all, so each keeps a member that is always allowed.
-	narrowed.Ops, narrowed.DTypes = common(s.Ops, p.Ops, "Const"), common(s.DTypes, p.DTypes, spec.Resource)
-	narrowed.Lacks = slices.Concat(s.Lacks, p.LeavesOut)
-	return &narrowed
+	d.Ops, d.DTypes = common(d.Ops, p.Ops, "Const"), common(d.DTypes, p.DTypes, spec.Resource)
+	d.Lacks = slices.Concat(d.Lacks, p.LeavesOut)
+	return d
 }
 
 // OpsOf lists the ops that both d and the profile have. It is empty if neither lists any.

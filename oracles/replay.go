@@ -7,6 +7,9 @@ import (
 	"slices"
 
 	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/oracles/internal/graphs"
+	"github.com/tfconform/conform/oracles/internal/judge"
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -43,7 +46,7 @@ func checkNames(c *corpus.Case) error {
 	if c.Error != spec.OK {
 		return nil
 	}
-	nodes := nodesByName(c.Graph)
+	nodes := graphs.NodesByName(c.Graph)
 	fed, values := c.SortedFeeds()
 	for i, name := range slices.Concat(fed, c.Fetches, c.Targets, c.Mismatching) {
 		nodeName, _ := spec.SplitTensorName(name)
@@ -51,7 +54,8 @@ func checkNames(c *corpus.Case) error {
 		if n == nil {
 			return fmt.Errorf("case.json names %q, but the graph has no node %q", name, nodeName)
 		}
-		if dtype := n.GetAttr()["dtype"].GetType(); i < len(fed) && n.GetOp() == "Placeholder" && dtype != values[i].DType() {
+		if dtype := n.GetAttr()["dtype"].GetType(); i < len(fed) && n.GetOp() == "Placeholder" &&
+			dtype != values[i].DType() {
 			return fmt.Errorf("node %q is %s, but case.json feeds it %v", nodeName, spec.DTypeName(dtype), values[i])
 		}
 		if i < len(fed) && n.GetOp() != "Placeholder" && len(c.Mismatching) > 0 {
@@ -59,22 +63,6 @@ func checkNames(c *corpus.Case) error {
 		}
 	}
 	return nil
-}
-
-// Replay is Check for a saved case, which may come after earlier ones.
-func (p *Property) Replay(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
-	if lacking := p.Lacks(s); len(lacking) > 0 {
-		return FailedWith("", spec.Unsupportedf("%s lacks %q", s.Name, lacking))
-	}
-	for _, earlier := range c.Earlier {
-		p.checkConfined(ctx, s, earlier)
-	}
-	o := p.checkConfined(ctx, s, c)
-	// A case that was a finding is mended if its premise no longer holds.
-	if o.Status == Vacuous && o.Err == nil {
-		o.Status = Passed
-	}
-	return o
 }
 
 // Replay checks one saved case, which CanReplay must accept. A case that names
@@ -87,7 +75,7 @@ func Replay(ctx context.Context, s *Subject, c *corpus.Case, lowerFirst *spec.Lo
 	for _, earlier := range c.Earlier {
 		Replay(ctx, s, earlier, lowerFirst)
 	}
-	s, c, err := confine(s, c)
+	s, c, err := property.Confine(s, c)
 	if err != nil {
 		return FailedWith("", err), nil
 	}
@@ -101,14 +89,16 @@ func Replay(ctx context.Context, s *Subject, c *corpus.Case, lowerFirst *spec.Lo
 	return o, got
 }
 
-func replayRun(ctx context.Context, s *Subject, c *corpus.Case, lowerFirst *spec.LowerOptions) (Outcome, []spec.Tensor) {
+func replayRun(
+	ctx context.Context, s *Subject, c *corpus.Case, lowerFirst *spec.LowerOptions,
+) (Outcome, []spec.Tensor) {
 	if lowerFirst == nil {
-		return execute(ctx, s, c)
+		return judge.RunCase(ctx, s, c)
 	}
-	lowered, o := lowerWith(ctx, s, c, *lowerFirst)
+	lowered, o := judge.LowerWith(ctx, s, c, *lowerFirst)
 	if lowered == nil {
 		return o, nil
 	}
-	got, err := s.execute(ctx, *lowered)
-	return compare("the lowered graph", c, got, err), got
+	got, err := judge.Execute(ctx, s, *lowered)
+	return judge.Compare("the lowered graph", c, got, err), got
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/tfconform/conform/impl/graph"
 	"github.com/tfconform/conform/impl/lowering"
 	"github.com/tfconform/conform/oracles"
+	loweringoracle "github.com/tfconform/conform/oracles/lowering"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -77,7 +78,7 @@ func (c *checker) tryLowering(g imported) map[string]oracles.Outcome {
 	}
 	return map[string]oracles.Outcome{
 		wellFormed: {}, keepsNames: compareNames(g, lowered), obeysMarks: c.compareLowered(g, lowered),
-		idempotent: oracles.LowerAgain(c.ctx, c.subject, def),
+		idempotent: loweringoracle.LowerAgain(c.ctx, c.subject, def),
 	}
 }
 
@@ -120,7 +121,7 @@ func (c *checker) compareLowered(original, lowered imported) oracles.Outcome {
 }
 
 func mayStay(g imported, n graph.Node) bool {
-	return n.Class() >= graph.PartitionedCall && oracles.MayStayACall(g.Library.Find(n.Callees()[0].GetName()).Def)
+	return n.Class() >= graph.PartitionedCall && loweringoracle.MayStayACall(g.Library.Find(n.Callees()[0].GetName()).Def)
 }
 
 // declaredOp returns n's op as a Description names it.

@@ -11,6 +11,7 @@ import (
 	"github.com/tfconform/conform/impl/lowering"
 	"github.com/tfconform/conform/internal/subgraph"
 	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/deadness"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/limits"
 	"github.com/tfconform/conform/spec/ops"
@@ -202,7 +203,7 @@ func (t *trials) checkMismatches(part spec.Run) {
 		return
 	}
 	test := func(c *corpus.Case) oracles.Outcome {
-		seen, err := oracles.MismatchesIn(c.Run)
+		seen, err := deadness.MismatchesIn(c.Run)
 		if err != nil {
 			return oracles.Outcome{Status: oracles.Vacuous, Summary: reasonOf(err)}
 		}

@@ -10,7 +10,8 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/impl"
-	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/deadness"
+	"github.com/tfconform/conform/oracles/function"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 	"github.com/tfconform/conform/spec/protocol"
@@ -51,13 +52,13 @@ func (c cxxCase) Rounded() []fetch {
 func (c cxxCase) Witnesses() map[string]map[string]spec.Tensor {
 	witnesses := map[string]map[string]spec.Tensor{}
 	for _, name := range c.Mismatching {
-		witnesses[name] = oracles.Witness(c.Case, name)
+		witnesses[name] = deadness.Witness(c.Case, name)
 	}
 	return witnesses
 }
 
 // DebugWords gives what each of the case's debug texts must hold.
-func (c cxxCase) DebugWords() []oracles.DebugText { return oracles.DebugTexts(c.Case) }
+func (c cxxCase) DebugWords() []function.DebugText { return function.DebugTexts(c.Case) }
 
 // ArgTypes returns the reference's answer, or its code.
 func (c cxxCase) ArgTypes() map[string]any {

@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"github.com/tfconform/conform/corpus"
-	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/library"
 	"github.com/tfconform/conform/spec/pb"
 	"github.com/tfconform/conform/spec/protocol"
 )
@@ -27,7 +27,7 @@ func frameCalls(f *Fault) (string, error) {
 	s.add("tf::FunctionCallFrame frame(%s, %s);", cxxTypes(script.ArgTypes), cxxTypes(script.ResultTypes))
 	s.add("[[maybe_unused]] const tf::Tensor* arg;")
 	s.add("std::vector<tf::Tensor> results;")
-	for i, want := range oracles.FrameAnswers(script) {
+	for i, want := range library.FrameAnswers(script) {
 		call, code, gives := script.Calls[i], "", ""
 		switch call.Method {
 		case protocol.FrameScript_Call_SIZES:
@@ -66,7 +66,7 @@ func first[M any](messages []*M) *M {
 
 func libraryCalls(f *Fault) (string, error) {
 	script := corpus.MessagesOf[*protocol.LibraryScript](f.Case)[0]
-	answers, isDecided := oracles.LibraryAnswers(script)
+	answers, isDecided := library.Answers(script)
 	if !isDecided {
 		return "", noScript("calls on a library that have several right outcomes")
 	}

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/tfconform/conform/corpus"
-	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/funcruntime"
 	"github.com/tfconform/conform/spec/pb"
 	"github.com/tfconform/conform/spec/protocol"
 )
@@ -52,12 +52,12 @@ func (w *runtimeWriter) handle(label uint32) string {
 // expectOutcome checks an expression that gives a code, or else what success shows.
 func (s *statements) expectOutcome(what string, want *protocol.RuntimeResult, success, actual string) {
 	switch want.Code {
-	case oracles.AnyFailure:
+	case funcruntime.AnyFailure:
 		s.expect(what+" fails", "true", "IsFailure("+actual+")")
 	case "":
 		s.expect(what, success, actual)
 	default:
-		s.expectCode(what, oracles.AllowedCodes(want.Code), actual)
+		s.expectCode(what, funcruntime.AllowedCodes(want.Code), actual)
 	}
 }
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/tfconform/conform/adapters"
 	"github.com/tfconform/conform/corpus"
-	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/gradient"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 	"github.com/tfconform/conform/spec/protocol"
@@ -25,8 +25,8 @@ type tapeCase struct {
 	Answer   *corpus.Case
 }
 
-// RepeatEpsilons is oracles.RepeatEpsilons, for the template.
-func (tapeCase) RepeatEpsilons() int { return oracles.RepeatEpsilons }
+// RepeatEpsilons is gradient.RepeatEpsilons, for the template.
+func (tapeCase) RepeatEpsilons() int { return gradient.RepeatEpsilons }
 
 // tapeScript pastes the driver of the adapter's Python part in front of the case.
 func tapeScript(f *Fault) (*Script, error) {
@@ -47,7 +47,7 @@ func tapeScript(f *Fault) (*Script, error) {
 	if lists := corpus.MessagesOf[*protocol.TapeTensors](f.Case); len(lists) > 1 {
 		c.Upstream, err = spec.TensorsFromProtos(lists[0].Tensors)
 		if err == nil {
-			c.Answer, err = oracles.TapeAnswer(f.Case)
+			c.Answer, err = gradient.TapeAnswer(f.Case)
 		}
 		if err != nil {
 			return nil, noScript("a gradient that cannot be read")

@@ -32,7 +32,7 @@ type Options struct {
 	Jobs  int // checks at once; with 1 or less, the subject is never called concurrently
 	// Deadline, if set, is when generation stops. Reducing goes on for a short while more.
 	Deadline time.Time
-	// MinPrecision is the least that the score oracles.Precision may be.
+	// MinPrecision is the least that the score deadness.Precision may be.
 	MinPrecision float64
 	// Adaptive varies the mix of features from batch to batch, lets cases grow, and
 	// favours pairs of features that have been rare.

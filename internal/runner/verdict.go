@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/deadness"
 )
 
 // A Verdict sums up a property or a replayed case.
@@ -159,7 +160,7 @@ func (s *Search) judge() {
 	default:
 		s.Verdict = Pass
 		if s.property.Scored && s.options.MinPrecision > 0 {
-			s.Verdict, s.Reason = judgePrecision(s.Scores[oracles.Precision], s.options.MinPrecision)
+			s.Verdict, s.Reason = judgePrecision(s.Scores[deadness.Precision], s.options.MinPrecision)
 		}
 		if len(s.Findings)+s.Excused > 0 {
 			s.Verdict = Worse(s.Verdict, Known)

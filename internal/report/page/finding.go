@@ -21,7 +21,7 @@ import (
 	"github.com/tfconform/conform/internal/load"
 	"github.com/tfconform/conform/internal/picture"
 	"github.com/tfconform/conform/internal/report"
-	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/deadness"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -119,7 +119,7 @@ func graphOf(c *corpus.Case) *pb.GraphDef {
 
 func marksOf(c *corpus.Case, wrong string) picture.Marks {
 	marks := picture.Marks{Wrong: wrong}
-	marks.Dead, marks.Feeds = oracles.DeadEdges(c, wrong)
+	marks.Dead, marks.Feeds = deadness.DeadEdges(c, wrong)
 	for i, name := range c.Fetches {
 		fetch := picture.Fetch{Tensor: name}
 		if c.Want != nil {

@@ -1,0 +1,2 @@
+// Package dataset holds the properties of datasets and their functions.
+package dataset

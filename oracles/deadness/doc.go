@@ -1,0 +1,2 @@
+// Package deadness holds the properties of deadness analysis.
+package deadness

@@ -1,0 +1,60 @@
+package execution
+
+import (
+	"context"
+	"slices"
+
+	"pgregory.net/rapid"
+
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/generators/op"
+	"github.com/tfconform/conform/oracles/internal/feature"
+	"github.com/tfconform/conform/oracles/internal/judge"
+	"github.com/tfconform/conform/oracles/internal/opmodel"
+	"github.com/tfconform/conform/oracles/property"
+	"github.com/tfconform/conform/spec"
+)
+
+var opProperties = []*property.Property{
+	scriptProperty("execution.arithmetic", "ops.1", op.Stateless,
+		"A stateless op gives the value or the error that the model gives."),
+	scriptProperty("execution.containers", "ops.2", op.Containers,
+		"Lists, arrays, stacks, optionals and variables give the values and errors that the model gives."),
+}
+
+func scriptProperty(
+	id, clause string, scripts func(generators.Settings) *rapid.Generator[op.Script], claim string,
+) *property.Property {
+	return &property.Property{
+		ID: id, Claim: claim, Clauses: []string{clause},
+		Needs:  []spec.Capability{spec.Execution},
+		Drafts: property.Drafts(scripts, scriptCase),
+		// The plain graph cases, its own findings among them, are replayed by matchesModel.
+		Fits: func(c *corpus.Case) bool { return c.Property == id && c.Graph != nil && c.HasAnswer() },
+		Check: func(ctx context.Context, s *property.Subject, c *corpus.Case) property.Outcome {
+			o, _ := judge.RunCase(ctx, s, c)
+			if o.Status == property.Failed && c.Cause == opmodel.SkippedItems {
+				o.Signature = "the run goes wrong"
+			}
+			return o
+		},
+	}
+}
+
+func scriptCase(script op.Script) (*corpus.Case, bool) {
+	answer, decided := opmodel.Evaluate(script)
+	if !decided {
+		return nil, false
+	}
+	c := &corpus.Case{
+		Run: answer.Script.Run(), Want: answer.Values, Bounds: answer.Bounds, Exact: true,
+		Error: answer.Code, Cause: answer.Cause,
+	}
+	// An implementation that computes in 32 bits has one fault, not one in every op.
+	if c.Error == spec.OK && c.Cause == script.About &&
+		slices.ContainsFunc((&feature.Inspection{Case: c}).Tensors(), feature.IsWide) {
+		c.Cause = "a value at or past the edge of 32 bits"
+	}
+	return c, true
+}

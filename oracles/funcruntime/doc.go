@@ -1,0 +1,2 @@
+// Package funcruntime holds the properties of the function runtime, local and distributed.
+package funcruntime

@@ -1,0 +1,75 @@
+package function_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/tfconform/conform/adapters"
+	"github.com/tfconform/conform/internal/runner"
+	"github.com/tfconform/conform/internal/testenv"
+	"github.com/tfconform/conform/oracles"
+)
+
+// Each of these was also seen through TensorFlow's own API. Any other finding is
+// a false alarm until that has been done for it too.
+var tensorFlowFunctionFaults = map[string][]string{
+	"function.equality-is-equivalence": {
+		"equality is no equivalence: a repeated declaration of an attr",
+		"equality is no equivalence: a repeated node",
+	},
+	"function.equality-sees-every-field": {
+		"functions are called equal: the field arg_attr",
+		"functions are called equal: the field node_def.experimental_type",
+		"functions are called equal: the field resource_arg_unique_id",
+	},
+	"function.hash-follows-equality": {"hashes differ: whether an input ends in :0"},
+	"function.canonical-key-distinguishes": {
+		"keys collide: the boundaries within a string tensor",
+		"keys collide: the elements of a list of strings",
+		"keys collide: the elements of a numeric tensor",
+		"keys collide: the elements of a string tensor",
+		"keys collide: where an option ends and an attr begins",
+	},
+	"function.instantiation-specialises": {"a result with a wrong source"},
+	"function.instantiation-refuses-malformed": {
+		"instantiating crashes: a negative list length",
+		"instantiating misses an error: a huge list length",
+	},
+	// The function that is not found is reported in two wordings.
+	"function.call-runs-as-specialised": {"the run fails with INVALID_ARGUMENT", "the run fails with NOT_FOUND", "the run fails with NOT_FOUND"},
+	"function.calls-keep-attrs-apart": {
+		"the run gives a wrong value: the boundaries within a string tensor",
+		"the run gives a wrong value: the elements of a numeric tensor",
+		"the run gives a wrong value: the elements of a string tensor",
+	},
+	"library.add-is-atomic": {"ADD_LIBRARY is refused but changes the library"},
+}
+
+func TestGeneratorsFindTensorFlowsFunctionFaults(t *testing.T) {
+	if testing.Short() {
+		t.Skip("one of the faults ends the adapter, which is slow to restart")
+	}
+	host, err := adapters.Start(t.Context(), testenv.Adapter(t, "tensorflow"), adapters.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer host.Close() //nolint:errcheck // it never fails
+	properties, err := oracles.Select("function.*", "callframe.*", "library.*")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, p := range properties {
+		search := runner.NewSearch(p, oracles.NewSubject(host, 0), runner.Options{Seed: runner.DefaultSeed, Jobs: 2}, nil)
+		search.Generate(t.Context(), runner.DefaultCases)
+		var groups []string
+		for _, f := range search.Findings {
+			groups = append(groups, f.String())
+		}
+		if slices.Sort(groups); !slices.Equal(groups, tensorFlowFunctionFaults[p.ID]) {
+			t.Errorf("%s finds %q, want %q", p.ID, groups, tensorFlowFunctionFaults[p.ID])
+		}
+		if isRemoved := p.ID == "library.removes-gradients"; (search.Generated == runner.DefaultCases) == isRemoved {
+			t.Errorf("%s checks %d cases: %s", p.ID, search.Generated, search.Reason)
+		}
+	}
+}

@@ -1,0 +1,2 @@
+// Package gradient holds the properties of gradients, tapes and exclusions.
+package gradient

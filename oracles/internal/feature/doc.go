@@ -1,0 +1,2 @@
+// Package feature names what occurs in a graph case.
+package feature

@@ -1,0 +1,2 @@
+// Package graphs looks up the nodes and functions of a GraphDef.
+package graphs

@@ -1,0 +1,48 @@
+package judge
+
+import (
+	"context"
+	"slices"
+
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/oracles/property"
+	"github.com/tfconform/conform/spec/limits"
+)
+
+// HeedingLimits joins lists, and puts the Check of each property under withinLimits.
+func HeedingLimits(lists ...[]*property.Property) []*property.Property {
+	properties := slices.Concat(lists...)
+	for _, p := range properties {
+		check := p.Check
+		p.Check = func(ctx context.Context, s *property.Subject, c *corpus.Case) property.Outcome {
+			return withinLimits(ctx, c, func(ctx context.Context) property.Outcome { return check(ctx, s, c) })
+		}
+	}
+	return properties
+}
+
+// withinLimits makes a check inconclusive if a lowered limit may have decided it. A limit can
+// stop the model as well as the implementation, and in the trace of a script it looks like
+// any other error.
+func withinLimits(
+	ctx context.Context, c *corpus.Case, check func(context.Context) property.Outcome,
+) (o property.Outcome) {
+	watch, isScript := limits.NewWatch(), len(c.Messages) > 0
+	if isScript { // a later step may wait for ever for the one that was refused
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithCancel(ctx)
+		defer cancel()
+		defer limits.OnPassed(cancel)()
+	}
+	defer func() {
+		passed := watch.Passed()
+		if passed == nil {
+			return
+		}
+		hasPanicked := recover() != nil // a model takes its own arithmetic for granted
+		if hasPanicked || o.Status == property.Failed || isScript {
+			o = property.FailedWith("", passed)
+		}
+	}()
+	return check(ctx)
+}

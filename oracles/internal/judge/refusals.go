@@ -1,0 +1,40 @@
+package judge
+
+import (
+	"context"
+
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/oracles/property"
+)
+
+// RefusalFails turns the refusal of something that is declared into a failure.
+func RefusalFails(activity string, o property.Outcome) property.Outcome {
+	if o.Status != property.Unsupported || o.IsUndeclared() {
+		return o
+	}
+	signature := activity + " is refused"
+	summary := signature + ", though all it needs is declared: " + o.Summary
+	return property.Outcome{Status: property.Failed, Kind: property.Error, Signature: signature, Summary: summary,
+		Err: o.Err}
+}
+
+// RefusesOnlyTheFlaw judges an error that a clause allows with any code. The error counts as a refusal
+// of the flaw only if askSound, the same request on something without a flaw, succeeds.
+func RefusesOnlyTheFlaw(ctx context.Context, activity string, askSound func(context.Context) error) property.Outcome {
+	if err := askSound(ctx); err != nil {
+		return property.FailedWith("without the flaw, "+activity, err)
+	}
+	return property.Outcome{}
+}
+
+// Refusal holds an activity's error against the one that the case must give.
+func Refusal(activity string, c *corpus.Case, err error) property.Outcome {
+	o := property.Wrongf(activity+" misses an error", "%s succeeds, want the error %v", activity, c.Error)
+	if err != nil {
+		o = Compare(activity, c, nil, err)
+	}
+	if o.Status == property.Failed && c.Cause != "" {
+		o.Summary = "with " + c.Cause + ", " + o.Summary
+	}
+	return o
+}

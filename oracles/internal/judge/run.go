@@ -1,0 +1,81 @@
+package judge
+
+import (
+	"context"
+	"strings"
+	"unicode"
+
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/oracles/internal/graphs"
+	"github.com/tfconform/conform/oracles/property"
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
+	"github.com/tfconform/conform/spec/protocol"
+)
+
+// CheckRun is the Check of a property whose cases are runs.
+func CheckRun(ctx context.Context, s *property.Subject, c *corpus.Case) property.Outcome {
+	o, _ := RunCase(ctx, s, c)
+	return o
+}
+
+// RunCase runs a case that s admits, and returns the outcome and the outputs.
+func RunCase(ctx context.Context, s *property.Subject, c *corpus.Case) (property.Outcome, []spec.Tensor) {
+	if err := Admits(s, c); err != nil {
+		return property.FailedWith("", err), nil
+	}
+	got, err := Execute(ctx, s, c.Run)
+	o := Refused(s, "the run", c, Compare("the run", c, got, err))
+	if o.Kind == property.Error {
+		o.Wording = wording(err, c.Graph)
+	}
+	return o, got
+}
+
+// Instantiate is spec.Instantiator's on the case's request, under supervision.
+func Instantiate(ctx context.Context, s *property.Subject, c *corpus.Case) (*spec.Body, error) {
+	inst := corpus.MessagesOf[*protocol.Instantiate](c)[0]
+	return property.Ask(ctx, s, spec.Instantiating, func(ctx context.Context, i spec.Instantiator) (*spec.Body, error) {
+		return i.Instantiate(ctx, inst.Library, inst.Function)
+	})
+}
+
+// wording returns the first plain words of an error. Names, numbers and shapes are
+// left out, since they vary from case to case.
+func wording(err error, g *pb.GraphDef) string {
+	const most = 8
+	line, _, _ := strings.Cut(err.Error(), "\n")
+	nodes := graphs.NodesByName(g)
+	var words []string
+	for _, word := range strings.Fields(line) {
+		word = strings.TrimRight(word, ".,:;")
+		if len(words) < most && word != "" && nodes[word] == nil && graphs.FindFunction(g.GetLibrary(), word) == nil &&
+			!strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) }) {
+			words = append(words, word)
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// PlayRuntime plays a script under supervision, on a distributed runtime if it has workers.
+func PlayRuntime(
+	ctx context.Context, s *property.Subject, script *protocol.RuntimeScript,
+) (*protocol.RuntimeTrace, error) {
+	if script.Workers > 0 {
+		return property.Ask(ctx, s, spec.Distributing,
+			func(ctx context.Context, r spec.DistributedRuntime) (*protocol.RuntimeTrace, error) {
+				return r.PlayDistributed(ctx, script)
+			})
+	}
+	return property.Ask(ctx, s, spec.Running,
+		func(ctx context.Context, r spec.FunctionRuntime) (*protocol.RuntimeTrace, error) {
+			return r.PlayRuntime(ctx, script)
+		})
+}
+
+// Execute is spec.Executor's, under supervision.
+func Execute(ctx context.Context, s *property.Subject, run spec.Run) ([]spec.Tensor, error) {
+	return property.Ask(ctx, s, spec.Execution, func(ctx context.Context, e spec.Executor) ([]spec.Tensor, error) {
+		return e.Execute(ctx, run)
+	})
+}

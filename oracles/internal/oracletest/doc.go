@@ -1,0 +1,2 @@
+// Package oracletest serves the tests of the properties.
+package oracletest

@@ -1,0 +1,2 @@
+// Package lowering holds the properties of lowering If, While, Case and calls.
+package lowering

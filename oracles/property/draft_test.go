@@ -1,0 +1,30 @@
+package property
+
+import (
+	"testing"
+
+	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/generators/program"
+	"github.com/tfconform/conform/oracles/internal/answers"
+	"github.com/tfconform/conform/oracles/internal/graphs"
+)
+
+func TestNoReducedGraphReadsANextIterationButThroughAMerge(t *testing.T) {
+	flows, offered := program.Flows(generators.Settings{}), 0
+	reduced := draft[program.Graph]{graphToCase: answers.GraphCase}
+	for seed := 0; seed < 200 && offered < 20; seed++ {
+		if run := flows.Example(seed).Run(); len(run.Graph.Node) <= 30 {
+			for g := range (program.Graph{Run: run}).Smaller() {
+				if graphs.HasStrayBackEdge(g.Graph) {
+					offered++
+					if _, isTaken := reduced.checkedGraphToCase(g); isTaken {
+						t.Fatalf("seed %d gives %v", seed, g.Graph)
+					}
+				}
+			}
+		}
+	}
+	if offered == 0 {
+		t.Error("no edit gave such a graph")
+	}
+}

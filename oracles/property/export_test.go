@@ -1,0 +1,5 @@
+package property
+
+var Executes = executes
+
+func HarmOf(s *Subject) error { return s.harm }

@@ -1,0 +1,122 @@
+package property
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/spec"
+)
+
+// A Status says how one check ended.
+type Status uint8
+
+// The statuses. Only Passed and Failed count as checked.
+const (
+	Passed Status = iota
+	Failed
+	// Vacuous: the property's premise did not hold.
+	Vacuous
+	// Unsupported: the implementation declined.
+	Unsupported
+	// Inconclusive: the adapter failed, a limit was passed or the run was stopped.
+	Inconclusive
+)
+
+// A Kind says in what way an implementation failed.
+type Kind string
+
+// The kinds.
+const (
+	Wrong   Kind = "wrong"
+	Error   Kind = "error"
+	Crash   Kind = "crash"
+	Timeout Kind = "timeout"
+)
+
+// An Outcome is the result of one check.
+type Outcome struct {
+	Status Status
+	Kind   Kind
+	// Signature classifies a failure. It holds nothing particular to the case, so
+	// that a reducer can keep to the fault it began with.
+	Signature string
+	// Wording is the gist of the error that a run should not have given.
+	Wording string
+	// Traits tell findings apart as the case's features do, but come from the failure.
+	Traits  []string
+	Summary string // one line
+	Detail  string // a diff or a stack
+	At      string // the fetch or node that is wrong, if one is
+	Err     error  // why it is unsupported or inconclusive
+	// Got holds what a run gave for each fetch, if one of them is wrong.
+	Got []spec.Tensor
+	// Phrase, if set, words the failure for a title. It has %s where the ops at fault belong.
+	Phrase string
+	// Shown, if set, shows the failure more directly than the case that was checked.
+	Shown  *corpus.Case
+	Scores []Score
+}
+
+// A Score measures a quality that is no matter of right and wrong.
+type Score struct {
+	Name     string
+	Hits, Of int
+}
+
+// Message gives the summary and the detail.
+func (o Outcome) Message() string { return strings.TrimSpace(o.Summary + "\n" + o.Detail) }
+
+// UnrepeatedCrash is the outcome of a check during which the implementation crashed, and
+// then did not when it was asked again.
+func UnrepeatedCrash(crash error) Outcome {
+	o := FailedWith("a crash did not repeat in a fresh process: the implementation", crash)
+	return Outcome{Status: Inconclusive, Summary: o.Summary, Detail: o.Detail}
+}
+
+// Wrongf reports a wrong answer. The signature names its kind, and has nothing of the case in it.
+func Wrongf(signature, format string, args ...any) Outcome {
+	return Outcome{Status: Failed, Kind: Wrong, Signature: signature, Summary: fmt.Sprintf(format, args...)}
+}
+
+// Phrased returns o with its Phrase set.
+func (o Outcome) Phrased(phrase string) Outcome {
+	o.Phrase = phrase
+	return o
+}
+
+// FailedWith classifies an error that an activity, such as "lowering", should not have given.
+func FailedWith(activity string, err error) Outcome {
+	summary, detail, _ := strings.Cut(err.Error(), "\n")
+	o := Outcome{Status: Failed, Summary: activity + " " + summary, Detail: detail}
+	switch {
+	case errors.Is(err, spec.ErrUnsupported):
+		return Outcome{Status: Unsupported, Summary: summary, Err: err}
+	case errors.Is(err, spec.ErrAdapter), errors.Is(err, spec.ErrLimit), errors.Is(err,
+		context.Canceled), errors.Is(err, context.DeadlineExceeded):
+		return Outcome{Status: Inconclusive, Summary: summary, Detail: detail, Err: err}
+	case errors.Is(err, spec.ErrCrash):
+		o.Kind, o.Signature = Crash, activity+" crashes"
+	case errors.Is(err, spec.ErrTimeout):
+		o.Kind, o.Signature = Timeout, activity+" hangs"
+	default:
+		o.Kind, o.Signature = Error, fmt.Sprintf("%s fails with %v", activity, spec.CodeOf(err))
+		o.Summary = o.Signature + ": " + summary
+	}
+	return o
+}
+
+// undeclaredError says why a case was not sent.
+type undeclaredError struct{ subject, what string }
+
+func (e undeclaredError) Error() string { return e.subject + " does not declare " + e.what }
+func (undeclaredError) Unwrap() error   { return spec.ErrUnsupported }
+
+// IsUndeclared reports whether the case lies outside what the subject declares, and
+// so was never sent.
+func (o Outcome) IsUndeclared() bool { return o.Err != nil && errors.As(o.Err, &undeclaredError{}) }
+
+// Undeclared returns the error for a case that is not sent, since s does not declare what it needs.
+func (s *Subject) Undeclared(what string) error { return undeclaredError{s.Name, what} }

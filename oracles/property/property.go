@@ -1,0 +1,97 @@
+package property
+
+import (
+	"context"
+	"slices"
+
+	"pgregory.net/rapid"
+
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/oracles/internal/feature"
+	"github.com/tfconform/conform/spec"
+)
+
+// A Property is one claim about implementations. This one declaration serves the
+// command line, go test, Ginkgo and the fuzzer.
+type Property struct {
+	ID      string
+	Claim   string
+	Clauses []string
+	Needs   []spec.Capability
+	// NeedsAgainst is what a property across two implementations needs of the second.
+	NeedsAgainst []spec.Capability
+	// Telling holds the features by which findings are told apart: a failure whose
+	// case has all those of a finding is taken for the same.
+	Telling feature.Set
+	// Detailed adds a case's ops and finer features to those.
+	Detailed bool
+	// Scored says that the property measures deadness.Precision.
+	Scored bool
+	// ReplayedBy, if set, says that findings are saved as plain graph cases, and which property replays those.
+	ReplayedBy *Property
+
+	// Drafts generates cases.
+	Drafts func(generators.Settings) *rapid.Generator[Draft]
+	// FromRun, if set, makes a case of any run that the model can answer.
+	FromRun func(spec.Run) (*corpus.Case, bool)
+	// Fits reports whether Check can take a saved case.
+	Fits func(*corpus.Case) bool
+	// Check draws nothing, so a case checks alike when generated and when replayed.
+	Check func(context.Context, *Subject, *corpus.Case) Outcome
+
+	// AlsoLacks, if set, names what the property needs that is no capability.
+	AlsoLacks func(*Subject) []spec.Capability
+}
+
+// IsKin reports whether a finding of one property may also be one of the other.
+func (p *Property) IsKin(other *Property) bool { return p == other || p.Detailed && other.Detailed }
+
+// Reproduces reports whether a saved case can stand for a finding of p.
+func (p *Property) Reproduces(c *corpus.Case) bool {
+	return p.Takes(c) || p.ReplayedBy != nil && p.ReplayedBy.Takes(c)
+}
+
+// Takes reports whether a saved case is one of p's.
+func (p *Property) Takes(c *corpus.Case) bool {
+	return (c.Property == "" || c.Property == p.ID) && p.Fits(c)
+}
+
+// SavedAs is what the Property of p's saved findings says. A plain graph case names none.
+func (p *Property) SavedAs() string {
+	if p.ReplayedBy != nil {
+		return ""
+	}
+	return p.ID
+}
+
+// Lacks returns the capabilities that p needs and that s, or the implementation it
+// is held against, does not have.
+func (p *Property) Lacks(s *Subject) []spec.Capability {
+	lacking := slices.DeleteFunc(slices.Clone(p.Needs), s.Has)
+	if p.AlsoLacks != nil {
+		lacking = append(lacking, p.AlsoLacks(s)...)
+	}
+	for _, needed := range p.NeedsAgainst {
+		if s.Against == nil || !s.Against.Has(needed) {
+			lacking = append(lacking, needed+" in a second implementation")
+		}
+	}
+	return lacking
+}
+
+// Replay is Check for a saved case, which may come after earlier ones.
+func (p *Property) Replay(ctx context.Context, s *Subject, c *corpus.Case) Outcome {
+	if lacking := p.Lacks(s); len(lacking) > 0 {
+		return FailedWith("", spec.Unsupportedf("%s lacks %q", s.Name, lacking))
+	}
+	for _, earlier := range c.Earlier {
+		p.checkConfined(ctx, s, earlier)
+	}
+	o := p.checkConfined(ctx, s, c)
+	// A case that was a finding is mended if its premise no longer holds.
+	if o.Status == Vacuous && o.Err == nil {
+		o.Status = Passed
+	}
+	return o
+}
