@@ -112,6 +112,9 @@ var changingEdits = []editRow{
 	{"the order of the results", func(f *pb.FunctionDef, choice int) bool { return reorder(f.Signature.OutputArg, choice) }},
 	{"where the arguments end and the results begin", func(f *pb.FunctionDef, _ int) bool {
 		s := f.Signature
+		if len(s.OutputArg) == 0 { // an earlier edit has taken the last
+			return false
+		}
 		s.InputArg, s.OutputArg = append(s.InputArg, s.OutputArg[0]), s.OutputArg[1:]
 		return true
 	}},
