@@ -9,44 +9,41 @@ import (
 
 const module = "github.com/tfconform/conform/"
 
-// The leaves import only spec, so anything may import them.
-var leaves = []string{
-	"internal/arith", "internal/declared", "internal/load", "internal/procgroup", "internal/retry", "internal/shell",
-	"internal/slab", "internal/subgraph", "internal/uniform",
+// The ground floor imports only spec, so anything may import it.
+const groundFloor = "internal/core"
+
+// forSuites is all that a user's tests link by way of package suites.
+var forSuites = []string{
+	groundFloor, "spec", "generators", "corpus", "oracles",
+	"internal/harness/known", "internal/harness/runner", "internal/harness/reducer", "internal/harness/title",
 }
 
 // mayReach lists, for each folder, all of this module that it may depend on
 // besides itself, directly or not. Folders without a row may reach anything.
 var mayReach = map[string][]string{
-	"spec":               {},
-	"internal/arith":     {"spec"},
-	"internal/declared":  {"spec"},
-	"internal/load":      {"spec"},
-	"internal/procgroup": {},
-	"internal/retry":     {"spec"},
-	"internal/shell":     {},
-	"internal/slab":      {},
-	"internal/subgraph":  {"spec"},
-	"internal/uniform":   {},
-	"internal/reducer":   {},
-	"impl":               append([]string{"spec"}, leaves...),
-	"generators":         append([]string{"spec"}, leaves...),
-	"corpus":             append([]string{"spec"}, leaves...),
-	"adapters":           append([]string{"spec"}, leaves...),
-	"oracles":            append([]string{"spec", "generators", "corpus"}, leaves...),
-	"internal/listing":   append([]string{"spec", "corpus"}, leaves...),
-	"internal/title":     append([]string{"spec", "generators", "corpus", "oracles"}, leaves...),
-	"oracles/property":   append([]string{"spec", "generators", "corpus", "oracles/internal"}, leaves...),
-	"internal/runner":    append([]string{"spec", "generators", "corpus", "oracles", "internal/reducer", "internal/title"}, leaves...),
-	"internal/known":     append([]string{"spec", "generators", "corpus", "oracles", "internal/runner", "internal/reducer", "internal/title"}, leaves...),
-	"suites":             append([]string{"spec", "generators", "corpus", "oracles", "internal/known", "internal/runner", "internal/reducer", "internal/title"}, leaves...),
+	groundFloor:                {"spec"},
+	"spec":                     {},
+	"internal/harness/reducer": {},
+	"impl":                     {groundFloor, "spec"},
+	"generators":               {groundFloor, "spec"},
+	"corpus":                   {groundFloor, "spec"},
+	"adapters":                 {groundFloor, "spec"},
+	"oracles":                  {groundFloor, "spec", "generators", "corpus"},
+	"internal/harness/listing": {groundFloor, "spec", "corpus"},
+	"internal/harness/title":   {groundFloor, "spec", "generators", "corpus", "oracles"},
+	"oracles/property":         {groundFloor, "spec", "generators", "corpus", "oracles/internal"},
+	"internal/harness/runner":  forSuites,
+	"internal/harness/known":   forSuites,
+	"suites":                   forSuites,
 }
 
 // confined lists libraries and the only folders that may depend on them.
 var confined = map[string][]string{
-	"pgregory.net/rapid":     {"internal/uniform", "generators", "oracles", "suites", "internal/known", "internal/runner", "internal/title", "internal/check", "internal/selftest", "internal/report", "internal/reproducer", "internal/campaign", "internal/cmd", "cmd"},
+	"pgregory.net/rapid": {
+		"internal/core/uniform", "generators", "oracles", "suites", "internal/harness", "internal/cmd", "cmd",
+	},
 	"github.com/onsi":        {"suites/ginkgosuite"},
-	"google.golang.org/grpc": {"impl/distributed", "impl/complete", "internal/implementations", "internal/cmd", "cmd"},
+	"google.golang.org/grpc": {"impl/distributed", "impl/complete", "internal/harness/implementations", "internal/cmd", "cmd"},
 	"github.com/spf13/cobra": {"cmd"},
 }
 
@@ -95,7 +92,7 @@ func TestImportRules(t *testing.T) {
 		}
 	}
 	for folder := range mayReach {
-		if !slices.Contains(packages, folder) {
+		if !slices.ContainsFunc(packages, func(pkg string) bool { return within(pkg, folder) }) {
 			t.Errorf("there is a rule for %s, but no such package", folder)
 		}
 	}
@@ -106,7 +103,7 @@ func TestImportRulesCatchViolations(t *testing.T) {
 		{"oracles/internal/model", module + "impl/graph"},
 		{"oracles/property", module + "oracles/lowering"},
 		{"suites", module + "impl"},
-		{"spec/ops", module + "internal/arith"},
+		{"spec/ops", module + "internal/core/arith"},
 		{"impl/executor", "pgregory.net/rapid"},
 		{"impl/funcruntime", "google.golang.org/grpc/status"},
 		{"suites", "github.com/onsi/ginkgo/v2"},

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tfconform/conform/internal/procgroup"
+	"github.com/tfconform/conform/internal/core/procgroup"
 	"github.com/tfconform/conform/spec"
 )
 

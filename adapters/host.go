@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tfconform/conform/internal/retry"
+	"github.com/tfconform/conform/internal/core/retry"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/limits"
 )

@@ -8,8 +8,8 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/tfconform/conform/internal/retry"
-	"github.com/tfconform/conform/internal/shell"
+	"github.com/tfconform/conform/internal/core/retry"
+	"github.com/tfconform/conform/internal/core/shell"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/protocol"
 )

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/tfconform/conform/adapters"
-	"github.com/tfconform/conform/internal/retry"
+	"github.com/tfconform/conform/internal/core/retry"
 	"github.com/tfconform/conform/spec"
 )
 

@@ -22,7 +22,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/reflect/protoregistry"
 
-	"github.com/tfconform/conform/internal/load"
+	"github.com/tfconform/conform/internal/core/load"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 	_ "github.com/tfconform/conform/spec/protocol" // registers message types that cases hold

@@ -10,7 +10,7 @@ import (
 	"github.com/tfconform/conform/adapters/bundled"
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
-	"github.com/tfconform/conform/internal/declared"
+	"github.com/tfconform/conform/internal/core/declared"
 	"github.com/tfconform/conform/internal/graphtext"
 	"github.com/tfconform/conform/internal/testenv"
 	"github.com/tfconform/conform/oracles/internal/feature"

@@ -7,7 +7,7 @@ import (
 
 	"github.com/tfconform/conform/generators/gradient"
 	"github.com/tfconform/conform/generators/op"
-	"github.com/tfconform/conform/internal/declared"
+	"github.com/tfconform/conform/internal/core/declared"
 	"github.com/tfconform/conform/oracles/internal/feature"
 	"github.com/tfconform/conform/spec"
 )

@@ -20,9 +20,9 @@ import (
 	"time"
 
 	"github.com/tfconform/conform/corpus"
-	"github.com/tfconform/conform/internal/known"
-	"github.com/tfconform/conform/internal/runner"
-	"github.com/tfconform/conform/internal/shell"
+	"github.com/tfconform/conform/internal/core/shell"
+	"github.com/tfconform/conform/internal/harness/known"
+	"github.com/tfconform/conform/internal/harness/runner"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/limits"

@@ -10,8 +10,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/tfconform/conform/internal/runner"
-	"github.com/tfconform/conform/internal/shell"
+	"github.com/tfconform/conform/internal/core/shell"
+	"github.com/tfconform/conform/internal/harness/runner"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
 )

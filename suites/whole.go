@@ -4,7 +4,7 @@ import (
 	"context"
 	"sync"
 
-	"github.com/tfconform/conform/internal/runner"
+	"github.com/tfconform/conform/internal/harness/runner"
 )
 
 // A suite is the checks of one implementation. A test framework runs them one by one, and

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfconform/conform/internal/shell"
+	"github.com/tfconform/conform/internal/core/shell"
 )
 
 // Sources returns the adapter's files, which are in the folder src.

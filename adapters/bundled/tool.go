@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tfconform/conform/internal/procgroup"
+	"github.com/tfconform/conform/internal/core/procgroup"
 )
 
 // firstOnPath returns the path of the first of these programs that exists.

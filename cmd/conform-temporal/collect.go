@@ -11,9 +11,9 @@ import (
 	"sync"
 
 	"github.com/tfconform/conform/corpus"
-	"github.com/tfconform/conform/internal/campaign"
-	"github.com/tfconform/conform/internal/report"
-	"github.com/tfconform/conform/internal/runner"
+	"github.com/tfconform/conform/internal/harness/campaign"
+	"github.com/tfconform/conform/internal/harness/report"
+	"github.com/tfconform/conform/internal/harness/runner"
 )
 
 // A collector holds the starter's activities. It alone touches the folders, and they

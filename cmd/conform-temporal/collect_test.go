@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tfconform/conform/internal/campaign"
+	"github.com/tfconform/conform/internal/harness/campaign"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
 )

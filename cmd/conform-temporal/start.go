@@ -17,9 +17,9 @@ import (
 	"go.temporal.io/sdk/worker"
 
 	"github.com/tfconform/conform/cmd/internal/cli"
-	"github.com/tfconform/conform/internal/campaign"
-	"github.com/tfconform/conform/internal/report"
-	"github.com/tfconform/conform/internal/shell"
+	"github.com/tfconform/conform/internal/core/shell"
+	"github.com/tfconform/conform/internal/harness/campaign"
+	"github.com/tfconform/conform/internal/harness/report"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
 )

@@ -10,8 +10,8 @@ import (
 	"github.com/tfconform/conform/adapters/bundled"
 	"github.com/tfconform/conform/cmd/internal/cli"
 	"github.com/tfconform/conform/impl/complete"
-	"github.com/tfconform/conform/internal/implementations"
-	"github.com/tfconform/conform/internal/report"
+	"github.com/tfconform/conform/internal/harness/implementations"
+	"github.com/tfconform/conform/internal/harness/report"
 	"github.com/tfconform/conform/spec/protocol"
 )
 

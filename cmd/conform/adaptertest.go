@@ -8,10 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfconform/conform/cmd/internal/cli"
-	"github.com/tfconform/conform/internal/implementations"
-	"github.com/tfconform/conform/internal/report"
-	"github.com/tfconform/conform/internal/runner"
-	"github.com/tfconform/conform/internal/selftest"
+	"github.com/tfconform/conform/internal/harness/implementations"
+	"github.com/tfconform/conform/internal/harness/report"
+	"github.com/tfconform/conform/internal/harness/runner"
+	"github.com/tfconform/conform/internal/harness/selftest"
 	"github.com/tfconform/conform/spec/limits"
 )
 

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/tfconform/conform/cmd/internal/cli"
-	"github.com/tfconform/conform/internal/selftest"
-	"github.com/tfconform/conform/internal/shell"
+	"github.com/tfconform/conform/internal/core/shell"
+	"github.com/tfconform/conform/internal/harness/selftest"
 	"github.com/tfconform/conform/internal/testenv"
 )
 

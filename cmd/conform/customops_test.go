@@ -9,8 +9,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tfconform/conform/cmd/internal/cli"
+	"github.com/tfconform/conform/internal/core/load"
 	"github.com/tfconform/conform/internal/graphtext"
-	"github.com/tfconform/conform/internal/load"
 	"github.com/tfconform/conform/spec/pb"
 )
 

@@ -11,8 +11,8 @@ import (
 	"github.com/tfconform/conform/cmd/internal/cli"
 	"github.com/tfconform/conform/impl/deadness"
 	"github.com/tfconform/conform/impl/graph"
-	"github.com/tfconform/conform/internal/report"
-	"github.com/tfconform/conform/internal/shell"
+	"github.com/tfconform/conform/internal/core/shell"
+	"github.com/tfconform/conform/internal/harness/report"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec/pb"
 )

@@ -13,8 +13,8 @@ import (
 
 	"github.com/tfconform/conform/adapters"
 	"github.com/tfconform/conform/cmd/internal/cli"
-	"github.com/tfconform/conform/internal/report"
-	"github.com/tfconform/conform/internal/runner"
+	"github.com/tfconform/conform/internal/harness/report"
+	"github.com/tfconform/conform/internal/harness/runner"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/suites"
 )

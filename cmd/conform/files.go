@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfconform/conform/cmd/internal/cli"
-	"github.com/tfconform/conform/internal/load"
-	"github.com/tfconform/conform/internal/shell"
-	"github.com/tfconform/conform/internal/subgraph"
+	"github.com/tfconform/conform/internal/core/load"
+	"github.com/tfconform/conform/internal/core/shell"
+	"github.com/tfconform/conform/internal/core/subgraph"
 )
 
 const skipUnknownFields = "skip-unknown-fields"

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfconform/conform/internal/campaign"
-	"github.com/tfconform/conform/internal/report"
-	"github.com/tfconform/conform/internal/shell"
+	"github.com/tfconform/conform/internal/core/shell"
+	"github.com/tfconform/conform/internal/harness/campaign"
+	"github.com/tfconform/conform/internal/harness/report"
 )
 
 func fuzzCommand() *cobra.Command {

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tfconform/conform/internal/report"
-	"github.com/tfconform/conform/internal/runner"
+	"github.com/tfconform/conform/internal/harness/report"
+	"github.com/tfconform/conform/internal/harness/runner"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/tfconform/conform/cmd/internal/cli"
-	"github.com/tfconform/conform/internal/runner"
+	"github.com/tfconform/conform/internal/harness/runner"
 )
 
 func TestAKnownFileIsWrittenHonouredAndKeptCurrent(t *testing.T) {

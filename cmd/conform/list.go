@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfconform/conform/cmd/internal/cli"
-	"github.com/tfconform/conform/internal/report"
+	"github.com/tfconform/conform/internal/harness/report"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
 )

@@ -10,7 +10,7 @@ import (
 	"github.com/tfconform/conform/cmd/internal/cli"
 	"github.com/tfconform/conform/impl/graph"
 	"github.com/tfconform/conform/impl/lowering"
-	"github.com/tfconform/conform/internal/load"
+	"github.com/tfconform/conform/internal/core/load"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"

@@ -18,8 +18,8 @@ import (
 	"time"
 
 	"github.com/tfconform/conform/cmd/internal/cli"
+	"github.com/tfconform/conform/internal/core/shell"
 	"github.com/tfconform/conform/internal/graphtext"
-	"github.com/tfconform/conform/internal/shell"
 )
 
 // measuredMain ends with the process's own peak memory. What wait reports includes its parent's.

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/tfconform/conform/internal/campaign"
+	"github.com/tfconform/conform/internal/harness/campaign"
 )
 
 // A meter shows progress on standard error: live on a terminal, and elsewhere as a

@@ -14,11 +14,11 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/tfconform/conform/cmd/internal/cli"
-	"github.com/tfconform/conform/internal/campaign"
+	"github.com/tfconform/conform/internal/core/load"
 	"github.com/tfconform/conform/internal/graphtext"
-	"github.com/tfconform/conform/internal/load"
-	"github.com/tfconform/conform/internal/report"
-	"github.com/tfconform/conform/internal/runner"
+	"github.com/tfconform/conform/internal/harness/campaign"
+	"github.com/tfconform/conform/internal/harness/report"
+	"github.com/tfconform/conform/internal/harness/runner"
 	"github.com/tfconform/conform/spec/pb"
 )
 

@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfconform/conform/internal/campaign"
-	"github.com/tfconform/conform/internal/report"
-	"github.com/tfconform/conform/internal/runner"
-	"github.com/tfconform/conform/internal/shell"
+	"github.com/tfconform/conform/internal/core/shell"
+	"github.com/tfconform/conform/internal/harness/campaign"
+	"github.com/tfconform/conform/internal/harness/report"
+	"github.com/tfconform/conform/internal/harness/runner"
 )
 
 // defaultOut keeps the findings of a run that was given no --out.

@@ -16,11 +16,11 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tfconform/conform/cmd/internal/cli"
-	"github.com/tfconform/conform/internal/campaign"
-	"github.com/tfconform/conform/internal/known"
-	"github.com/tfconform/conform/internal/report"
-	"github.com/tfconform/conform/internal/runner"
-	"github.com/tfconform/conform/internal/shell"
+	"github.com/tfconform/conform/internal/core/shell"
+	"github.com/tfconform/conform/internal/harness/campaign"
+	"github.com/tfconform/conform/internal/harness/known"
+	"github.com/tfconform/conform/internal/harness/report"
+	"github.com/tfconform/conform/internal/harness/runner"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec/limits"
 )

@@ -15,9 +15,9 @@ import (
 	"github.com/tfconform/conform/cmd/internal/cli"
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/impl/function"
-	"github.com/tfconform/conform/internal/load"
-	"github.com/tfconform/conform/internal/picture"
-	"github.com/tfconform/conform/internal/shell"
+	"github.com/tfconform/conform/internal/core/load"
+	"github.com/tfconform/conform/internal/core/shell"
+	"github.com/tfconform/conform/internal/harness/picture"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )

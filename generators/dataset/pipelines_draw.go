@@ -10,7 +10,7 @@ import (
 	"github.com/tfconform/conform/generators/internal/dice"
 	"github.com/tfconform/conform/generators/internal/lists"
 	"github.com/tfconform/conform/generators/internal/steering"
-	"github.com/tfconform/conform/internal/uniform"
+	"github.com/tfconform/conform/internal/core/uniform"
 	"github.com/tfconform/conform/spec"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/tfconform/conform/generators/internal/gentest"
 	"github.com/tfconform/conform/generators/internal/steering"
 	"github.com/tfconform/conform/impl"
-	"github.com/tfconform/conform/internal/subgraph"
+	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/spec/protocol"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/tfconform/conform/generators/internal/build"
 	"github.com/tfconform/conform/generators/internal/lists"
 	"github.com/tfconform/conform/generators/internal/steering"
-	"github.com/tfconform/conform/internal/subgraph"
+	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"

@@ -9,7 +9,7 @@ import (
 
 	"github.com/tfconform/conform/generators/internal/build"
 	"github.com/tfconform/conform/generators/internal/dice"
-	"github.com/tfconform/conform/internal/subgraph"
+	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/spec/pb"
 )
 

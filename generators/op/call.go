@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/tfconform/conform/generators/internal/lists"
-	"github.com/tfconform/conform/internal/declared"
+	"github.com/tfconform/conform/internal/core/declared"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/tfconform/conform/generators/internal/lists"
-	"github.com/tfconform/conform/internal/subgraph"
+	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )

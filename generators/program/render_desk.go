@@ -7,7 +7,7 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/tfconform/conform/internal/slab"
+	"github.com/tfconform/conform/internal/core/slab"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )

@@ -5,7 +5,7 @@ import (
 	"testing/synctest"
 
 	"github.com/tfconform/conform/impl/complete"
-	"github.com/tfconform/conform/internal/runner"
+	"github.com/tfconform/conform/internal/harness/runner"
 	"github.com/tfconform/conform/oracles"
 )
 

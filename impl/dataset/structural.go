@@ -9,7 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/tfconform/conform/impl/kernels"
-	"github.com/tfconform/conform/internal/arith"
+	"github.com/tfconform/conform/internal/core/arith"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/limits"
 )

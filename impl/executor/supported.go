@@ -6,7 +6,7 @@ import (
 	"github.com/tfconform/conform/impl/dataset"
 	"github.com/tfconform/conform/impl/graph"
 	"github.com/tfconform/conform/impl/kernels"
-	"github.com/tfconform/conform/internal/arith"
+	"github.com/tfconform/conform/internal/core/arith"
 	"github.com/tfconform/conform/spec"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/tfconform/conform/impl/function"
 	"github.com/tfconform/conform/impl/gradient"
 	"github.com/tfconform/conform/impl/kernels"
-	"github.com/tfconform/conform/internal/arith"
+	"github.com/tfconform/conform/internal/core/arith"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"

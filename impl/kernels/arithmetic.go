@@ -2,7 +2,7 @@ package kernels
 
 import (
 	"github.com/tfconform/conform/impl/graph"
-	"github.com/tfconform/conform/internal/arith"
+	"github.com/tfconform/conform/internal/core/arith"
 	"github.com/tfconform/conform/spec"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/tfconform/conform/internal/arith"
+	"github.com/tfconform/conform/internal/core/arith"
 	"github.com/tfconform/conform/spec"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/tfconform/conform/generators"
 	"github.com/tfconform/conform/generators/op"
-	"github.com/tfconform/conform/internal/arith"
+	"github.com/tfconform/conform/internal/core/arith"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
 )

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/tfconform/conform/impl/graph"
-	"github.com/tfconform/conform/internal/arith"
+	"github.com/tfconform/conform/internal/core/arith"
 	"github.com/tfconform/conform/spec"
 )
 

@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/tfconform/conform/impl/graph"
-	"github.com/tfconform/conform/internal/arith"
+	"github.com/tfconform/conform/internal/core/arith"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )

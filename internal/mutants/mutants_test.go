@@ -11,8 +11,8 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/impl/complete"
-	"github.com/tfconform/conform/internal/report"
-	"github.com/tfconform/conform/internal/runner"
+	"github.com/tfconform/conform/internal/harness/report"
+	"github.com/tfconform/conform/internal/harness/runner"
 	"github.com/tfconform/conform/oracles"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/tfconform/conform/generators"
 	"github.com/tfconform/conform/generators/op"
 	"github.com/tfconform/conform/impl"
-	"github.com/tfconform/conform/internal/runner"
+	"github.com/tfconform/conform/internal/harness/runner"
 	"github.com/tfconform/conform/internal/testenv"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/tfconform/conform/adapters"
-	"github.com/tfconform/conform/internal/runner"
+	"github.com/tfconform/conform/internal/harness/runner"
 	"github.com/tfconform/conform/internal/testenv"
 	"github.com/tfconform/conform/oracles"
 )

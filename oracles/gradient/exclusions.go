@@ -13,7 +13,7 @@ import (
 	"github.com/tfconform/conform/generators"
 	"github.com/tfconform/conform/generators/gradient"
 	opgen "github.com/tfconform/conform/generators/op"
-	"github.com/tfconform/conform/internal/arith"
+	"github.com/tfconform/conform/internal/core/arith"
 	"github.com/tfconform/conform/oracles/internal/judge"
 	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"

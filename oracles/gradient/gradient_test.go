@@ -18,7 +18,7 @@ import (
 	"github.com/tfconform/conform/generators/op"
 	"github.com/tfconform/conform/impl"
 	"github.com/tfconform/conform/impl/gradient"
-	"github.com/tfconform/conform/internal/arith"
+	"github.com/tfconform/conform/internal/core/arith"
 	"github.com/tfconform/conform/internal/testenv"
 	"github.com/tfconform/conform/oracles/internal/dual"
 	"github.com/tfconform/conform/oracles/internal/graphs"

@@ -10,7 +10,7 @@ import (
 
 	"github.com/onsi/ginkgo/v2"
 
-	"github.com/tfconform/conform/internal/shell"
+	"github.com/tfconform/conform/internal/core/shell"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/suites"
 )

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfconform/conform/adapters/bundled"
-	"github.com/tfconform/conform/internal/implementations"
+	"github.com/tfconform/conform/internal/harness/implementations"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec/protocol"
 )

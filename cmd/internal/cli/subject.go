@@ -16,9 +16,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfconform/conform/adapters"
-	"github.com/tfconform/conform/internal/implementations"
-	"github.com/tfconform/conform/internal/report"
-	"github.com/tfconform/conform/internal/shell"
+	"github.com/tfconform/conform/internal/core/shell"
+	"github.com/tfconform/conform/internal/harness/implementations"
+	"github.com/tfconform/conform/internal/harness/report"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec/limits"
 )

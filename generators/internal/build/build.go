@@ -4,7 +4,7 @@ package build
 import (
 	"strings"
 
-	"github.com/tfconform/conform/internal/subgraph"
+	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 	"github.com/tfconform/conform/spec/protocol"

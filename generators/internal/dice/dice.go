@@ -6,7 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/tfconform/conform/internal/uniform"
+	"github.com/tfconform/conform/internal/core/uniform"
 )
 
 // Dice make uniform choices.

@@ -23,8 +23,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tfconform/conform/adapters"
-	"github.com/tfconform/conform/internal/implementations"
-	"github.com/tfconform/conform/internal/load"
+	"github.com/tfconform/conform/internal/core/load"
+	"github.com/tfconform/conform/internal/harness/implementations"
 	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
 )

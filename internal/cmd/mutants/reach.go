@@ -12,8 +12,8 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/tools/cover"
 
+	"github.com/tfconform/conform/internal/harness/runner"
 	"github.com/tfconform/conform/internal/mutants"
-	"github.com/tfconform/conform/internal/runner"
 	"github.com/tfconform/conform/oracles"
 )
 
@@ -29,7 +29,7 @@ type reach struct {
 // measureReach also makes sure that every property passes without a fault.
 func (t trials) measureReach(ctx context.Context) (*reach, error) {
 	program := filepath.Join(t.scratch, "cover.exe")
-	if err := mustRun(exec.CommandContext(ctx, "go", "build", "-C", t.root, "-covermode=count", "-coverpkg=./impl/...,./internal/arith,./cmd/conform", "-o", program, "./cmd/conform")); err != nil {
+	if err := mustRun(exec.CommandContext(ctx, "go", "build", "-C", t.root, "-covermode=count", "-coverpkg=./impl/...,./internal/core/arith,./cmd/conform", "-o", program, "./cmd/conform")); err != nil {
 		return nil, err
 	}
 	r := &reach{make([][]*cover.Profile, len(oracles.All)), make([]*runner.Result, len(oracles.All))}

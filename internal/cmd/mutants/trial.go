@@ -14,9 +14,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tfconform/conform/internal/harness/report"
+	"github.com/tfconform/conform/internal/harness/runner"
 	"github.com/tfconform/conform/internal/mutants"
-	"github.com/tfconform/conform/internal/report"
-	"github.com/tfconform/conform/internal/runner"
 )
 
 // A row is what became of one mutant. Its figures are the best of its killers'.

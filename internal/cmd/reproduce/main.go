@@ -18,10 +18,10 @@ import (
 	"strings"
 
 	"github.com/tfconform/conform/corpus"
-	"github.com/tfconform/conform/internal/load"
-	"github.com/tfconform/conform/internal/report"
-	"github.com/tfconform/conform/internal/reproducer"
-	"github.com/tfconform/conform/internal/shell"
+	"github.com/tfconform/conform/internal/core/load"
+	"github.com/tfconform/conform/internal/core/shell"
+	"github.com/tfconform/conform/internal/harness/report"
+	"github.com/tfconform/conform/internal/harness/reproducer"
 )
 
 var (

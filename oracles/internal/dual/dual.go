@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/tfconform/conform/generators/gradient"
-	"github.com/tfconform/conform/internal/arith"
+	"github.com/tfconform/conform/internal/core/arith"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"

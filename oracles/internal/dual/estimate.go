@@ -3,7 +3,7 @@ package dual
 import (
 	"math"
 
-	"github.com/tfconform/conform/internal/arith"
+	"github.com/tfconform/conform/internal/core/arith"
 	"github.com/tfconform/conform/spec"
 )
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfconform/conform/internal/arith"
-	"github.com/tfconform/conform/internal/subgraph"
+	"github.com/tfconform/conform/internal/core/arith"
+	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/oracles/internal/graphs"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"

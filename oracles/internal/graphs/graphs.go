@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/tfconform/conform/generators/gradient"
-	"github.com/tfconform/conform/internal/subgraph"
+	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"

@@ -9,7 +9,7 @@ import (
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
 	"github.com/tfconform/conform/generators/function"
-	"github.com/tfconform/conform/internal/uniform"
+	"github.com/tfconform/conform/internal/core/uniform"
 	"github.com/tfconform/conform/oracles/property"
 )
 

@@ -8,7 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tfconform/conform/corpus"
-	"github.com/tfconform/conform/internal/load"
+	"github.com/tfconform/conform/internal/core/load"
 	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 )

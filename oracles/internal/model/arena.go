@@ -3,7 +3,7 @@ package model
 import (
 	"sync"
 
-	"github.com/tfconform/conform/internal/slab"
+	"github.com/tfconform/conform/internal/core/slab"
 	"github.com/tfconform/conform/spec"
 )
 

@@ -7,7 +7,7 @@ import (
 	"errors"
 
 	opgen "github.com/tfconform/conform/generators/op"
-	"github.com/tfconform/conform/internal/arith"
+	"github.com/tfconform/conform/internal/core/arith"
 	"github.com/tfconform/conform/spec"
 )
 

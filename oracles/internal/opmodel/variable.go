@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/tfconform/conform/generators/op"
-	"github.com/tfconform/conform/internal/arith"
+	"github.com/tfconform/conform/internal/core/arith"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )

@@ -1,0 +1,236 @@
+package check
+
+// How far rounding may move a result. The graph is run again with an error added to
+// each result that may have been rounded, and what its outputs then do sets their bounds.
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"github.com/tfconform/conform/impl/graph"
+	"github.com/tfconform/conform/internal/core/arith"
+	"github.com/tfconform/conform/spec"
+)
+
+const (
+	// roundingStreams is how many sets of errors are tried, each with both signs.
+	roundingStreams = 4
+	// margin is how many times the largest move that was seen an output may be off.
+	margin = 4
+	// approximation is the error of an op such as Tanh, in epsilons. Any other has 1.
+	approximation = 4
+)
+
+// A jitter is a stream of rounding errors. The zero jitter gives none.
+type jitter struct {
+	sign float64
+	// random is nil if all errors go one way, as they may for like values or in a loop.
+	random *rand.Rand
+}
+
+func jitters() (all []jitter) {
+	for _, sign := range []float64{1, -1} {
+		all = append(all, jitter{sign: sign})
+		for stream := range uint64(roundingStreams - 1) {
+			all = append(all, jitter{sign, rand.New(rand.NewPCG(stream, 0))})
+		}
+	}
+	return all
+}
+
+// next returns a number whose magnitude is from 1 to 2.
+func (j jitter) next() float64 {
+	if j.random == nil {
+		return j.sign
+	}
+	draw := 2*j.random.Float64() - 1
+	return j.sign * (draw + math.Copysign(1, draw))
+}
+
+var (
+	// dividing ops are approximate too where an optimizer multiplies by the reciprocal.
+	dividing = strings.Fields("Div DivNoNan RealDiv")
+	// The error of exponential ops grows with the exponent.
+	exponential = strings.Fields("Exp Pow Sigmoid Softmax")
+	// The error of these goes by the size of their terms, not of their result.
+	adding       = strings.Fields("Add AddV2 FloorMod Mod Sub TruncateMod")
+	accumulating = strings.Fields(`AddN BatchMatMul BatchMatMulV2 BiasAdd BiasAddGrad MatMul Mean Sum
+		UnsortedSegmentSum`)
+	// truncating ops give whole numbers.
+	truncating  = strings.Fields("FloorDiv TruncateDiv")
+	multiplying = strings.Fields(`Cast Mul MulNoNan Prod Range ReciprocalGrad RsqrtGrad SigmoidGrad SqrtGrad Square
+		SquaredDifference TanhGrad`)
+)
+
+// A rounder knows the error of one node's result.
+type rounder struct {
+	graph.Node
+	isApproximate, isExponential, truncates bool
+	// sumOfTerms, if set, is given the magnitudes of the inputs.
+	sumOfTerms *arith.Kernel
+}
+
+// newRounder returns nil for a node that rounds nothing.
+func newRounder(n graph.Node) *rounder {
+	op := n.Op()
+	r := &rounder{
+		Node:          n,
+		isApproximate: arith.IsApproximate(op) || slices.Contains(dividing, op),
+		isExponential: slices.Contains(exponential, op),
+		truncates:     slices.Contains(truncating, op),
+	}
+	switch {
+	case len(n.OutputTypes()) != 1 || !isFloat(n.OutputTypes()[0]):
+		return nil
+	case slices.Contains(adding, op):
+		r.sumOfTerms, _ = arith.New("AddV2", n) // there is one for each dtype of floats
+	case slices.Contains(accumulating, op):
+		r.sumOfTerms, _ = arith.New(op, n) // or the node has no kernel
+	case !r.isApproximate && !r.truncates && !slices.Contains(multiplying, op):
+		return nil
+	}
+	return r
+}
+
+// isShort reports whether v has so few bits that sums of such values are exact in any order.
+func isShort(v float64) bool { return math.Abs(v) <= 1<<12 && v*256 == math.Trunc(v*256) }
+
+func isLong(v float64) bool { return !isShort(v) }
+
+func hasLong(t spec.Tensor) bool { return slices.ContainsFunc(t.Floats(), isLong) }
+
+// sizes returns what the error of each element of out goes by. It is nil if out is exact.
+func (r *rounder) sizes(in []spec.Tensor, out spec.Tensor) []float64 {
+	sizes := mapFloats(out, math.Abs)
+	if r.sumOfTerms != nil {
+		magnitudes := make([]spec.Tensor, len(in))
+		for i := range in {
+			magnitudes[i] = mapFloats(in[i], math.Abs)
+		}
+		sizes, _ = r.sumOfTerms.Apply(magnitudes) // it has taken these shapes
+	}
+	hasLongInput := !r.truncates && slices.ContainsFunc(in, hasLong)
+	if !r.isApproximate && !hasLongInput && !hasLong(sizes) {
+		return nil
+	}
+	if r.Op() == "Range" { // it may add its step again and again
+		return slices.Repeat([]float64{largest(out)}, out.Size())
+	}
+	return sizes.Floats()
+}
+
+// terms returns how many values are added or multiplied for one element of out.
+func (r *rounder) terms(in []spec.Tensor, out spec.Tensor) int {
+	switch shape := in[0].Shape(); r.Op() {
+	case "AddN":
+		return len(in)
+	case "MatMul", "BatchMatMul", "BatchMatMulV2":
+		rows := out.Shape()[len(out.Shape())-2]
+		return shape[len(shape)-2] * shape[len(shape)-1] / rows
+	case "BiasAddGrad", "Mean", "Prod", "Sum":
+		return in[0].Size() / out.Size()
+	case "UnsortedSegmentSum":
+		return in[1].Size()
+	case "Softmax":
+		return shape[len(shape)-1]
+	case "Range":
+		return out.Size()
+	}
+	return 1
+}
+
+// move returns out with an error in each element, given the sizes that those go by.
+func (r *rounder) move(in []spec.Tensor, out spec.Tensor, sizes []float64, j jitter) spec.Tensor {
+	dtype, terms := out.DType(), float64(r.terms(in, out))
+	// The errors of n terms mostly cancel, and grow as the root of n. Those of like terms
+	// do not, and grow as n; then the result is as large as the sum of their sizes.
+	scatter, drift := max(1, math.Sqrt(terms)/4), (terms-1)/16
+	if r.isApproximate {
+		scatter += approximation - 1
+	}
+	if r.Op() == "Prod" {
+		drift = (terms - 1) / 4
+	}
+	i := -1
+	return mapFloats(out, func(v float64) float64 {
+		i++
+		if v != 0 && math.Abs(v) < spec.LeastNormal(dtype) {
+			return 0
+		}
+		epsilons := scatter
+		if r.isExponential && v != 0 {
+			epsilons += math.Abs(math.Log(math.Abs(v))) / 2
+		}
+		epsilon := spec.Epsilon(dtype)
+		return v + j.next()*(epsilon*epsilons*sizes[i]+epsilon*drift*math.Abs(v))
+	})
+}
+
+// flushed returns the inputs as a processor sees them that takes subnormals for zero.
+func flushed(in []spec.Tensor) []spec.Tensor {
+	in = slices.Clone(in)
+	for i, t := range in {
+		in[i] = mapFloats(t, func(v float64) float64 {
+			if math.Abs(v) < spec.LeastNormal(t.DType()) {
+				return 0
+			}
+			return v
+		})
+	}
+	return in
+}
+
+// mapFloats returns a tensor without floats as it is.
+func mapFloats(t spec.Tensor, f func(float64) float64) spec.Tensor {
+	switch t.DType() {
+	case spec.Float32:
+		return mapValues[float32](t, f)
+	case spec.Float64:
+		return mapValues[float64](t, f)
+	}
+	return t
+}
+
+func mapValues[T spec.Float](t spec.Tensor, f func(float64) float64) spec.Tensor {
+	values := make([]T, t.Size())
+	for i, v := range spec.Values[T](t) {
+		values[i] = T(f(float64(v)))
+	}
+	return spec.NewTensor(t.Shape(), values)
+}
+
+func isNotFinite(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }
+
+// A spread gathers how far one output moves from run to run.
+type spread struct {
+	want  spec.Tensor
+	bound spec.Bound
+	// jumps says that more than the value of a finite float has changed.
+	jumps bool
+}
+
+func newSpread(want spec.Tensor) *spread { return &spread{want: want, bound: want.RoundingBound(0)} }
+
+// allow widens the bound for what another rounding has given.
+func (s *spread) allow(other spec.Tensor) {
+	if other.DType() == s.want.DType() && other.Size() == s.want.Size() {
+		wanted := s.want.Floats()
+		for i, v := range other.Floats() {
+			if allowed := margin * math.Abs(v-wanted[i]); !isNotFinite(allowed) {
+				s.bound[i] = max(s.bound[i], allowed)
+			}
+		}
+	}
+	s.require(other)
+}
+
+// require notes a result that must lie within the bound as it is.
+func (s *spread) require(other spec.Tensor) { s.jumps = s.jumps || !s.want.Within(other, s.bound) }
+
+// isSteady reports whether the bound tells a right result from a wrong one, such as all zeros.
+func (s *spread) isSteady() bool {
+	const leastRatio = 4
+	return !s.jumps && (len(s.bound) == 0 || leastRatio*slices.Max(s.bound) <= largest(s.want))
+}

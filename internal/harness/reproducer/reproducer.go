@@ -1,0 +1,120 @@
+// Package reproducer writes what a maintainer needs of a finding: a script in the
+// implementation's own API that shows the fault, and an issue to file.
+//
+// A script ends with status 1 if the fault shows, 0 if the implementation is
+// right and 2 if the script is broken. One for a crash or a hang dies of a signal.
+package reproducer
+
+import (
+	"cmp"
+	"embed"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"text/template"
+
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/harness/report"
+	"github.com/tfconform/conform/internal/harness/runner"
+	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/spec"
+)
+
+// A Fault is a finding, and where it was found.
+type Fault struct {
+	*corpus.Case
+	Found     *oracles.Property
+	Kind      oracles.Kind
+	Signature string
+	Title     string // the finding's headline
+	Summary   string
+	Detail    string
+
+	Implementation, Version string
+	// Bundled names the bundled adapter. There is no script without one.
+	Bundled string
+	// Replay is the command that checks the case again, from inside its folder.
+	Replay string
+}
+
+// FaultOf returns a finding of one of r's results. The finding must hold its case.
+func FaultOf(r *report.Report, result *runner.Result, finding *runner.Finding) *Fault {
+	return &Fault{
+		Case: finding.Case, Found: cmp.Or(oracles.Lookup(result.ID), &oracles.Property{ID: result.ID}),
+		Kind: finding.Kind, Signature: finding.Signature, Summary: finding.Summary, Detail: finding.Detail,
+		Title: finding.Headline(), Implementation: r.Implementation.Name, Version: r.Implementation.Version,
+		Bundled: r.Bundled, Replay: r.Replay + " .",
+	}
+}
+
+// IsFatal reports whether the fault ends the process or keeps it from ending.
+func (f *Fault) IsFatal() bool { return f.Kind == oracles.Crash || f.Kind == oracles.Timeout }
+
+// A Script is a program of one file.
+type Script struct {
+	Text string
+	*language
+}
+
+// ErrNoScript reports a finding that only conform can replay.
+var ErrNoScript = errors.New("there is no standalone script")
+
+func noScript(format string, args ...any) error {
+	return fmt.Errorf("%w for %s", ErrNoScript, fmt.Sprintf(format, args...))
+}
+
+// Script writes the fault's script, or fails with ErrNoScript.
+func (f *Fault) Script() (*Script, error) {
+	switch {
+	case f.Bundled == "":
+		return nil, noScript("an implementation without a bundled adapter")
+	case f.Bundled == tensorFlow:
+		return tensorFlowScript(f)
+	case !f.isOfRun():
+		return nil, noScript("%s on %s", f.Found.ID, f.Bundled)
+	}
+	return driverScript(f)
+}
+
+// isOfRun reports whether the fault lies in running a graph, whatever the property.
+func (f *Fault) isOfRun() bool {
+	needsMore := slices.ContainsFunc(f.Found.Needs, func(c spec.Capability) bool { return c != spec.Execution && c != spec.Gradients })
+	return !needsMore && f.Graph != nil && f.HasAnswer()
+}
+
+// Files returns issue.md and, if there is one, the script, by file name.
+func (f *Fault) Files() (map[string][]byte, error) {
+	script, noScript := f.Script()
+	issue, err := f.issue(script, noScript)
+	files := map[string][]byte{"issue.md": []byte(issue)}
+	if noScript == nil {
+		files[script.File] = []byte(script.Text)
+	}
+	return files, err
+}
+
+//go:embed templates
+var templateFiles embed.FS
+
+// The usual delimiters are common in C++.
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Delims("<%", "%>").
+		Funcs(joined(pythonFuncs, cxxFuncs, nodeFuncs, markdownFuncs)).ParseFS(templateFiles, "templates/*"))
+})
+
+func joined(sets ...template.FuncMap) template.FuncMap {
+	all := template.FuncMap{}
+	for _, set := range sets {
+		maps.Copy(all, set)
+	}
+	return all
+}
+
+func render(name string, data any) (string, error) {
+	var text strings.Builder
+	err := templates().ExecuteTemplate(&text, name, data)
+	return text.String(), err
+}

@@ -1,0 +1,317 @@
+// Package runner checks a property on saved and generated cases, and turns the
+// failures into reduced findings. A seed gives one result at any number of jobs.
+package runner
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"slices"
+	"sync"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/internal/core/retry"
+	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/spec"
+)
+
+// The budget of a run unless it is given one.
+const (
+	DefaultSeed  = 1
+	DefaultCases = 1000
+)
+
+// Options apply to a whole search.
+type Options struct {
+	Seed  uint64
+	Shard Shard
+	Jobs  int // checks at once; with 1 or less, the subject is never called concurrently
+	// Deadline, if set, is when generation stops. Reducing goes on for a short while more.
+	Deadline time.Time
+	// MinPrecision is the least that the score deadness.Precision may be.
+	MinPrecision float64
+	// Adaptive varies the mix of features from batch to batch, lets cases grow, and
+	// favours pairs of features that have been rare.
+	Adaptive bool
+	// Sources are runs of which some of the cases are variations.
+	Sources []spec.Run
+	// Found, if set, is called as soon as the search has a finding that is not saved.
+	// The Result is then fit to be saved and to be gone on from.
+	Found func(*Search)
+	// Ledger, if set, is shared with the run's other searches, which must not run at once.
+	Ledger *Ledger
+	// Previous, if set, is the build before the subject. Only what fails alike there is excused.
+	Previous *oracles.Subject
+	// KeepsRecord has the search fill in its Result's Record.
+	KeepsRecord bool
+	// Progress, if set, is called after each case, from any goroutine.
+	Progress func()
+}
+
+// A Search is one property being checked on one subject.
+type Search struct {
+	Result
+	// Exhausted says that the search can learn no more.
+	Exhausted bool
+
+	property  *oracles.Property
+	subject   *oracles.Subject
+	options   Options
+	drafts    *rapid.Generator[oracles.Draft]
+	mutations *rapid.Generator[oracles.Draft] // nil if there is nothing to mutate
+	batches   batchGenerators
+	ahead     sync.Map // the first drawing of some positions that are soon to be checked
+	outside   bool     // whether no case could be drawn within the subject's description
+}
+
+// NewSearch begins a search, or goes on with an earlier one if that is not nil.
+func NewSearch(p *oracles.Property, s *oracles.Subject, options Options, earlier *Result) *Search {
+	search := &Search{
+		Result:   Result{ID: p.ID, Findings: []*Finding{}},
+		property: p, subject: s, options: options,
+		drafts:    p.Drafts(generators.Settings{Subject: s.Description}),
+		mutations: p.Mutations(options.Sources),
+	}
+	if earlier != nil {
+		search.Result = *earlier
+	}
+	for _, f := range search.Findings {
+		f.Name = path.Base(f.Path)
+	}
+	if options.KeepsRecord {
+		search.Record = newRecord(p.ID, options.Seed)
+	}
+	if search.Applies() {
+		options.Ledger.join(search)
+		search.recountFailures()
+	}
+	search.judge()
+	return search
+}
+
+// Applies reports whether the subject has what the property needs.
+func (s *Search) Applies() bool { return len(s.property.Lacks(s.subject)) == 0 }
+
+// Drafts returns the generator of the search's cases.
+func (s *Search) Drafts() *rapid.Generator[oracles.Draft] { return s.drafts }
+
+// A cost is a share of the patience that one step of a search has with an
+// implementation that keeps hanging or dying. It is counted, not timed, so that
+// the step ends at the same case on every machine.
+type cost int
+
+const patience cost = 60
+
+func costOf(o oracles.Outcome) cost {
+	switch {
+	case o.Kind == oracles.Timeout:
+		return 30
+	case o.Status == oracles.Inconclusive:
+		return 6
+	case o.Kind == oracles.Crash:
+		return 3
+	}
+	return 0
+}
+
+// A trial is one checked case.
+type trial struct {
+	oracles.Outcome
+	draft       oracles.Draft // nil for a saved case
+	position    int           // in the stream
+	given       *corpus.Case
+	checked     *corpus.Case // that, or one that shows its failure more directly
+	features    oracles.Features
+	pattern     []string // of checked, once a failure is being recorded
+	discarded   int
+	isMutation  bool
+	ops         []string // of the case's graph
+	crashes     []error  // that did not repeat
+	isSteered   bool
+	isGuard     bool // it counts only if it fails
+	standing    standing
+	fingerprint string // of given, where it is needed
+	// nothingLeft, if set, says why no further draw is of use.
+	nothingLeft string
+}
+
+// Run checks the saved cases, and then so many generated ones.
+func (s *Search) Run(ctx context.Context, saved []*corpus.Case, count int) {
+	s.replay(ctx, saved)
+	s.Generate(ctx, count)
+	s.Guard(ctx)
+	if !s.Applies() {
+		return
+	}
+	if !s.outside {
+		s.Unreached += count - s.Next
+	}
+	s.judge()
+	if ctx.Err() != nil && s.Verdict != Fail {
+		s.Verdict, s.Reason = Inconclusive, cmp.Or(s.Reason, "interrupted")
+	}
+}
+
+// replay checks those of the saved cases that the property takes.
+func (s *Search) replay(ctx context.Context, cases []*corpus.Case) {
+	cases = slices.DeleteFunc(slices.Clone(cases), func(c *corpus.Case) bool { return !s.property.Takes(c) })
+	done := 0
+	s.step(ctx, &done, len(cases), func(int) int { return roundSize }, func(ctx context.Context, i int) trial {
+		saved := cases[i]
+		o := s.property.Replay(ctx, s.subject, saved)
+		return trial{Outcome: o, given: saved, checked: saved, ops: oracles.OpsOf(saved)}
+	})
+	if s.Applies() {
+		s.Unreached += len(cases) - done
+	}
+	s.Corpus = &Tally{}
+	s.Corpus.Add(&s.Tally, 1)
+}
+
+// Generate checks the next count cases of the seed's stream.
+func (s *Search) Generate(ctx context.Context, count int) {
+	end := s.Next + count
+	defer s.ahead.Clear()
+	s.step(ctx, &s.Next, end, roundAt, func(ctx context.Context, i int) trial {
+		s.drawAhead(i, end)
+		return s.generate(ctx, s.options.Shard.position(i))
+	})
+}
+
+// Turn returns how many cases to ask of Generate, where searches take turns.
+func (s *Search) Turn() int { return roundAt(s.Next) }
+
+// Try checks one draft from Drafts.
+func (s *Search) Try(ctx context.Context, draft oracles.Draft) {
+	if c, decided := draft.Case(); decided {
+		s.step(ctx, new(int), 1, roundAt, func(ctx context.Context, _ int) trial { return s.check(ctx, draft, c) })
+	}
+}
+
+func (s *Search) check(ctx context.Context, draft oracles.Draft, c *corpus.Case) trial {
+	return s.checkDrawing(ctx, drawing{draft: draft, given: c, features: oracles.FeaturesOf(c)})
+}
+
+func (s *Search) checkDrawing(ctx context.Context, d drawing) trial {
+	o := s.property.Check(ctx, s.subject, d.given)
+	return trial{
+		Outcome: o, draft: d.draft, given: d.given, checked: cmp.Or(o.Shown, d.given),
+		features: d.features, discarded: d.attempt, isMutation: d.isMutation, ops: oracles.OpsOf(d.given),
+	}
+}
+
+// A trialAt checks the case at a position.
+type trialAt func(ctx context.Context, position int) trial
+
+// step records trials in order, and advances next with each, up to end. round gives the
+// size of the round at a position.
+func (s *Search) step(ctx context.Context, next *int, end int, round func(position int) int, run trialAt) {
+	if !s.Applies() {
+		return
+	}
+	start := time.Now()
+	defer func() {
+		s.Seconds += time.Since(start).Seconds()
+		s.judge()
+	}()
+	expired := func() bool {
+		return ctx.Err() != nil || !s.options.Deadline.IsZero() && time.Now().After(s.options.Deadline)
+	}
+	for spent := cost(0); *next < end && !expired(); {
+		if spent >= patience {
+			s.Reason = cmp.Or(s.Reason, "stopped early, because the implementation keeps crashing or hanging")
+			break
+		}
+		first := *next
+		for _, t := range runRound(min(end-first, round(first)), s.options.Jobs, func(i int) (trial, roundControl) {
+			if expired() {
+				return trial{}, endBefore
+			}
+			logging, log := retry.WithLog(ctx)
+			t := s.withStanding(logging, run(logging, first+i))
+			t.crashes = append(t.crashes, log.Crashes()...)
+			if s.options.Progress != nil {
+				s.options.Progress()
+			}
+			switch {
+			case ctx.Err() != nil:
+				return t, endBefore
+			case costOf(t.Outcome) > 0, t.nothingLeft != "":
+				return t, endAfter
+			case t.Status != oracles.Failed:
+				t.given, t.checked = nil, nil // a round holds on only to what it needs
+			}
+			return t, goOn
+		}) {
+			if s.Exhausted = t.nothingLeft != ""; s.Exhausted {
+				s.Reason, s.outside = t.nothingLeft, t.Status == oracles.Unsupported
+				return
+			}
+			// A campaign that goes on meets this failure again, with time to reduce it.
+			if t.Status == oracles.Failed && s.hasNewFinding() && expired() {
+				return
+			}
+			excusedBefore := s.Excused
+			s.record(ctx, t)
+			// Accepted faults must not keep the rest from being checked, but generated hangs could take hours.
+			if s.Excused == excusedBefore || t.draft != nil && t.Kind == oracles.Timeout {
+				spent += costOf(t.Outcome)
+			}
+			*next++
+			if t.Status == oracles.Failed && s.options.Found != nil && slices.ContainsFunc(s.Findings, func(f *Finding) bool { return f.Path == "" }) {
+				s.judge()
+				s.options.Found(s)
+			}
+		}
+	}
+}
+
+func (s *Search) record(ctx context.Context, t trial) {
+	s.Discarded += t.discarded
+	s.Steered = s.Steered || t.isSteered
+	if len(t.crashes) > 0 && s.Crashes == 0 {
+		s.Crash = oracles.UnrepeatedCrash(t.crashes[0]).Message()
+	}
+	s.Crashes += len(t.crashes)
+	fate := fateOf(t.Outcome)
+	switch {
+	case t.isGuard && t.Status != oracles.Failed && t.Status != oracles.Inconclusive:
+		return
+	case t.IsUndeclared():
+		s.Undeclared++
+		return
+	case t.Status == oracles.Vacuous:
+		s.Discarded++
+		if t.discarded == attempts { // the position has given no case
+			s.Unreached++
+		}
+		return
+	case t.Status == oracles.Unsupported:
+		if s.Cases+s.Inconclusive == 0 {
+			s.Reason = t.Summary
+		}
+	case t.Status == oracles.Inconclusive:
+		if s.Inconclusive == 0 {
+			s.Reason = t.Message()
+		}
+	case s.Cases+s.Inconclusive == 0:
+		s.Reason = ""
+	}
+	if t.draft != nil && fate.checked() > 0 {
+		s.Generated++
+		s.addScores(t.Scores)
+		s.count(t.features)
+	}
+	if t.Status == oracles.Failed {
+		fate = s.recordFailure(ctx, t)
+	}
+	if fate.Excused > 0 && t.standing == isUnrecorded {
+		s.Resembling++
+	}
+	s.countCases(fate, t.ops)
+	s.keepRecord(t, fate)
+}

@@ -1,0 +1,189 @@
+package runner
+
+// Which case stands at each position of a seed's stream.
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"math/bits"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/zeebo/xxh3"
+	"pgregory.net/rapid"
+
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/internal/core/retry"
+	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/spec"
+)
+
+// hash is the stream's one source of chance.
+func (s *Search) hash(purpose string, numbers ...int) uint64 {
+	name := s.ID + purpose
+	for _, number := range numbers {
+		name += "/" + strconv.Itoa(number)
+	}
+	return xxh3.HashStringSeed(name, s.options.Seed)
+}
+
+// batchSize is how many positions of an adaptive stream share their settings.
+const batchSize = 64
+
+// settingsOf varies an adaptive stream: every other batch keeps to a random half of
+// the ops and forms, and the largest size doubles each time the stream grows eightfold.
+func (s *Search) settingsOf(batch int) generators.Settings {
+	const mostDoublings = 3
+	settings := generators.Settings{Subject: s.subject.Description}
+	if batch%2 == 1 {
+		settings.Mix = s.hash("/mix", batch) | 1
+	}
+	doublings := min(mostDoublings, bits.Len(uint(batch/8))/3)
+	settings.Doublings = int(s.hash("/size", batch) % uint64(doublings+1))
+	return settings
+}
+
+// batchGenerators keeps the generators of the latest batches.
+type batchGenerators struct {
+	sync.Mutex
+	byBatch map[int]*rapid.Generator[oracles.Draft]
+}
+
+func (s *Search) generatorAt(position int) *rapid.Generator[oracles.Draft] {
+	if !s.options.Adaptive {
+		return s.drafts
+	}
+	s.batches.Lock()
+	defer s.batches.Unlock()
+	batch := position / batchSize
+	if s.batches.byBatch[batch] == nil {
+		if s.batches.byBatch == nil {
+			s.batches.byBatch = map[int]*rapid.Generator[oracles.Draft]{}
+		}
+		// Positions come nearly in order, and a generator that is dropped too soon is made again.
+		maps.DeleteFunc(s.batches.byBatch, func(old int, _ *rapid.Generator[oracles.Draft]) bool { return old < batch-2 })
+		s.batches.byBatch[batch] = s.property.Drafts(s.settingsOf(batch))
+	}
+	return s.batches.byBatch[batch]
+}
+
+// draw returns one draft for a position, and whether it is a mutation of a saved case.
+// Where a batch's settings keep giving nothing of use, the plain ones take over.
+func (s *Search) draw(position, attempt int) (draft oracles.Draft, isMutation bool) {
+	const mutationsTried, variedTried = 10, 50
+	seed := int(s.hash("", position, attempt))
+	switch {
+	case s.mutations != nil && attempt < mutationsTried && s.hash("/mutate", position)%16 == 0:
+		return s.mutations.Example(seed), true
+	case attempt < variedTried:
+		return s.generatorAt(position).Example(seed), false
+	}
+	return s.drafts.Example(seed), false
+}
+
+// attempts is the most draws that one position gets.
+const attempts = 200
+
+// A drawing is a draft with its case, which is nil if the position has no attempt left.
+type drawing struct {
+	draft      oracles.Draft
+	isMutation bool
+	attempt    int
+	given      *corpus.Case
+	features   oracles.Features
+}
+
+// drawDecided returns the first draft of a position, from an attempt on, that has one right answer.
+func (s *Search) drawDecided(position, attempt int) drawing {
+	for ; attempt < attempts; attempt++ {
+		draft, isMutation := s.draw(position, attempt)
+		if c, decided := draft.Case(); decided {
+			return drawing{draft, isMutation, attempt, c, oracles.FeaturesOf(c)}
+		}
+	}
+	return drawing{}
+}
+
+// seeksNovelty reports whether a position holds out for a rare pair of features.
+func (s *Search) seeksNovelty(position int) bool {
+	return s.options.Adaptive && s.Coverage != nil && s.hash("/novel", position)%8 == 0
+}
+
+func (s *Search) generate(ctx context.Context, position int) trial {
+	const detours, looksForNovelty = 30, 8
+	var spent cost
+	avoided, undeclared := false, ""
+	established, isSteered := s.steady(isUnrecorded), false
+	// Half of a campaign's cases go around what has been found, so that it hides nothing else.
+	goesAround, seeksNovelty := s.options.Adaptive && s.hash("/around", position)%2 == 0, s.seeksNovelty(position)
+	// The pass rate of a run may go on a certificate, so it goes only around the crashes that fail it.
+	shunned := slices.DeleteFunc(slices.Clone(established), func(f *Finding) bool { return f.Known != "" && !s.options.Adaptive })
+	isWanted := func(d drawing) bool {
+		slow, quick := s.foreseen(d.given, shunned, goesAround && d.attempt < detours)
+		avoided, isSteered = avoided || slow, isSteered || slow || quick
+		return !slow && !quick &&
+			(!seeksNovelty || d.attempt >= looksForNovelty || s.Coverage.hasRarePair(d.features, s.Generated))
+	}
+	first := s.firstDrawing(position)
+	if first.given == nil && s.subject.IsPartial() {
+		undeclared = "nothing that is declared meets the property's premise"
+	}
+	for d := first; d.given != nil; d = s.drawDecided(position, d.attempt+1) {
+		if !isWanted(d) {
+			continue
+		}
+		t := s.checkExpecting(ctx, d, established)
+		t.position, t.isSteered = position, isSteered
+		if spent += costOf(t.Outcome); t.Status == oracles.Vacuous && spent > patience/6 {
+			t.Status = oracles.Inconclusive
+		}
+		if t.IsUndeclared() {
+			undeclared = t.Summary
+		} else if t.Status != oracles.Vacuous {
+			return t
+		}
+	}
+	t := trial{discarded: attempts, isSteered: isSteered}
+	switch {
+	case undeclared != "" && s.Generated+s.Unsupported == 0 && position == s.options.Shard.position(s.Next):
+		t.Status, t.nothingLeft = oracles.Unsupported, "its cases lie outside the implementation or the profile: "+undeclared
+		return t
+	case avoided:
+		t.nothingLeft = "stopped early, because every further case would repeat a crash or hang that is found"
+	case undeclared != "":
+		t.Status = oracles.Vacuous
+		return t
+	}
+	t.Status, t.Summary = oracles.Inconclusive, fmt.Sprintf("%d cases in a row did not meet the property's premise", attempts)
+	return t
+}
+
+// checkExpecting does not confirm a crash or hang that a finding accounts for, which would cost
+// another process and twice the deadline.
+func (s *Search) checkExpecting(ctx context.Context, d drawing, established []*Finding) trial {
+	if isExpected, _ := s.foreseen(d.given, established, false); isExpected {
+		t := s.checkDrawing(retry.Waive(ctx), d)
+		if !isSlow(t.Kind) {
+			return t
+		}
+		t.pattern = s.property.PatternOf(t.checked)
+		isExplained := slices.ContainsFunc(established, func(f *Finding) bool { return f.explains(t.group()) })
+		if isExplained && !s.options.Ledger.hasPassed(s.property, d.given) {
+			return t
+		}
+		return s.confirm(ctx, d, t)
+	}
+	return s.checkDrawing(ctx, d)
+}
+
+// confirm checks a case again after an unconfirmed crash or hang. A crash is kept on record.
+func (s *Search) confirm(ctx context.Context, d drawing, first trial) trial {
+	t := s.checkDrawing(ctx, d)
+	if first.Kind == oracles.Crash && !isSlow(t.Kind) {
+		t.crashes = append(t.crashes, fmt.Errorf("%w: %s", spec.ErrCrash, first.Message()))
+	}
+	return t
+}
