@@ -8,8 +8,8 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/internal/core/declared"
+	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/oracles/internal/feature"
-	"github.com/tfconform/conform/oracles/internal/graphs"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
 )
@@ -39,8 +39,8 @@ func CheckLacks(d spec.Description) error {
 // OpsOf lists the ops of a case's graph, each once and as a Description names it.
 func OpsOf(c *corpus.Case) []string {
 	var used []string
-	for n := range graphs.EveryNode(c.Graph) {
-		if op := graphs.DeclaredOp(n); !slices.Contains(used, op) {
+	for n := range subgraph.EveryNode(c.Graph) {
+		if op := declared.Op(n); !slices.Contains(used, op) {
 			used = append(used, op)
 		}
 	}

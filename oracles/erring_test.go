@@ -6,8 +6,9 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/tfconform/conform/generators/gradient"
 	"github.com/tfconform/conform/impl"
-	"github.com/tfconform/conform/oracles/internal/graphs"
+	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/oracles/internal/oracletest"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
@@ -44,7 +45,7 @@ func (e errsInCreators) QueryRegistry(context.Context, *protocol.RegistryQuery) 
 }
 
 func (e errsInGradients) Execute(ctx context.Context, run spec.Run) ([]spec.Tensor, error) {
-	if graphs.GradientNode(run.Graph.GetNode()) != nil {
+	if subgraph.NodesByName(run.Graph)[gradient.NodeName] != nil {
 		return nil, e.err
 	}
 	return e.Reference.Execute(ctx, run)

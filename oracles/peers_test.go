@@ -11,10 +11,10 @@ import (
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
 	"github.com/tfconform/conform/internal/core/declared"
+	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/internal/graphtext"
 	"github.com/tfconform/conform/internal/testenv"
 	"github.com/tfconform/conform/oracles/internal/feature"
-	"github.com/tfconform/conform/oracles/internal/graphs"
 	"github.com/tfconform/conform/oracles/internal/judge"
 	"github.com/tfconform/conform/spec"
 )
@@ -23,7 +23,7 @@ import (
 func lackedBy(s *Subject, c *corpus.Case) []string {
 	entries := slices.DeleteFunc(feature.Of(c).Names(), s.Takes)
 	entries = append(entries, feature.DetailsOf(c, func(name string) bool { return !s.Takes(name) })...)
-	for n := range graphs.EveryNode(c.Graph) {
+	for n := range subgraph.EveryNode(c.Graph) {
 		rest := s.Description
 		for {
 			use, isMissing := declared.Missing(rest, n.GetOp(), n.GetAttr(), nil)
@@ -77,7 +77,7 @@ type probe struct {
 }
 
 func newProbe(c *corpus.Case, entry string, otherLacks int) probe {
-	p := probe{c, otherLacks, len(slices.Collect(graphs.EveryNode(c.Graph)))}
+	p := probe{c, otherLacks, len(slices.Collect(subgraph.EveryNode(c.Graph)))}
 	if slices.ContainsFunc((&feature.Inspection{Case: c}).Tensors(), feature.IsWide) {
 		p.distractions++
 	}

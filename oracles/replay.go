@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/tfconform/conform/corpus"
-	"github.com/tfconform/conform/oracles/internal/graphs"
+	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/oracles/internal/judge"
 	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
@@ -46,7 +46,7 @@ func checkNames(c *corpus.Case) error {
 	if c.Error != spec.OK {
 		return nil
 	}
-	nodes := graphs.NodesByName(c.Graph)
+	nodes := subgraph.NodesByName(c.Graph)
 	fed, values := c.SortedFeeds()
 	for i, name := range slices.Concat(fed, c.Fetches, c.Targets, c.Mismatching) {
 		nodeName, _ := spec.SplitTensorName(name)

@@ -14,7 +14,6 @@ import (
 	"github.com/tfconform/conform/generators/program"
 	"github.com/tfconform/conform/oracles/internal/answers"
 	"github.com/tfconform/conform/oracles/internal/feature"
-	"github.com/tfconform/conform/oracles/internal/graphs"
 	"github.com/tfconform/conform/oracles/internal/judge"
 	"github.com/tfconform/conform/oracles/internal/model"
 	"github.com/tfconform/conform/oracles/property"
@@ -52,7 +51,7 @@ var conservative = &property.Property{
 		if err != nil {
 			return property.FailedWith("deadness analysis", err)
 		}
-		isFlagged := graphs.SetOf(flagged)
+		isFlagged := setOf(flagged)
 		missed := slices.DeleteFunc(slices.Clone(c.Mismatching), func(name string) bool { return isFlagged[name] })
 		if len(missed) == 0 {
 			return property.Outcome{Scores: precision(c, isFlagged)}
@@ -127,7 +126,7 @@ func precision(c *corpus.Case, isFlagged map[string]bool) []property.Score {
 	if !c.Exact {
 		return nil
 	}
-	all, mismatches, hasLoop := property.Score{Name: Precision}, graphs.SetOf(c.Mismatching), false
+	all, mismatches, hasLoop := property.Score{Name: Precision}, setOf(c.Mismatching), false
 	for _, n := range c.Graph.GetNode() {
 		hasLoop = hasLoop || n.GetOp() == "Enter"
 		if len(n.GetInput()) < 2 || n.Op == "Merge" || mismatches[n.Name] {
@@ -218,4 +217,12 @@ func describeFeeds(feeds map[string]spec.Tensor) string {
 		parts = append(parts, fmt.Sprintf("%s = %s", strings.TrimSuffix(name, ":0"), value))
 	}
 	return strings.Join(parts, ", ")
+}
+
+func setOf(names []string) map[string]bool {
+	set := make(map[string]bool, len(names))
+	for _, name := range names {
+		set[name] = true
+	}
+	return set
 }

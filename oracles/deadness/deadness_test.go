@@ -16,7 +16,6 @@ import (
 	"github.com/tfconform/conform/internal/graphtext"
 	"github.com/tfconform/conform/oracles/internal/answers"
 	"github.com/tfconform/conform/oracles/internal/feature"
-	"github.com/tfconform/conform/oracles/internal/graphs"
 	"github.com/tfconform/conform/oracles/internal/model"
 	"github.com/tfconform/conform/oracles/internal/oracletest"
 	"github.com/tfconform/conform/oracles/property"
@@ -34,7 +33,7 @@ func TestTheReferenceRaisesHalfTheFalseAlarmsOnLoops(t *testing.T) {
 			if err != nil {
 				t.Fatalf("seed %d on %s: %v", seed, subjects[i].Name, err)
 			}
-			if scores := precision(c, graphs.SetOf(flagged)); scores != nil {
+			if scores := precision(c, setOf(flagged)); scores != nil {
 				alarms[i] += scores[0].Of - scores[0].Hits
 			}
 		}

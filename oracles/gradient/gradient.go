@@ -12,9 +12,9 @@ import (
 	"github.com/tfconform/conform/generators/gradient"
 	"github.com/tfconform/conform/generators/op"
 	"github.com/tfconform/conform/internal/core/arith"
+	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/oracles/internal/dual"
 	"github.com/tfconform/conform/oracles/internal/feature"
-	"github.com/tfconform/conform/oracles/internal/graphs"
 	"github.com/tfconform/conform/oracles/internal/judge"
 	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
@@ -79,7 +79,7 @@ func gradientProperty(
 	return &property.Property{
 		ID: id, Claim: claim, Clauses: []string{clause}, Needs: append(needs, spec.Gradients, spec.Execution),
 		Drafts: drafts, Check: check,
-		Fits: func(c *corpus.Case) bool { return c.Property == id && graphs.GradientNode(c.Graph.GetNode()) != nil },
+		Fits: func(c *corpus.Case) bool { return c.Property == id && gradientNode(c.Graph.GetNode()) != nil },
 	}
 }
 
@@ -200,12 +200,12 @@ var noGradientCodes = []spec.Code{spec.Unimplemented, spec.NotFound}
 
 // differentiatedOps lists the ops that the SymbolicGradients of a graph name, and those in its functions.
 func differentiatedOps(g *pb.GraphDef) (names []string) {
-	for n := range graphs.EveryNode(g) {
+	for n := range subgraph.EveryNode(g) {
 		name := n.GetOp()
 		if name == spec.GradientOp {
 			name = differentiated(n).GetName()
 		}
-		if name != "Placeholder" && name != "Const" && graphs.FindFunction(g.GetLibrary(), name) == nil {
+		if name != "Placeholder" && name != "Const" && subgraph.FindFunction(g.GetLibrary(), name) == nil {
 			names = append(names, name)
 		}
 	}
@@ -239,7 +239,7 @@ func checkLoweredGradient(ctx context.Context, s *property.Subject, c *corpus.Ca
 	}
 	nodes := lowered.Graph.GetNode()
 	if slices.ContainsFunc(nodes, feature.IsFunctional) {
-		nodes = slices.Collect(graphs.EveryNode(lowered.Graph))
+		nodes = slices.Collect(subgraph.EveryNode(lowered.Graph))
 	}
 	if !slices.ContainsFunc(nodes, func(n *pb.NodeDef) bool { return n.GetOp() == spec.GradientOp }) {
 		return property.Wrongf("lowers too much", "the lowered graph has no %s", spec.GradientOp)
@@ -249,7 +249,7 @@ func checkLoweredGradient(ctx context.Context, s *property.Subject, c *corpus.Ca
 }
 
 func checkInstantiatedGradient(ctx context.Context, s *property.Subject, c *corpus.Case) property.Outcome {
-	n, run := graphs.GradientNode(c.Graph.Node), &protocol.RuntimeCall_Run{Label: 1}
+	n, run := gradientNode(c.Graph.Node), &protocol.RuntimeCall_Run{Label: 1}
 	for _, input := range n.Input {
 		feed, isFed := c.Feeds[input+":0"]
 		if !isFed {
@@ -277,4 +277,12 @@ func checkInstantiatedGradient(ctx context.Context, s *property.Subject, c *corp
 		}
 	}
 	return compareGradient(s, "the instantiated gradient", c, got, err)
+}
+
+// gradientNode returns a node that asks for a gradient, or nil.
+func gradientNode(nodes []*pb.NodeDef) *pb.NodeDef {
+	if at := slices.IndexFunc(nodes, func(n *pb.NodeDef) bool { return n.GetName() == gradient.NodeName }); at >= 0 {
+		return nodes[at]
+	}
+	return nil
 }

@@ -21,7 +21,6 @@ import (
 	"github.com/tfconform/conform/internal/core/arith"
 	"github.com/tfconform/conform/internal/testenv"
 	"github.com/tfconform/conform/oracles/internal/dual"
-	"github.com/tfconform/conform/oracles/internal/graphs"
 	"github.com/tfconform/conform/oracles/internal/judge"
 	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
@@ -32,7 +31,10 @@ import (
 
 func TestTheModelDecidesEveryOpWithAGradient(t *testing.T) {
 	// These hand their upstream gradients on, and have no row of their own.
-	decided := graphs.SetOf([]string{"IdentityN", "Snapshot", "PlaceholderWithDefault", "ReadVariableOp", "PartitionedCall", "StatefulPartitionedCall"})
+	decided := map[string]bool{
+		"IdentityN": true, "Snapshot": true, "PlaceholderWithDefault": true, "ReadVariableOp": true,
+		"PartitionedCall": true, "StatefulPartitionedCall": true,
+	}
 	calls := op.Smooth(generators.Settings{})
 	for seed := range 2000 {
 		call := calls.Example(seed)

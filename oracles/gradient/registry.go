@@ -10,7 +10,7 @@ import (
 	"github.com/tfconform/conform/generators/gradient"
 	"github.com/tfconform/conform/generators/op"
 	"github.com/tfconform/conform/internal/core/arith"
-	"github.com/tfconform/conform/oracles/internal/graphs"
+	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/oracles/internal/judge"
 	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
@@ -82,7 +82,7 @@ func gradientOfGradientCase(call op.Sample) (*corpus.Case, bool) {
 	if !isValid {
 		return nil, false
 	}
-	n := graphs.GradientNode(inner.Graph.Node)
+	n := gradientNode(inner.Graph.Node)
 	p := gradient.Point{F: &pb.NameAttrList{Name: spec.GradientOp, Attr: n.Attr}}
 	for _, input := range n.Input {
 		p.Args = append(p.Args, inner.Feeds[input+":0"])
@@ -91,7 +91,7 @@ func gradientOfGradientCase(call op.Sample) (*corpus.Case, bool) {
 }
 
 func checkFollowsRegistry(ctx context.Context, s *property.Subject, c *corpus.Case) property.Outcome {
-	op := differentiated(graphs.GradientNode(c.Graph.Node))
+	op := differentiated(gradientNode(c.Graph.Node))
 	if op == nil || op.Name == spec.GradientOp {
 		return checkGradient(ctx, s, c)
 	}
@@ -148,7 +148,7 @@ func callingRegistered(run spec.Run, op *pb.NameAttrList, function *pb.FunctionD
 	run = withRegistered(run, "PartitionedCall", op, function)
 	args := slices.Concat(function.GetSignature().GetInputArg(), function.GetSignature().GetOutputArg())
 	if slices.ContainsFunc(args, func(a *pb.OpDef_ArgDef) bool { return a.GetNumberAttr()+a.GetTypeListAttr() != "" }) {
-		n := graphs.GradientNode(run.Graph.Node)
+		n := gradientNode(run.Graph.Node)
 		n.Op, n.Attr = differentiated(n).Name, op.Attr
 	}
 	return run
@@ -164,7 +164,7 @@ func withRegistered(run spec.Run, nodeOp string, op *pb.NameAttrList, function *
 	function.Signature.Name = "registered"
 	run.Graph = proto.CloneOf(run.Graph)
 	run.Graph.Library = &pb.FunctionDefLibrary{Function: []*pb.FunctionDef{function}}
-	n := graphs.GradientNode(run.Graph.Node)
+	n := gradientNode(run.Graph.Node)
 	n.Op, n.Attr[spec.FuncAttr] = nodeOp, pb.FuncAttr(&pb.NameAttrList{Name: function.Signature.Name, Attr: op.Attr})
 	return run
 }
@@ -172,9 +172,9 @@ func withRegistered(run spec.Run, nodeOp string, op *pb.NameAttrList, function *
 // checkRegisteredSecondOrder puts the registry's function in place of the one that
 // holds a SymbolicGradient. A finding must not keep it, as a fix would change it.
 func checkRegisteredSecondOrder(ctx context.Context, s *property.Subject, c *corpus.Case) property.Outcome {
-	op := differentiated(graphs.GradientNode(graphs.FindFunction(c.Graph.Library,
+	op := differentiated(gradientNode(subgraph.FindFunction(c.Graph.Library,
 		gradient.DerivativeFunction).GetNodeDef()))
-	if op == nil || differentiated(graphs.GradientNode(c.Graph.Node)) == nil {
+	if op == nil || differentiated(gradientNode(c.Graph.Node)) == nil {
 		return judge.Unmet("the case does not differentiate a function that holds a %s", spec.GradientOp)
 	}
 	if err := judge.Admits(s, c); err != nil {

@@ -10,9 +10,9 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators/program"
+	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/oracles/internal/answers"
 	"github.com/tfconform/conform/oracles/internal/feature"
-	"github.com/tfconform/conform/oracles/internal/graphs"
 	"github.com/tfconform/conform/oracles/internal/judge"
 	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
@@ -26,7 +26,7 @@ var isWellFormed = formProperty("lowering.output-is-well-formed", "lowering.6",
 			return property.Wrongf("ill-formed", "the lowered graph is ill-formed: %v", err).
 				Phrased("lowering %s gives an ill-formed graph")
 		}
-		nodes := graphs.NodesByName(lowered)
+		nodes := subgraph.NodesByName(lowered)
 		for _, n := range lowered.GetNode() {
 			groups := n.GetAttr()["_class"].GetList()
 			if groups != nil && len(groups.S) == 0 {
@@ -57,7 +57,7 @@ func LowerAgain(ctx context.Context, s *property.Subject, once *pb.GraphDef) pro
 	if err != nil {
 		return property.FailedWith("lowering a second time", err)
 	}
-	a, b := graphs.NodesByName(once), graphs.NodesByName(twice)
+	a, b := subgraph.NodesByName(once), subgraph.NodesByName(twice)
 	if maps.EqualFunc(a, b, isSameNode) {
 		return property.Outcome{}
 	}
@@ -86,7 +86,7 @@ var obeysMarks = &property.Property{
 			if err != nil {
 				return judge.Refused(s, "lowering", c, property.FailedWith("lowering", err))
 			}
-			if o := checkMarks(s, c.Graph, graphs.NodesByName(lowered), opts); o.Status != property.Passed {
+			if o := checkMarks(s, c.Graph, subgraph.NodesByName(lowered), opts); o.Status != property.Passed {
 				return o
 			}
 		}
@@ -117,7 +117,7 @@ func checkMarks(
 			return property.Wrongf("lowers too much", "asked to lower %s, it rewrites node %q, which must stay", asked,
 				n.GetName()).
 				Phrased("lowering rewrites %s that must stay")
-		case !shouldStay && stays && judge.Lowers(s, n) && !graphs.MayStayACall(judge.CalleeOf(n, g.GetLibrary())):
+		case !shouldStay && stays && judge.Lowers(s, n) && !judge.MayStayACall(judge.CalleeOf(n, g.GetLibrary())):
 			return property.Wrongf("lowers too little", "asked to lower %s, it leaves node %q", asked, n.GetName()).
 				Phrased("lowering leaves %s")
 		}
@@ -182,4 +182,4 @@ func isSameNode(a, b *pb.NodeDef) bool {
 }
 
 // MayStayACall reports whether lowering is free to leave the calls of f.
-func MayStayACall(f *pb.FunctionDef) bool { return graphs.MayStayACall(f) }
+func MayStayACall(f *pb.FunctionDef) bool { return judge.MayStayACall(f) }

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/tfconform/conform/corpus"
-	"github.com/tfconform/conform/oracles/internal/graphs"
+	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/oracles/internal/judge"
 	"github.com/tfconform/conform/oracles/internal/model"
 	"github.com/tfconform/conform/oracles/property"
@@ -46,7 +46,7 @@ var avoidsTakenNames = formProperty("lowering.avoids-taken-names", "lowering.6",
 		if name := repeatedName(lowered); name != "" {
 			return nameTaken(original, name)
 		}
-		own, madeUp := graphs.NodesByName(original), []string{}
+		own, madeUp := subgraph.NodesByName(original), []string{}
 		for _, n := range lowered.GetNode() {
 			if own[n.GetName()] == nil {
 				madeUp = append(madeUp, n.GetName())

@@ -9,8 +9,8 @@ import (
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
 	"github.com/tfconform/conform/generators/program"
+	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/oracles/internal/answers"
-	"github.com/tfconform/conform/oracles/internal/graphs"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
 )
@@ -52,7 +52,7 @@ func (d draft[C]) Smaller() iter.Seq[Draft] {
 }
 
 func (d draft[C]) checkedGraphToCase(g program.Graph) (*corpus.Case, bool) {
-	if answers.CheckFrames(g.Graph, g.Fetches...) != nil || graphs.HasStrayBackEdge(g.Graph) {
+	if answers.CheckFrames(g.Graph, g.Fetches...) != nil || subgraph.HasStrayBackEdge(g.Graph) {
 		return nil, false
 	}
 	return d.graphToCase(g.Run)

@@ -5,8 +5,8 @@ import (
 
 	"github.com/tfconform/conform/generators"
 	"github.com/tfconform/conform/generators/program"
+	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/oracles/internal/answers"
-	"github.com/tfconform/conform/oracles/internal/graphs"
 )
 
 func TestNoReducedGraphReadsANextIterationButThroughAMerge(t *testing.T) {
@@ -15,7 +15,7 @@ func TestNoReducedGraphReadsANextIterationButThroughAMerge(t *testing.T) {
 	for seed := 0; seed < 200 && offered < 20; seed++ {
 		if run := flows.Example(seed).Run(); len(run.Graph.Node) <= 30 {
 			for g := range (program.Graph{Run: run}).Smaller() {
-				if graphs.HasStrayBackEdge(g.Graph) {
+				if subgraph.HasStrayBackEdge(g.Graph) {
 					offered++
 					if _, isTaken := reduced.checkedGraphToCase(g); isTaken {
 						t.Fatalf("seed %d gives %v", seed, g.Graph)

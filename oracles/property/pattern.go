@@ -6,8 +6,8 @@ import (
 	"sync"
 
 	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/oracles/internal/feature"
-	"github.com/tfconform/conform/oracles/internal/graphs"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -70,7 +70,7 @@ func (p *Property) plainPattern(c *corpus.Case) (features, used []string) {
 	if !p.hasDetails(c) {
 		return features, nil
 	}
-	for n := range graphs.EveryNode(c.Graph) {
+	for n := range subgraph.EveryNode(c.Graph) {
 		if feature.OfNode(n) == 0 && !slices.Contains(plumbing, n.GetOp()) {
 			used = append(used, n.GetOp())
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
@@ -116,4 +117,12 @@ func allowsOnlyIntegers(def *pb.OpDef_AttrDef) bool {
 	allowed := DTypesIn(def.GetAllowedValues())
 	isOther := func(dtype spec.DType) bool { return !slices.Contains(integers, dtype) }
 	return len(allowed) > 0 && !slices.ContainsFunc(allowed, isOther)
+}
+
+// Op returns n's op as a Description names it.
+func Op(n *pb.NodeDef) string {
+	if subgraph.IsDirectCall(n) {
+		return spec.DirectCall
+	}
+	return n.GetOp()
 }

@@ -43,3 +43,12 @@ func WithInputs(n *pb.NodeDef, inputs []string) *pb.NodeDef {
 	}
 	return &pb.NodeDef{Name: n.Name, Op: n.Op, Device: n.Device, Attr: n.Attr, Input: inputs}
 }
+
+// HasStrayBackEdge reports whether another node than a Merge reads a NextIteration.
+// Nothing says what that means, and TensorFlow's executor may crash on it.
+func HasStrayBackEdge(g *pb.GraphDef) bool {
+	top := Top(g)
+	return slices.ContainsFunc(top.Nodes, func(n *pb.NodeDef) bool {
+		return n.GetOp() != "Merge" && slices.ContainsFunc(n.GetInput(), top.IsBackEdge)
+	})
+}

@@ -8,7 +8,6 @@ import (
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/oracles/internal/answers"
-	"github.com/tfconform/conform/oracles/internal/graphs"
 	"github.com/tfconform/conform/oracles/internal/model"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
@@ -121,7 +120,7 @@ func (in *Inspection) fetchesWithPorts() (names []string) {
 // Tensors returns the feeds, the constants and the answer.
 func (in *Inspection) Tensors() []spec.Tensor {
 	_, found := in.SortedFeeds()
-	for n := range graphs.EveryNode(in.Graph) {
+	for n := range subgraph.EveryNode(in.Graph) {
 		if n.GetOp() != "Const" {
 			continue
 		}
@@ -135,7 +134,7 @@ func (in *Inspection) Tensors() []spec.Tensor {
 }
 
 func (in *Inspection) anyNode(holds func(*pb.NodeDef) bool) bool {
-	return slices.ContainsFunc(slices.Collect(graphs.EveryNode(in.Graph)), holds)
+	return slices.ContainsFunc(slices.Collect(subgraph.EveryNode(in.Graph)), holds)
 }
 
 // A scope is the graph or one function, with the tensors that it gives out.
@@ -220,11 +219,11 @@ func (in *Inspection) anyLoopResult(
 	holds func(body *pb.FunctionDef, i int, tensor string, source *pb.NodeDef) bool,
 ) bool {
 	return in.anyNode(func(loop *pb.NodeDef) bool {
-		body := graphs.FindFunction(in.Graph.GetLibrary(), loop.GetAttr()["body"].GetFunc().GetName())
+		body := subgraph.FindFunction(in.Graph.GetLibrary(), loop.GetAttr()["body"].GetFunc().GetName())
 		if OfNode(loop) != HasWhile || body == nil || len(body.Signature.InputArg) != len(body.Signature.OutputArg) {
 			return false
 		}
-		byName := graphs.NodesByName(&pb.GraphDef{Node: body.NodeDef})
+		byName := subgraph.NodesByName(&pb.GraphDef{Node: body.NodeDef})
 		sourceOf := func(tensor string) *pb.NodeDef {
 			name, _, _ := strings.Cut(tensor, ":")
 			return byName[name]
@@ -255,7 +254,9 @@ func hasOp(nodes []*pb.NodeDef, op string) bool {
 	return slices.ContainsFunc(nodes, func(n *pb.NodeDef) bool { return n.GetOp() == op })
 }
 
-func hasRepeat(names []string) bool { return len(graphs.SetOf(names)) < len(names) }
+func hasRepeat(names []string) bool {
+	return len(slices.Compact(slices.Sorted(slices.Values(names)))) < len(names)
+}
 
 // IsWide reports whether t has an element at or past the edge of 32 bits.
 func IsWide(t spec.Tensor) bool {

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/tfconform/conform/corpus"
-	"github.com/tfconform/conform/oracles/internal/graphs"
+	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -111,7 +111,7 @@ func OfNode(n *pb.NodeDef) Set {
 	if f, ok := ByOp[n.GetOp()]; ok {
 		return f
 	}
-	return hasDirectCall.when(graphs.IsDirectCall(n))
+	return hasDirectCall.when(subgraph.IsDirectCall(n))
 }
 
 // Of returns the features of a case, which has none without a graph.
@@ -148,7 +148,7 @@ func Of(c *corpus.Case) Set {
 		}
 	}
 	if len(calling) > 0 {
-		isRecursive := graphs.RecursiveFunctions(library)
+		isRecursive := subgraph.RecursiveFunctions(library)
 		found |= Recursion.when(slices.ContainsFunc(calling, func(name string) bool { return isRecursive[name] }))
 	}
 	return found
@@ -167,7 +167,7 @@ func featuresOfNodes(library *pb.FunctionDefLibrary, nodes []*pb.NodeDef) (found
 		case HasIf:
 			found |= nonBoolPredicate.when(n.Attr["Tcond"].GetType() != spec.Bool)
 		case HasWhile:
-			for _, result := range graphs.FindFunction(library,
+			for _, result := range subgraph.FindFunction(library,
 				n.Attr["cond"].GetFunc().GetName()).GetSignature().GetOutputArg() {
 				found |= nonBoolPredicate.when(result.GetType() != spec.Bool)
 			}

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/tfconform/conform/internal/core/subgraph"
-	"github.com/tfconform/conform/oracles/internal/graphs"
 	"github.com/tfconform/conform/spec/pb"
 )
 
@@ -22,7 +21,7 @@ func (s side) opposite() side { return side{s.predicate, !s.isTrue} }
 // hasControlGatedMerge reports whether data edges alone leave open which input of some
 // conditional's Merge is live. Converters that rebuild an If may follow no others.
 func hasControlGatedMerge(s scope) bool {
-	gates := gates{graphs.NodesByName(&pb.GraphDef{Node: s.nodes}), map[string]map[side]bool{}}
+	gates := gates{subgraph.NodesByName(&pb.GraphDef{Node: s.nodes}), map[string]map[side]bool{}}
 	return slices.ContainsFunc(s.nodes, func(n *pb.NodeDef) bool {
 		inputs := subgraph.DataInputs(n)
 		if n.GetOp() != "Merge" || len(inputs) != 2 || slices.ContainsFunc(inputs, gates.isBackEdge) {

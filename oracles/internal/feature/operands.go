@@ -7,7 +7,6 @@ import (
 
 	"github.com/tfconform/conform/internal/core/arith"
 	"github.com/tfconform/conform/internal/core/subgraph"
-	"github.com/tfconform/conform/oracles/internal/graphs"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
@@ -50,7 +49,7 @@ type operand struct {
 
 func (in *Inspection) anyOperand(holds func(operand) bool) bool {
 	return in.anyScope(func(s scope) bool {
-		byName := graphs.NodesByName(&pb.GraphDef{Node: s.nodes})
+		byName := subgraph.NodesByName(&pb.GraphDef{Node: s.nodes})
 		for _, n := range s.nodes {
 			inputs, first, result := subgraph.DataInputs(n), spec.Tensor{}, spec.Tensor{}
 			fetch := n.GetName() + ":0"

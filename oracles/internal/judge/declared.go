@@ -5,8 +5,8 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/internal/core/declared"
+	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/oracles/internal/feature"
-	"github.com/tfconform/conform/oracles/internal/graphs"
 	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
@@ -37,8 +37,8 @@ func Takes(s *property.Subject, g *pb.GraphDef) error {
 		return nil
 	}
 	bound := boundDTypes(g)
-	for n := range graphs.EveryNode(g) {
-		op := graphs.DeclaredOp(n)
+	for n := range subgraph.EveryNode(g) {
+		op := declared.Op(n)
 		if !s.TakesOps(op) {
 			return s.Undeclared("op " + op)
 		}
@@ -76,8 +76,8 @@ func boundDTypes(g *pb.GraphDef) (dtypes []spec.DType) {
 			}
 		}
 	}
-	for n := range graphs.EveryNode(g) {
-		add(n.GetAttr(), graphs.IsDirectCall(n))
+	for n := range subgraph.EveryNode(g) {
+		add(n.GetAttr(), subgraph.IsDirectCall(n))
 	}
 	for _, f := range g.GetLibrary().GetFunction() {
 		for _, def := range f.GetSignature().GetAttr() {

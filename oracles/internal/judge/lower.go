@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/core/declared"
 	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/oracles/internal/answers"
 	"github.com/tfconform/conform/oracles/internal/feature"
-	"github.com/tfconform/conform/oracles/internal/graphs"
 	"github.com/tfconform/conform/oracles/internal/model"
 	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
@@ -60,7 +60,7 @@ func LowerWith(
 	}
 	for _, n := range run.Graph.GetNode() {
 		if feature.IsFunctional(n) && Lowers(s, n) && !MustStay(n, c.Graph.GetLibrary(), opts) &&
-			!graphs.MayStayACall(CalleeOf(n, c.Graph.GetLibrary())) {
+			!MayStayACall(CalleeOf(n, c.Graph.GetLibrary())) {
 			if c.Error != spec.OK && len(subgraph.CustomOps(subgraph.WithNodes(c.Graph, []*pb.NodeDef{n}))) > 0 {
 				continue // the case is about an unknown op, which lowering may leave for the run to refuse
 			}
@@ -86,7 +86,7 @@ func TakesToLower(s *property.Subject, c *corpus.Case) property.Outcome {
 
 // Lowers reports whether s has declared that it rewrites n's op.
 func Lowers(s *property.Subject, n *pb.NodeDef) bool {
-	return len(s.Lowers) == 0 || slices.Contains(s.Lowers, graphs.DeclaredOp(n))
+	return len(s.Lowers) == 0 || slices.Contains(s.Lowers, declared.Op(n))
 }
 
 // RunLoweredOnModel holds what the model makes of a lowered graph against the case's answer.
@@ -145,13 +145,17 @@ func MustStay(n *pb.NodeDef, library *pb.FunctionDefLibrary, opts spec.LowerOpti
 	}
 	f := CalleeOf(n, library)
 	return f != nil && (f.GetAttr()["_noinline"].GetB() ||
-		graphs.RecursiveFunctions(library)[f.GetSignature().GetName()])
+		subgraph.RecursiveFunctions(library)[f.GetSignature().GetName()])
 }
 
 // CalleeOf returns nil unless n is a call.
 func CalleeOf(n *pb.NodeDef, library *pb.FunctionDefLibrary) *pb.FunctionDef {
-	if graphs.IsDirectCall(n) {
-		return graphs.FindFunction(library, n.GetOp())
+	if subgraph.IsDirectCall(n) {
+		return subgraph.FindFunction(library, n.GetOp())
 	}
-	return graphs.FindFunction(library, n.GetAttr()["f"].GetFunc().GetName())
+	return subgraph.FindFunction(library, n.GetAttr()["f"].GetFunc().GetName())
 }
+
+// MayStayACall reports whether lowering is free to leave the calls of f. TensorFlow
+// does, for a function that its optimizer may later swap for another.
+func MayStayACall(f *pb.FunctionDef) bool { return f.GetAttr()["api_implements"] != nil }

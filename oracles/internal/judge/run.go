@@ -6,7 +6,7 @@ import (
 	"unicode"
 
 	"github.com/tfconform/conform/corpus"
-	"github.com/tfconform/conform/oracles/internal/graphs"
+	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
@@ -45,11 +45,11 @@ func Instantiate(ctx context.Context, s *property.Subject, c *corpus.Case) (*spe
 func wording(err error, g *pb.GraphDef) string {
 	const most = 8
 	line, _, _ := strings.Cut(err.Error(), "\n")
-	nodes := graphs.NodesByName(g)
+	nodes := subgraph.NodesByName(g)
 	var words []string
 	for _, word := range strings.Fields(line) {
 		word = strings.TrimRight(word, ".,:;")
-		if len(words) < most && word != "" && nodes[word] == nil && graphs.FindFunction(g.GetLibrary(), word) == nil &&
+		if len(words) < most && word != "" && nodes[word] == nil && subgraph.FindFunction(g.GetLibrary(), word) == nil &&
 			!strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) }) {
 			words = append(words, word)
 		}

@@ -1,4 +1,4 @@
-package graphs
+package subgraph
 
 import (
 	"maps"

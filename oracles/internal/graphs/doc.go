@@ -1,2 +1,0 @@
-// Package graphs looks up the nodes and functions of a GraphDef.
-package graphs
