@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfconform/conform/generators/internal/dice"
 	"github.com/tfconform/conform/generators/internal/steering"
+	"github.com/tfconform/conform/internal/core/optable"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -49,7 +50,7 @@ func Containers(settings steering.Settings) *rapid.Generator[Script] {
 	return rapid.Custom(func(t *rapid.T) Script {
 		d := &containerDrawer{drawer: drawer{Dice: dice.New(t), subject: settings.Subject}}
 		d.itemShape, d.favourite = d.list(d.Below(3), d.size), d.Below(3)
-		usual := d.dtypeAmong(dice.Pick(d.Dice, wideDTypes, elementDTypes)...)
+		usual := d.dtypeAmong(dice.Pick(d.Dice, optable.Wide, optable.Elements)...)
 		kind := dice.Pick(d.Dice, kinds...)
 		s := Script{About: kind.name, MayFail: d.OneIn(3), feeding: dice.Pick(d.Dice, feedNone, feedAll, feedData)}
 		isSpoilt := s.MayFail && d.OneIn(2) // else what fails is a sound call at a wrong time
@@ -89,7 +90,7 @@ func (k containerKind) weighted(subject spec.Description) containerKind {
 func (d *containerDrawer) appendCall(calls []Call, row containerRow, usual spec.DType, mayFail bool) []Call {
 	d.dtype, d.index = usual, spec.Int32
 	if mayFail && d.OneIn(6) {
-		d.dtype = d.dtypeAmong(wideDTypes...)
+		d.dtype = d.dtypeAmong(optable.Wide...)
 	}
 	c := d.call(row.op, row.inputs(d)...)
 	if d.OneIn(16) || mayFail && d.OneIn(3) {

@@ -2,6 +2,7 @@ package op
 
 import (
 	"github.com/tfconform/conform/generators/internal/dice"
+	"github.com/tfconform/conform/internal/core/optable"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -38,7 +39,7 @@ var listOps = containerKind{"TensorList", []containerRow{
 	}},
 	{"TensorListLength", 1, (*containerDrawer).onlyVariant},
 	{"TensorListElementShape", 1, func(d *containerDrawer) []Input {
-		d.set("shape_type", pb.TypeAttr(d.dtypeAmong(indexDTypes...)))
+		d.set("shape_type", pb.TypeAttr(d.dtypeAmong(optable.Indices...)))
 		return d.onlyVariant()
 	}},
 	{"ZerosLike", 1, (*containerDrawer).onlyVariant},
@@ -60,7 +61,7 @@ func (d *containerDrawer) shapeHint() Input {
 }
 
 func (d *containerDrawer) listShape() Input {
-	d.index = d.dtypeAmong(indexDTypes...)
+	d.index = d.dtypeAmong(optable.Indices...)
 	return d.shapeHint()
 }
 
@@ -183,7 +184,7 @@ var variableOps = containerKind{"variable", []containerRow{
 	}},
 	{"VarIsInitializedOp", 2, (*containerDrawer).onlyResource},
 	{"VariableShape", 2, func(d *containerDrawer) []Input {
-		d.set("out_type", pb.TypeAttr(d.dtypeAmong(indexDTypes...)))
+		d.set("out_type", pb.TypeAttr(d.dtypeAmong(optable.Indices...)))
 		return d.onlyResource()
 	}},
 	{"DestroyResourceOp", 1, func(d *containerDrawer) []Input {
@@ -205,7 +206,7 @@ func (d *containerDrawer) variableName() []Input {
 
 func (d *containerDrawer) increment() []Input {
 	if d.dtype == spec.Bool || d.dtype == spec.String {
-		d.dtype = d.dtypeAmong(wideDTypes...)
+		d.dtype = d.dtypeAmong(optable.Wide...)
 	}
 	return []Input{d.resource(), d.item()}
 }

@@ -53,5 +53,5 @@ func tapedNames(settings steering.Settings) []string {
 	if len(settings.Subject.TapeOps) > 0 {
 		return settings.Subject.TapeOps
 	}
-	return lists.Map(tapedRows(), func(row operationRow) string { return row.ops })
+	return lists.Map(tapedRows(), func(row operationRow) string { return row.Name })
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/tfconform/conform/generators/internal/dice"
 	"github.com/tfconform/conform/generators/internal/lists"
 	"github.com/tfconform/conform/generators/internal/steering"
+	"github.com/tfconform/conform/internal/core/optable"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
@@ -45,40 +46,53 @@ func (p Sample) Smaller() iter.Seq[Sample] {
 	return slices.Values(lists.Map(simpler, func(c Call) Sample { return Sample{c} }))
 }
 
-// flatOps are the ops of operationRows that take floats and have no gradient.
-var flatOps = strings.Fields(`Round Floor Ceil IsNan IsInf IsFinite OnesLike ZerosLike ToBool Rank Shape ShapeN Size Range
-	FloorDiv TruncateDiv Less LessEqual Greater GreaterEqual Equal NotEqual ArgMax ArgMin`)
+func hasGradient(row operationRow) bool {
+	return slices.Contains(row.DTypes, spec.Float32) && !row.Has(optable.Flat)
+}
 
-// smoothRows has a row for each op of operationRows that has a gradient.
+// rowsOf makes rows for ops, separated by spaces, that the table lacks.
+func rowsOf(names string, inputs func(*drawer) []Input, dtypes ...spec.DType) []operationRow {
+	return lists.Map(strings.Fields(names), func(name string) operationRow {
+		return operationRow{optable.Row{Name: name, DTypes: dtypes}, inputs}
+	})
+}
+
+// smoothRows has a row for each op that has a gradient.
 func smoothRows() (rows []operationRow) {
-	for _, row := range oneOpEach(operationRows) {
-		if slices.Contains(row.dtypes, spec.Float32) && !slices.Contains(flatOps, row.ops) {
-			row.dtypes = floatDTypes
-			switch row.ops {
-			case "Cast":
-				row.inputs = func(d *drawer) []Input { d.set("DstT", pb.TypeAttr(d.dtypeAmong(floatDTypes...))); return d.one() }
-			case "Log", "Log1p", "Sqrt", "Rsqrt", "Pow":
-				row.inputs = positive(row.inputs)
-			}
-			if row.ops != "Prod" {
-				row.inputs = nonZero(row.inputs)
-			}
-			rows = append(rows, row)
+	for _, row := range operationRows() {
+		if !hasGradient(row) {
+			continue
 		}
+		row.DTypes = optable.Floats
+		if row.Name == "Cast" {
+			row.inputs = (*drawer).castToFloat
+		}
+		if row.Has(optable.NeedsPositive) {
+			row.inputs = positive(row.inputs)
+		}
+		if !row.Has(optable.SmoothAtZero) {
+			row.inputs = nonZero(row.inputs)
+		}
+		rows = append(rows, row)
 	}
-	return append(rows, operationRow{"Identity", floatDTypes, 0, (*drawer).one})
+	return append(rows, rowsOf("Identity", (*drawer).one, optable.Floats...)...)
+}
+
+func (d *drawer) castToFloat() []Input {
+	d.set("DstT", pb.TypeAttr(d.dtypeAmong(optable.Floats...)))
+	return d.one()
 }
 
 // SmoothNames lists the ops that Smooth and TapedSmooth draw, if they are declared.
 func SmoothNames() []string {
-	return lists.Map(smoothRows(), func(row operationRow) string { return row.ops })
+	return lists.Map(smoothRows(), func(row operationRow) string { return row.Name })
 }
 
 // recoded changes each float that draw gives.
 func recoded(draw func(*drawer) []Input, change func(code int) int) func(*drawer) []Input {
 	return func(d *drawer) []Input {
 		return lists.Map(draw(d), func(in Input) Input {
-			if slices.Contains(floatDTypes, in.DType) {
+			if slices.Contains(optable.Floats, in.DType) {
 				in.codes = lists.Map(in.codes, change)
 			}
 			return in
@@ -102,14 +116,14 @@ func nonZero(draw func(*drawer) []Input) func(*drawer) []Input {
 
 // samples draws from the rows whose op is taken, or from all if none is.
 func samples(settings steering.Settings, rows []operationRow, isTaken func(op string) bool) *rapid.Generator[Sample] {
-	if taken := slices.DeleteFunc(slices.Clone(rows), func(row operationRow) bool { return !isTaken(row.ops) }); len(taken) > 0 {
+	if taken := slices.DeleteFunc(slices.Clone(rows), func(row operationRow) bool { return !isTaken(row.Name) }); len(taken) > 0 {
 		rows = taken
 	}
 	return rapid.Custom(func(t *rapid.T) Sample {
 		d := &drawer{Dice: dice.New(t), subject: settings.Subject}
 		row := dice.Pick(d.Dice, rows...)
-		d.dtype, d.index = d.dtypeAmong(row.dtypes...), d.dtypeAmong(spec.Int32, spec.Int32, spec.Int32, spec.Int64)
-		return Sample{d.call(row.ops, row.inputs(d)...)}
+		d.dtype, d.index = d.dtypeAmong(row.DTypes...), d.dtypeAmong(spec.Int32, spec.Int32, spec.Int32, spec.Int64)
+		return Sample{d.call(row.Name, row.inputs(d)...)}
 	})
 }
 
@@ -117,16 +131,14 @@ func samples(settings steering.Settings, rows []operationRow, isTaken func(op st
 func Smooth(settings steering.Settings) *rapid.Generator[Sample] {
 	rows := smoothRows()
 	// A reduction has far more forms than most ops: any axes, from either end, kept or not.
-	reductions := slices.DeleteFunc(slices.Clone(rows), func(row operationRow) bool { return ops.Lookup(row.ops).AttrPosition("keep_dims") == ops.None })
+	reductions := slices.DeleteFunc(slices.Clone(rows), func(row operationRow) bool { return row.Family != optable.Reduction })
 	return samples(settings, append(rows, slices.Repeat(reductions, 4)...), func(op string) bool { return settings.Differentiates(op) })
 }
 
 // Any generates calls of ops with gradients and without.
 func Any(settings steering.Settings) *rapid.Generator[Sample] {
-	flat := slices.DeleteFunc(oneOpEach(operationRows), func(row operationRow) bool {
-		return slices.Contains(row.dtypes, spec.Float32) && !slices.Contains(flatOps, row.ops)
-	})
+	flat := slices.DeleteFunc(operationRows(), hasGradient)
 	// The reference's registry has all of those, and lacks these.
-	unusual := oneOpEach([]operationRow{{"PreventGradient Rint Softsign", floatDTypes, 0, (*drawer).one}})
+	unusual := rowsOf("PreventGradient Rint Softsign", (*drawer).one, optable.Floats...)
 	return samples(settings, slices.Concat(smoothRows(), flat, unusual, unusual), func(op string) bool { return settings.Subject.TakesOps(op) })
 }

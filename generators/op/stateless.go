@@ -2,7 +2,6 @@ package op
 
 import (
 	"slices"
-	"strings"
 
 	"pgregory.net/rapid"
 
@@ -10,96 +9,84 @@ import (
 	"github.com/tfconform/conform/generators/internal/lists"
 	"github.com/tfconform/conform/generators/internal/literal"
 	"github.com/tfconform/conform/generators/internal/steering"
-	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/internal/core/optable"
 )
 
-// An operationRow says how to draw calls of some stateless ops.
+// An operationRow is an op with the way to draw its operands and attrs.
 type operationRow struct {
-	ops    string       // separated by spaces
-	dtypes []spec.DType // those for which TensorFlow has a CPU kernel
-	edges  int
+	optable.Row
 	inputs func(*drawer) []Input
 }
 
-var (
-	floatDTypes   = []spec.DType{spec.Float32, spec.Float64}
-	indexDTypes   = []spec.DType{spec.Int32, spec.Int64}
-	wideDTypes    = slices.Concat(floatDTypes, indexDTypes)
-	signedDTypes  = slices.Concat(wideDTypes, []spec.DType{spec.Int8, spec.Int16})
-	numberDTypes  = slices.Concat(signedDTypes, []spec.DType{spec.Uint8, spec.Uint16, spec.Uint32, spec.Uint64})
-	boolDTypes    = []spec.DType{spec.Bool}
-	plainDTypes   = slices.Concat(numberDTypes, boolDTypes)
-	elementDTypes = slices.Concat(plainDTypes, []spec.DType{spec.String})
-)
+var inputsByFamily = map[optable.Family]func(*drawer) []Input{
+	optable.Unary: (*drawer).one, optable.Rowwise: (*drawer).one, optable.Reduction: (*drawer).reduce,
+	optable.Broadcasting: (*drawer).two, optable.Paired: (*drawer).pair,
+}
 
-var operationRows = []operationRow{
-	{"Neg Abs Sign", signedDTypes, literal.AllEdges, (*drawer).one},
-	{"Square Relu", numberDTypes, literal.AllEdges, (*drawer).one},
-	{"Round", wideDTypes, literal.AllEdges, (*drawer).one},
-	{"Exp Log Log1p Sqrt Rsqrt Reciprocal Sin Cos Tanh Sigmoid Floor Ceil IsNan IsInf IsFinite", floatDTypes, literal.AllEdges, (*drawer).one},
-	{"Softmax", floatDTypes, literal.TameEdges, (*drawer).one},
-	{"LogicalNot", boolDTypes, 0, (*drawer).one},
-	{"OnesLike", plainDTypes, literal.AllEdges, (*drawer).one},
-	{"ZerosLike ToBool Rank", elementDTypes, literal.AllEdges, (*drawer).one},
-	{"Cast", plainDTypes, literal.AllEdges, (*drawer).cast},
+// inputsByOp is for the ops whose shapes or attrs are not just their family's.
+var inputsByOp = map[string]func(*drawer) []Input{
+	"ToBool":                (*drawer).one,
+	"Rank":                  (*drawer).one,
+	"Cast":                  (*drawer).cast,
+	"Equal":                 (*drawer).equal,
+	"NotEqual":              (*drawer).equal,
+	"AddN":                  (*drawer).terms,
+	"BiasAdd":               (*drawer).biasAdd,
+	"BiasAddGrad":           (*drawer).biasAddGrad,
+	"ArgMax":                (*drawer).argMax,
+	"ArgMin":                (*drawer).argExtreme,
+	"UnsortedSegmentSum":    (*drawer).segmentSum,
+	"MatMul":                (*drawer).matMul,
+	"BatchMatMul":           (*drawer).batchMatMul,
+	"BatchMatMulV2":         (*drawer).broadcastMatMul,
+	"Range":                 (*drawer).rangeBounds,
+	"Shape":                 (*drawer).measure,
+	"Size":                  (*drawer).measure,
+	"ShapeN":                (*drawer).measureSeveral,
+	"BroadcastArgs":         (*drawer).twoShapes,
+	"BroadcastGradientArgs": (*drawer).twoShapes,
+	"InvertPermutation":     (*drawer).invertPermutation,
+	"ConcatOffset":          (*drawer).concatOffset,
+	"Reshape":               (*drawer).reshape,
+	"ExpandDims":            (*drawer).expandDims,
+	"Squeeze":               (*drawer).squeeze,
+	"Fill":                  (*drawer).fill,
+	"Tile":                  (*drawer).tile,
+	"BroadcastTo":           (*drawer).broadcastTo,
+	"Transpose":             (*drawer).transpose,
+	"ReverseV2":             (*drawer).reverse,
+	"Pad":                   (*drawer).pad,
+	"ConcatV2":              (*drawer).concat,
+	"Split":                 (*drawer).split,
+	"Pack":                  (*drawer).pack,
+	"Unpack":                (*drawer).unpack,
+	"Slice":                 (*drawer).slice,
+	"StridedSlice":          (*drawer).anyStridedSlice,
+	"StridedSliceGrad":      (*drawer).stridedSliceGrad,
+	"GatherV2":              (*drawer).gather,
+	"DynamicStitch":         (*drawer).stitch,
+	"Select":                (*drawer).selectRows,
+	"SelectV2":              (*drawer).selectElements,
+}
 
-	{"Add", slices.Concat(signedDTypes, []spec.DType{spec.Uint8, spec.String}), literal.AllEdges, (*drawer).two},
-	{"AddV2 Sub Mul Div FloorDiv FloorMod TruncateDiv Maximum Minimum Less LessEqual Greater GreaterEqual", numberDTypes, literal.AllEdges, (*drawer).two},
-	{"Mod TruncateMod SquaredDifference", wideDTypes, literal.AllEdges, (*drawer).two},
-	{"Pow", signedDTypes, literal.AllEdges, (*drawer).two},
-	{"RealDiv DivNoNan MulNoNan", floatDTypes, literal.AllEdges, (*drawer).two},
-	{"LogicalAnd LogicalOr", boolDTypes, 0, (*drawer).two},
-	{"Equal NotEqual", elementDTypes, literal.AllEdges, (*drawer).equal},
-	{"TanhGrad SigmoidGrad SqrtGrad RsqrtGrad ReciprocalGrad", floatDTypes, literal.TameEdges, (*drawer).pair},
-	{"ReluGrad", numberDTypes, literal.AllEdges, (*drawer).pair},
-	{"AddN", numberDTypes, literal.SumEdges, (*drawer).terms},
-	{"BiasAdd", numberDTypes, literal.AllEdges, (*drawer).biasAdd},
-	{"BiasAddGrad", numberDTypes, literal.SumEdges, (*drawer).biasAddGrad},
+var edgesByDomain = map[optable.Domain]int{
+	optable.AnyValue: literal.AllEdges, optable.Modest: literal.SumEdges, optable.Tame: literal.TameEdges,
+}
 
-	{"Sum Prod Mean", numberDTypes, literal.SumEdges, (*drawer).reduce},
-	{"Max Min", numberDTypes, literal.AllEdges, (*drawer).reduce},
-	{"All Any", boolDTypes, 0, (*drawer).reduce},
-	{"ArgMax", plainDTypes, literal.TameEdges, (*drawer).argMax},
-	{"ArgMin", plainDTypes, literal.TameEdges, (*drawer).argExtreme},
-	{"UnsortedSegmentSum", numberDTypes, literal.SumEdges, (*drawer).segmentSum},
-	{"MatMul", wideDTypes, literal.SumEdges, (*drawer).matMul},
-	{"BatchMatMul", wideDTypes, literal.SumEdges, (*drawer).batchMatMul},
-	{"BatchMatMulV2", slices.Concat(wideDTypes, []spec.DType{spec.Int16}), literal.SumEdges, (*drawer).broadcastMatMul},
-	{"Range", wideDTypes, 0, (*drawer).rangeBounds},
-
-	{"Shape Size", elementDTypes, 0, (*drawer).measure},
-	{"ShapeN", elementDTypes, 0, (*drawer).measureSeveral},
-	{"BroadcastArgs BroadcastGradientArgs", indexDTypes, 0, (*drawer).twoShapes},
-	{"InvertPermutation", indexDTypes, 0, (*drawer).invertPermutation},
-	{"ConcatOffset", indexDTypes, 0, (*drawer).concatOffset},
-
-	{"Reshape", elementDTypes, literal.AllEdges, (*drawer).reshape},
-	{"ExpandDims", elementDTypes, literal.AllEdges, (*drawer).expandDims},
-	{"Squeeze", elementDTypes, literal.AllEdges, (*drawer).squeeze},
-	{"Fill", elementDTypes, literal.AllEdges, (*drawer).fill},
-	{"Tile", lists.Without(elementDTypes, slices.Index(elementDTypes, spec.Uint16)), literal.AllEdges, (*drawer).tile},
-	{"BroadcastTo", elementDTypes, literal.AllEdges, (*drawer).broadcastTo},
-	{"Transpose", elementDTypes, literal.AllEdges, (*drawer).transpose},
-	{"ReverseV2", elementDTypes, literal.AllEdges, (*drawer).reverse},
-	{"Pad", elementDTypes, literal.AllEdges, (*drawer).pad},
-	{"ConcatV2", elementDTypes, literal.AllEdges, (*drawer).concat},
-	{"Split", elementDTypes, literal.AllEdges, (*drawer).split},
-	{"Pack", elementDTypes, literal.AllEdges, (*drawer).pack},
-	{"Unpack", elementDTypes, literal.AllEdges, (*drawer).unpack},
-	{"Slice", elementDTypes, literal.AllEdges, (*drawer).slice},
-	{"StridedSlice", elementDTypes, literal.AllEdges, (*drawer).anyStridedSlice},
-	{"StridedSliceGrad", elementDTypes, literal.AllEdges, (*drawer).stridedSliceGrad},
-	{"GatherV2", elementDTypes, literal.AllEdges, (*drawer).gather},
-	{"DynamicStitch", elementDTypes, literal.AllEdges, (*drawer).stitch},
-	{"Select", elementDTypes, literal.AllEdges, (*drawer).selectRows},
-	{"SelectV2", elementDTypes, literal.AllEdges, (*drawer).selectElements},
+func operationRows() []operationRow {
+	return lists.Map(optable.Rows, func(row optable.Row) operationRow {
+		if inputs := inputsByOp[row.Name]; inputs != nil {
+			return operationRow{row, inputs}
+		}
+		return operationRow{row, inputsByFamily[row.Family]}
+	})
 }
 
 // Stateless generates scripts of one stateless call, which may be invalid.
 func Stateless(settings steering.Settings) *rapid.Generator[Script] {
-	all := oneOpEach(operationRows)
+	all := operationRows()
 	taken := slices.DeleteFunc(slices.Clone(all), func(row operationRow) bool {
-		return !settings.Subject.TakesOps(row.ops) || !slices.ContainsFunc(row.dtypes, settings.Subject.TakesDType)
+		return !settings.Subject.TakesOps(row.Name) || !slices.ContainsFunc(row.DTypes, settings.Subject.TakesDType)
 	})
 	if len(taken) == 0 {
 		taken = all // which the subject then declines
@@ -109,8 +96,9 @@ func Stateless(settings steering.Settings) *rapid.Generator[Script] {
 		for range attempts {
 			d := &drawer{Dice: dice.New(t), subject: settings.Subject}
 			row := dice.Pick(d.Dice, taken...)
-			d.dtype, d.index, d.edges = d.dtypeAmong(row.dtypes...), d.dtypeAmong(indexDTypes...), row.edges
-			c := d.call(row.ops, row.inputs(d)...)
+			d.dtype, d.index = d.dtypeAmong(row.DTypes...), d.dtypeAmong(optable.Indices...)
+			d.edges = edgesByDomain[row.Domain]
+			c := d.call(row.Name, row.inputs(d)...)
 			if d.OneIn(5) {
 				c = d.spoiled(c)
 			}
@@ -122,13 +110,4 @@ func Stateless(settings steering.Settings) *rapid.Generator[Script] {
 		}
 		return s
 	})
-}
-
-func oneOpEach(rows []operationRow) (split []operationRow) {
-	for _, row := range rows {
-		for _, row.ops = range strings.Fields(row.ops) {
-			split = append(split, row)
-		}
-	}
-	return split
 }

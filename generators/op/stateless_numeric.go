@@ -6,6 +6,7 @@ import (
 	"github.com/tfconform/conform/generators/internal/dice"
 	"github.com/tfconform/conform/generators/internal/lists"
 	"github.com/tfconform/conform/generators/internal/literal"
+	"github.com/tfconform/conform/internal/core/optable"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -13,7 +14,7 @@ import (
 func (d *drawer) one() []Input { return []Input{d.data(d.shape(0)...)} }
 
 func (d *drawer) cast() []Input {
-	d.set("DstT", pb.TypeAttr(d.dtypeAmong(plainDTypes...)))
+	d.set("DstT", pb.TypeAttr(d.dtypeAmong(optable.Plain...)))
 	d.flag("Truncate")
 	return d.one()
 }
@@ -74,7 +75,7 @@ func (d *drawer) axis(rank int) (axis, written int) {
 }
 
 func (d *drawer) argExtreme() []Input {
-	d.set("output_type", pb.TypeAttr(d.dtypeAmong(indexDTypes...)))
+	d.set("output_type", pb.TypeAttr(d.dtypeAmong(optable.Indices...)))
 	shape := d.shape(1)
 	_, axis := d.axis(len(shape))
 	return []Input{d.data(shape...), d.scalar(axis)}
@@ -95,7 +96,7 @@ func (d *drawer) positions(dtype spec.DType, shape []int, lowest, limit int) Inp
 
 func (d *drawer) segmentSum() []Input {
 	shape, segments := d.shape(0), d.Below(4)
-	ids := d.positions(d.dtypeAmong(indexDTypes...), shape[:d.Below(len(shape)+1)], -1, segments)
+	ids := d.positions(d.dtypeAmong(optable.Indices...), shape[:d.Below(len(shape)+1)], -1, segments)
 	return []Input{d.data(shape...), ids, d.scalar(segments)}
 }
 

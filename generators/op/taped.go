@@ -29,7 +29,7 @@ func TapedSmooth(settings steering.Settings) *rapid.Generator[Sample] {
 func tapedSmoothRows() []operationRow {
 	rows := smoothRows()
 	for i, row := range rows {
-		if row.ops == "Transpose" {
+		if row.Name == "Transpose" {
 			rows[i].inputs = (*drawer).permuted // TensorFlow aborts on a negative axis
 		}
 	}
@@ -39,7 +39,7 @@ func tapedSmoothRows() []operationRow {
 func tapedRows() []operationRow {
 	rows := tapedSmoothRows()
 	for _, row := range slices.Concat(tapedMath, tapedLayout, tapedImages, tapedSparse) {
-		rows = append(rows, oneOpEach([]operationRow{{row.ops, []spec.DType{spec.Float32}, 0, row.inputs}})...)
+		rows = append(rows, rowsOf(row.ops, row.inputs, spec.Float32)...)
 	}
 	return rows
 }

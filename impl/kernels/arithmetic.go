@@ -3,13 +3,16 @@ package kernels
 import (
 	"github.com/tfconform/conform/impl/graph"
 	"github.com/tfconform/conform/internal/core/arith"
+	"github.com/tfconform/conform/internal/core/optable"
 	"github.com/tfconform/conform/spec"
 )
 
 // The executor calls the arithmetic of one output directly.
 func init() {
-	for _, op := range []string{"BroadcastGradientArgs", "ConcatOffset", "ShapeN", "Split", "Unpack"} {
-		Register(op, severalOutputs)
+	for _, row := range optable.Rows {
+		if row.Has(optable.MultiOutput) {
+			Register(row.Name, severalOutputs)
+		}
 	}
 }
 

@@ -7,10 +7,10 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strings"
 
 	"github.com/tfconform/conform/impl/graph"
 	"github.com/tfconform/conform/internal/core/arith"
+	"github.com/tfconform/conform/internal/core/optable"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -19,8 +19,6 @@ const (
 	roundingStreams = 4
 	// margin is how many times the largest move that was seen an output may be off.
 	margin = 4
-	// approximation is the error of an op such as Tanh, in epsilons. Any other has 1.
-	approximation = 4
 )
 
 // A jitter is a stream of rounding errors. The zero jitter gives none.
@@ -49,47 +47,27 @@ func (j jitter) next() float64 {
 	return j.sign * (draw + math.Copysign(1, draw))
 }
 
-var (
-	// dividing ops are approximate too where an optimizer multiplies by the reciprocal.
-	dividing = strings.Fields("Div DivNoNan RealDiv")
-	// The error of exponential ops grows with the exponent.
-	exponential = strings.Fields("Exp Pow Sigmoid Softmax")
-	// The error of these goes by the size of their terms, not of their result.
-	adding       = strings.Fields("Add AddV2 FloorMod Mod Sub TruncateMod")
-	accumulating = strings.Fields(`AddN BatchMatMul BatchMatMulV2 BiasAdd BiasAddGrad MatMul Mean Sum
-		UnsortedSegmentSum`)
-	// truncating ops give whole numbers.
-	truncating  = strings.Fields("FloorDiv TruncateDiv")
-	multiplying = strings.Fields(`Cast Mul MulNoNan Prod Range ReciprocalGrad RsqrtGrad SigmoidGrad SqrtGrad Square
-		SquaredDifference TanhGrad`)
-)
+// The error of these grows with the exponent.
+var exponential = []optable.Rounding{optable.Exponential, optable.Power, optable.Normalised}
 
 // A rounder knows the error of one node's result.
 type rounder struct {
 	graph.Node
-	isApproximate, isExponential, truncates bool
+	row optable.Row
 	// sumOfTerms, if set, is given the magnitudes of the inputs.
 	sumOfTerms *arith.Kernel
 }
 
 // newRounder returns nil for a node that rounds nothing.
 func newRounder(n graph.Node) *rounder {
-	op := n.Op()
-	r := &rounder{
-		Node:          n,
-		isApproximate: arith.IsApproximate(op) || slices.Contains(dividing, op),
-		isExponential: slices.Contains(exponential, op),
-		truncates:     slices.Contains(truncating, op),
-	}
-	switch {
-	case len(n.OutputTypes()) != 1 || !isFloat(n.OutputTypes()[0]):
+	r := &rounder{Node: n, row: optable.Of(n.Op())}
+	switch rounding := r.row.Rounding; {
+	case rounding == optable.Exact || len(n.OutputTypes()) != 1 || !isFloat(n.OutputTypes()[0]):
 		return nil
-	case slices.Contains(adding, op):
+	case rounding == optable.Added && r.row.Family == optable.Broadcasting:
 		r.sumOfTerms, _ = arith.New("AddV2", n) // there is one for each dtype of floats
-	case slices.Contains(accumulating, op):
-		r.sumOfTerms, _ = arith.New(op, n) // or the node has no kernel
-	case !r.isApproximate && !r.truncates && !slices.Contains(multiplying, op):
-		return nil
+	case rounding == optable.Added || rounding == optable.Terms || rounding == optable.Average:
+		r.sumOfTerms, _ = arith.New(n.Op(), n) // or the node has no kernel
 	}
 	return r
 }
@@ -111,8 +89,8 @@ func (r *rounder) sizes(in []spec.Tensor, out spec.Tensor) []float64 {
 		}
 		sizes, _ = r.sumOfTerms.Apply(magnitudes) // it has taken these shapes
 	}
-	hasLongInput := !r.truncates && slices.ContainsFunc(in, hasLong)
-	if !r.isApproximate && !hasLongInput && !hasLong(sizes) {
+	hasLongInput := r.row.Rounding != optable.Truncated && slices.ContainsFunc(in, hasLong)
+	if !r.row.Rounding.IsApproximate() && !hasLongInput && !hasLong(sizes) {
 		return nil
 	}
 	if r.Op() == "Range" { // it may add its step again and again
@@ -123,19 +101,19 @@ func (r *rounder) sizes(in []spec.Tensor, out spec.Tensor) []float64 {
 
 // terms returns how many values are added or multiplied for one element of out.
 func (r *rounder) terms(in []spec.Tensor, out spec.Tensor) int {
-	switch shape := in[0].Shape(); r.Op() {
-	case "AddN":
+	switch shape := in[0].Shape(); {
+	case r.Op() == "AddN":
 		return len(in)
-	case "MatMul", "BatchMatMul", "BatchMatMulV2":
+	case r.row.Family == optable.MatrixProduct:
 		rows := out.Shape()[len(out.Shape())-2]
 		return shape[len(shape)-2] * shape[len(shape)-1] / rows
-	case "BiasAddGrad", "Mean", "Prod", "Sum":
+	case r.row.Family == optable.Reduction || r.Op() == "BiasAddGrad":
 		return in[0].Size() / out.Size()
-	case "UnsortedSegmentSum":
+	case r.Op() == "UnsortedSegmentSum":
 		return in[1].Size()
-	case "Softmax":
+	case r.row.Family == optable.Rowwise:
 		return shape[len(shape)-1]
-	case "Range":
+	case r.Op() == "Range":
 		return out.Size()
 	}
 	return 1
@@ -147,12 +125,13 @@ func (r *rounder) move(in []spec.Tensor, out spec.Tensor, sizes []float64, j jit
 	// The errors of n terms mostly cancel, and grow as the root of n. Those of like terms
 	// do not, and grow as n; then the result is as large as the sum of their sizes.
 	scatter, drift := max(1, math.Sqrt(terms)/4), (terms-1)/16
-	if r.isApproximate {
-		scatter += approximation - 1
+	if r.row.Rounding.IsApproximate() {
+		scatter += optable.FunctionEpsilons - 1
 	}
-	if r.Op() == "Prod" {
+	if r.row.Rounding == optable.Factors {
 		drift = (terms - 1) / 4
 	}
+	isExponential := slices.Contains(exponential, r.row.Rounding)
 	i := -1
 	return mapFloats(out, func(v float64) float64 {
 		i++
@@ -160,7 +139,7 @@ func (r *rounder) move(in []spec.Tensor, out spec.Tensor, sizes []float64, j jit
 			return 0
 		}
 		epsilons := scatter
-		if r.isExponential && v != 0 {
+		if isExponential && v != 0 {
 			epsilons += math.Abs(math.Log(math.Abs(v))) / 2
 		}
 		epsilon := spec.Epsilon(dtype)

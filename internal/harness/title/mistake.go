@@ -7,31 +7,12 @@ import (
 	"slices"
 
 	"github.com/tfconform/conform/internal/core/arith"
+	"github.com/tfconform/conform/internal/core/optable"
 	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
 )
-
-// similar lists the ops that are mistaken for one another.
-var similar = [][]string{
-	{"Div", "TruncateDiv", "FloorDiv", "RealDiv", "DivNoNan"},
-	{"Mod", "TruncateMod", "FloorMod"},
-	{"AddV2", "Add", "Sub", "Mul"},
-	{"Maximum", "Minimum"},
-	{"Less", "LessEqual", "Greater", "GreaterEqual"},
-	{"Equal", "NotEqual"},
-	{"LogicalAnd", "LogicalOr"},
-	{"Neg", "Abs", "Sign", "Square"},
-	{"Floor", "Ceil", "Round"},
-	{"Sum", "Mean", "Prod", "Max", "Min"},
-	{"All", "Any"},
-	{"ArgMax", "ArgMin"},
-	{"Sin", "Cos"},
-	{"Sqrt", "Rsqrt"},
-	{"Relu", "Relu6"},
-	{"ZerosLike", "OnesLike"},
-}
 
 // manners words the ops that differ from their like only in how they round.
 var manners = map[string]string{
@@ -53,16 +34,14 @@ func (p *program) mistake(fetch int, got spec.Tensor) string {
 	if !areKnown || p.source(p.Fetches[fetch]) != n.NodeDef || !p.Accepts(fetch, n.as(n.GetOp(), operands)) {
 		return ""
 	}
-	isGot := func(value spec.Tensor) bool { return value.Within(got, value.RoundingBound(arith.FunctionEpsilons)) }
+	isGot := func(value spec.Tensor) bool { return value.Within(got, value.RoundingBound(optable.FunctionEpsilons)) }
 
 	var mistakes []string
-	for _, family := range similar {
-		if !slices.Contains(family, n.GetOp()) {
-			continue
-		}
-		// Only the first is named, since a family has synonyms.
-		if at := slices.IndexFunc(family, func(op string) bool { return isGot(n.as(op, operands)) }); at >= 0 {
-			mistakes = append(mistakes, cmp.Or(manners[family[at]], "gives the result of "+family[at]))
+	kin := optable.Of(n.GetOp()).Kin
+	for _, op := range optable.Similar(n.GetOp()) {
+		if kin != "" && optable.Of(op).Kin == kin && isGot(n.as(op, operands)) {
+			mistakes = append(mistakes, cmp.Or(manners[op], "gives the result of "+op))
+			break // the next may be its synonym
 		}
 	}
 	canSwap := len(operands) == 2 && operands[0].DType() == operands[1].DType()

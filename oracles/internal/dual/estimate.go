@@ -3,7 +3,7 @@ package dual
 import (
 	"math"
 
-	"github.com/tfconform/conform/internal/core/arith"
+	"github.com/tfconform/conform/internal/core/optable"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -46,5 +46,5 @@ func (a estimate) inverse() estimate {
 
 // through applies a library's function, given its value and slope at a.
 func (a estimate) through(value, slope float64) estimate {
-	return estimate{value, math.Abs(slope)*a.epsilons + arith.FunctionEpsilons*math.Abs(value)}
+	return estimate{value, math.Abs(slope)*a.epsilons + optable.FunctionEpsilons*math.Abs(value)}
 }

@@ -4,9 +4,9 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/tfconform/conform/internal/core/arith"
+	"github.com/tfconform/conform/internal/core/optable"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -74,10 +74,6 @@ var reductions = map[string]func(terms []number) number{
 	"Mean": func(terms []number) number { return div(sum(terms), constant(float64(len(terms)))) },
 }
 
-// moving lists the ops that only copy elements, or fill in zeros.
-var moving = strings.Fields(`Reshape ExpandDims Squeeze Fill Tile BroadcastTo Transpose ReverseV2 Pad ConcatV2 Split Pack Unpack
-	Slice StridedSlice StridedSliceGrad GatherV2 DynamicStitch Select SelectV2`)
-
 func applyOp(op *pb.NameAttrList, in []value) ([]value, error) {
 	switch {
 	case op.Name == "Const":
@@ -92,7 +88,7 @@ func applyOp(op *pb.NameAttrList, in []value) ([]value, error) {
 		return []value{constants(out[0])}, err
 	case unary[op.Name] != nil:
 		return []value{in[0].mapped(unary[op.Name])}, nil
-	case slices.Contains(moving, op.Name):
+	case optable.Of(op.Name).Family == optable.Moving:
 		return move(op, in)
 	}
 	// The op's own kernel refuses what is invalid, and gives the result's shape.
@@ -207,7 +203,7 @@ func pairing(op *pb.NameAttrList, operand, result []int) []int {
 	switch {
 	case op.Name == "BiasAdd":
 		return spread(op, operand, result)
-	case strings.HasSuffix(op.Name, "Grad"):
+	case optable.Of(op.Name).Family == optable.Paired:
 		return spread(broadcasting, result, result)
 	}
 	return spread(broadcasting, operand, result)

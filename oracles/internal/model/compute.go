@@ -5,9 +5,9 @@ package model
 import (
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/tfconform/conform/internal/core/arith"
+	"github.com/tfconform/conform/internal/core/optable"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
@@ -21,11 +21,6 @@ const (
 	finest        = 1.0 / 16
 )
 
-// keepsNonFinite holds the ops whose answer on NaN and infinities is beyond doubt.
-var keepsNonFinite = strings.Fields(`AddV2 Sub Mul RealDiv Neg Abs Square SquaredDifference Maximum Minimum AddN Sum Max Min
-	Less LessEqual Greater GreaterEqual Equal NotEqual ToBool Cast ZerosLike OnesLike SelectV2
-	Shape Reshape Fill Tile ConcatV2 Transpose ReverseV2 Pack Unpack`)
-
 // isExact reports whether every right implementation gives exactly out.
 func isExact(op string, in []spec.Tensor, out spec.Tensor) bool {
 	if op == "MatMul" && (!within(in[0], largestFactor, false) || !within(in[1], largestFactor, false)) || out.Size() > longest {
@@ -37,7 +32,7 @@ func isExact(op string, in []spec.Tensor, out spec.Tensor) bool {
 	if op == "RealDiv" && !isPlainDivisor(in[1]) || op == "Cast" && (out.DType() == spec.Int32 || out.DType() == spec.Int64) {
 		return false
 	}
-	return slices.Contains(keepsNonFinite, op) && within(out, largest, true)
+	return optable.Of(op).Has(optable.SureOfNonFinite) && within(out, largest, true)
 }
 
 // isPlainDivisor rules out zeros, whose sign would decide that of an infinity.

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/tfconform/conform/generators/op"
-	"github.com/tfconform/conform/internal/core/arith"
+	"github.com/tfconform/conform/internal/core/optable"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -30,28 +30,27 @@ func boundOf(c op.Call, out spec.Tensor) spec.Bound {
 }
 
 func roundingOf(c op.Call, out spec.Tensor) spec.Bound {
-	switch c.Op {
-	case "Div", "RealDiv", "DivNoNan", "Reciprocal", "Sqrt", "SqrtGrad", "RsqrtGrad", "ReciprocalGrad":
+	switch optable.Of(c.Op).Rounding {
+	case optable.Quotient, optable.Regrouped:
 		return out.RoundingBound(quotientEpsilons)
-	case "Sin", "Cos":
+	case optable.Function, optable.Exponential:
+		return out.RoundingBound(optable.FunctionEpsilons)
+	case optable.Wave:
 		return waveBound(c.Inputs[0].Tensor(), out)
-	case "Pow":
+	case optable.Power:
 		return powerBound(out)
-	case "Softmax": // a power, over a sum of powers
-		return out.RoundingBound(2 * arith.FunctionEpsilons)
-	case "Prod":
+	case optable.Normalised:
+		return out.RoundingBound(2 * optable.FunctionEpsilons)
+	case optable.Factors:
 		return out.RoundingBound(termsOfEach(c, out))
-	case "Mean":
+	case optable.Average:
 		return sumBound(c, out, func(int) float64 { return termsOfEach(c, out) + 1 })
-	case "AddN", "Sum", "BiasAddGrad", "UnsortedSegmentSum", "MatMul", "BatchMatMul", "BatchMatMulV2":
+	case optable.Terms:
 		if hasShortOperands(c) {
 			return nil
 		}
 		terms := onFloats(c, func(float64) float64 { return 1 })
 		return sumBound(c, out, func(i int) float64 { return terms[i] })
-	}
-	if arith.IsApproximate(c.Op) {
-		return out.RoundingBound(arith.FunctionEpsilons)
 	}
 	return nil
 }
@@ -60,7 +59,7 @@ func roundingOf(c op.Call, out spec.Tensor) spec.Bound {
 // an epsilon of float64, however near the result is to zero.
 func waveBound(angles, out spec.Tensor) spec.Bound {
 	const large = 1 << 29
-	bound := out.RoundingBound(arith.FunctionEpsilons)
+	bound := out.RoundingBound(optable.FunctionEpsilons)
 	for i, angle := range angles.Floats() {
 		if math.Abs(angle) >= large && !math.IsInf(angle, 0) {
 			bound[i] += spec.Epsilon(spec.Float64)
@@ -75,7 +74,7 @@ func powerBound(power spec.Tensor) spec.Bound {
 		if v == 0 {
 			return 0
 		}
-		epsilons := arith.FunctionEpsilons + math.Abs(math.Log(math.Abs(v)))
+		epsilons := optable.FunctionEpsilons + math.Abs(math.Log(math.Abs(v)))
 		return epsilons * spec.Epsilon(power.DType()) * math.Abs(v)
 	})
 }
