@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/core/optable"
 	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/limits"
@@ -42,7 +43,7 @@ func (p *Property) checkConfined(ctx context.Context, s *Subject, c *corpus.Case
 // Confine returns a form of c that is harmless or, if there is none, a subject that
 // declines to execute. It fails if a run of c would multiply its calls past the limit.
 func Confine(s *Subject, c *corpus.Case) (*Subject, *corpus.Case, error) {
-	harm := ops.CheckHarmless(c.Graph)
+	harm := optable.CheckHarmless(c.Graph)
 	runs := len(c.Fetches)+len(c.Targets) > 0
 	if harm != nil && runs {
 		fed, _ := c.SortedFeeds()
@@ -51,11 +52,11 @@ func Confine(s *Subject, c *corpus.Case) (*Subject, *corpus.Case, error) {
 			slices.Concat(fed, c.Fetches, c.Targets, c.Mismatching)...); c.Error != spec.OK {
 			needed.Graph = withUndefinedNamesSpoilt(c.Graph)
 		}
-		if harm = ops.CheckHarmless(needed.Graph); harm == nil {
+		if harm = optable.CheckHarmless(needed.Graph); harm == nil {
 			c = &needed
 		}
 	}
-	if harm = cmp.Or(harm, ops.CheckHarmless(asGraph(c.Messages))); harm != nil {
+	if harm = cmp.Or(harm, optable.CheckHarmless(asGraph(c.Messages))); harm != nil {
 		s = s.declining(harm)
 	}
 	if !runs || len(c.Graph.GetLibrary().GetFunction()) == 0 {

@@ -9,10 +9,10 @@ import (
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
 	"github.com/tfconform/conform/generators/program"
+	"github.com/tfconform/conform/internal/core/optable"
 	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/oracles/internal/answers"
 	"github.com/tfconform/conform/spec"
-	"github.com/tfconform/conform/spec/ops"
 )
 
 // A Draft is a generated case in the generator's own terms, in which it can be
@@ -73,7 +73,7 @@ func (p *Property) DraftOf(run spec.Run) Draft {
 	}
 	toCase := func(g program.Graph) (*corpus.Case, bool) {
 		const largest = 1 << 18 // bytes
-		if proto.Size(g.Graph) > largest || ops.CheckHarmless(g.Graph) != nil {
+		if proto.Size(g.Graph) > largest || optable.CheckHarmless(g.Graph) != nil {
 			return nil, false
 		}
 		return draft[program.Graph]{graphToCase: p.FromRun}.checkedGraphToCase(g)

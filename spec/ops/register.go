@@ -3,6 +3,7 @@ package ops
 import (
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"google.golang.org/protobuf/proto"
@@ -13,6 +14,9 @@ import (
 
 var registered sync.Map // op name to *Signature
 
+// IsRegistered reports whether the program has added an op with Register.
+func IsRegistered(name string) bool { return lookupRegistered(name) != nil }
+
 func lookupRegistered(name string) *Signature {
 	found, _ := registered.Load(name)
 	signature, _ := found.(*Signature)
@@ -20,6 +24,14 @@ func lookupRegistered(name string) *Signature {
 }
 
 var opName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Z_][A-Za-z0-9_>]*$`) })
+
+// MayBeCustom reports whether name is no op here, yet could be one where a library
+// of custom ops is loaded.
+func MayBeCustom(name string) bool { return Lookup(name) == nil && opName().MatchString(name) }
+
+// SeemsCustom is MayBeCustom, but takes a name with two leading underscores for that
+// of a missing function, as TensorFlow names its own so.
+func SeemsCustom(name string) bool { return MayBeCustom(name) && !strings.HasPrefix(name, "__") }
 
 // Register adds a primitive op for the life of the process; no function can then
 // have its name. Registering an op again with an equal definition does nothing,

@@ -24,8 +24,8 @@ import (
 
 	"github.com/tfconform/conform/adapters"
 	"github.com/tfconform/conform/internal/core/load"
+	"github.com/tfconform/conform/internal/core/optable"
 	"github.com/tfconform/conform/internal/harness/implementations"
-	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
 )
 
@@ -94,7 +94,7 @@ func open(ctx context.Context, name, command string) (timer, func(), error) {
 func loadFor(op, file string) (*pb.GraphDef, error) {
 	g, err := load.Graph(file)
 	if err == nil && (op == "oneshot" || op == "call") {
-		if err = ops.CheckHarmless(g); err != nil {
+		if err = optable.CheckHarmless(g); err != nil {
 			return nil, fmt.Errorf("%s: %w", file, err)
 		}
 	}

@@ -9,12 +9,12 @@ import (
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/impl/graph"
 	"github.com/tfconform/conform/impl/lowering"
+	"github.com/tfconform/conform/internal/core/optable"
 	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/oracles/deadness"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/limits"
-	"github.com/tfconform/conform/spec/ops"
 )
 
 const (
@@ -253,7 +253,7 @@ func JudgeRefusal(c *corpus.Case, o oracles.Outcome) oracles.Outcome {
 	if c.Cause != refusal || o.Status != oracles.Unsupported || o.IsUndeclared() {
 		return o
 	}
-	if ops.CheckHarmless(c.Graph) != nil { // it was never sent
+	if optable.CheckHarmless(c.Graph) != nil { // it was never sent
 		return o
 	}
 	const signature = "the run is refused"

@@ -13,6 +13,7 @@ import (
 	"github.com/tfconform/conform/impl/function"
 	"github.com/tfconform/conform/impl/graph"
 	"github.com/tfconform/conform/internal/core/declared"
+	"github.com/tfconform/conform/internal/core/optable"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
@@ -41,7 +42,7 @@ func (s *support) obstacle(n graph.Node) string {
 	switch {
 	case n.Class() == graph.Argument:
 		return ""
-	case !isCall && !ops.IsHarmless(op):
+	case !isCall && !optable.IsHarmless(op):
 		return fmt.Sprintf("%s is never executed, as it is not known to keep away from files, the network and Python", op)
 	case strings.HasSuffix(op, "Send") && !isCall, strings.HasSuffix(op, "Recv") && !isCall:
 		return op + " needs a peer"

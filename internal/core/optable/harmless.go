@@ -1,4 +1,4 @@
-package ops
+package optable
 
 import (
 	_ "embed"
@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
 )
 
@@ -16,6 +17,9 @@ var harmlessList string
 
 var harmless = sync.OnceValue(func() map[string]bool {
 	set := map[string]bool{}
+	for _, row := range Rows {
+		set[row.Name] = true
+	}
 	for line := range strings.Lines(harmlessList) {
 		if !strings.HasPrefix(line, "#") {
 			for _, op := range strings.Fields(line) {
@@ -27,16 +31,8 @@ var harmless = sync.OnceValue(func() map[string]bool {
 })
 
 // IsHarmless reports whether an op is known to reach no file, network or Python
-// code: it is on a list, or the program has registered it.
-func IsHarmless(op string) bool { return harmless()[op] || lookupRegistered(op) != nil }
-
-// MayBeCustom reports whether name is no op here, yet could be one where a library
-// of custom ops is loaded.
-func MayBeCustom(name string) bool { return Lookup(name) == nil && opName().MatchString(name) }
-
-// SeemsCustom is MayBeCustom, but takes a name with two leading underscores for that
-// of a missing function, as TensorFlow names its own so.
-func SeemsCustom(name string) bool { return MayBeCustom(name) && !strings.HasPrefix(name, "__") }
+// code: it has a row, harmless.txt lists it, or the program has registered it.
+func IsHarmless(op string) bool { return harmless()[op] || ops.IsRegistered(op) }
 
 // CheckHarmless returns an ErrUnsupported unless all that the nodes and functions of
 // g mention is a harmless op, one of its functions, or a name that no op can have.
@@ -49,7 +45,7 @@ func CheckHarmless(g *pb.GraphDef) error {
 	check := func(nodes []*pb.NodeDef) error {
 		for _, n := range nodes {
 			for name := range n.Mentions() {
-				if !IsHarmless(name) && (Lookup(name) != nil || !functions[name] && MayBeCustom(name)) {
+				if !IsHarmless(name) && (ops.Lookup(name) != nil || !functions[name] && ops.MayBeCustom(name)) {
 					return spec.AtNode(n.GetName(), spec.Unsupportedf("op %s is never executed, as it is not known to keep away from files, the network and Python", name))
 				}
 			}

@@ -1,4 +1,4 @@
-package ops
+package optable
 
 import (
 	"errors"
@@ -7,13 +7,14 @@ import (
 	"testing"
 
 	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
 )
 
 func TestHarmlessOpsExistAndNameNoFile(t *testing.T) {
 	outside := regexp.MustCompile(`(?i)filename|file_|path|dir$|url|address|target$|output_stream|token|script|graph_def|module`)
 	for op := range harmless() {
-		signature := Lookup(op)
+		signature := ops.Lookup(op)
 		if isStandIn := slices.Contains([]string{"Absent", "Missing", "NoSuchOp"}, op); isStandIn != (signature == nil) {
 			t.Errorf("%s has the signature %v", op, signature)
 		}
