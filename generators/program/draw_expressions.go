@@ -33,21 +33,18 @@ func Expressions(settings steering.Settings) *rapid.Generator[Program] {
 	})
 }
 
-var algebra = []opRow{
-	{"Mul", 4, numbers, binary},
-	{"RealDiv", 1, floats, halving},
-	{"SquaredDifference", 1, numbers, binary},
-	{"Relu", 1, numbers, unary},
-	{"Sign", 1, numbers, unary},
-	{"OnesLike", 1, every, unary},
-	{"Min", 1, numbers, reduction},
-	{"Any", 1, bools, reduction},
-	{"LogicalNot", 2, bools, unary},
-	{"SelectV2", 2, every, selection},
-	{"Transpose", 1, every, transposition},
-	{"ReverseV2", 1, every, reversal},
-	{"Pack", 1, every, packing},
-}
+var algebra = slices.Concat(
+	tabled(4, binary, "Mul"),
+	tabled(1, halving, "RealDiv"),
+	tabled(1, binary, "SquaredDifference"),
+	tabled(1, unary, "Relu", "Sign", "OnesLike"),
+	tabled(1, reduction, "Min", "Any"),
+	tabled(2, unary, "LogicalNot"),
+	tabled(2, selection, "SelectV2"),
+	tabled(1, transposition, "Transpose"),
+	tabled(1, reversal, "ReverseV2"),
+	tabled(1, packing, "Pack"),
+)
 
 // neutral returns a constant that invites a simplification.
 func (d *drawer) neutral(t Type) Operand {

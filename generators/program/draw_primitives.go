@@ -5,6 +5,7 @@ import (
 
 	"github.com/tfconform/conform/generators/internal/dice"
 	"github.com/tfconform/conform/generators/internal/lists"
+	"github.com/tfconform/conform/internal/core/optable"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -14,63 +15,59 @@ type opRow struct {
 	op     string
 	weight int
 	dtypes []spec.DType // of the first operand
-	// rule completes a step that has its first operand, of type x. It returns
-	// the types of the outputs, or false if x does not suit.
-	rule func(d *drawer, s *Step, x Type) ([]Type, bool)
+	rule   rule
+}
+
+// A rule completes a step that has its first operand, of type x. It returns
+// the types of the outputs, or false if x does not suit.
+type rule func(d *drawer, s *Step, x Type) ([]Type, bool)
+
+// tabled draws stateless ops on all the dtypes that both programs and their rows have.
+func tabled(weight int, rule rule, ops ...string) []opRow {
+	return lists.Map(ops, func(op string) opRow {
+		isLacked := func(dtype spec.DType) bool { return !slices.Contains(optable.Of(op).DTypes, dtype) }
+		return opRow{op, weight, slices.DeleteFunc(slices.Clone(every), isLacked), rule}
+	})
 }
 
 var (
-	floats   = []spec.DType{spec.Float32, spec.Float64}
-	integers = []spec.DType{spec.Int32, spec.Int64}
-	numbers  = slices.Concat(floats, integers)
+	floats   = optable.Floats
+	integers = optable.Indices
 	bools    = []spec.DType{spec.Bool}
 	flowing  = []spec.DType{spec.Float32, spec.Bool, spec.Int32}
-	every    = slices.Concat(numbers, bools)
+	every    = slices.Concat(floats, integers, bools)
 )
 
 // Most faults lie in the wiring, so the ops that tell operands apart weigh most.
-var arithmetic = []opRow{
-	{"AddV2", 5, numbers, binary},
-	{"Sub", 6, numbers, binary},
-	{"Mul", 3, numbers, binary},
-	{"Maximum", 1, numbers, binary},
-	{"Minimum", 1, numbers, binary},
-	{"FloorDiv", 1, numbers, division},
-	{"FloorMod", 1, numbers, division},
-	{"Div", 1, integers, division},
-	{"Mod", 1, integers, division},
-	{"RealDiv", 1, floats, halving},
-	{"Neg", 3, numbers, unary},
-	{"Abs", 1, numbers, unary},
-	{"Square", 1, numbers, unary},
-	{"AddN", 2, numbers, sum},
-	{"Less", 2, numbers, comparison},
-	{"LessEqual", 1, numbers, comparison},
-	{"Greater", 1, numbers, comparison},
-	{"GreaterEqual", 1, numbers, comparison},
-	{"Equal", 1, every, comparison},
-	{"NotEqual", 1, every, comparison},
-	{"LogicalAnd", 1, bools, binary},
-	{"LogicalOr", 1, bools, binary},
-	{"LogicalNot", 1, bools, unary},
-	{"Identity", 3, every, unary},
-	{"IdentityN", 3, every, forwarding},
-	{"Unpack", 2, every, unpacking},
-	{"ZerosLike", 1, every, unary},
-	{"Cast", 2, every, conversion},
-	{"Sum", 1, numbers, reduction},
-	{"Max", 1, numbers, reduction},
-	{"All", 1, bools, reduction},
-	{"Shape", 1, every, shapeOf},
-	{"Reshape", 1, every, reshaping},
-	{"Fill", 1, every, filling},
-	{"Tile", 1, every, tiling},
-	{"ConcatV2", 1, every, concatenation},
-	{"Range", 1, numbers, counting},
-	{"MatMul", 2, numbers, matrixProduct},
-	{"NoOp", 1, every, controlOnly},
-	{"Assert", 3, bools, assertion},
-}
+var arithmetic = slices.Concat(
+	tabled(5, binary, "AddV2"),
+	tabled(6, binary, "Sub"),
+	tabled(3, binary, "Mul"),
+	tabled(1, binary, "Maximum", "Minimum"),
+	tabled(1, division, "FloorDiv", "FloorMod"),
+	[]opRow{{"Div", 1, integers, division}, {"Mod", 1, integers, division}},
+	tabled(1, halving, "RealDiv"),
+	tabled(3, unary, "Neg"),
+	tabled(1, unary, "Abs", "Square"),
+	tabled(2, sum, "AddN"),
+	tabled(2, comparison, "Less"),
+	tabled(1, comparison, "LessEqual", "Greater", "GreaterEqual", "Equal", "NotEqual"),
+	tabled(1, binary, "LogicalAnd", "LogicalOr"),
+	tabled(1, unary, "LogicalNot"),
+	[]opRow{{"Identity", 3, every, unary}, {"IdentityN", 3, every, forwarding}},
+	tabled(2, unpacking, "Unpack"),
+	tabled(1, unary, "ZerosLike"),
+	tabled(2, conversion, "Cast"),
+	tabled(1, reduction, "Sum", "Max", "All"),
+	tabled(1, shapeOf, "Shape"),
+	tabled(1, reshaping, "Reshape"),
+	tabled(1, filling, "Fill"),
+	tabled(1, tiling, "Tile"),
+	tabled(1, concatenation, "ConcatV2"),
+	tabled(1, counting, "Range"),
+	tabled(2, matrixProduct, "MatMul"),
+	[]opRow{{"NoOp", 1, every, controlOnly}, {"Assert", 3, bools, assertion}},
+)
 
 var dataflow = []opRow{
 	{"Switch", 10, flowing, twoWay},
