@@ -38,8 +38,9 @@ func (p *program) mistake(fetch int, got spec.Tensor) string {
 
 	var mistakes []string
 	kin := optable.Of(n.GetOp()).Kin
+	isNearMiss := isGot(p.Want[fetch]) // which any synonym of the op would fit
 	for _, op := range optable.Similar(n.GetOp()) {
-		if kin != "" && optable.Of(op).Kin == kin && isGot(n.as(op, operands)) {
+		if kin != "" && !isNearMiss && optable.Of(op).Kin == kin && isGot(n.as(op, operands)) {
 			mistakes = append(mistakes, cmp.Or(manners[op], "gives the result of "+op))
 			break // the next may be its synonym
 		}
