@@ -39,7 +39,7 @@ func TestATapeThatCrashesFailsEachOfItsProperties(t *testing.T) {
 	for _, test := range []struct{ property, op string }{
 		{"gradient.tape-matches-dual-numbers", "Sin"},
 		{"exclusions.withholding-changes-nothing", "Sin"},
-		{"exclusions.withholding-changes-nothing", "Erf"}, // which the model lacks
+		{"exclusions.withholding-changes-nothing", "Lgamma"}, // which the model lacks
 		{"gradient.follows-registry", "Sin"},
 	} {
 		tape := brokenTape{op: test.op, fail: func() error { panic("no gradient") }}

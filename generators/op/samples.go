@@ -46,10 +46,6 @@ func (p Sample) Smaller() iter.Seq[Sample] {
 	return slices.Values(lists.Map(simpler, func(c Call) Sample { return Sample{c} }))
 }
 
-func hasGradient(row operationRow) bool {
-	return slices.Contains(row.DTypes, spec.Float32) && !row.Has(optable.Flat)
-}
-
 // rowsOf makes rows for ops, separated by spaces, that the table lacks.
 func rowsOf(names string, inputs func(*drawer) []Input, dtypes ...spec.DType) []operationRow {
 	return lists.Map(strings.Fields(names), func(name string) operationRow {
@@ -60,7 +56,7 @@ func rowsOf(names string, inputs func(*drawer) []Input, dtypes ...spec.DType) []
 // smoothRows has a row for each op that has a gradient.
 func smoothRows() (rows []operationRow) {
 	for _, row := range operationRows() {
-		if !hasGradient(row) {
+		if !row.HasGradient() {
 			continue
 		}
 		row.DTypes = optable.Floats
@@ -137,7 +133,7 @@ func Smooth(settings steering.Settings) *rapid.Generator[Sample] {
 
 // Any generates calls of ops with gradients and without.
 func Any(settings steering.Settings) *rapid.Generator[Sample] {
-	flat := slices.DeleteFunc(operationRows(), hasGradient)
+	flat := slices.DeleteFunc(operationRows(), operationRow.HasGradient)
 	// The reference's registry has all of those, and lacks these.
 	unusual := rowsOf("PreventGradient Rint Softsign", (*drawer).one, optable.Floats...)
 	return samples(settings, slices.Concat(smoothRows(), flat, unusual, unusual), func(op string) bool { return settings.Subject.TakesOps(op) })

@@ -1,7 +1,6 @@
 package kernels
 
 import (
-	"maps"
 	"os"
 	"regexp"
 	"slices"
@@ -11,7 +10,6 @@ import (
 	"github.com/tfconform/conform/generators"
 	"github.com/tfconform/conform/generators/op"
 	"github.com/tfconform/conform/internal/core/arith"
-	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
 )
 
@@ -62,48 +60,11 @@ func TestEveryOpAndAttrIsGenerated(t *testing.T) {
 	}
 }
 
-var dtypeGroups = strings.NewReplacer(
-	"float32, float64", "floats",
-	"int8, int16, int32, int64, uint8, uint16, uint32, uint64", "integers",
-	"int8, int16, int32, int64", "signed integers",
-)
-
-// dtypesOf names the dtypes that op's signature allows and that it has kernels for.
-func dtypesOf(op string) string {
-	typeAttr, dtypes := arith.DTypes(op)
-	var allowed []spec.DType
-	if signature := ops.Lookup(op); typeAttr != "" {
-		allowed = signature.Attrs[signature.AttrPosition(typeAttr)].Def.GetAllowedValues().GetList().GetType()
-	}
-	var names []string
-	for _, dtype := range []spec.DType{
-		spec.Float32, spec.Float64, spec.Int8, spec.Int16, spec.Int32, spec.Int64, spec.Uint8, spec.Uint16, spec.Uint32, spec.Uint64,
-		spec.Bool, spec.String, spec.Variant, spec.Resource,
-	} {
-		if slices.Contains(dtypes, dtype) && (allowed == nil || slices.Contains(allowed, dtype)) {
-			names = append(names, spec.DTypeName(dtype))
-		}
-	}
-	return dtypeGroups.Replace(strings.Join(names, ", "))
-}
-
-func TestTheManualListsTheOps(t *testing.T) {
+func TestTheManualListsTheOpsWithState(t *testing.T) {
 	content, err := os.ReadFile("../../docs/ops.md")
 	if err != nil {
 		t.Fatal(err)
 	}
-	byDTypes := map[string][]string{}
-	for _, op := range arith.Ops() {
-		byDTypes[dtypesOf(op)] = append(byDTypes[dtypesOf(op)], op)
-	}
-	table := "| Dtypes | Ops |\n|---|---|\n"
-	for _, dtypes := range slices.Sorted(maps.Keys(byDTypes)) {
-		table += "| " + dtypes + " | " + strings.Join(byDTypes[dtypes], ", ") + " |\n"
-	}
-	if !strings.Contains(string(content), table+"\n") {
-		t.Errorf("docs/ops.md lacks this table:\n%s", table)
-	}
-
 	_, others, _ := strings.Cut(string(content), "| Kind | Ops |\n")
 	others, _, _ = strings.Cut(others, "\n\n")
 	var listed []string

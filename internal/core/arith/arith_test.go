@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/encoding/prototext"
 
 	"github.com/tfconform/conform/internal/core/arith"
+	"github.com/tfconform/conform/internal/core/optable"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/limits"
 	"github.com/tfconform/conform/spec/ops"
@@ -103,7 +104,10 @@ func (r row) run() ([]spec.Tensor, error) {
 }
 
 func TestLiteralResults(t *testing.T) {
-	untested := arith.Ops()
+	// Package dual has a formula of its own for these, and holds their kernels to it.
+	untested := slices.DeleteFunc(arith.Ops(), func(op string) bool {
+		return optable.Of(op).HasGradient() && optable.Of(op).Family != optable.Moving
+	})
 	for _, r := range slices.Concat(numericRows, layoutRows) {
 		got, err := r.run()
 		if r.want == invalid {

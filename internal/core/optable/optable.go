@@ -89,6 +89,9 @@ const (
 // Has reports whether the op has a trait.
 func (r Row) Has(trait Traits) bool { return r.Is&trait != 0 }
 
+// HasGradient reports whether the op can be differentiated.
+func (r Row) HasGradient() bool { return slices.Contains(r.DTypes, spec.Float32) && !r.Has(Flat) }
+
 var byName = func() map[string]Row {
 	index := make(map[string]Row, len(Rows))
 	for _, row := range Rows {
