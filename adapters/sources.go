@@ -5,7 +5,7 @@ import (
 	"io/fs"
 )
 
-//go:embed */src/*.py */src/*.mjs */src/*.json */src/*.cc */src/*.h
+//go:embed */src/*.py */src/*.mjs */src/*.json */src/*.cc */src/*.h */src/driver/*.h
 var sources embed.FS
 
 // BundledSources returns a folder of this package, such as "xla", with only its src.

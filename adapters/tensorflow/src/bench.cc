@@ -6,9 +6,10 @@
 
 #include "bench_run.h"
 #include "calls.h"
-#include "configuration.h"
-#include "functions.h"
-#include "import.h"
+#include "driver/deadness.h"
+#include "driver/instantiation.h"
+#include "driver/lowering.h"
+#include "driver/session.h"
 #include "timing.h"
 
 namespace conform::adapter {
@@ -66,15 +67,12 @@ Time TimeLower(tf::GraphDef& graph, Budget budget) {
   if (everything) MarkForLowering(&graph);
   return MedianNs(budget, [&] {
     tf::GraphDef lowered;
-    return LowerGraph(graph, /*inline_calls=*/everything, &lowered);
+    return RunLoweringPass(graph, /*inline_calls=*/everything, &lowered);
   });
 }
 
 Time TimeDeadness(tf::GraphDef& graph, Budget budget) {
-  return MedianNs(budget, [&] {
-    NodeNames mismatching;
-    return FindMismatches(graph, &mismatching);
-  });
+  return MedianNs(budget, [&] { return FindMismatches(graph).status(); });
 }
 
 template <Time (*time)(const tf::GraphDef&, Budget)>

@@ -1,20 +1,15 @@
 #include "bench_run.h"
 
-#include "configuration.h"
-#include "import.h"
+#include "driver/import.h"
+#include "driver/runtime.h"
 #include "tensorflow/core/common_runtime/device_mgr.h"
 #include "tensorflow/core/common_runtime/executor.h"
 #include "tensorflow/core/common_runtime/executor_factory.h"
 #include "tensorflow/core/common_runtime/process_function_library_runtime.h"
-#include "tensorflow/core/common_runtime/rendezvous_mgr.h"
-#include "tensorflow/core/framework/device_factory.h"
 #include "tensorflow/core/framework/graph_to_functiondef.h"
 #include "tensorflow/core/graph/subgraph.h"
-#include "tensorflow/core/public/session_options.h"
 #include "tensorflow/core/public/version.h"
 #include "timing.h"
-
-namespace tf = tensorflow;
 
 namespace conform::adapter {
 namespace {
@@ -24,20 +19,12 @@ void RunInline(std::function<void()> work) { work(); }
 // The CPU, with nothing on it that an earlier request left.
 class Machine {
  public:
-  Machine() : devices_(NewCpu()) {}
+  Machine() : devices_(NewCpus(1).value()) {}
 
   tf::Device* cpu() const { return devices_.HostCPU(); }
 
-  tf::ProcessFunctionLibraryRuntime NewRuntime(const tf::FunctionLibraryDefinition& library) const {
-    // A PartitionedCall asks for a rendezvous even on one device.
-    const tf::Rendezvous::Factory rendezvous([](int64_t, const tf::DeviceMgr* devices, auto* made) {
-      made->reset(new tf::IntraProcessRendezvous(devices));
-      return absl::OkStatus();
-    });
-    return tf::ProcessFunctionLibraryRuntime(&devices_, tf::Env::Default(), &OracleConfig(), TF_GRAPH_DEF_VERSION,
-                                             &library, OracleConfig().graph_options().optimizer_options(),
-                                             /*thread_pool=*/nullptr, /*parent=*/nullptr,
-                                             /*session_metadata=*/nullptr, rendezvous);
+  auto NewRuntime(const tf::FunctionLibraryDefinition& library) const {
+    return NewRuntimes(&devices_, tf::Env::Default(), TF_GRAPH_DEF_VERSION, &library, /*pool=*/nullptr);
   }
 
   // Imports the graph, cut down to out:0, which becomes its one result.
@@ -50,19 +37,13 @@ class Machine {
   }
 
  private:
-  static std::unique_ptr<tf::Device> NewCpu() {
-    tf::SessionOptions options;
-    options.config = OracleConfig();
-    return tf::DeviceFactory::NewDevice(tf::DEVICE_CPU, options, "/job:localhost/replica:0/task:0");
-  }
-
   tf::StaticDeviceMgr devices_;
 };
 
 absl::Status RunOnce(const Machine& machine, const tf::GraphDef& definition, const std::string& executor_type) {
   TF_ASSIGN_OR_RETURN(const auto graph, machine.Prepare(definition));
   const auto runtime = machine.NewRuntime(graph->flib_def());
-  tf::FunctionLibraryRuntime* functions = runtime.GetFLR(machine.cpu()->name());
+  tf::FunctionLibraryRuntime* functions = runtime->GetFLR(machine.cpu()->name());
 
   tf::LocalExecutorParams params;
   params.device = machine.cpu();
@@ -113,7 +94,7 @@ absl::StatusOr<double> TimeCall(const tf::GraphDef& definition, std::chrono::nan
   return WithFasterExecutor(
       budget, [&](const std::string& executor_type, std::chrono::nanoseconds share) -> absl::StatusOr<double> {
         const auto runtime = machine.NewRuntime(library);
-        tf::FunctionLibraryRuntime* functions = runtime.GetFLR(machine.cpu()->name());
+        tf::FunctionLibraryRuntime* functions = runtime->GetFLR(machine.cpu()->name());
         tf::FunctionLibraryRuntime::InstantiateOptions instantiation;
         instantiation.executor_type = executor_type;
         instantiation.create_kernels_eagerly = true;

@@ -1,5 +1,7 @@
 // The calls of the protocol. A returned status is always TensorFlow's own answer.
 // What the adapter cannot do goes into the response, as unsupported or fault.
+//
+// The headers in driver/ speak only TensorFlow's own API. A finding's program has those that it needs pasted in.
 #pragma once
 
 #include <string>
@@ -14,7 +16,6 @@ namespace conform::adapter {
 // functions.cc
 bool FunctionsEqual(const tf::FunctionDef& a, const tf::FunctionDef& b);
 uint64_t HashFunction(const tf::FunctionDef& function);
-std::string CanonicalKey(const Instantiation& instantiation);
 absl::Status InstantiateBody(const Instantiate& call, Body* body);
 absl::Status DefineFunction(const Definition& definition, Response* response);
 absl::Status ResolveArgTypes(const ArgQuery& query, ArgTypes* types);
@@ -34,10 +35,6 @@ absl::Status IterateElement(const ElementIteration& call, Response* response);
 
 // execute.cc
 absl::Status ExecuteGraph(Execute* call, Response* response);
-
-// graphs.cc
-absl::Status LowerGraph(const tf::GraphDef& graph, bool inline_calls, tf::GraphDef* lowered);
-absl::Status FindMismatches(const tf::GraphDef& graph, NodeNames* mismatching);
 
 // runtime.cc
 absl::Status PlayRuntime(const RuntimeScript& script, Response* response);

@@ -3,10 +3,15 @@
 
 #include <algorithm>
 
-#include "calls.h"
-#include "tensorflow/core/data/captured_function.h"
-#include "tensorflow/core/data/dataset_utils.h"
+// Depending on what it inlines, GCC warns of a field that TensorFlow's own SaveCheckpoint leaves unset.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
 #include "tensorflow/core/framework/dataset.h"
+#pragma GCC diagnostic pop
+
+#include "calls.h"
+#include "driver/moves.h"
+#include "tensorflow/core/data/dataset_utils.h"
 #include "tensorflow/core/framework/function_handle_cache.h"
 #include "tensorflow/core/framework/op_kernel.h"
 
@@ -14,78 +19,7 @@ namespace conform::adapter {
 namespace {
 
 namespace data = tf::data;
-using Metadata = std::shared_ptr<data::FunctionMetadata>;
-using Tensors = std::vector<tf::Tensor>;
-
-constexpr char kWithFunction[] = "ConformWithFunction";
-
-// What the kernel does. There is one request at a time.
-std::function<absl::Status(tf::OpKernelContext*, const Metadata&)> kernel_body;
-
-class WithFunctionKernel : public tf::OpKernel {
- public:
-  explicit WithFunctionKernel(tf::OpKernelConstruction* context) : tf::OpKernel(context) {
-    OP_REQUIRES_OK(context, data::FunctionMetadata::Create(context, "f", {}, &metadata_));
-  }
-
-  void Compute(tf::OpKernelContext* context) override { OP_REQUIRES_OK(context, kernel_body(context, metadata_)); }
-
- private:
-  Metadata metadata_;
-};
-
-// Not done at start, which would put the op in the output of --list-ops.
-bool RegisterWithFunction() {
-  tf::OpRegistry::Global()->Register(
-      [](tf::OpRegistrationData* op) { return tf::OpDefBuilder(kWithFunction).Attr("f: func").SetIsStateful().Finalize(op); });
-  return true;
-}
-
-REGISTER_KERNEL_BUILDER(Name(kWithFunction).Device(tf::DEVICE_CPU), WithFunctionKernel);
-
-// Runs body in a kernel that has analysed the function as a dataset op would.
-absl::Status WithFunction(const tf::FunctionDefLibrary& library, const tf::NameAttrList& function,
-                          decltype(kernel_body) body) {
-  [[maybe_unused]] static const bool registered = RegisterWithFunction();
-  Execute run;
-  *run.mutable_graph()->mutable_library() = library;
-  tf::NodeDef* node = run.mutable_graph()->add_node();
-  node->set_name(kWithFunction);
-  node->set_op(kWithFunction);
-  *(*node->mutable_attr())["f"].mutable_func() = function;
-  run.add_targets(kWithFunction);
-  kernel_body = std::move(body);
-  Response unread;
-  return ExecuteGraph(&run, &unread);
-}
-
-absl::StatusOr<data::ShortCircuitInfo> ShortCircuitOf(const Instantiate& call) {
-  data::ShortCircuitInfo info;
-  TF_RETURN_IF_ERROR(WithFunction(call.library(), call.function(), [&](tf::OpKernelContext*, const Metadata& metadata) {
-    info = metadata->short_circuit_info();
-    return absl::OkStatus();
-  }));
-  return info;
-}
-
-// A function whose results are these of its arguments.
-Instantiate Forwarding(const Indices& call, int arguments) {
-  Instantiate forwarding;
-  forwarding.mutable_function()->set_name("Forward");
-  tf::FunctionDef* function = forwarding.mutable_library()->add_function();
-  tf::OpDef* signature = function->mutable_signature();
-  signature->set_name(forwarding.function().name());
-  const auto declare = [](tf::OpDef::ArgDef* arg, const char* stem, int position) {
-    arg->set_name(absl::StrCat(stem, position));
-    arg->set_type(tf::DT_INT64);
-    return arg->name();
-  };
-  for (int i = 0; i < arguments; ++i) declare(signature->add_input_arg(), "x", i);
-  for (int i = 0; i < call.indices_size(); ++i) {
-    (*function->mutable_ret())[declare(signature->add_output_arg(), "y", i)] = signature->input_arg(call.indices(i)).name();
-  }
-  return forwarding;
-}
+using Metadata = WithFunctionKernel::Metadata;
 
 // TensorFlow has errors described by the iterator on whose behalf another is made.
 class Parent : public data::DatasetBase {
@@ -149,25 +83,22 @@ void Read(data::IteratorContext* context, data::IteratorBase* iterator, uint32_t
 }  // namespace
 
 absl::Status FindShortCircuit(const Instantiate& call, Response* response) {
-  TF_ASSIGN_OR_RETURN(const data::ShortCircuitInfo info, ShortCircuitOf(call));
+  data::ShortCircuitInfo info;
+  TF_RETURN_IF_ERROR(ShortCircuitOf(call.library(), call.function(), &info));
   response->mutable_indices()->mutable_indices()->Add(info.indices.begin(), info.indices.end());
   return absl::OkStatus();
 }
 
-// TensorFlow computes a move vector only as part of a function's short circuit.
 absl::Status FindMoves(const Indices& call, Response* response) {
   constexpr int kMaxArguments = 1 << 12;
-  int arguments = 0;
   for (const int index : call.indices()) {
     if (index < 0 || index >= kMaxArguments) {
       response->set_unsupported(absl::StrCat("the index ", index));
       return absl::OkStatus();
     }
-    arguments = std::max(arguments, index + 1);
   }
-  TF_ASSIGN_OR_RETURN(const data::ShortCircuitInfo info, ShortCircuitOf(Forwarding(call, arguments)));
-  Moves* moves = response->mutable_moves();
-  for (const bool can_move : info.can_move) moves->add_can_move(can_move);
+  TF_ASSIGN_OR_RETURN(const auto can_move, MoveVector({call.indices().begin(), call.indices().end()}));
+  response->mutable_moves()->mutable_can_move()->Assign(can_move.begin(), can_move.end());
   return absl::OkStatus();
 }
 

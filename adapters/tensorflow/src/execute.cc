@@ -3,20 +3,18 @@
 #include <algorithm>
 
 #include "absl/strings/escaping.h"
-#include "absl/strings/match.h"
 #include "calls.h"
-#include "configuration.h"
+#include "driver/dead_fetch.h"
+#include "driver/session.h"
 #include "probe.h"
 #include "tensorflow/core/graph/tensor_id.h"
-#include "tensorflow/core/public/session.h"
 
 namespace conform::adapter {
 namespace {
 
 struct Step {
-  std::vector<std::pair<std::string, tf::Tensor>> feeds;
-  std::vector<std::string> fetches;
-  std::vector<std::string> targets;
+  Feeds feeds;
+  Names fetches, targets;
 
   const tf::Tensor* FeedOf(const std::string& tensor) const {
     for (const auto& [name, value] : feeds) {
@@ -27,25 +25,10 @@ struct Step {
 };
 
 absl::Status RunInNewSession(const tf::GraphDef& graph, const Step& step, Observations* fetched) {
-  tf::SessionOptions options;
-  options.config = OracleConfig();
-  tf::Session* created;
-  TF_RETURN_IF_ERROR(tf::NewSession(options, &created));
-  const std::unique_ptr<tf::Session> session(created);
-  TF_RETURN_IF_ERROR(session->Create(graph));
-  // A session refuses an empty step, which TensorFlow's Python client skips too.
-  if (step.fetches.empty() && step.targets.empty()) return absl::OkStatus();
-  std::vector<tf::Tensor> values;
-  TF_RETURN_IF_ERROR(session->Run(step.feeds, step.fetches, step.targets, &values));
+  Tensors values;
+  TF_RETURN_IF_ERROR(RunStep(graph, step.feeds, step.fetches, step.targets, &values));
   fetched->assign(values.begin(), values.end());
   return absl::OkStatus();
-}
-
-// A function that returns a dead tensor fails in the same words, but as INTERNAL
-// and followed by the name of the call.
-bool IsDeadFetch(const absl::Status& status) {
-  return absl::IsInvalidArgument(status) && absl::StartsWith(status.message(), "Retval[") &&
-         absl::EndsWith(status.message(), "] does not have value");
 }
 
 // Repeats a step that failed only for a dead fetch. One run gives all the values,
@@ -103,7 +86,6 @@ absl::Status BlameAdapter(const absl::Status& status, Response* response) {
 absl::Status ExecuteGraph(Execute* call, Response* response) {
   Step step;
   if (const absl::Status status = PlanStep(*call, &step); !status.ok()) return BlameAdapter(status, response);
-  KeepFunctional(call->mutable_graph());
 
   Observations fetched;
   if (const absl::Status status = RunInNewSession(call->graph(), step, &fetched); !IsDeadFetch(status)) {

@@ -1,21 +1,19 @@
 // The calls on single functions.
 
-#include "functions.h"
-
 #include <map>
 #include <optional>
 
 #include "calls.h"
-#include "tensorflow/core/framework/op_def_builder.h"
+#include "driver/instantiation.h"
+#include "driver/signature.h"
 
 namespace conform::adapter {
 namespace {
 
 using Helper = tf::FunctionDefHelper;
-using Strings = std::vector<std::string>;
 using StringPairs = std::vector<std::pair<std::string, std::string>>;
 
-Strings Copied(const google::protobuf::RepeatedPtrField<std::string>& texts) { return {texts.begin(), texts.end()}; }
+Names Copied(const google::protobuf::RepeatedPtrField<std::string>& texts) { return {texts.begin(), texts.end()}; }
 
 StringPairs Sorted(const google::protobuf::Map<std::string, std::string>& entries) {
   const std::map<std::string, std::string> sorted(entries.begin(), entries.end());
@@ -58,42 +56,15 @@ std::optional<Helper::Node> HelperNode(const Definition::Node& node) {
   return std::nullopt;
 }
 
-// The helpers abort on the status of this same builder.
-absl::Status CheckSignature(const Definition& definition) {
-  tf::OpDefBuilder builder(definition.name());
-  for (const std::string& arg : definition.args()) builder.Input(arg);
-  for (const std::string& result : definition.results()) builder.Output(result);
-  for (const std::string& attr : definition.attrs()) builder.Attr(attr);
-  tf::OpRegistrationData built;
-  return builder.Finalize(&built);
-}
-
 }  // namespace
 
 bool FunctionsEqual(const tf::FunctionDef& a, const tf::FunctionDef& b) { return tf::FunctionDefsEqual(a, b); }
 
 uint64_t HashFunction(const tf::FunctionDef& function) { return tf::FunctionDefHash(function); }
 
-std::string CanonicalKey(const Instantiation& instantiation) {
-  tf::FunctionLibraryRuntime::InstantiateOptions options;
-  options.target = instantiation.target();
-  options.state_handle = instantiation.state_handle();
-  // Only the address goes into the key. A real one would differ between processes.
-  options.lib_def = reinterpret_cast<const tf::FunctionLibraryDefinition*>(instantiation.overlay());
-  const tf::NameAttrList& function = instantiation.function();
-  return tf::Canonicalize(function.name(), tf::AttrSlice(&function.attr()), options);
-}
-
 absl::Status InstantiateBody(const Instantiate& call, Body* body) {
-  tf::FunctionLibraryDefinition library(tf::OpRegistry::Global());
-  TF_RETURN_IF_ERROR(library.AddLibrary(call.library()));
-  const tf::FunctionDef* function = library.Find(call.function().name());
-  // The code that TensorFlow's function runtime gives for the same look-up.
-  if (function == nullptr) return absl::NotFoundError("the library has no function " + call.function().name());
-
   tf::InstantiationResult result;
-  TF_RETURN_IF_ERROR(
-      tf::InstantiateFunction(*function, tf::AttrSlice(&call.function().attr()), SignaturesOf(library), &result));
+  TF_RETURN_IF_ERROR(InstantiateIn(call.library(), call.function(), &result));
   body->mutable_arg_types()->Assign(result.arg_types.begin(), result.arg_types.end());
   body->mutable_ret_types()->Assign(result.ret_types.begin(), result.ret_types.end());
   for (tf::NodeDef& node : result.nodes) *body->add_nodes() = std::move(node);
@@ -101,7 +72,9 @@ absl::Status InstantiateBody(const Instantiate& call, Body* body) {
 }
 
 absl::Status DefineFunction(const Definition& definition, Response* response) {
-  TF_RETURN_IF_ERROR(CheckSignature(definition));
+  const Names args = Copied(definition.args()), results = Copied(definition.results()),
+              attrs = Copied(definition.attrs());
+  TF_RETURN_IF_ERROR(BuildSignature(definition.name(), args, results, attrs));
   std::vector<Helper::Node> nodes;
   for (const Definition::Node& node : definition.nodes()) {
     std::optional<Helper::Node> converted = HelperNode(node);
@@ -111,8 +84,6 @@ absl::Status DefineFunction(const Definition& definition, Response* response) {
     }
     nodes.push_back(*std::move(converted));
   }
-  const Strings args = Copied(definition.args()), results = Copied(definition.results()),
-                attrs = Copied(definition.attrs());
   tf::FunctionDef& defined = *response->mutable_defined();
   if (!definition.by_alias()) {
     defined = Helper::Create(definition.name(), args, results, attrs, nodes, Sorted(definition.returns()),

@@ -8,7 +8,9 @@
 #include "absl/strings/str_format.h"
 #include "calls.h"
 #include "channel.h"
-#include "configuration.h"
+#include "driver/deadness.h"
+#include "driver/key.h"
+#include "driver/lowering.h"
 #include "google/protobuf/io/coded_stream.h"
 #include "tensorflow/c/c_api.h"
 
@@ -44,9 +46,11 @@ absl::Status Dispatch(Request* request, Response* response) {
     case Request::kHash:
       response->set_hash(HashFunction(request->hash()));
       break;
-    case Request::kKey:
-      response->set_key(CanonicalKey(request->key()));
+    case Request::kKey: {
+      const Instantiation& call = request->key();
+      response->set_key(CanonicalKey(call.function(), call.target(), call.state_handle(), call.overlay()));
       break;
+    }
     case Request::kInstantiate:
       return InstantiateBody(request->instantiate(), response->mutable_body());
     case Request::kDefine:
@@ -77,13 +81,13 @@ absl::Status Dispatch(Request* request, Response* response) {
       return IterateElement(request->iterate(), response);
     case Request::kExecute:
       return ExecuteGraph(request->mutable_execute(), response);
-    case Request::kLower: {
-      Lower* call = request->mutable_lower();
-      if (!call->marked_only()) MarkForLowering(call->mutable_graph());
-      return LowerGraph(call->graph(), /*inline_calls=*/!call->marked_only(), response->mutable_lowered());
+    case Request::kLower:
+      return LowerGraph(request->lower().graph(), response->mutable_lowered(), !request->lower().marked_only());
+    case Request::kDeadness: {
+      TF_ASSIGN_OR_RETURN(const Names nodes, FindMismatches(request->deadness()));
+      response->mutable_mismatching()->mutable_nodes()->Assign(nodes.begin(), nodes.end());
+      break;
     }
-    case Request::kDeadness:
-      return FindMismatches(request->deadness(), response->mutable_mismatching());
     case Request::kRuntime:
       return PlayRuntime(request->runtime(), response);
     case Request::kDistributed:

@@ -2,10 +2,8 @@
 
 #include <utility>
 
-#include "import.h"
+#include "driver/import.h"
 #include "tensorflow/core/framework/op_kernel.h"
-
-namespace tf = tensorflow;
 
 namespace conform::adapter {
 namespace {

@@ -2,41 +2,33 @@
 
 #include <deque>
 #include <map>
-#include <optional>
 #include <thread>
 
 #include "absl/strings/escaping.h"
-#include "absl/synchronization/mutex.h"
 #include "calls.h"
-#include "configuration.h"
-#include "runtime_probes.h"
-#include "tensorflow/core/common_runtime/device_factory.h"
-#include "tensorflow/core/common_runtime/function.h"
-#include "tensorflow/core/common_runtime/rendezvous_mgr.h"
-#include "tensorflow/core/common_runtime/step_stats_collector.h"
-#include "tensorflow/core/public/session_options.h"
+#include "driver/call.h"
+#include "driver/kernel.h"
+#include "driver/probes.h"
+#include "driver/transfer.h"
+#include "tensorflow/compiler/jit/xla_kernel_creator.h"
 
 namespace conform::adapter {
 namespace {
 
-using Runtime = tf::FunctionLibraryRuntime;
-using Tensors = std::vector<tf::Tensor>;
 using TensorProtos = google::protobuf::RepeatedPtrField<tf::TensorProto>;
-
-// Without a pool a run would take place inside Run, and could not be interrupted.
-tf::thread::ThreadPool& Pool() {
-  static auto* const pool = new tf::thread::ThreadPool(tf::Env::Default(), "runtime", 2);
-  return *pool;
-}
-
-constexpr char kTask[] = "/job:localhost/replica:0/task:0";
-
-std::string DeviceName(int position) { return absl::StrCat(kTask, "/device:CPU:", position); }
 
 void Record(const absl::Status& status, RuntimeResult* result) {
   if (status.ok()) return;
   result->set_code(absl::StatusCodeToString(status.code()));
   result->set_message(absl::CHexEscape(status.message()));
+}
+
+void Record(const absl::StatusOr<Tensors>& values, RuntimeResult* result) {
+  if (!values.ok()) return Record(values.status(), result);
+  for (const tf::Tensor& value : *values) {
+    tf::TensorProto* proto = result->add_values();
+    if (value.dtype() != tf::DT_INVALID) value.AsProtoField(proto);
+  }
 }
 
 absl::StatusOr<Tensors> Decode(const TensorProtos& protos) {
@@ -47,38 +39,26 @@ absl::StatusOr<Tensors> Decode(const TensorProtos& protos) {
   return tensors;
 }
 
-// All that a call of Run points to.
-struct PendingRun {
-  explicit PendingRun(RuntimeResult* result) : result(result) {}
+struct PendingRun : Call {
+  PendingRun(const RuntimeCall::Run& call, RuntimeResult* result) : Call(call.step_id()), result(result) {}
 
   void Report() {
-    if (status.ok() && frame.has_value()) status = frame->GetRetvals(&values);
-    Record(status, result);
-    if (status.ok()) {
-      for (const tf::Tensor& value : values) value.AsProtoField(result->add_values());
-    }
+    Record(Results(), result);
     result->set_callbacks(callbacks);
     result->set_used_runner(used_runner);
-    collector.Finalize();
-    for (const auto& device : stats.dev_stats()) {
-      for (const auto& node : device.node_stats()) result->add_executed(node.node_name());
-    }
+    for (const std::string& node : Executed()) result->add_executed(node);
   }
 
   RuntimeResult* const result;
-  std::optional<tf::FunctionCallFrame> frame;
-  Tensors args, values;
-  tf::CancellationManager cancellation;
-  tf::StepStats stats;
-  tf::StepStatsCollector collector{&stats};
-  std::atomic<bool> used_runner = false;
-  std::function<void(std::function<void()>)> runner = [this](std::function<void()> work) {
-    used_runner = true;
-    Pool().Schedule(std::move(work));
-  };
-  // Guarded by the player's mutex until the run has ended.
-  int callbacks = 0;
-  absl::Status status;
+};
+
+// TensorFlow has one custom creator to a process, XLA's, and deletes the one that another replaces.
+struct ScopedProbes {
+  explicit ScopedProbes(std::function<void()> signal) {
+    on_signal = std::move(signal);
+    tf::RegisterDefaultCustomKernelCreator(new ProbeCreator);
+  }
+  ~ScopedProbes() { tf::RegisterDefaultCustomKernelCreator(new tf::XlaKernelCreator); }
 };
 
 struct Process {
@@ -92,27 +72,19 @@ class Player {
       : devices_(std::move(devices)), rendezvous_(&devices_) {
     if (script.probes()) {
       probes_.emplace([this] {
-        const absl::MutexLock lock(&mutex_);
+        const absl::MutexLock lock(&Call::mutex);
         signalled_ = true;
       });
     }
     for (const auto& overlay : script.overlays()) overlays_.emplace_back(tf::OpRegistry::Global(), overlay);
     Process& first = processes_.emplace_back();
     first.library = std::make_unique<tf::FunctionLibraryDefinition>(tf::OpRegistry::Global(), script.library());
-    // A run on another device gets its arguments through a rendezvous.
-    const tf::Rendezvous::Factory make_rendezvous([](int64_t, const tf::DeviceMgr* devices, auto* made) {
-      made->reset(new tf::IntraProcessRendezvous(devices));
-      return absl::OkStatus();
-    });
-    first.runtimes = std::make_unique<tf::ProcessFunctionLibraryRuntime>(
-        &devices_, &env_, &OracleConfig(), script.graph_def_version(), first.library.get(),
-        OracleConfig().graph_options().optimizer_options(), &Pool(), /*parent=*/nullptr, /*session_metadata=*/nullptr,
-        make_rendezvous);
+    first.runtimes = NewRuntimes(&devices_, &env_, script.graph_def_version(), first.library.get(), Pool());
   }
 
   absl::Status Play(const RuntimeCall& call, RuntimeResult* result) {
     Process& process = processes_.at(call.process());
-    Runtime* runtime = process.runtimes->GetFLR(DeviceName(call.device()));
+    Runtime* runtime = process.runtimes->GetFLR(Cpu(call.device()));
     switch (call.call_case()) {
       case RuntimeCall::kInstantiate: {
         TF_ASSIGN_OR_RETURN(const Runtime::Handle handle, InstantiateOn(runtime, call.instantiate()));
@@ -127,7 +99,7 @@ class Player {
         Inspect(runtime, HandleOf(call.inspect()), result);
         break;
       case RuntimeCall::kRun:
-        Run(runtime, HandleOf(call.run().label()), call.run(), &runs_.emplace_back(result));
+        Run(runtime, HandleOf(call.run().label()), call.run(), &runs_.emplace_back(call.run(), result));
         break;
       case RuntimeCall::kTransfer:
         return Transfer(call.transfer(), result);
@@ -156,7 +128,7 @@ class Player {
   }
 
   void Finish() {
-    for (PendingRun& run : runs_) Await(run);
+    for (PendingRun& run : runs_) run.Await();
     for (PendingRun& run : runs_) run.Report();
   }
 
@@ -195,73 +167,57 @@ class Player {
     }
   }
 
-  Runtime::Options OptionsOf(const RuntimeCall::Run& call, PendingRun* run) {
-    Runtime::Options options(call.step_id());
-    options.cancellation_manager = &run->cancellation;
+  void SetOptions(const RuntimeCall::Run& call, PendingRun* run) {
+    Runtime::Options& options = run->options;
     options.create_rendezvous = call.create_rendezvous();
     options.remote_execution = call.remote_execution();
     options.source_device = call.source_device();
-    tf::AllocatorAttributes on_host;
-    on_host.set_on_host(true);
-    options.args_alloc_attrs.assign(call.arg_allocators(), on_host);
-    options.rets_alloc_attrs.assign(call.result_allocators(), on_host);
+    run->AllocateOnHost(call.arg_allocators(), call.result_allocators());
     if (call.rendezvous()) options.rendezvous = &rendezvous_;
     if (call.stats()) options.stats_collector = &run->collector;
     if (call.runner()) options.runner = &run->runner;
     if (const uint32_t number = call.step_container(); number > 0) {
       // There is nothing to clean up, as the devices end with the script.
-      const absl::MutexLock lock(&mutex_);
+      const absl::MutexLock lock(&Call::mutex);
       options.step_container = &containers_.try_emplace(number, number, [](const std::string&) {}).first->second;
     }
-    return options;
   }
 
   void Run(Runtime* runtime, Runtime::Handle handle, const RuntimeCall::Run& call, PendingRun* run) {
-    const auto done = [this, run](const absl::Status& status) {
-      const absl::MutexLock lock(&mutex_);
-      if (run->callbacks++ == 0) run->status = status;
-    };
+    SetOptions(call, run);
     if (call.interrupt() == RuntimeCall::Run::CANCEL_FIRST) run->cancellation.StartCancel();
     if (const absl::Status status = SetArguments(call, run); !status.ok()) {
-      done(status);
-    } else if (run->frame.has_value()) {
-      runtime->Run(OptionsOf(call, run), handle, &*run->frame, done);
+      run->End(status);
     } else {
-      runtime->Run(OptionsOf(call, run), handle, run->args, &run->values, done);
+      run->Start(runtime, handle);
     }
     if (call.interrupt() == RuntimeCall::Run::CANCEL_AT_SIGNAL && AwaitSignal(*run)) run->cancellation.StartCancel();
-    if (!call.background()) Await(*run);
+    if (!call.background()) run->Await();
   }
 
   static absl::Status SetArguments(const RuntimeCall::Run& call, PendingRun* run) {
     TF_ASSIGN_OR_RETURN(run->args, Decode(call.args()));
     if (call.frame_results().empty()) return absl::OkStatus();
-    tf::DataTypeVector arg_types, result_types;
-    for (const tf::Tensor& arg : run->args) arg_types.push_back(arg.dtype());
+    tf::DataTypeVector result_types;
     for (const int dtype : call.frame_results()) result_types.push_back(static_cast<tf::DataType>(dtype));
-    return run->frame.emplace(arg_types, result_types).SetArgs(run->args);
+    return run->UseFrame(result_types);
   }
 
   // Returns false if the run ends first.
   bool AwaitSignal(const PendingRun& run) {
     const auto either = [&] { return signalled_ || run.callbacks > 0; };
-    const absl::MutexLock lock(&mutex_, absl::Condition(&either));
+    const absl::MutexLock lock(&Call::mutex, absl::Condition(&either));
     return std::exchange(signalled_, false);
-  }
-
-  void Await(const PendingRun& run) {
-    const auto ended = [&] { return run.callbacks > 0; };
-    const absl::MutexLock lock(&mutex_, absl::Condition(&ended));
   }
 
   void Race(Runtime* runtime, const RuntimeCall::Race& race, RuntimeResult* result) {
     const size_t first = runs_.size();
-    for (uint32_t i = 0; i < race.threads() * race.rounds(); ++i) runs_.emplace_back(result->add_rounds());
+    for (uint32_t i = 0; i < race.threads() * race.rounds(); ++i) runs_.emplace_back(race.run(), result->add_rounds());
     const auto round = [&](PendingRun* run) -> absl::Status {
       const auto handle = InstantiateOn(runtime, race.instantiate());
       if (!handle.ok()) return handle.status();
       Run(runtime, *handle, race.run(), run);
-      Await(*run);
+      run->Await();
       return runtime->ReleaseHandle(*handle);
     };
     std::vector<std::thread> threads;
@@ -279,9 +235,7 @@ class Player {
 
   absl::Status Transfer(const RuntimeCall::Transfer& call, RuntimeResult* result) {
     tf::Rendezvous::ParsedKey key;
-    const std::string from = DeviceName(0), to = DeviceName(devices_.NumDevices() - 1);
-    TF_RETURN_IF_ERROR(tf::Rendezvous::ParseKey(
-        tf::Rendezvous::CreateKey(from, /*src_incarnation=*/1, to, call.tensor_name(), {0, 0}), &key));
+    TF_RETURN_IF_ERROR(TransferKey(devices_, call.tensor_name(), &key));
     tf::Tensor value;
     bool is_dead = false;
     if (call.has_value()) {
@@ -295,44 +249,18 @@ class Player {
   }
 
   static absl::Status ComputeKernel(Runtime* runtime, const RuntimeCall::Kernel& call, RuntimeResult* result) {
-    std::shared_ptr<const tf::NodeProperties> node;
-    TF_RETURN_IF_ERROR(tf::NodeProperties::CreateFromNodeDef(call.node(), runtime->GetFunctionLibraryDefinition(), &node));
     tf::OpKernel* created;
-    TF_RETURN_IF_ERROR(runtime->CreateKernel(node, &created));
+    TF_RETURN_IF_ERROR(NewKernel(runtime, call.node(), &created));
     const std::unique_ptr<tf::OpKernel> kernel(created);
     for (uint32_t round = 0; round < call.rounds(); ++round) {
-      RuntimeResult* outcome = result->add_rounds();
-      Record(ComputeOnce(runtime, kernel.get(), call.inputs(), outcome), outcome);
+      // A kernel may write its output over its input, so each round has its own.
+      absl::StatusOr<Tensors> inputs = Decode(call.inputs());
+      Record(inputs.ok() ? Compute(runtime, kernel.get(), *std::move(inputs)) : inputs, result->add_rounds());
     }
     return absl::OkStatus();
   }
 
-  static absl::Status ComputeOnce(Runtime* runtime, tf::OpKernel* kernel, const TensorProtos& protos, RuntimeResult* result) {
-    // A kernel may write its output over its input, so each round has its own.
-    TF_ASSIGN_OR_RETURN(Tensors tensors, Decode(protos));
-    std::vector<tf::TensorValue> inputs;
-    for (tf::Tensor& tensor : tensors) inputs.emplace_back(&tensor);
-    const std::vector<tf::AllocatorAttributes> output_attrs(kernel->num_outputs());
-    tf::OpKernelContext::Params params;
-    params.device = runtime->device();
-    params.resource_manager = runtime->device()->resource_manager();
-    params.function_library = runtime;
-    params.runner = runtime->runner();
-    params.op_kernel = kernel;
-    params.inputs = inputs;
-    params.output_attr_array = output_attrs.data();
-    tf::OpKernelContext context(&params);
-    kernel->Compute(&context);
-    TF_RETURN_IF_ERROR(context.status());
-    for (int i = 0; i < kernel->num_outputs(); ++i) {
-      tf::TensorProto* value = result->add_values();
-      if (const tf::Tensor* output = context.mutable_output(i)) output->AsProtoField(value);
-    }
-    return absl::OkStatus();
-  }
-
-  absl::Mutex mutex_;
-  bool signalled_ = false;
+  bool signalled_ = false;  // guarded by Call::mutex, as containers_ is
   std::optional<ScopedProbes> probes_;
   tf::EnvWrapper env_{tf::Env::Default()};
   tf::StaticDeviceMgr devices_;
@@ -351,11 +279,7 @@ absl::Status PlayRuntime(const RuntimeScript& script, Response* response) {
     response->set_unsupported("workers");
     return absl::OkStatus();
   }
-  tf::SessionOptions options;
-  options.config = OracleConfig();
-  (*options.config.mutable_device_count())[tf::DEVICE_CPU] = script.devices();
-  std::vector<std::unique_ptr<tf::Device>> devices;
-  TF_RETURN_IF_ERROR(tf::DeviceFactory::AddCpuDevices(options, kTask, &devices));
+  TF_ASSIGN_OR_RETURN(auto devices, NewCpus(script.devices()));
 
   RuntimeTrace* trace = response->mutable_runtime_trace();
   Player player(script, std::move(devices));

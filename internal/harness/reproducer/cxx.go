@@ -18,13 +18,16 @@ import (
 
 // helpers names the templates of helpers.cc.tmpl after what each defines. One may use
 // those before it.
-var helpers = strings.Fields(`Must Parse ParseWire Text TensorOf Expect Code IsFailure IsAmong Show Import
-	Lower Step Outcome Lines Content Probes Compute Call ShortCircuit`)
+var helpers = strings.Fields(`Must Value Parse ParseWire Text TensorOf Expect Code IsFailure IsAmong Show Given
+	Outcome Lines Content ScriptNodes StepContainer`)
 
-var includeLine = regexp.MustCompile(`(?m)^#include .*\n`)
+var (
+	includeLine = regexp.MustCompile(`(?m)^#include .*\n`)
+	blankLines  = regexp.MustCompile(`\n{3,}`)
+)
 
-// cxxProgram puts what an emitter writes behind the helpers that it uses, and the
-// #include lines of them all at the top.
+// cxxProgram puts what an emitter writes behind the helpers and the headers of the
+// adapter's driver that it uses, and the other #include lines of them all at the top.
 func cxxProgram(f *Fault, emit emitter) (*Script, error) {
 	code, err := emit(f)
 	if err != nil {
@@ -42,9 +45,13 @@ func cxxProgram(f *Fault, emit emitter) (*Script, error) {
 		code = strings.TrimSpace(helper) + "\n\n" + code
 	}
 	text, err := render("program.cc.tmpl", map[string]any{"Fault": f, "Code": code})
+	if err != nil {
+		return nil, err
+	}
 	comment, _, _ := strings.Cut(text, "#include")
-	rest := strings.TrimSpace(includeLine.ReplaceAllString(text[len(comment):], ""))
-	return &Script{comment + includesOf(text) + "\n" + rest + "\n", cxx}, err
+	text = withDriver(text[len(comment):])
+	rest := blankLines.ReplaceAllString(strings.TrimSpace(includeLine.ReplaceAllString(text, "")), "\n\n")
+	return &Script{comment + includesOf(text) + "\n" + rest + "\n", cxx}, nil
 }
 
 // laterCode is what follows a helper, which leaves out the parts that nothing uses.
@@ -67,7 +74,7 @@ func everyInclude() string {
 		text, _ := templateFiles.ReadFile(name)
 		code.Write(text)
 	}
-	return includesOf(code.String())
+	return includesOf(withDriver(code.String()))
 }
 
 var cxxFuncs = template.FuncMap{

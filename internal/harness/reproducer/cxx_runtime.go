@@ -39,9 +39,8 @@ func runtimeCalls(f *Fault) (string, error) {
 	}
 	text, _ := textOf(w.script)
 	return render("runtime", map[string]any{
-		"Script": w.script, "Calls": w.String() + w.atEnd.String(),
-		"HasProbes":     w.script.Probes && strings.Contains(text, `"_probe"`),
-		"HasRendezvous": strings.Contains(w.String()+w.atEnd.String(), "rendezvous"),
+		"Script": w.script, "Calls": laterCode(w.String() + w.atEnd.String()),
+		"HasProbes": w.script.Probes && strings.Contains(text, `"_probe"`),
 	})
 }
 
@@ -71,7 +70,7 @@ func (s *statements) expectCode(what string, allowed []string, actual string) {
 
 func (w *runtimeWriter) call(i int) error {
 	call, want, what := w.script.Calls[i], w.wants[i], fmt.Sprintf("call %d, ", i)
-	runtime := fmt.Sprintf("process%d->GetFLR(cpu(%d))", call.Process, call.Device)
+	runtime := fmt.Sprintf("process%d->GetFLR(Cpu(%d))", call.Process, call.Device)
 	expectStatus := func(name, status string) {
 		w.add("const absl::Status status%d = %s;", i, status)
 		w.expectOutcome(what+name, want, `"OK"`, fmt.Sprintf("Code(status%d)", i))
@@ -111,13 +110,12 @@ func (w *runtimeWriter) call(i int) error {
 	case *protocol.RuntimeCall_AddFunction:
 		expectStatus("AddFunctionDef", fmt.Sprintf("library%d->AddFunctionDef(%s)", call.Process, cxxMessage(c.AddFunction)))
 	case *protocol.RuntimeCall_Kernel_:
-		w.add("std::shared_ptr<const tf::NodeProperties> node%d;", i)
 		w.add("tf::OpKernel* kernel%d = nullptr;", i)
-		w.add("const absl::Status known%d = tf::NodeProperties::CreateFromNodeDef(%s, &*library%d, &node%[1]d);", i, cxxMessage(c.Kernel.Node), call.Process)
-		expectStatus("CreateKernel", fmt.Sprintf("known%d.ok() ? %s->CreateKernel(node%[1]d, &kernel%[1]d) : known%[1]d", i, runtime))
+		expectStatus("CreateKernel", fmt.Sprintf("NewKernel(%s, %s, &kernel%d)", runtime, cxxMessage(c.Kernel.Node), i))
+		computed := fmt.Sprintf("Given(Compute(%s, kernel%d, %s))", runtime, i, cxxTensors(c.Kernel.Inputs))
 		for _, round := range want.Rounds {
 			w.add("if (is_faulty) return;")
-			w.expectOutcome("  computes", round, "Show("+cxxTensors(round.Values)+")", fmt.Sprintf("Compute(%s, kernel%d, %s)", runtime, i, cxxTensors(c.Kernel.Inputs)))
+			w.expectOutcome("  computes", round, "Show("+cxxTensors(round.Values)+")", computed)
 		}
 	default:
 		return noScript("a runtime's racing callers and workers")
@@ -151,21 +149,22 @@ func (w *runtimeWriter) compareHandles(last int) {
 
 func (w *runtimeWriter) run(runtime string, call *protocol.RuntimeCall_Run, i int) {
 	want, name := w.wants[i], fmt.Sprint("run", i)
-	w.add("Call %s(%s, /*step_id=*/%d);", name, cxxTensors(call.Args), call.StepId)
+	w.add("Call %s(/*step_id=*/%d);", name, call.StepId)
+	w.add("%s.args = Tensors%s;", name, cxxTensors(call.Args))
+	args, results := call.ArgAllocators, call.ResultAllocators
 	for _, setting := range []struct {
 		applies bool
 		code    string
 	}{
 		{call.Rendezvous, "@.options.rendezvous = &rendezvous"},
 		{call.CreateRendezvous, "@.options.create_rendezvous = true"},
-		{call.StepContainer > 0, fmt.Sprintf("@.options.step_container = Call::StepContainer(%d)", call.StepContainer)},
+		{call.StepContainer > 0, fmt.Sprintf("@.options.step_container = StepContainer(%d)", call.StepContainer)},
 		{call.RemoteExecution, "@.options.remote_execution = true"},
 		{call.SourceDevice != "", "@.options.source_device = " + cxxString(call.SourceDevice)},
-		{call.ArgAllocators > 0, fmt.Sprintf("@.options.args_alloc_attrs.assign(%d, Call::OnHost())", call.ArgAllocators)},
-		{call.ResultAllocators > 0, fmt.Sprintf("@.options.rets_alloc_attrs.assign(%d, Call::OnHost())", call.ResultAllocators)},
+		{args+results > 0, fmt.Sprintf("@.AllocateOnHost(%d, %d)", args, results)},
 		{call.Stats, "@.options.stats_collector = &@.collector"},
 		{call.Runner, "@.options.runner = &@.runner"},
-		{len(call.FrameResults) > 0, "@.UseFrame(" + cxxTypes(call.FrameResults) + ")"},
+		{len(call.FrameResults) > 0, "Must(@.UseFrame(" + cxxTypes(call.FrameResults) + "))"},
 		{call.Interrupt == protocol.RuntimeCall_Run_CANCEL_FIRST, "@.cancellation.StartCancel()"},
 		{call.Interrupt == protocol.RuntimeCall_Run_CANCEL_AT_SIGNAL, "on_signal = [&] { @.cancellation.StartCancel(); }"},
 	} {
@@ -178,14 +177,15 @@ func (w *runtimeWriter) run(runtime string, call *protocol.RuntimeCall_Run, i in
 	if call.Background {
 		checks = &w.atEnd
 	}
-	checks.expectOutcome(fmt.Sprintf("call %d, Run", i), want, "Show("+cxxTensors(want.Values)+")", name+".Wait()")
+	checks.add("%s.Await();", name)
+	checks.expectOutcome(fmt.Sprintf("call %d, Run", i), want, "Show("+cxxTensors(want.Values)+")", "Given("+name+".Results())")
 	if call.Runner && want.Code == "" {
 		checks.expect("  uses the runner", strconv.FormatBool(want.UsedRunner), name+".used_runner.load()")
 	}
 	if call.Stats && want.Code == "" {
-		checks.expect("  executes", "Lines("+cxxStrings(scriptNodes(want.Executed))+")", "Lines("+name+".Executed())")
+		checks.expect("  executes", "Lines("+cxxStrings(scriptNodes(want.Executed))+")", "Lines(ScriptNodes("+name+".Executed()))")
 	}
-	w.atEnd.expect(fmt.Sprintf("call %d, callbacks", i), fmt.Sprint(want.Callbacks), name+".callbacks.load()")
+	w.atEnd.expect(fmt.Sprintf("call %d, callbacks", i), fmt.Sprint(want.Callbacks), name+".callbacks")
 }
 
 // scriptNodes keeps the names of the form Function/node, and drops a runtime's own.
@@ -195,7 +195,7 @@ func scriptNodes(names []string) []string {
 
 func (w *runtimeWriter) transfer(call *protocol.RuntimeCall_Transfer, i int) {
 	w.add("tf::Rendezvous::ParsedKey key%d;", i)
-	w.add("Must(tf::Rendezvous::ParseKey(tf::Rendezvous::CreateKey(cpu(0), 1, cpu(%d), %s, {0, 0}), &key%d));", w.script.Devices-1, cxxString(call.TensorName), i)
+	w.add("Must(TransferKey(devices, %s, &key%d));", cxxString(call.TensorName), i)
 	if call.Value != nil {
 		w.add("Must(rendezvous.Send(key%d, {}, %s, /*is_dead=*/false));", i, cxxTensor(call.Value))
 		return

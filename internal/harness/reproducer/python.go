@@ -52,6 +52,8 @@ var pythonFuncs = template.FuncMap{
 	"pyTensors": func(tensors []spec.Tensor) string { return "[" + listOf(tensors, pythonTensor) + "]" },
 	"bounds":    boundsOf, // which JavaScript reads too
 	"base64":    base64Lines,
+
+	"oracleConfig": oracleConfig,
 }
 
 var pythonSpelling = spelling{"True", "False", "np.nan", "np.inf", func(text string) string { return "b" + quote(text) }}

@@ -77,7 +77,7 @@ func TestABrokenScriptShowsNoFault(t *testing.T) {
 var sweep = flag.Int("sweep", 0, "check the programs of so many generated `cases` of every property, not one of each kind")
 
 // An op can be registered only once in a process.
-var ownOp = regexp.MustCompile(`"(Note|Analyse)"`)
+var ownOp = regexp.MustCompile(`"(Note|ConformWithFunction)"`)
 
 // One program holds them all, since each would take as long to compile as that does.
 func TestProgramsAgreeWithTheProperties(t *testing.T) {
