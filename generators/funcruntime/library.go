@@ -11,6 +11,8 @@ import (
 	"sync"
 
 	"github.com/tfconform/conform/generators/internal/build"
+	"github.com/tfconform/conform/generators/internal/lists"
+	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
@@ -247,22 +249,9 @@ var runtimeLibraries = sync.OnceValue(func() []map[string]*pb.FunctionDef {
 
 // libraryFor returns those of the wanted functions that exist, and all that they call.
 func libraryFor(functions map[string]*pb.FunctionDef, wanted []string) *pb.FunctionDefLibrary {
-	library := &pb.FunctionDefLibrary{}
-	for pending := slices.Clip(wanted); len(pending) > 0; pending = pending[1:] {
-		f := functions[pending[0]]
-		if f == nil || slices.Contains(library.Function, f) {
-			continue
-		}
-		library.Function = append(library.Function, f)
-		for _, n := range f.NodeDef {
-			pending = append(pending, n.Op)
-			for _, value := range n.Attr {
-				if ref := value.GetFunc(); ref != nil {
-					pending = append(pending, ref.Name)
-				}
-			}
-		}
-	}
+	calls := lists.Map(wanted, func(name string) *pb.NodeDef { return &pb.NodeDef{Op: name} })
+	whole := &pb.FunctionDefLibrary{Function: slices.Collect(maps.Values(functions))}
+	library := &pb.FunctionDefLibrary{Function: subgraph.Needed(whole, calls).GetFunction()}
 	slices.SortFunc(library.Function, func(a, b *pb.FunctionDef) int { return cmp.Compare(a.Signature.Name, b.Signature.Name) })
 	return library
 }

@@ -2,8 +2,6 @@
 package build
 
 import (
-	"strings"
-
 	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
@@ -46,7 +44,7 @@ var TransferDevices = spec.ScriptDevices(&protocol.RuntimeScript{Devices: 2})
 
 // ControlOf returns the control input that waits on the node of a tensor.
 func ControlOf(tensor string) string {
-	node, _, _ := strings.Cut(tensor, ":")
+	node, _, _ := subgraph.SplitBodyInput(tensor)
 	return "^" + node
 }
 

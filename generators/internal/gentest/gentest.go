@@ -86,11 +86,8 @@ func Sum[E any](list []E, weight func(E) int) int {
 
 // KeepsTo returns an error for the first node, in g or its functions, whose op or dtype is not declared.
 func KeepsTo(subject spec.Description, g *pb.GraphDef) error {
-	functions, nodes := subgraph.Functions(g.GetLibrary()), slices.Clone(g.GetNode())
-	for _, f := range g.GetLibrary().GetFunction() {
-		nodes = append(nodes, f.NodeDef...)
-	}
-	for _, n := range nodes {
+	functions := subgraph.Functions(g.GetLibrary())
+	for n := range subgraph.EveryNode(g) {
 		isGranted := n.Op == "Const" || n.Op == "Placeholder" || functions[n.Op] != nil
 		if !isGranted && !subject.TakesOps(n.Op) {
 			return fmt.Errorf("node %s has the undeclared op %s", n.Name, n.Op)
