@@ -146,7 +146,7 @@ func (g Graph) bypass(i int, standIn string) (_ Graph, ok bool) {
 	ok = true
 	replace := func(names []string) (replaced []string, changed bool) {
 		for _, name := range names {
-			switch isControl := strings.HasPrefix(name, "^"); {
+			switch isControl := subgraph.IsControl(name); {
 			case subgraph.NodeOf(name) != gone.Name:
 				replaced = append(replaced, name)
 				continue

@@ -5,12 +5,10 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
-	"strings"
 
 	"pgregory.net/rapid"
 
 	"github.com/tfconform/conform/generators/internal/dice"
-	"github.com/tfconform/conform/generators/internal/lists"
 	"github.com/tfconform/conform/generators/internal/steering"
 	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/spec"
@@ -50,16 +48,13 @@ func (v Seeded) Smaller() iter.Seq[Seeded] {
 // random gives a stream of its own to each key.
 func (v Seeded) random(key int) *rand.Rand { return rand.New(rand.NewPCG(v.Seed, uint64(key))) }
 
-func nodeLists(g *pb.GraphDef) [][]*pb.NodeDef {
-	return append([][]*pb.NodeDef{g.Node}, lists.Map(g.GetLibrary().GetFunction(), (*pb.FunctionDef).GetNodeDef)...)
-}
-
 // Reschedule changes, in place, what steers a runtime's schedule and nothing else:
 // the order of nodes and of control inputs, and parallel_iterations.
 func (v Seeded) Reschedule(g *pb.GraphDef) {
 	random := v.random(0)
 	parallel := pb.IntAttr([]int{1, 2, 32}[random.IntN(3)])
-	for _, nodes := range nodeLists(g) {
+	for _, scope := range subgraph.Scopes(g) {
+		nodes := scope.Nodes
 		random.Shuffle(len(nodes), func(i, j int) { nodes[i], nodes[j] = nodes[j], nodes[i] })
 		for _, n := range nodes {
 			controls := subgraph.ControlInputs(n)
@@ -88,15 +83,14 @@ func (v Seeded) CutRun() (spec.Run, bool) {
 // ColocatedRun is Run with each Sub colocated with the node that gives its first operand.
 func (p Program) ColocatedRun() spec.Run {
 	run := p.Run()
-	for _, nodes := range nodeLists(run.Graph) {
-		for _, n := range nodes {
+	for _, scope := range subgraph.Scopes(run.Graph) {
+		for _, n := range scope.Nodes {
 			if n.Op != "Sub" {
 				continue
 			}
-			peer, _, _ := strings.Cut(n.Input[0], ":")
-			if slices.ContainsFunc(nodes, func(other *pb.NodeDef) bool { return other.Name == peer }) {
+			if peer := scope.Source(n.Input[0]); peer != nil {
 				n.Attr = maps.Clone(n.Attr)
-				n.Attr["_class"] = pb.ListAttr(&pb.AttrValue_ListValue{S: [][]byte{[]byte("loc:@" + peer)}})
+				n.Attr["_class"] = pb.ListAttr(&pb.AttrValue_ListValue{S: [][]byte{[]byte("loc:@" + peer.Name)}})
 			}
 		}
 	}
@@ -124,7 +118,7 @@ func (v Seeded) MarkedGraph() *pb.GraphDef {
 		"f":   pb.FuncAttr(&pb.NameAttrList{Name: "Square", Attr: pb.Attrs{"T": pb.TypeAttr(spec.Float32)}}),
 		"Tin": pb.TypesAttr(spec.Float32, spec.Float32), "Tout": pb.TypesAttr(spec.Float32),
 	}})
-	for _, n := range slices.Concat(nodeLists(g)...) {
+	for n := range subgraph.EveryNode(g) {
 		signature := ops.Lookup(n.Op)
 		if signature != nil && !slices.ContainsFunc(signature.Attrs, func(a ops.Attr) bool { return a.Kind == ops.Func }) {
 			continue

@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tfconform/conform/generators/internal/build"
+	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -68,8 +69,7 @@ func (s mistakeSite) set(attr string, value *pb.AttrValue) bool {
 func (s mistakeSite) changeCallee(change func(*pb.FunctionDef)) bool {
 	attr := map[bool]string{true: "cond", false: "f"}[s.node.Attr["cond"] != nil]
 	ref, library := proto.CloneOf(s.node.Attr[attr].GetFunc()), s.Graph.Library
-	at := slices.IndexFunc(library.Function, func(f *pb.FunctionDef) bool { return f.Signature.Name == ref.Name })
-	f := proto.CloneOf(library.Function[at])
+	f := proto.CloneOf(subgraph.FindFunction(library, ref.Name))
 	ref.Name, f.Signature.Name = "changed", "changed"
 	change(f)
 	library.Function = append(library.Function, f)

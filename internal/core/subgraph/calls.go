@@ -33,9 +33,10 @@ func FindFunction(library *pb.FunctionDefLibrary, name string) *pb.FunctionDef {
 // IsDirectCall reports whether n's op is none of TensorFlow's, and so names a function.
 func IsDirectCall(n *pb.NodeDef) bool { return ops.Lookup(n.GetOp()) == nil }
 
-// References returns the functions that n's attrs name, in the order of those attrs' names.
+// References returns the functions that n's attrs name, by those attrs' names in falling order:
+// then_branch comes before else_branch, and cond before body.
 func References(n *pb.NodeDef) (references []*pb.NameAttrList) {
-	for _, attr := range slices.Sorted(maps.Keys(n.GetAttr())) {
+	for _, attr := range slices.Backward(slices.Sorted(maps.Keys(n.GetAttr()))) {
 		references = slices.AppendSeq(references, n.Attr[attr].Funcs())
 	}
 	return references

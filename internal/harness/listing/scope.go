@@ -12,45 +12,42 @@ import (
 	"github.com/tfconform/conform/spec/pb"
 )
 
-// A scope is a graph's top level or a function's body.
+// A scope knows how to write its tensors.
 type scope struct {
-	nodes     []*pb.NodeDef
-	byName    map[string]*pb.NodeDef
-	isBody    bool
+	subgraph.Scope
 	feeds     map[string]spec.Tensor // by "node:port"
 	inlined   map[string]string      // the literals that stand for constants
 	isIndexed map[string]bool        // some output of the node besides its first is used
 }
 
 func newGraphScope(c *corpus.Case) *scope {
-	s := &scope{nodes: c.Graph.GetNode(), feeds: c.FeedsWithPorts()}
+	s := &scope{Scope: subgraph.Top(c.Graph), feeds: c.FeedsWithPorts()}
 	s.index(nil, slices.Concat(c.Fetches, c.Targets, c.Mismatching, slices.Collect(maps.Keys(s.feeds))))
 	return s
 }
 
 func newFunctionScope(f *pb.FunctionDef) *scope {
-	s := &scope{nodes: f.GetNodeDef(), isBody: true}
-	s.index(slices.Collect(maps.Values(f.GetRet())), slices.Collect(maps.Values(f.GetControlRet())))
+	s := &scope{Scope: subgraph.Body(f)}
+	s.index(s.Returned(), slices.Collect(maps.Values(f.GetControlRet())))
 	return s
 }
 
 // index takes the tensors that are read from outside, and those that are named there.
 func (s *scope) index(read, named []string) {
-	s.byName, s.inlined, s.isIndexed = map[string]*pb.NodeDef{}, map[string]string{}, map[string]bool{}
+	s.inlined, s.isIndexed = map[string]string{}, map[string]bool{}
 	needsName := map[string]bool{}
-	for _, n := range s.nodes {
-		needsName[n.GetName()] = s.byName[n.GetName()] != nil // a name that is given twice must show
-		s.byName[n.GetName()] = n
+	for _, n := range s.Nodes {
+		needsName[n.GetName()] = needsName[n.GetName()] || s.ByName[n.GetName()] != n // a name given twice must show
 		read = append(read, n.GetInput()...)
 	}
 	isRead := map[string]bool{}
 	for i, input := range slices.Concat(read, named) {
-		source, _, port := s.split(input)
+		source, _, port := s.Split(input)
 		isRead[source] = true
 		needsName[source] = needsName[source] || port != 0 || i >= len(read)
 		s.isIndexed[source] = s.isIndexed[source] || port > 0
 	}
-	for source, n := range s.byName {
+	for source, n := range s.ByName {
 		isPlain := len(n.GetInput()) == 0 && n.GetDevice() == ""
 		if literal, isSmall := literalOf(n); isSmall && isPlain && isRead[source] && !needsName[source] {
 			s.inlined[source] = literal
@@ -58,27 +55,19 @@ func (s *scope) index(read, named []string) {
 	}
 }
 
-func (s *scope) split(input string) (source, output string, index int) {
-	if s.isBody {
-		return subgraph.SplitBodyInput(input)
-	}
-	source, index = spec.SplitTensorName(input)
-	return source, "", index
-}
-
 // operand writes an output of a node that has several as "node[1]".
 func (s *scope) operand(input string) string {
-	source, output, index := s.split(input)
+	source, output, index := s.Split(input)
 	if literal, ok := s.inlined[source]; ok {
 		return literal
 	}
 	text, hasSeveral := name(source), s.isIndexed[source]
-	if signature := signatureOf(s.byName[source]); signature != nil && len(signature.Outputs) > 1 {
+	if signature := signatureOf(s.ByName[source]); signature != nil && len(signature.Outputs) > 1 {
 		hasSeveral = true
 		if output != "" {
 			text, hasSeveral = text+"."+name(output), index > 0
 		}
-	} else if n := s.byName[source]; n != nil && signature == nil && output != "" { // a function's result
+	} else if n := s.ByName[source]; n != nil && signature == nil && output != "" { // a function's result
 		text += "." + name(output)
 	}
 	if hasSeveral {
@@ -97,7 +86,7 @@ func (s *scope) inOrder() (ordered []*pb.NodeDef) {
 		inputs []string // still to follow
 	}
 	seen := map[*pb.NodeDef]bool{}
-	for _, root := range s.nodes {
+	for _, root := range s.Nodes {
 		if seen[root] {
 			continue
 		}
@@ -108,9 +97,9 @@ func (s *scope) inOrder() (ordered []*pb.NodeDef) {
 				ordered, stack = append(ordered, top.node), stack[:len(stack)-1]
 				continue
 			}
-			source, _, _ := s.split(top.inputs[0])
+			n := s.Source(top.inputs[0])
 			top.inputs = top.inputs[1:]
-			if n := s.byName[source]; n != nil && !seen[n] && n.GetOp() != "NextIteration" {
+			if n != nil && !seen[n] && n.GetOp() != "NextIteration" {
 				seen[n], stack = true, append(stack, visit{n, n.GetInput()})
 			}
 		}

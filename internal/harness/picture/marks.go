@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
+	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -49,10 +49,10 @@ func (m Marks) fetchStyle(f Fetch) string {
 }
 
 func (m Marks) edgeStyle(input string) string {
-	switch isControl := strings.HasPrefix(input, "^"); {
+	switch isControl := subgraph.IsControl(input); {
 	case isControl && m.Dead[input]:
 		return deadEdgeStyle + ", arrowhead=empty"
-	case !isControl && (m.Dead[input] || m.Dead[input+":0"]):
+	case !isControl && m.Dead[spec.WithPort(input)]:
 		return deadEdgeStyle
 	}
 	return ""
@@ -67,7 +67,7 @@ func (m Marks) values(n *pb.NodeDef) (lines []string) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(m.Feeds)) {
-		if node, _ := spec.SplitTensorName(name); node == n.GetName() {
+		if subgraph.NodeOf(name) == n.GetName() {
 			lines = append(lines, brief("fed "+m.Feeds[name].String()))
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/spec/pb"
 )
 
@@ -29,10 +30,10 @@ func DOT(g *pb.GraphDef) []byte { return Marked(g, Marks{}) }
 func Marked(g *pb.GraphDef, marks Marks) []byte {
 	d := &drawing{}
 	d.WriteString("digraph {\nranksep=0.3\nnode [shape=box, style=\"rounded,filled\", fillcolor=white, fontname=Helvetica, fontsize=11, height=0.3]\nedge [fontname=Helvetica, fontsize=10]\n")
-	d.scope(g.GetNode(), nil, marks)
+	d.scope(subgraph.Top(g), marks)
 	for i, f := range g.GetLibrary().GetFunction() {
 		fmt.Fprintf(d, "subgraph cluster_%d {\nfontname=Helvetica; fontsize=11; style=rounded; color=gray60; label=%s\n", i, quote(f.GetSignature().GetName()))
-		d.scope(f.GetNodeDef(), f, Marks{})
+		d.scope(subgraph.Body(f), Marks{})
 		d.WriteString("}\n")
 	}
 	d.WriteString("}\n")
@@ -51,9 +52,9 @@ func (d *drawing) node(attrs string, lines ...string) int {
 	return d.nodes
 }
 
-// scope draws the nodes of the graph itself, or of the function f.
-func (d *drawing) scope(nodes []*pb.NodeDef, f *pb.FunctionDef, marks Marks) {
+func (d *drawing) scope(s subgraph.Scope, marks Marks) {
 	const terminal = ", shape=ellipse, style=solid"
+	nodes, f := s.Nodes, s.Function
 	byName, numbers := map[string]int{}, make([]int, len(nodes))
 	for _, arg := range f.GetSignature().GetInputArg() {
 		byName[arg.GetName()] = d.node(terminal, arg.GetName())
@@ -63,19 +64,21 @@ func (d *drawing) scope(nodes []*pb.NodeDef, f *pb.FunctionDef, marks Marks) {
 		if fill, ok := fillByOp[n.GetOp()]; ok {
 			attrs = ", fillcolor=" + fill
 		}
-		lines := []string{n.GetName(), strings.Join(append([]string{n.GetOp()}, callees(n)...), " ")}
+		lines := []string{n.GetName(), n.GetOp()}
+		for _, callee := range subgraph.References(n) {
+			lines[1] += " " + callee.GetName()
+		}
 		numbers[i] = d.node(attrs+marks.nodeStyle(n.GetName()), append(lines, marks.values(n)...)...)
 		byName[n.GetName()] = numbers[i]
 	}
 	connect := func(input string, to int) {
-		source, isControl := strings.CutPrefix(input, "^")
-		source, port, _ := strings.Cut(source, ":")
+		source, _, _ := s.Split(input)
 		if byName[source] == 0 {
 			byName[source] = d.node(", color=red", source, "(missing)")
 		}
-		style := "solid"
-		if isControl {
-			style = "dashed"
+		style, port := "solid", strings.TrimPrefix(input[len(source):], ":")
+		if subgraph.IsControl(input) {
+			style, port = "dashed", ""
 		}
 		fmt.Fprintf(d, "%d -> %d [style=%s, label=%s%s]\n", byName[source], to, style, quote(port), marks.edgeStyle(input))
 	}
@@ -93,18 +96,6 @@ func (d *drawing) scope(nodes []*pb.NodeDef, f *pb.FunctionDef, marks Marks) {
 	for _, output := range f.GetSignature().GetControlOutput() {
 		connect("^"+f.ControlRet[output], d.node(terminal, output))
 	}
-}
-
-func callees(n *pb.NodeDef) (names []string) {
-	for _, attr := range []string{"f", "then_branch", "else_branch", "cond", "body"} {
-		if f := n.GetAttr()[attr].GetFunc(); f != nil {
-			names = append(names, f.GetName())
-		}
-	}
-	for _, f := range n.GetAttr()["branches"].GetList().GetFunc() {
-		names = append(names, f.GetName())
-	}
-	return names
 }
 
 var escaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;")
