@@ -7,7 +7,6 @@ import (
 	"github.com/tfconform/conform/generators"
 	"github.com/tfconform/conform/impl"
 	"github.com/tfconform/conform/oracles/funcruntime"
-	"github.com/tfconform/conform/oracles/internal/feature"
 	"github.com/tfconform/conform/oracles/internal/oracletest"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
@@ -133,11 +132,14 @@ func TestNoAnswerAndNoErrorIsAFailure(t *testing.T) {
 }
 
 func TestEveryPropertyDrawsForAnyDeclaration(t *testing.T) {
-	blank := []string{""}
+	blank, everyFeature := []string{""}, []string{}
+	for _, f := range AllFeatures {
+		everyFeature = append(everyFeature, f.Name)
+	}
 	for _, d := range []spec.Description{
 		{Ops: blank, Lowers: blank, Differentiates: blank, TapeOps: blank},
 		{DTypes: []spec.DType{spec.String}},
-		{Ops: []string{"While"}, DTypes: []spec.DType{spec.Bool}, Lacks: feature.AllNames()},
+		{Ops: []string{"While"}, DTypes: []spec.DType{spec.Bool}, Lacks: everyFeature},
 	} {
 		for _, p := range All {
 			t.Run(p.ID, func(t *testing.T) {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/internal/core/declared"
@@ -27,10 +26,11 @@ func CheckOps(d spec.Description) (err error) {
 // CheckLacks returns an error for the first entry of d.Lacks that means nothing.
 func CheckLacks(d spec.Description) error {
 	for _, name := range d.Lacks {
-		if _, isUse := declared.Parse(name); !isUse && !slices.Contains(feature.AllNames(), name) {
-			return fmt.Errorf(
-				`%s declares that it lacks %q, which is neither like "Sub:float64" nor a feature; those are %s`,
-				d.Name, name, strings.Join(feature.AllNames(), ", "))
+		if _, isUse := declared.Parse(name); isUse {
+			continue
+		}
+		if _, err := feature.Lookup(name); err != nil {
+			return fmt.Errorf("%s declares that it lacks %q: %w; see conform list --features", d.Name, name, err)
 		}
 	}
 	return nil

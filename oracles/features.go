@@ -8,7 +8,10 @@ import (
 // Features is a set of things that occur in a graph case.
 type Features = feature.Set
 
-// FeatureNames names the features, by bit.
+// AllFeatures lists the features that have a name, each with its meaning.
+var AllFeatures = feature.All
+
+// FeatureNames names the features that coverage counts, by bit.
 var FeatureNames = feature.Names
 
 // FeaturesOf returns the features of a case, which has none without a graph.

@@ -21,8 +21,7 @@ import (
 
 // lackedBy returns the entries of s.Lacks that a case has. Its dtypes must be declared.
 func lackedBy(s *Subject, c *corpus.Case) []string {
-	entries := slices.DeleteFunc(feature.Of(c).Names(), s.Takes)
-	entries = append(entries, feature.DetailsOf(c, func(name string) bool { return !s.Takes(name) })...)
+	entries := slices.Collect(feature.Lacked(s.Description, c))
 	for n := range subgraph.EveryNode(c.Graph) {
 		rest := s.Description
 		for {
@@ -78,7 +77,7 @@ type probe struct {
 
 func newProbe(c *corpus.Case, entry string, otherLacks int) probe {
 	p := probe{c, otherLacks, len(slices.Collect(subgraph.EveryNode(c.Graph)))}
-	if slices.ContainsFunc((&feature.Inspection{Case: c}).Tensors(), feature.IsWide) {
+	if feature.HasWideValue(c) {
 		p.distractions++
 	}
 	// A converter needs no kernel for an op on constants, or on one element or none.

@@ -164,53 +164,9 @@ func (p *Profile) reaches(name string) bool {
 	if use, isUse := declared.Parse(name); isUse {
 		return own.TakesOps(use.Op) && own.TakesDType(use.DType)
 	}
-	if wider, isNarrower := widerFeature[name]; isNarrower && !own.Takes(wider) {
-		return false
-	}
-	needed := opsOfFeature[name]
-	return own.Takes(name) && (needed == nil || slices.ContainsFunc(needed, func(op string) bool {
-		return own.TakesOps(op)
-	}))
+	f, err := feature.Lookup(name)
+	return err != nil || f.CanOccur(own)
 }
-
-// widerFeature gives, for a feature that no case has without another, that other.
-var widerFeature = map[string]string{
-	"other-error-code":        spec.Failure,
-	spec.PolymorphicSignature: spec.PolymorphicFunction,
-}
-
-// opsOfFeature gives, for a feature that no profile has without one of certain ops, those ops.
-var opsOfFeature = func() map[string][]string {
-	listMakers := []string{"EmptyTensorList", "TensorListReserve", "TensorListFromTensor"}
-	needs := map[string][]string{
-		"direct-call": {spec.DirectCall}, "index-out-of-range": {"Case", "_SwitchN"}, "truncating-cast": {"Cast"},
-		"sliced-scalar": {"Slice"}, "padded-scalar": {"Pad"}, "several-reversed-axes": {"ReverseV2"},
-		"computed-axis": {"ConcatV2", "Sum"}, "computed-concat-or-gather-axis": {"ConcatV2"},
-		"irregular-operand": {"ConcatV2", "Fill", "Range", "Reshape", "Sum"},
-		"vector-for-scalar": {"ConcatV2", "Fill", "Range"}, "scalar-for-vector": {"Fill", "Reshape"},
-		"matrix-for-vector": {"Fill", "Reshape", "Sum"}, "channels-first-matrix": {"BiasAdd", "BiasAddGrad"},
-		"reversed-absent-axis": {"ReverseV2"}, "unlike-gradient-shapes": {"TanhGrad"},
-		"non-scalar-flow": {"TensorArrayV3"}, "negative-permutation": {"Transpose"},
-		"wrong-element-shape": listMakers, "computed-unknown-rank": listMakers,
-		"compared-unlike-shapes": {"Equal", "NotEqual"}, "mixed-item-shapes": {"EmptyTensorList", "TensorListReserve",
-			"StackV2", "TensorArrayV3"},
-		"unbounded-container": {"EmptyTensorList", "StackV2",
-			"TensorArrayV3"}, "unshaped-items-read": {"EmptyTensorList", "TensorListReserve", "TensorArrayV3"},
-	}
-	for op, feature := range feature.ByOp {
-		name := feature.Names()[0]
-		needs[name] = append(needs[name], op)
-	}
-	wired := feature.HasConstantEnter | feature.WiredInFunction | feature.SeveralFrames | feature.ControlFromSwitch |
-		feature.ControlFromSwitchN | feature.ControlIntoMerge |
-		feature.ControlIntoLoopMerge | feature.ControlIntoExit | feature.FirstValueInBody | feature.ConstantSelector |
-		feature.DeadFetch | feature.FedInside
-	for _, name := range append(wired.Names(), spec.FreeFormSwitch, "merge-index", "control-gated-merge",
-		"frame-in-function") {
-		needs[name] = feature.FlowOps
-	}
-	return needs
-}()
 
 // Narrow returns the part of d that the profile also has.
 func (p *Profile) Narrow(d spec.Description) spec.Description {

@@ -74,8 +74,8 @@ type Description struct {
 	Ops           []string     // control flow included; empty means all
 	DTypes        []DType      // empty means all
 	// Lacks names the features of graphs that it does not take, such as "recursion",
-	// ops on single dtypes of data, such as "Sub:float64", and single dtypes of an op's
-	// sizes or axes, such as "Sum.Tidx:int64".
+	// ops on single dtypes of data, such as "Sub:float64", single dtypes of an op's
+	// sizes or axes, such as "Sum.Tidx:int64", and quirks, such as "Slice.input:rank=0".
 	Lacks []string
 	// Lowers lists the ops that a Lowerer rewrites, such as "If" and "StatelessIf".
 	// It may leave the others. Empty means all.

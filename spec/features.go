@@ -1,7 +1,7 @@
 package spec
 
-// Some of the features that a Description may list in Lacks. docs/profiles.md has
-// them all.
+// Some of the features that a Description may list in Lacks. The command
+// "conform list --features" prints them all.
 const (
 	NonBoolPredicate    = "non-bool-predicate"
 	NonScalarPredicate  = "non-scalar-predicate"

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -21,12 +22,16 @@ type listed struct {
 
 func listCommand() *cobra.Command {
 	var json jsonFlag
+	var features bool
 	cmd := &cobra.Command{
 		Use:   "list",
 		Short: "List the properties and their clauses",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			out := cmd.OutOrStdout()
+			if features {
+				return listFeatures(out, json.on)
+			}
 			if json.on {
 				var properties []listed
 				for _, p := range oracles.All {
@@ -45,6 +50,21 @@ func listCommand() *cobra.Command {
 			return nil
 		},
 	}
+	cmd.Flags().BoolVar(&features, "features", false, "list the features of cases instead")
 	json.addTo(cmd)
 	return cmd
+}
+
+func listFeatures(out io.Writer, asJSON bool) error {
+	if asJSON {
+		return cli.MachineFault(report.WriteJSON(out, map[string]any{"features": oracles.AllFeatures}))
+	}
+	for _, f := range oracles.AllFeatures {
+		fmt.Fprintf(out, "%-31s %s", f.Name, f.Meaning)
+		if f.PartOf != "" {
+			fmt.Fprintf(out, " (part of %s)", f.PartOf)
+		}
+		fmt.Fprintln(out)
+	}
+	return nil
 }

@@ -2,7 +2,6 @@ package execution
 
 import (
 	"context"
-	"slices"
 
 	"pgregory.net/rapid"
 
@@ -53,7 +52,7 @@ func scriptCase(script op.Script) (*corpus.Case, bool) {
 	}
 	// An implementation that computes in 32 bits has one fault, not one in every op.
 	if c.Error == spec.OK && c.Cause == script.About &&
-		slices.ContainsFunc((&feature.Inspection{Case: c}).Tensors(), feature.IsWide) {
+		feature.HasWideValue(c) {
 		c.Cause = "a value at or past the edge of 32 bits"
 	}
 	return c, true

@@ -4,8 +4,9 @@ import conform_tensorflow
 from conform_protocol import Adapter
 
 LACKS = """
-    channels-first-matrix computed-unknown-rank matrix-for-vector non-scalar-flow
+    channels-first-matrix matrix-for-vector non-scalar-flow
     reversed-absent-axis scalar-for-vector vector-for-scalar wrong-element-shape
+    *.element_shape:computed,rank=0,negative,valid
 """
 
 

@@ -24,8 +24,9 @@ OPS = """
 """
 LACKS = """
     computed-axis control-gated-merge fed-computed-tensor other-error-code polymorphic-function
-    several-reversed-axes sliced-scalar switch-in-function target unshaped-items-read
-    matrix-for-vector negative-permutation reversed-absent-axis scalar-for-vector vector-for-scalar
+    switch-in-function target unshaped-items-read
+    matrix-for-vector reversed-absent-axis scalar-for-vector vector-for-scalar
+    ReverseV2.axis:size>1 Slice.input:rank=0 Transpose.perm:negative,valid
 """
 REFUSAL = re.compile(
     "No conversion rule|[Nn]o translator|not support|[Uu]nsupported|supported only"

@@ -13,11 +13,11 @@ export const declared = {
     TensorListPopBack TensorListPushBack TensorListReserve TensorListResize TensorListScatter
     TensorListScatterV2 TensorListSetItem TensorListStack Tile Transpose Unpack While ZerosLike`.split(/\s+/),
   lacks: [
-    'negative-permutation',
     'other-error-code', // its errors have no code
-    'padded-scalar',
     'reversed-absent-axis',
-    'sliced-scalar',
+    'Pad.input:rank=0',
+    'Slice.input:rank=0',
+    'Transpose.perm:negative,valid',
     ...'Add BroadcastTo GatherV2 Pad ReverseV2 Select SelectV2 Split Transpose ZerosLike'.split(' ').map((op) => `${op}:string`),
   ],
 };

@@ -1,84 +1,135 @@
+// Package feature says what a graph case has. Features serve coverage, declarations
+// and steering. Each is a row in table.go.
 package feature
 
 import (
 	"iter"
 	"math/bits"
 	"slices"
-	"strings"
 
 	"github.com/tfconform/conform/corpus"
-	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/spec"
-	"github.com/tfconform/conform/spec/pb"
 )
 
-// Set is a set of things that occur in a graph case. They measure what the
-// generators reach, and tell the causes of findings apart.
+// A Feature is something that a case may have, and that a Description may list in Lacks.
+type Feature struct {
+	Name    string `json:"name"`
+	Meaning string `json:"meaning"` // what follows "A case has it if it has"
+	test
+}
+
+// A test finds a feature.
+type test struct {
+	holds func(*inspection) bool
+	ops   []string // if any, a profile that has none of them never has the feature
+	// PartOf, if set, names a feature that every case with this one has too.
+	PartOf string `json:"part_of,omitempty"`
+}
+
+func (t test) needing(ops ...string) test { return test{t.holds, ops, t.PartOf} }
+
+func (t test) wired() test { return t.needing(flowOps...) }
+
+func (t test) within(wider string) test { return test{t.holds, t.ops, wider} }
+
+func partsOf(wider string, parts []Feature) []Feature {
+	for i := range parts {
+		parts[i].PartOf = wider
+	}
+	return parts
+}
+
+func testsOf(features []Feature) (tests []test) {
+	for _, f := range features {
+		tests = append(tests, f.test)
+	}
+	return tests
+}
+
+func anyOf(tests ...test) test {
+	either := ofCase(func(in *inspection) bool {
+		return slices.ContainsFunc(tests, func(t test) bool { return t.holds(in) })
+	})
+	for _, t := range tests {
+		if t.ops == nil {
+			return either.needing()
+		}
+		either.ops = append(either.ops, t.ops...)
+	}
+	return either
+}
+
+// CanOccur reports whether a case that keeps to d may have f.
+func (f Feature) CanOccur(d spec.Description) bool {
+	isTaken := func(op string) bool { return d.TakesOps(op) }
+	return d.Takes(f.Name) && d.Takes(f.PartOf) && (f.ops == nil || slices.ContainsFunc(f.ops, isTaken))
+}
+
+// Lookup returns the feature that an entry of Lacks names or spells out.
+func Lookup(entry string) (Feature, error) {
+	if at := slices.IndexFunc(All, func(f Feature) bool { return f.Name == entry }); at >= 0 {
+		return All[at], nil
+	}
+	q, err := parseQuirk(entry)
+	if err == nil {
+		err = q.check()
+	}
+	return Feature{Name: entry, test: q.test()}, err
+}
+
+// Lacked lists the features that a case has and d lacks, the cheapest to find first.
+func Lacked(d spec.Description, c *corpus.Case) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		in := inspect(c)
+		for _, f := range All {
+			if !d.Takes(f.Name) && f.holds(in) && !yield(f.Name) {
+				return
+			}
+		}
+		for _, entry := range d.Lacks {
+			if q, err := parseQuirk(entry); err == nil && q.holds(in) && !yield(entry) {
+				return
+			}
+		}
+	}
+}
+
+// A Set holds features that coverage counts.
 type Set uint64
 
-// Names names the features, by bit.
-var Names []string
+// Names names those features, by bit.
+var Names = func() (names []string) {
+	for _, f := range counted {
+		names = append(names, f.Name)
+	}
+	return names
+}()
 
-func named(name string) Set {
-	Names = append(Names, name)
-	return 1 << (len(Names) - 1)
-}
-
-// The features, in the order of their bits.
+// The features by which properties choose their cases.
 var (
-	HasIf              = named("if")
-	HasCase            = named("case")
-	HasWhile           = named("while")
-	hasPartitionedCall = named("partitioned-call")
-	hasDirectCall      = named("direct-call")
-	HasSwitch          = named("switch")
-	HasSwitchN         = named("switchn")
-	HasMerge           = named("merge")
-	HasFrame           = named("frame")
-	HasConstantEnter   = named("constant-enter")
-	hasTrigger         = named("control-trigger")
-	hasAssert          = named("assert")
-	HasVariable        = named("variable")
-
-	nestedFunctional = named("functional-op-in-function")
-	WiredInFunction  = named("switch-in-function")
-	SeveralFrames    = named("several-frames")
-	polymorphic      = named(spec.PolymorphicFunction)
-	Recursion        = named(spec.Recursion)
-	noInline         = named("noinline")
-	NoArguments      = named("no-arguments")
-	NoResults        = named("no-results")
-	ControlReturn    = named("control-return")
-	PassThrough      = named("pass-through-result")
-	RepeatedResult   = named("repeated-result")
-	nonBoolPredicate = named(spec.NonBoolPredicate)
-
-	ControlIntoFunctional = named("control-into-functional-op")
-	ControlFromFunctional = named("control-from-functional-op")
-	ControlFromSwitch     = named("control-from-switch")
-	ControlFromSwitchN    = named("control-from-switchn")
-	ControlIntoMerge      = named("control-into-merge")
-	ControlIntoLoopMerge  = named("control-into-loop-merge")
-	ControlIntoExit       = named("control-into-exit")
-	FirstValueInBody      = named("enter-read-in-body")
-	ConstantSelector      = named("constant-predicate-or-index")
-
-	FedInside   = named("fed-computed-tensor")
+	HasSwitch   = named("switch")
+	HasSwitchN  = named("switchn")
+	HasFrame    = named("frame")
+	HasVariable = named("variable")
+	Recursion   = named(spec.Recursion)
 	DeadFetch   = named("dead-fetch")
-	FailingCase = named(spec.Failure)
 )
 
-// ByOp gives the feature that a node has by its op alone.
-var ByOp = map[string]Set{
-	"If": HasIf, "StatelessIf": HasIf, "Case": HasCase, "StatelessCase": HasCase,
-	"While": HasWhile, "StatelessWhile": HasWhile,
-	"PartitionedCall": hasPartitionedCall, "StatefulPartitionedCall": hasPartitionedCall,
-	"Switch": HasSwitch, "_SwitchN": HasSwitchN, "Merge": HasMerge, "Enter": HasFrame,
-	"ControlTrigger": hasTrigger, "Assert": hasAssert, "VarHandleOp": HasVariable,
-}
+func named(name string) Set { return 1 << slices.Index(Names, name) }
 
-// Functional holds the features of the ops that call functions.
-var Functional = HasIf | HasCase | HasWhile | hasPartitionedCall | hasDirectCall
+// Of returns the counted features of a case, which has none without a graph.
+func Of(c *corpus.Case) (found Set) {
+	if c.Graph == nil {
+		return 0
+	}
+	in := inspect(c)
+	for bit := range counted {
+		if counted[bit].holds(in) {
+			found |= 1 << bit
+		}
+	}
+	return found
+}
 
 // Bits lists the positions in Names of the members, in rising order.
 func (f Set) Bits() iter.Seq[int] {
@@ -98,118 +149,3 @@ func (f Set) Names() (names []string) {
 	}
 	return names
 }
-
-func (f Set) when(holds bool) Set {
-	if holds {
-		return f
-	}
-	return 0
-}
-
-// OfNode returns the feature of n's op, if it has one.
-func OfNode(n *pb.NodeDef) Set {
-	if f, ok := ByOp[n.GetOp()]; ok {
-		return f
-	}
-	return hasDirectCall.when(subgraph.IsDirectCall(n))
-}
-
-// Of returns the features of a case, which has none without a graph.
-func Of(c *corpus.Case) Set {
-	if c.Graph == nil {
-		return 0
-	}
-	library := c.Graph.GetLibrary()
-	found := featuresOfNodes(library, c.Graph.GetNode()) | FailingCase.when(c.Error != spec.OK) |
-		DeadFetch.when(slices.ContainsFunc(c.Want, spec.Tensor.IsDead))
-	isFed, calling := make(map[string]bool, len(c.Feeds)), make([]string, 0, 8)
-	for name := range c.Feeds {
-		name, _ := spec.SplitTensorName(name)
-		isFed[name] = true
-	}
-	found |= FedInside.when(slices.ContainsFunc(c.Graph.Node, func(n *pb.NodeDef) bool {
-		return n.GetOp() != "Placeholder" && isFed[n.GetName()]
-	}))
-	for _, f := range library.GetFunction() {
-		inside, signature := featuresOfNodes(library, f.GetNodeDef()), f.GetSignature()
-		found |= inside | nestedFunctional.when(inside&Functional != 0) |
-			WiredInFunction.when(inside&(HasSwitch|HasSwitchN) != 0) |
-			polymorphic.when(len(signature.GetAttr()) > 0) | noInline.when(f.GetAttr()["_noinline"].GetB()) |
-			NoArguments.when(len(signature.GetInputArg()) == 0) | NoResults.when(len(signature.GetOutputArg()) == 0) |
-			ControlReturn.when(len(f.GetControlRet()) > 0)
-		if inside&Functional != 0 {
-			calling = append(calling, signature.GetName())
-		}
-		returned := make([]string, 0, 8)
-		for _, tensor := range f.GetRet() {
-			found |= PassThrough.when(!strings.Contains(tensor, ":")) |
-				RepeatedResult.when(slices.Contains(returned, tensor))
-			returned = append(returned, tensor)
-		}
-	}
-	if len(calling) > 0 {
-		isRecursive := subgraph.RecursiveFunctions(library)
-		found |= Recursion.when(slices.ContainsFunc(calling, func(name string) bool { return isRecursive[name] }))
-	}
-	return found
-}
-
-func featuresOfNodes(library *pb.FunctionDefLibrary, nodes []*pb.NodeDef) (found Set) {
-	byName := make(map[string]*pb.NodeDef, len(nodes))
-	for _, n := range nodes {
-		byName[n.GetName()] = n
-	}
-	var frame []byte
-	for _, n := range nodes {
-		own := OfNode(n)
-		found |= own
-		switch own {
-		case HasIf:
-			found |= nonBoolPredicate.when(n.Attr["Tcond"].GetType() != spec.Bool)
-		case HasWhile:
-			for _, result := range subgraph.FindFunction(library,
-				n.Attr["cond"].GetFunc().GetName()).GetSignature().GetOutputArg() {
-				found |= nonBoolPredicate.when(result.GetType() != spec.Bool)
-			}
-		case HasFrame:
-			name := n.Attr["frame_name"].GetS()
-			found |= HasConstantEnter.when(n.Attr["is_constant"].GetB()) |
-				SeveralFrames.when(frame != nil && !slices.Equal(frame, name))
-			frame = name
-		}
-		isLoopMerge := false
-		for i, input := range n.GetInput() {
-			name, _, _ := strings.Cut(strings.TrimPrefix(input, "^"), ":")
-			source := byName[name] // nil for an argument
-			isLoopMerge = isLoopMerge || source.GetOp() == "NextIteration"
-			found |= FirstValueInBody.when(source.GetOp() == "Enter" && own != HasMerge &&
-				!source.Attr["is_constant"].GetB())
-			if !strings.HasPrefix(input, "^") {
-				found |= ConstantSelector.when(i == 1 && own&(HasSwitch|HasSwitchN) != 0 && source.GetOp() == "Const")
-				continue
-			}
-			found |= ControlIntoFunctional.when(own&Functional != 0) | ControlIntoExit.when(n.Op == "Exit") |
-				ControlIntoMerge.when(own == HasMerge && !isLoopMerge) |
-				ControlIntoLoopMerge.when(own == HasMerge && isLoopMerge)
-			if source != nil {
-				from := OfNode(source)
-				found |= ControlFromFunctional.when(from&Functional != 0) | ControlFromSwitch.when(from == HasSwitch) |
-					ControlFromSwitchN.when(from == HasSwitchN)
-			}
-		}
-	}
-	return found
-}
-
-// Incidental are the features that many a fault can do with or without.
-var Incidental = HasIf | HasCase | HasWhile | HasSwitch | HasSwitchN | HasMerge | HasFrame | HasConstantEnter |
-	nestedFunctional | WiredInFunction | SeveralFrames | ConstantSelector | PassThrough | NoArguments | FailingCase
-
-// FlowOps are the ops that any wired conditional has.
-var FlowOps = []string{"Switch", "Merge"}
-
-// FreeFlow is what a subject must declare to be sent freely wired graphs.
-var FreeFlow = append([]string{spec.FreeFormSwitch}, FlowOps...)
-
-// IsFunctional reports whether n is an If, a Case, a While or a call.
-func IsFunctional(n *pb.NodeDef) bool { return OfNode(n)&Functional != 0 }

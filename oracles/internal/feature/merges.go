@@ -3,8 +3,6 @@ package feature
 import (
 	"maps"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/spec/pb"
@@ -20,11 +18,11 @@ func (s side) opposite() side { return side{s.predicate, !s.isTrue} }
 
 // hasControlGatedMerge reports whether data edges alone leave open which input of some
 // conditional's Merge is live. Converters that rebuild an If may follow no others.
-func hasControlGatedMerge(s scope) bool {
-	gates := gates{subgraph.NodesByName(&pb.GraphDef{Node: s.nodes}), map[string]map[side]bool{}}
-	return slices.ContainsFunc(s.nodes, func(n *pb.NodeDef) bool {
+func hasControlGatedMerge(s subgraph.Scope) bool {
+	gates := gates{s, map[string]map[side]bool{}}
+	return slices.ContainsFunc(s.Nodes, func(n *pb.NodeDef) bool {
 		inputs := subgraph.DataInputs(n)
-		if n.GetOp() != "Merge" || len(inputs) != 2 || slices.ContainsFunc(inputs, gates.isBackEdge) {
+		if n.GetOp() != "Merge" || len(inputs) != 2 || slices.ContainsFunc(inputs, gates.IsBackEdge) {
 			return false
 		}
 		first, second := gates.of(inputs[0]), gates.of(inputs[1])
@@ -34,31 +32,23 @@ func hasControlGatedMerge(s scope) bool {
 
 // gates works out the sides on which tensors lie.
 type gates struct {
-	byName map[string]*pb.NodeDef
-	found  map[string]map[side]bool
+	subgraph.Scope
+	found map[string]map[side]bool
 }
-
-func (g gates) source(tensor string) *pb.NodeDef {
-	name, _, _ := strings.Cut(tensor, ":")
-	return g.byName[name]
-}
-
-func (g gates) isBackEdge(tensor string) bool { return g.source(tensor).GetOp() == "NextIteration" }
 
 func (g gates) of(tensor string) map[side]bool {
 	if sides, ok := g.found[tensor]; ok {
 		return sides
 	}
-	n, sides := g.source(tensor), map[side]bool{}
+	n, sides := g.Source(tensor), map[side]bool{}
 	g.found[tensor] = sides // which ends a cycle
 	inputs := subgraph.DataInputs(n)
-	if n.GetOp() == "IdentityN" { // converters take each output for its own input
-		if port, _ := strconv.Atoi(tensor[strings.LastIndex(tensor, ":")+1:]); port >= 0 && port < len(inputs) {
-			inputs = inputs[port : port+1]
-		}
+	_, output, index := g.Split(tensor)
+	if n.GetOp() == "IdentityN" && index >= 0 && index < len(inputs) { // converters take each output for its own input
+		inputs = inputs[index : index+1]
 	}
 	for _, input := range inputs {
-		if !g.isBackEdge(input) {
+		if !g.IsBackEdge(input) {
 			maps.Copy(sides, g.of(input))
 		}
 	}
@@ -66,7 +56,7 @@ func (g gates) of(tensor string) map[side]bool {
 		joined := maps.Clone(sides)
 		maps.DeleteFunc(sides, func(s side, _ bool) bool { return joined[s.opposite()] })
 	} else if n.GetOp() == "Switch" && len(inputs) == 2 {
-		sides[side{inputs[1], strings.HasSuffix(tensor, ":1") || strings.Contains(tensor, ":output_true:")}] = true
+		sides[side{inputs[1], index == 1 || output == "output_true"}] = true
 	}
 	return sides
 }

@@ -3,6 +3,7 @@ package feature
 import (
 	"testing"
 
+	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/internal/graphtext"
 )
 
@@ -19,7 +20,7 @@ func TestControlGatedMerge(t *testing.T) {
 		"i = Identity s:1\nc = Const value=2 ^i\nm = Merge s c":       true,
 		"joined = Merge s s:1\nt = Switch x p\nm = Merge joined t:1 ": true,
 	} {
-		if got := hasControlGatedMerge(scope{nodes: graphtext.Parse(start + graph).Node}); got != want {
+		if got := hasControlGatedMerge(subgraph.Top(graphtext.Parse(start + graph))); got != want {
 			t.Errorf("got %v for\n%s", got, graph)
 		}
 	}

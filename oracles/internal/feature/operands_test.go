@@ -38,7 +38,7 @@ func TestOperandsThatOnlyAShapeFunctionRefusesAreIrregular(t *testing.T) {
 			run.Fetches[0] = "y:1"
 		}
 		c := &corpus.Case{Run: run, Want: []spec.Tensor{spec.Vector[int32](1, 2)}}
-		if got := len(DetailsOf(c, func(name string) bool { return name == "irregular-operand" })) > 0; got != test.want {
+		if got := has(t, c, "irregular-operand"); got != test.want {
 			t.Errorf("%s on %v: irregular is %t", test.node, test.operand, got)
 		}
 	}
@@ -61,7 +61,7 @@ func TestWhatConvertersOpenlyRefuseCanBeLacked(t *testing.T) {
 		{spec.FreeFormSwitch, loop + "s = Switch m go", false},
 	} {
 		c := &corpus.Case{Run: spec.Run{Graph: graphtext.Parse(test.graph), Feeds: feeds}}
-		if got := len(DetailsOf(c, func(name string) bool { return name == test.feature })) > 0; got != test.want {
+		if got := has(t, c, test.feature); got != test.want {
 			t.Errorf("%s is %t for\n%s", test.feature, got, test.graph)
 		}
 	}

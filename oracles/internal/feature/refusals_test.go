@@ -41,7 +41,7 @@ func TestWhatACompilerRefusesIsAFeature(t *testing.T) {
 		{"reversed-absent-axis", "y = ReverseV2 pair pair", pair, true},
 		{"unlike-gradient-shapes", "y = TanhGrad pair one", pair, true},
 		{"unlike-gradient-shapes", "y = TanhGrad pair pair", pair, false},
-		{"negative-permutation", "y = Transpose pair pair", pair, false},
+		{"Transpose.perm:negative", "y = Transpose pair pair", pair, false},
 		{"irregular-operand", "shape = Const value=0\n y = TensorListGetItem l one shape", scalar, true},
 		{"irregular-operand", "shape = Const value=-1\n y = TensorListGetItem l one shape", scalar, false},
 		{spec.FreeFormSwitch, loop + `y = Enter one frame_name="f"`, scalar, true},
@@ -49,7 +49,7 @@ func TestWhatACompilerRefusesIsAFeature(t *testing.T) {
 	} {
 		feeds := map[string]spec.Tensor{"one:0": spec.Scalar[int32](1), "pair:0": spec.Vector[int32](1, 2), "triple:0": spec.Vector[int32](1, 2, 3)}
 		c := &corpus.Case{Run: spec.Run{Graph: graphtext.Parse(test.graph), Feeds: feeds, Fetches: []string{"y:0"}}, Want: []spec.Tensor{test.answer}}
-		if got := len(DetailsOf(c, func(name string) bool { return name == test.feature })) > 0; got != test.want {
+		if got := has(t, c, test.feature); got != test.want {
 			t.Errorf("%s is %t of:\n%s", test.feature, got, test.graph)
 		}
 	}

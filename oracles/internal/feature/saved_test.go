@@ -27,7 +27,13 @@ func savedCase(t *testing.T, graph, file string) *corpus.Case {
 	return c
 }
 
-func allDetails(c *corpus.Case) []string { return DetailsOf(c, func(string) bool { return true }) }
+func allDetails(c *corpus.Case) []string {
+	var d spec.Description
+	for _, f := range All[len(counted):] {
+		d.Lacks = append(d.Lacks, f.Name)
+	}
+	return slices.Collect(Lacked(d, c))
+}
 
 func TestASavedCaseMayLeaveOutPortZero(t *testing.T) {
 	const graph = `node {name: "x" op: "Placeholder" attr {key: "dtype" value {type: DT_INT32}}}`

@@ -20,13 +20,8 @@ func Admits(s *property.Subject, c *corpus.Case) error {
 	if err := takesValues(s, c); err != nil || len(s.Lacks) == 0 {
 		return err
 	}
-	lacks := func(name string) bool { return !s.Takes(name) }
-	names := slices.DeleteFunc(feature.Of(c).Names(), s.Takes)
-	if len(names) == 0 {
-		names = feature.DetailsOf(c, lacks)
-	}
-	if len(names) > 0 {
-		return s.Undeclared("the feature " + names[0])
+	for name := range feature.Lacked(s.Description, c) {
+		return s.Undeclared("the feature " + name)
 	}
 	return nil
 }

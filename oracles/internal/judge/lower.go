@@ -133,7 +133,7 @@ func RunLoweredOnModel(c *corpus.Case, lowered spec.Run) property.Outcome {
 // MustStay reports whether a functional node is exempt from lowering.
 func MustStay(n *pb.NodeDef, library *pb.FunctionDefLibrary, opts spec.LowerOptions) bool {
 	attrs, mark := n.GetAttr(), spec.LowerAsMultiDeviceFunction
-	if feature.OfNode(n)&(feature.HasIf|feature.HasCase|feature.HasWhile) != 0 {
+	if feature.IsControlFlow(n) {
 		mark = spec.LowerUsingSwitchMerge
 	}
 	if opts.MarkedOnly && !attrs[mark].GetB() {

@@ -1,2 +1,0 @@
-// Package feature names what occurs in a graph case.
-package feature
