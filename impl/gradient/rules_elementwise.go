@@ -1,6 +1,8 @@
 package gradient
 
 import (
+	"math"
+
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -39,6 +41,9 @@ var unaryRules = map[string]rule{
 	"Sin":    unary(func(b *builder, x, _, dy tensor) tensor { return b.mul(dy, b.op("Cos", x)) }),
 	"Cos":    unary(func(b *builder, x, _, dy tensor) tensor { return b.op("Neg", b.mul(dy, b.op("Sin", x))) }),
 	"Relu":   unary(func(b *builder, _, y, dy tensor) tensor { return b.op("ReluGrad", dy, y) }),
+	"Erf": unary(func(b *builder, x, _, dy tensor) tensor {
+		return b.mul(dy, b.cast(b.real(2/math.SqrtPi), x.dtype), b.op("Exp", b.op("Neg", b.op("Square", x))))
+	}),
 	"Softmax": unary(func(b *builder, _, y, dy tensor) tensor {
 		return b.mul(y, b.op("Sub", dy, b.reduceKeeping("Sum", b.mul(dy, y), b.integer(-1))))
 	}),

@@ -10,7 +10,7 @@ func registerFloat[T spec.Float]() {
 	registerNumber[T]()
 	for op, f := range map[string]func(float64) float64{
 		"Exp": math.Exp, "Log": math.Log, "Log1p": math.Log1p,
-		"Sin": math.Sin, "Cos": math.Cos, "Tanh": math.Tanh,
+		"Sin": math.Sin, "Cos": math.Cos, "Tanh": math.Tanh, "Erf": math.Erf,
 		"Sigmoid": func(a float64) float64 { return 1 / (1 + math.Exp(-a)) },
 	} {
 		register[T](op, "T", fixed(costlyUnary(func(a T) T { return T(f(float64(a))) })))

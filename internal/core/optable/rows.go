@@ -38,6 +38,7 @@ var Rows = []Row{
 	{Name: "Sin", Family: Unary, DTypes: Floats, Rounding: Wave, Kin: "Sin"},
 	{Name: "Cos", Family: Unary, DTypes: Floats, Rounding: Wave, Kin: "Sin"},
 	{Name: "Tanh", Family: Unary, DTypes: Floats, Rounding: Function},
+	{Name: "Erf", Family: Unary, DTypes: Floats, Rounding: Function},
 	{Name: "Sigmoid", Family: Unary, DTypes: Floats, Rounding: Exponential},
 	{Name: "Floor", Family: Unary, DTypes: Floats, Is: Flat, Kin: "Round"},
 	{Name: "Ceil", Family: Unary, DTypes: Floats, Is: Flat, Kin: "Round"},

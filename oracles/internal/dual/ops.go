@@ -18,6 +18,7 @@ var unary = map[string]func(x number) number{
 	"ZerosLike": func(number) number { return constant(0) }, "OnesLike": func(number) number { return one },
 	"Square": square, "Exp": exp, "Log": log, "Sin": sin, "Cos": cos, "Sigmoid": sigmoid, "Tanh": tanh,
 	"Reciprocal": inverse,
+	"Erf":        erf,
 	"Neg":        func(x number) number { return scaled(x, -1) },
 	"Log1p":      func(x number) number { return log(add(x, one)) },
 	"Sqrt":       func(x number) number { return pow(x, constant(0.5)) },
@@ -26,6 +27,11 @@ var unary = map[string]func(x number) number{
 	"Relu":       func(x number) number { return bySign(x, x, constant(0)) },
 	"Sign":       func(x number) number { return bySign(x, one, constant(-1)) },
 	"Floor":      func(x number) number { return stepped(x, math.Floor) },
+}
+
+func erf(x number) number {
+	slope := scaled(exp(scaled(square(x), -1)), 2/math.SqrtPi).value
+	return chain(x, x.value.through(math.Erf(x.value.mid), slope.mid), slope, slope.times(x.value).scaled(-2))
 }
 
 func remainder(round func(float64) float64) func(x, y number) number {
