@@ -162,7 +162,7 @@ func bareGraph(run spec.Run) (*corpus.Case, bool) {
 func isSameNode(a, b *pb.NodeDef) bool {
 	inputs := func(n *pb.NodeDef) (data, controls []string) {
 		for _, input := range n.GetInput() {
-			if strings.HasPrefix(input, "^") {
+			if subgraph.IsControl(input) {
 				controls = append(controls, input)
 			} else {
 				data = append(data, strings.TrimSuffix(input, ":0"))

@@ -7,10 +7,10 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/tfconform/conform/generators/gradient"
 	"github.com/tfconform/conform/internal/core/arith"
+	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
@@ -197,7 +197,7 @@ func (e *evaluator) call(f *pb.FunctionDef, args []value) (results []value, err 
 	for _, n := range f.NodeDef {
 		var in []value
 		for _, name := range n.Input {
-			if !strings.HasPrefix(name, "^") {
+			if !subgraph.IsControl(name) {
 				in = append(in, values[name])
 			}
 		}
