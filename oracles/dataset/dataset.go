@@ -42,6 +42,13 @@ var datasetProperties = append([]*property.Property{
 func shortCircuitProperty(
 	id string, capability spec.Capability, focus dataset.ForwarderFocus, claim string, clauses ...string,
 ) *property.Property {
+	var reproducer property.Reproducer // TensorFlow has no short circuit to constants.
+	if capability == spec.ShortCircuits {
+		reproducer = property.FindsShortCircuit
+		if focus.Obstacles {
+			reproducer = property.ChecksAnyShortCircuit
+		}
+	}
 	return &property.Property{
 		ID: id, Claim: claim, Clauses: clauses, Needs: []spec.Capability{capability},
 		Drafts: property.Drafts(focus.Forwarders, func(f dataset.Forwarder) (*corpus.Case, bool) {
@@ -72,6 +79,8 @@ func shortCircuitProperty(
 				return property.Wrongf("a wrong short circuit", "the short circuit is [%s], want [%s]", got, want)
 			}
 		},
+
+		Reproducer: reproducer,
 	}
 }
 
@@ -148,6 +157,8 @@ var refusesBrokenFunctions = &property.Property{
 		return property.Wrongf("the analysis misses an error",
 			"the analysis of a function that cannot be instantiated succeeds")
 	},
+
+	Reproducer: property.FindsShortCircuit,
 }
 
 // identityFunction is one in which no analysis can find a fault.
@@ -194,6 +205,8 @@ var movesAreLastUses = &property.Property{
 		}
 		return property.Outcome{}
 	},
+
+	Reproducer: property.FindsMoves,
 }
 
 var typesMustMatch = &property.Property{
@@ -213,6 +226,8 @@ var typesMustMatch = &property.Property{
 				return v.VerifyTypesMatch(ctx, lists.Expected, lists.Received)
 			})
 	},
+
+	Reproducer: property.VerifiesTypes,
 }
 
 var shapesMustBeCompatible = &property.Property{
@@ -232,6 +247,8 @@ var shapesMustBeCompatible = &property.Property{
 				return v.VerifyShapesCompatible(ctx, lists.Expected, lists.Received)
 			})
 	},
+
+	Reproducer: property.VerifiesShapes,
 }
 
 func verifies(

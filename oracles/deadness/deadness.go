@@ -67,6 +67,8 @@ var conservative = &property.Property{
 			cmp.Diff(slices.Sorted(slices.Values(c.Mismatching)), slices.Sorted(slices.Values(flagged)))
 		return o
 	},
+
+	Reproducer: property.WitnessesMismatch,
 }
 
 var survivesOddGraphs = &property.Property{
@@ -99,6 +101,8 @@ var survivesOddGraphs = &property.Property{
 		}
 		return o
 	},
+
+	Reproducer: property.AnalysesDeadness,
 }
 
 // mismatchTraits tells the ways apart in which a loop can lead to a node's mismatch.

@@ -34,4 +34,6 @@ var refusesMalformedRuns = &property.Property{
 		_, err := judge.Execute(ctx, s, c.Run)
 		return judge.Refusal("the run", c, err)
 	},
+
+	Reproducer: property.RunsUnchecked,
 }

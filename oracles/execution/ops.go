@@ -38,6 +38,8 @@ func scriptProperty(
 			}
 			return o
 		},
+
+		Reproducer: property.RunsKernels,
 	}
 }
 

@@ -30,4 +30,6 @@ var sendsReachReceivers = &property.Property{
 	}),
 	Fits:  judge.NoSavedCase,
 	Check: judge.CheckRun,
+
+	Reproducer: property.RunsUnchecked,
 }

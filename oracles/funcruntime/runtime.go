@@ -140,9 +140,9 @@ func scripted(
 ) *property.Property {
 	component, _, _ := strings.Cut(id, ".")
 	p := &property.Property{ID: id, Claim: claim, Needs: []spec.Capability{spec.Running}, Drafts: cases,
-		Fits: holdsScript, Check: checkScript}
+		Fits: holdsScript, Check: checkScript, Reproducer: property.CallsRuntime}
 	if component == "distributed" {
-		p.Needs[0] = spec.Distributing
+		p.Needs[0], p.Reproducer = spec.Distributing, property.RunsGraph
 	}
 	for number := range strings.FieldsSeq(numbers) {
 		p.Clauses = append(p.Clauses, component+"."+number)

@@ -57,6 +57,8 @@ var helpersBuildDefinitions = &property.Property{
 		o.Detail = judge.DiffWanted(want, got)
 		return o
 	},
+
+	Reproducer: property.DefinesFunction,
 }
 
 // normalFunction sorts the sets in a signature, and writes constants in one way.
@@ -90,6 +92,8 @@ var helpersRefuseBadSignatures = &property.Property{
 		_, err := define(ctx, s, c)
 		return judge.Refusal("defining", c, err)
 	},
+
+	Reproducer: property.BuildsSignature,
 }
 
 var debugTextNamesParts = &property.Property{
@@ -105,6 +109,8 @@ var debugTextNamesParts = &property.Property{
 	}),
 	Fits:  judge.Holds[*pb.GraphDef](1),
 	Check: checkDebugTexts,
+
+	Reproducer: property.ReadsDebugText,
 }
 
 // annotated adds an attr that an op does not declare, as traced graphs have.

@@ -67,6 +67,8 @@ var equalityIsEquivalence = &property.Property{
 		}
 		return property.Outcome{}
 	},
+
+	Reproducer: property.ComparesAll,
 }
 
 var equalitySeesEveryField = &property.Property{
@@ -77,6 +79,8 @@ var equalitySeesEveryField = &property.Property{
 	Drafts:  property.Drafts(function.Different, pairCase),
 	Fits:    judge.Holds[*pb.FunctionDef](2),
 	Check:   equalityGives(false, "are called equal"),
+
+	Reproducer: property.ComparesUnequal,
 }
 
 var equalityIgnoresPresentation = &property.Property{
@@ -87,6 +91,8 @@ var equalityIgnoresPresentation = &property.Property{
 	Drafts:  property.Drafts(function.Same, pairCase),
 	Fits:    judge.Holds[*pb.FunctionDef](2),
 	Check:   equalityGives(true, "are called different"),
+
+	Reproducer: property.ComparesEqual,
 }
 
 func equalityGives(
@@ -138,6 +144,8 @@ var hashFollowsEquality = &property.Property{
 		o.Detail = judge.DiffMessages(functions[0], functions[1])
 		return o
 	},
+
+	Reproducer: property.ComparesHashes,
 }
 
 var canonicalKeyDistinguishes = &property.Property{
@@ -176,6 +184,8 @@ var canonicalKeyDistinguishes = &property.Property{
 		o.Detail = cmp.Diff(keys[0], keys[2])
 		return o
 	},
+
+	Reproducer: property.ComparesKeys,
 }
 
 func differingIn(c *corpus.Case) string {

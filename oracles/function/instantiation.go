@@ -56,6 +56,8 @@ var argTypesFollowAttrs = &property.Property{
 		}
 		return property.Outcome{}
 	},
+
+	Reproducer: property.ResolvesArgTypes,
 }
 
 func argTypes(arg *pb.OpDef_ArgDef, attrs pb.Attrs) (_ *protocol.ArgTypes, code spec.Code) {
@@ -115,6 +117,8 @@ var instantiationSpecialises = &property.Property{
 		o.Detail = judge.DiffWanted(want, got)
 		return o
 	},
+
+	Reproducer: property.Instantiates,
 }
 
 // nodeFault says in general terms how the first wrong node is wrong.
@@ -180,6 +184,8 @@ var instantiationRefusesMalformed = &property.Property{
 		}
 		return judge.Refusal("calling", c, err)
 	},
+
+	Reproducer: property.Instantiates,
 }
 
 // runProperty takes only the saved cases that name it, as any graph case would fit.

@@ -29,8 +29,8 @@ const thrift = "thrift"
 var exclusionProperties = []*property.Property{
 	tapeProperty("exclusions.withholding-changes-nothing",
 		"A gradient is the same without the tensors that are listed as unused.", checkWithholding),
-	tapeProperty("exclusions.poison-changes-nothing",
-		"A gradient is the same whatever the tensors that are listed as unused hold.", checkPoison),
+	shownBy(property.PoisonsTape, tapeProperty("exclusions.poison-changes-nothing",
+		"A gradient is the same whatever the tensors that are listed as unused hold.", checkPoison)),
 	tableProperty("exclusions.indices-fit-signature", "exclusions.2",
 		"The indices that are listed as unused are those of tensors that the op has.", opgen.KnownNames, checkIndices),
 	tableProperty("exclusions.unknown-op-uses-everything", "exclusions.3",
@@ -69,6 +69,8 @@ func tableProperty(
 			}
 			return property.Outcome{}
 		},
+
+		Reproducer: property.RecordsTape,
 	}
 }
 
@@ -133,6 +135,8 @@ func tapeProperty(id, claim string, check func(context.Context, recording) prope
 			}
 			return check(ctx, r)
 		},
+
+		Reproducer: property.RecordsTape,
 	}
 }
 

@@ -56,9 +56,9 @@ var gradientProperties = []*property.Property{
 			}
 			return checkGradient(ctx, s, c)
 		}),
-	gradientProperty("gradient.registered-function-differentiates", "gradient.6",
+	shownBy(property.RunsRegisteredGradient, gradientProperty("gradient.registered-function-differentiates", "gradient.6",
 		"The gradient of the registry's function for an op is the op's second derivative.",
-		property.Drafts(op.Smooth, opCase(secondOrder)), checkRegisteredSecondOrder),
+		property.Drafts(op.Smooth, opCase(secondOrder)), checkRegisteredSecondOrder)),
 	gradientProperty("gradient.survives-lowering", "lowering.7",
 		"Lowering leaves SymbolicGradient in place, and its result unchanged.",
 		judge.AnyOf(judge.Weighted(1, nil, property.Drafts(gradient.OverriddenFormulas, formulaCase(firstOrder))),
@@ -81,6 +81,11 @@ func gradientProperty(
 		Drafts: drafts, Check: check,
 		Fits: func(c *corpus.Case) bool { return c.Property == id && gradientNode(c.Graph.GetNode()) != nil },
 	}
+}
+
+func shownBy(reproducer property.Reproducer, p *property.Property) *property.Property {
+	p.Reproducer = reproducer
+	return p
 }
 
 type (

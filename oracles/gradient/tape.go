@@ -54,6 +54,8 @@ var tapeMatchesDuals = &property.Property{
 		}
 		return o
 	},
+
+	Reproducer: property.RecordsTape,
 }
 
 func tapeCall(p gradient.Point) *protocol.TapeCall {

@@ -75,6 +75,8 @@ func frameProperty(id, clause, claim string, methods ...protocol.FrameScript_Cal
 		Drafts: property.Drafts(function.FrameScripts(methods...), judge.LooseCase),
 		Fits:   judge.Holds[*protocol.FrameScript](1),
 		Check:  checkFrame,
+
+		Reproducer: property.CallsFrame,
 	}
 }
 
@@ -101,6 +103,8 @@ func libraryProperty(id, clause, claim string, methods ...protocol.LibraryScript
 		Drafts: property.Drafts(function.LibraryScripts(methods...), judge.LooseCase),
 		Fits:   judge.Holds[*protocol.LibraryScript](1),
 		Check:  checkLibraries,
+
+		Reproducer: property.CallsLibrary,
 	}
 }
 

@@ -19,7 +19,7 @@ import (
 	"github.com/tfconform/conform/spec/pb"
 )
 
-var isWellFormed = formProperty("lowering.output-is-well-formed", "lowering.6",
+var isWellFormed = formProperty("lowering.output-is-well-formed", "lowering.6", property.ChecksLoweredFrames,
 	"The lowered graph is valid, and its frames are well formed.",
 	func(_ context.Context, _ *property.Subject, _, lowered *pb.GraphDef) property.Outcome {
 		if err := answers.CheckFrames(lowered); err != nil {
@@ -45,7 +45,7 @@ var isWellFormed = formProperty("lowering.output-is-well-formed", "lowering.6",
 		return property.Outcome{}
 	})
 
-var isIdempotent = formProperty("lowering.is-idempotent", "lowering.6",
+var isIdempotent = formProperty("lowering.is-idempotent", "lowering.6", property.LowersTwice,
 	"Lowering a second time changes nothing.",
 	func(ctx context.Context, s *property.Subject, _, once *pb.GraphDef) property.Outcome {
 		return LowerAgain(ctx, s, once)
@@ -92,6 +92,8 @@ var obeysMarks = &property.Property{
 		}
 		return property.Outcome{}
 	},
+
+	Reproducer: property.ChecksWhatStays,
 }
 
 // withoutGradients drops the SymbolicGradients, which need not be declared to be left alone.
@@ -127,7 +129,7 @@ func checkMarks(
 
 // formProperty declares a property of a well-formed graph and its lowered form.
 func formProperty(
-	id, clause, claim string,
+	id, clause string, reproducer property.Reproducer, claim string,
 	check func(ctx context.Context, s *property.Subject, original, lowered *pb.GraphDef) property.Outcome,
 ) *property.Property {
 	return &property.Property{
@@ -149,6 +151,8 @@ func formProperty(
 			}
 			return check(ctx, s, c.Graph, lowered)
 		},
+
+		Reproducer: reproducer,
 	}
 }
 

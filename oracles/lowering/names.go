@@ -13,7 +13,7 @@ import (
 	"github.com/tfconform/conform/spec/pb"
 )
 
-var keepsNames = formProperty("lowering.keeps-names", "lowering.5",
+var keepsNames = formProperty("lowering.keeps-names", "lowering.5", property.ChecksLoweredNames,
 	"Whatever could be fetched or targeted still can, under its name and with its dtype.",
 	func(_ context.Context, _ *property.Subject, original, lowered *pb.GraphDef) property.Outcome {
 		before, err := model.NewGraph(original)
@@ -40,7 +40,7 @@ var keepsNames = formProperty("lowering.keeps-names", "lowering.5",
 	})
 
 // No generator could guess the names that an implementation makes up, so a first lowering gives them.
-var avoidsTakenNames = formProperty("lowering.avoids-taken-names", "lowering.6",
+var avoidsTakenNames = formProperty("lowering.avoids-taken-names", "lowering.6", property.ChecksLoweredFrames,
 	"Lowering gives no node a name that the graph has already.",
 	func(ctx context.Context, s *property.Subject, original, lowered *pb.GraphDef) property.Outcome {
 		if name := repeatedName(lowered); name != "" {

@@ -30,6 +30,8 @@ type Property struct {
 	Scored bool
 	// ReplayedBy, if set, says that findings are saved as plain graph cases, and which property replays those.
 	ReplayedBy *Property
+	// Reproducer says which standalone script shows a finding.
+	Reproducer Reproducer
 
 	// Drafts generates cases.
 	Drafts func(generators.Settings) *rapid.Generator[Draft]

@@ -22,18 +22,13 @@ import (
 // hostile would end every kind of literal, comment and block that is written here.
 const hostile = "'''\"\"\" )pb\" \\ \\u1234 */ ??/ ${x} $1 <%.%> %s \x00\x1b[2J \u2028 é😀 @you #1 <b>[a](b)\n```\n#include <x>\n)pb"
 
-func property(t *testing.T, id string) *oracles.Property {
+func faultOf(t *testing.T, bundled, id string, c *corpus.Case) *Fault {
 	t.Helper()
 	found, err := oracles.Select(id)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return found[0]
-}
-
-func faultOf(t *testing.T, bundled, id string, c *corpus.Case) *Fault {
-	t.Helper()
-	return &Fault{Case: c, Found: property(t, id), Kind: oracles.Wrong, Implementation: bundled, Version: "1.2.3", Bundled: bundled, Replay: "conform replay ."}
+	return &Fault{Case: c, Found: found[0], Kind: oracles.Wrong, Implementation: bundled, Version: "1.2.3", Bundled: bundled, Replay: "conform replay ."}
 }
 
 func saved(t *testing.T, name string) *corpus.Case {

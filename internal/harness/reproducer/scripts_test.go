@@ -14,6 +14,7 @@ import (
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/internal/testenv"
 	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 )
 
 func script(t *testing.T, f *Fault) *Script {
@@ -98,7 +99,9 @@ func TestProgramsAgreeWithTheProperties(t *testing.T) {
 		faultOf(t, tensorFlow, "function.canonical-key-distinguishes", saved(t, "state-handle-joins-attr")),
 		faultOf(t, tensorFlow, "lowering.preserves-results", saved(t, "partitioned-call-with-attrs")),
 	}
+	reproducers := map[property.Reproducer]bool{}
 	for _, p := range oracles.All {
+		reproducers[p.Reproducer] = true
 		for _, c := range generated(p, max(1, *sweep)) {
 			faults = append(faults, faultOf(t, tensorFlow, p.ID, c))
 		}
@@ -110,7 +113,7 @@ func TestProgramsAgreeWithTheProperties(t *testing.T) {
 			continue
 		}
 		status := f.Found.Check(t.Context(), subject, f.Case)
-		kind := fmt.Sprint(slices.IndexFunc(emitters, func(row emitterRow) bool { return row.takes(f) }), status.Status)
+		kind := fmt.Sprint(f.Found.Reproducer, status.Status)
 		if status.Status > oracles.Failed || status.Kind == oracles.Crash || status.Kind == oracles.Timeout || *sweep == 0 && slices.Contains(kinds, kind) {
 			continue
 		}
@@ -125,7 +128,7 @@ func TestProgramsAgreeWithTheProperties(t *testing.T) {
 	}
 	build := cxx.Build + " && cat >run <<'END'\n" + strings.Join(checks, "\n") + "\n[ $wrong ] || printf 'all\\nOK'\nEND"
 	verdict, output, err := (&Runner{Scratch: t.TempDir()}).Run(t.Context(), tensorFlow, &Script{all + "}\n", &language{File: cxx.File, Build: build, Run: "sh run"}})
-	if t.Logf("%d programs", len(programs)); verdict != Passes || len(programs) < len(emitters) {
+	if t.Logf("%d programs", len(programs)); verdict != Passes || len(programs) < len(reproducers) {
 		t.Errorf("of %d programs, not all do as they should (%v):\n%s", len(programs), err, output)
 	}
 }

@@ -3,6 +3,8 @@ package reproducer
 import (
 	"strings"
 	"testing"
+
+	"github.com/tfconform/conform/oracles"
 )
 
 // TensorFlow's table has no known fault, so the scripts are also run on one that
@@ -12,7 +14,7 @@ func TestTapeScriptsTellAFaultFromARightAnswer(t *testing.T) {
 	for _, id := range []string{"exclusions.withholding-changes-nothing", "exclusions.unknown-op-uses-everything", "gradient.tape-matches-dual-numbers"} {
 		t.Run(id, func(t *testing.T) {
 			t.Parallel()
-			s := script(t, faultOf(t, tensorFlow, id, generated(property(t, id), 1)[0]))
+			s := script(t, faultOf(t, tensorFlow, id, generated(oracles.Lookup(id), 1)[0]))
 			expectVerdict(t, tensorFlow, s, Passes)
 			s.Text = strings.Replace(s.Text, "# The case.", spoilers[strings.Split(id, ".")[0]], 1)
 			expectVerdict(t, tensorFlow, s, Shows)

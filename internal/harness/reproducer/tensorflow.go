@@ -1,10 +1,10 @@
 package reproducer
 
 import (
-	"path"
 	"slices"
 	"strings"
 
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -14,70 +14,36 @@ const tensorFlow = "tensorflow"
 // An emitter writes the function Check of a C++ program, or fails with ErrNoScript.
 type emitter func(*Fault) (string, error)
 
-type emitterRow struct {
-	pattern string // of properties' ids
-	emit    emitter
-}
-
-func (row emitterRow) takes(f *Fault) bool {
-	matches, _ := path.Match(row.pattern, f.Found.ID) // the patterns are below
-	return matches
-}
-
-// The first of emitters that takes a fault writes its program. Properties that only
-// run a graph, lowered or not, need no row.
-var emitters = []emitterRow{
-	{"function.equality-is-equivalence", fromTemplate("equivalence")},
-	{"function.equality-*", fromTemplate("equality")},
-	{"function.hash-follows-equality", fromTemplate("hash")},
-	{"function.canonical-key-distinguishes", fromTemplate("keys")},
-	{"function.helpers-build-definitions", fromTemplate("definition")},
-	{"function.helpers-refuse-bad-signatures", fromTemplate("signature")},
-	{"function.debug-text-names-parts", fromTemplate("debug")},
-	{"function.arg-types-follow-attrs", fromTemplate("arg-types")},
-	{"function.instantiation-*", fromTemplate("instantiation")},
-	{"callframe.*", frameCalls},
-	{"library.*", libraryCalls},
-	{"runtime.*", runtimeCalls},
-	{"gradient.registered-function-differentiates", fromTemplate("run")},
-	{"execution.refuses-malformed-runs", fromTemplate("run")},
-	{"execution.sends-reach-receivers", fromTemplate("run")},
-	{"lowering.keeps-names", fromTemplate("names")},
-	{"lowering.avoids-taken-names", fromTemplate("frames")},
-	{"lowering.output-is-well-formed", fromTemplate("frames")},
-	{"lowering.is-idempotent", fromTemplate("idempotence")},
-	{"lowering.obeys-marks", fromTemplate("marks")},
-	{"deadness.conservative", fromTemplate("deadness")},
-	{"deadness.survives-ill-formed-graphs", fromTemplate("analysis")},
-	{"dataset.short-circuit-is-sound", fromTemplate("short-circuit")},
-	{"dataset.forwarding-is-recognised", fromTemplate("short-circuit")},
-	{"dataset.analysis-refuses-broken-functions", fromTemplate("short-circuit")},
-	{"dataset.moves-are-last-uses", fromTemplate("moves")},
-	{"dataset.types-must-match", fromTemplate("types-match")},
-	{"dataset.shapes-must-be-compatible", fromTemplate("shapes-fit")},
-}
-
-func fromTemplate(name string) emitter {
-	return func(f *Fault) (string, error) { return render(name, cxxCase{f}) }
+func fromTemplate(name property.Reproducer) emitter {
+	return func(f *Fault) (string, error) { return render(string(name), cxxCase{f}) }
 }
 
 func tensorFlowScript(f *Fault) (*Script, error) {
-	for _, row := range emitters {
-		if row.takes(f) {
-			return cxxProgram(f, row.emit)
-		}
-	}
-	if slices.Contains(f.Found.Needs, spec.Excluding) || slices.Contains(f.Found.Needs, spec.Taping) {
+	switch f.Found.Reproducer {
+	case property.RunsGraph, property.RunsKernels:
+		return runScript(f)
+	case property.RecordsTape, property.PoisonsTape:
 		return tapeScript(f)
+	case property.CallsFrame:
+		return cxxProgram(f, frameCalls)
+	case property.CallsLibrary:
+		return cxxProgram(f, libraryCalls)
+	case property.CallsRuntime:
+		return cxxProgram(f, runtimeCalls)
 	}
+	return cxxProgram(f, fromTemplate(f.Found.Reproducer))
+}
+
+// runScript runs the graph from Python, if that shows the fault.
+func runScript(f *Fault) (*Script, error) {
 	lowered := f.IsOfLowering() && f.Graph != nil && f.HasAnswer()
 	switch {
 	case !lowered && !f.isOfRun(), f.Signature == "lowers too much":
 		return nil, noScript("%s", f.Found.ID)
 	case f.Signature == "not lowered":
-		return cxxProgram(f, fromTemplate("marks"))
+		return cxxProgram(f, fromTemplate(property.ChecksWhatStays))
 	case f.eludesPython():
-		return cxxProgram(f, fromTemplate("run"))
+		return cxxProgram(f, fromTemplate(property.RunsUnchecked))
 	}
 	run := pythonRun{Fault: f, HasProtos: true, Lowered: lowered, Racy: lowered && f.isRacy()}
 	var err error
