@@ -46,16 +46,16 @@ func Substitute(value *pb.AttrValue, bound pb.Attrs) (*pb.AttrValue, error) {
 }
 
 func substituteFunc(f *pb.NameAttrList, bound pb.Attrs) (*pb.NameAttrList, error) {
-	attrs, changed, err := SubstituteAll(f.GetAttr(), bound)
+	attrs, changed, err := substituteAll(f.GetAttr(), bound)
 	if err != nil || !changed {
 		return f, err
 	}
 	return &pb.NameAttrList{Name: f.Name, Attr: attrs}, nil
 }
 
-// SubstituteAll applies Substitute to every value. It returns attrs itself
+// substituteAll applies Substitute to every value. It returns attrs itself
 // unless something changed.
-func SubstituteAll(attrs, bound pb.Attrs) (result pb.Attrs, changed bool, err error) {
+func substituteAll(attrs, bound pb.Attrs) (result pb.Attrs, changed bool, err error) {
 	result = attrs
 	for name, value := range attrs {
 		replacement, err := Substitute(value, bound)

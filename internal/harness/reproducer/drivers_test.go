@@ -17,7 +17,7 @@ func TestAScriptTakesNoInternalErrorForARefusal(t *testing.T) {
 			t.Parallel()
 			c := hostileCase()
 			c.Want, c.Error = nil, spec.InvalidArgument
-			for thrown, want := range map[string]Verdict{test.check: Passes, test.internal: Shows} {
+			for thrown, want := range map[string]Verdict{test.check: passes, test.internal: shows} {
 				s := script(t, faultOf(t, test.bundled, "execution.matches-model", c))
 				s.Text = strings.Replace(s.Text, test.original, strings.Replace(test.replacement, "%s", thrown, 1), 1)
 				expectVerdict(t, test.bundled, s, want)

@@ -19,10 +19,10 @@ type Verdict string
 
 // The verdicts.
 const (
-	Shows  Verdict = "shows"
-	Dies   Verdict = "dies" // of a signal
-	Passes Verdict = "passes"
-	Broken Verdict = "broken"
+	shows  Verdict = "shows"
+	dies   Verdict = "dies" // of a signal
+	passes Verdict = "passes"
+	broken Verdict = "broken"
 )
 
 // A Runner runs scripts on what an installed adapter uses, with the commands that
@@ -66,7 +66,7 @@ func (r *Runner) Run(ctx context.Context, adapterName string, script *Script) (V
 		env = append(env, "CXX="+compiler+" -Werror=invalid-pch -include ../"+header)
 	}
 	if output, err := inShell(ctx, dir, env, script.Build); err != nil {
-		return Broken, output, ctx.Err()
+		return broken, output, ctx.Err()
 	}
 	output, err := inShell(ctx, dir, env, "ulimit -c 0; exec "+script.Run)
 	return verdictOf(output, err), output, ctx.Err()
@@ -99,20 +99,20 @@ func verdictOf(output string, err error) Verdict {
 	exit := &exec.ExitError{}
 	switch {
 	case err == nil && strings.HasSuffix(output, "\nOK"):
-		return Passes
+		return passes
 	case !errors.As(err, &exit):
 	case exit.ExitCode() == 1 && strings.HasSuffix(output, "\nFAULT"):
-		return Shows
+		return shows
 	case !exit.Exited():
-		return Dies
+		return dies
 	}
-	return Broken
+	return broken
 }
 
 // IsShownBy reports whether a script that ended so has shown this fault and no other.
 func (f *Fault) IsShownBy(verdict Verdict) bool {
 	if f.IsFatal() {
-		return verdict == Dies
+		return verdict == dies
 	}
-	return verdict == Shows
+	return verdict == shows
 }

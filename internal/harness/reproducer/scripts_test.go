@@ -42,17 +42,17 @@ func TestScriptsTellAFaultFromARightAnswer(t *testing.T) {
 		c                       *corpus.Case
 		want                    Verdict
 	}{
-		{tensorFlow, "lowering.keeps-deadness", "repro.py", saved(t, "dead-call-input-revived"), Shows},
-		{tensorFlow, "lowering.keeps-effects", "repro.py", saved(t, "control-return-not-awaited"), Shows},
-		{tensorFlow, "lowering.keeps-effects", "repro.py", saved(t, "../traced/variable_in_cond"), Passes},
-		{tensorFlow, run, "repro.py", hostileCase(), Passes},
-		{tensorFlow, "function.hash-follows-equality", "repro.cc", saved(t, "input-spelling"), Shows},
-		{"tflite", run, "repro.py", saved(t, "while-carry-order"), Shows},
-		{"grappler", run, "repro.py", hostileCase(), Passes},
-		{"openvino", run, "repro.py", saved(t, "zero-trip-constant-body"), Shows},
-		{"openvino", run, "repro.py", saved(t, "times-zero-loses-nan"), Passes},
-		{"tfjs", run, "repro.mjs", saved(t, "two-ports-returned"), Shows},
-		{"tfjs", run, "repro.mjs", hostileCase(), Passes},
+		{tensorFlow, "lowering.keeps-deadness", "repro.py", saved(t, "dead-call-input-revived"), shows},
+		{tensorFlow, "lowering.keeps-effects", "repro.py", saved(t, "control-return-not-awaited"), shows},
+		{tensorFlow, "lowering.keeps-effects", "repro.py", saved(t, "../traced/variable_in_cond"), passes},
+		{tensorFlow, run, "repro.py", hostileCase(), passes},
+		{tensorFlow, "function.hash-follows-equality", "repro.cc", saved(t, "input-spelling"), shows},
+		{"tflite", run, "repro.py", saved(t, "while-carry-order"), shows},
+		{"grappler", run, "repro.py", hostileCase(), passes},
+		{"openvino", run, "repro.py", saved(t, "zero-trip-constant-body"), shows},
+		{"openvino", run, "repro.py", saved(t, "times-zero-loses-nan"), passes},
+		{"tfjs", run, "repro.mjs", saved(t, "two-ports-returned"), shows},
+		{"tfjs", run, "repro.mjs", hostileCase(), passes},
 	} {
 		t.Run(fmt.Sprint(test.bundled, " ", test.file, " ", test.want), func(t *testing.T) {
 			t.Parallel()
@@ -71,7 +71,7 @@ func TestABrokenScriptShowsNoFault(t *testing.T) {
 		broken.Text = strings.ReplaceAll(broken.Text, edit[0], edit[1])
 		// The status itself must say so.
 		broken.language = &language{File: broken.File, Build: broken.Build, Run: "sh -c '" + broken.Run + `; [ $? = 2 ] && printf "2\nOK"'`}
-		expectVerdict(t, bundled, broken, Passes)
+		expectVerdict(t, bundled, broken, passes)
 	}
 }
 
@@ -128,7 +128,7 @@ func TestProgramsAgreeWithTheProperties(t *testing.T) {
 	}
 	build := cxx.Build + " && cat >run <<'END'\n" + strings.Join(checks, "\n") + "\n[ $wrong ] || printf 'all\\nOK'\nEND"
 	verdict, output, err := (&Runner{Scratch: t.TempDir()}).Run(t.Context(), tensorFlow, &Script{all + "}\n", &language{File: cxx.File, Build: build, Run: "sh run"}})
-	if t.Logf("%d programs", len(programs)); verdict != Passes || len(programs) < len(reproducers) {
+	if t.Logf("%d programs", len(programs)); verdict != passes || len(programs) < len(reproducers) {
 		t.Errorf("of %d programs, not all do as they should (%v):\n%s", len(programs), err, output)
 	}
 }

@@ -15,9 +15,9 @@ func TestTapeScriptsTellAFaultFromARightAnswer(t *testing.T) {
 		t.Run(id, func(t *testing.T) {
 			t.Parallel()
 			s := script(t, faultOf(t, tensorFlow, id, generated(oracles.Lookup(id), 1)[0]))
-			expectVerdict(t, tensorFlow, s, Passes)
+			expectVerdict(t, tensorFlow, s, passes)
 			s.Text = strings.Replace(s.Text, "# The case.", spoilers[strings.Split(id, ".")[0]], 1)
-			expectVerdict(t, tensorFlow, s, Shows)
+			expectVerdict(t, tensorFlow, s, shows)
 		})
 	}
 }
