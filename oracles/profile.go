@@ -8,6 +8,7 @@ import (
 	"github.com/tfconform/conform/generators/gradient"
 	"github.com/tfconform/conform/generators/op"
 	"github.com/tfconform/conform/internal/core/declared"
+	"github.com/tfconform/conform/oracles/execution"
 	"github.com/tfconform/conform/oracles/internal/feature"
 	"github.com/tfconform/conform/spec"
 )
@@ -32,10 +33,17 @@ var (
 		StatefulPartitionedCall IdentityN NoOp Assert Cast AddN Square Div Mod FloorDiv FloorMod RealDiv ZerosLike Sum Max
 		All Shape Reshape Fill Tile ConcatV2 Range MatMul`))
 	programProperties = []string{"execution.matches-model", "execution.ignores-schedule", "execution.arithmetic"}
-	// The other properties of execution need more than an executor.
-	runProperties = slices.Concat(programProperties,
-		[]string{"execution.feeds-any-tensor", "execution.runs-lowered-graphs", "execution.containers"})
 )
+
+// runProperties lists the properties of execution that need only an executor.
+func runProperties() (ids []string) {
+	for _, p := range execution.Properties {
+		if slices.Equal(p.Needs, []spec.Capability{spec.Execution}) {
+			ids = append(ids, p.ID)
+		}
+	}
+	return ids
+}
 
 // Full is the profile that leaves nothing out.
 var Full = &Profile{Name: "full", About: "Every property, op, dtype and feature."}
@@ -57,7 +65,7 @@ var profiles = []*Profile{
 		LeavesOut: []string{spec.Recursion},
 	},
 	{Name: "execution", About: "Running any graph: Switch and Merge, dead tensors, recursion, state and every op.",
-		Only: runProperties},
+		Only: runProperties()},
 	{Name: "definitions", About: "Function definitions: equality, hashes, keys and instantiation.",
 		Only: []string{"function.*"}},
 	{Name: "lowering", About: "Lowering If, While, Case and calls.", Only: []string{"lowering.*"}},
