@@ -31,6 +31,8 @@ var graphClauses = []Clause{
 		"A run that needs a malformed node, frame or call, or has a feed, fetch or target that does not fit the graph, fails: with NOT_FOUND for an unknown op or target, and else with INVALID_ARGUMENT. Left open: a missing attr, a fetch past the last port, and a tensor that is fed twice."},
 	{"execution.7", Observed,
 		"A Recv gives the tensor that a Send of the same run has under its key, and holds up only the nodes that need it."},
+	{"execution.8", Observed,
+		"A well-formed node that no fetch or target needs has no bearing on a run, even if it lacks a feed or never ends."},
 
 	{"ops.1", Observed,
 		"A stateless op gives its documented result, and INVALID_ARGUMENT for operands that do not fit. " +

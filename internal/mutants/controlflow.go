@@ -27,6 +27,14 @@ var executionFaults = []Mutant{
 		Old:  `n.Op() == "Placeholder"`, New: `n.Op() != ""`,
 	},
 	{
+		Name: "every-placeholder-must-be-fed", KilledBy: []string{"execution.ignores-unneeded-nodes"},
+		File: "impl/executor/executor.go",
+		Old:  "fetched := len(roots)", New: `fetched := len(roots)
+			for _, id := range g.Order() {
+				if g.Node(id).Op() == "Placeholder" && !cut[g.Index(graph.Endpoint{Node: id})] { roots = append(roots, id) }
+			}`,
+	},
+	{
 		Name: "feed-dtype-is-not-checked", KilledBy: []string{"execution.refuses-malformed-runs"},
 		File: "impl/executor/executor.go",
 		Old:  "feed.DType() != p.feedTypes[i] {", New: "feed.IsDead() {",

@@ -15,6 +15,7 @@ import (
 // Properties lists the properties of this package, in the order of reports.
 var Properties = replayedAsGraphs(judge.HeedingLimits([]*property.Property{
 	matchesModel, ignoresSchedule, feedsAnyTensor, runsLoweredGraphs, refusesMalformedRuns, sendsReachReceivers,
+	ignoresUnneededNodes,
 }, opProperties))
 
 // replayedAsGraphs has findings saved as plain graph cases, which serve other properties too.
