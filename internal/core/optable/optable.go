@@ -25,6 +25,7 @@ type Row struct {
 // A Family says how the shapes of operands and result go together.
 type Family int
 
+// The families.
 const (
 	Peculiar      Family = iota // in a way of the op's own
 	Unary                       // element by element
@@ -36,9 +37,10 @@ const (
 	Moving                      // in a way of its own, and it only copies elements or fills in zeros
 )
 
-// A Domain holds the values on which an op is checked. Each has those that follow it.
+// A Domain holds the values on which an op is checked. It includes all narrower ones.
 type Domain int
 
+// The domains, the widest first.
 const (
 	AnyValue Domain = iota
 	Modest          // fractions with every digit in use, but nothing that overflows in some orders only
@@ -49,6 +51,7 @@ const (
 // A Rounding says where the error of an op's floats comes from. docs/ops.md has the bounds.
 type Rounding int
 
+// The ways to round.
 const (
 	Exact      Rounding = iota
 	Multiplied          // every bit is fixed, and the error goes by the size of the result
@@ -78,6 +81,7 @@ const FunctionEpsilons = 4
 // Traits are the facts that hold of some ops only.
 type Traits int
 
+// The traits.
 const (
 	Flat            Traits = 1 << iota // it takes floats, yet has no gradient
 	NeedsPositive                      // its gradient needs positive operands
