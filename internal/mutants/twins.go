@@ -44,9 +44,11 @@ const (
 	lowersRightly = "lowering.preserves-results"
 )
 
+const repeatedCall = "in.kernel.Binary(right, b.tensor)"
+
 var (
 	operandsSwapped = kernelEdit(arithmetic, binaryCall, swappedCall)
-	appliedTwice    = kernelEdit(arithmetic, binaryCall, "in.kernel.Binary(right, b.tensor)")
+	appliedTwice    = kernelEdit(arithmetic, binaryCall, repeatedCall)
 	otherBranch     = preceding(matchesModel, "impl/executor/functions.go",
 		"f := &callees[chosen]", "chosen = (chosen + 1) % len(callees)")
 )
@@ -58,7 +60,8 @@ var AllTwins = []Twins{
 		`op == "AddV2" && a.tensor.Size() != b.tensor.Size()`, `op == "AddV2"`,
 	},
 	{
-		"float32-mul-repeats", appliedTwice,
+		// A default run has about one float32 Mul by itself, and many in programs.
+		"float32-mul-repeats", kernelEdit(matchesModel, binaryCall, repeatedCall),
 		`op == "Mul" && dtype == spec.Float32`, `op == "Mul" && (dtype == spec.Float32 || dtype == spec.Float64)`,
 	},
 	{
