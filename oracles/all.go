@@ -15,15 +15,16 @@ import (
 	"github.com/tfconform/conform/oracles/lowering"
 )
 
-// All lists every property, in the order of reports.
+// All lists every property, in the order of reports. A fault is best shown by the most elementary
+// property that meets it, so those come first.
 var All = slices.Concat(
+	execution.Properties,
+	lowering.Properties,
+	deadness.Properties,
 	function.Properties,
 	library.Properties,
 	funcruntime.Properties,
 	gradient.Properties,
-	execution.Properties,
-	lowering.Properties,
-	deadness.Properties,
 	dataset.Properties,
 )
 

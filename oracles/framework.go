@@ -50,6 +50,6 @@ func FailedWith(activity string, err error) Outcome { return property.FailedWith
 func UnrepeatedCrash(crash error) Outcome { return property.UnrepeatedCrash(crash) }
 
 // Wrongf is property.Wrongf.
-func Wrongf(signature, format string, args ...any) Outcome {
-	return property.Wrongf(signature, format, args...)
+func Wrongf(symptom property.Symptom, format string, args ...any) Outcome {
+	return property.Wrongf(symptom, format, args...)
 }

@@ -23,6 +23,7 @@ import (
 	"github.com/tfconform/conform/internal/core/shell"
 	"github.com/tfconform/conform/internal/harness/known"
 	"github.com/tfconform/conform/internal/harness/runner"
+	"github.com/tfconform/conform/internal/harness/triage"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/limits"
@@ -168,7 +169,7 @@ func (c Check) explain(r *runner.Result) error {
 		if len(f.Saved) > 0 {
 			fmt.Fprintf(&text, "Saved cases that fail in this way: %s\n", strings.Join(f.Saved, ", "))
 		}
-		if f.Source != runner.FromGenerator {
+		if f.Source != triage.FromGenerator {
 			continue
 		}
 		dir := filepath.Join(c.opts.Dir, "conform", f.Name)

@@ -14,6 +14,7 @@ import (
 	"github.com/tfconform/conform/internal/harness/campaign"
 	"github.com/tfconform/conform/internal/harness/report"
 	"github.com/tfconform/conform/internal/harness/runner"
+	"github.com/tfconform/conform/internal/harness/triage"
 )
 
 // A collector holds the starter's activities. It alone touches the folders, and they
@@ -86,7 +87,7 @@ func (c *collector) open(plan *campaign.Plan, isSeeded bool, about About, observ
 			}
 		}
 		for _, p := range plan.Properties {
-			result := &runner.Result{ID: p.ID, Verdict: runner.Inconclusive, Findings: []*runner.Finding{}}
+			result := &runner.Result{ID: p.ID, Verdict: runner.Inconclusive, Findings: []*triage.Finding{}}
 			if at := slices.IndexFunc(earlier, func(r *runner.Result) bool { return r.ID == p.ID }); at >= 0 {
 				result = earlier[at]
 			}
@@ -112,11 +113,11 @@ func (c *collector) finish() (dirs []string, err error) {
 }
 
 // Load is the activity that gives a chain the results to go on from.
-func (c *collector) Load(_ context.Context, id runner.Shard, team []string) ([]*runner.Result, error) {
+func (c *collector) Load(_ context.Context, id runner.Shard, property string) ([]*runner.Result, error) {
 	shard := c.shards[id]
 	shard.Lock()
 	defer shard.Unlock()
-	return slices.DeleteFunc(slices.Clone(shard.report.Properties), func(r *runner.Result) bool { return !slices.Contains(team, r.ID) }), nil
+	return slices.DeleteFunc(slices.Clone(shard.report.Properties), func(r *runner.Result) bool { return r.ID != property }), nil
 }
 
 // Save is the activity that takes in a batch. Its results replace those before.

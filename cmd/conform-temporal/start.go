@@ -57,7 +57,7 @@ func startCommand(server *serverFlags) *cobra.Command {
 	return cmd
 }
 
-func (s *starter) plan() (plan campaign.Plan, teams [][]string, err error) {
+func (s *starter) plan() (plan campaign.Plan, ids []string, err error) {
 	switch {
 	case s.length <= 0 || s.out == "":
 		return plan, nil, errors.New("start needs a time and a folder, such as --for 48h --out campaign")
@@ -71,21 +71,17 @@ func (s *starter) plan() (plan campaign.Plan, teams [][]string, err error) {
 	if plan.Properties, err = plan.Profile.Select(s.only...); err != nil {
 		return plan, nil, err
 	}
-	for _, members := range campaign.Teams(plan.Properties) {
-		var ids []string
-		for _, p := range members {
-			ids = append(ids, p.ID)
-		}
-		teams = append(teams, ids)
+	for _, p := range plan.Properties {
+		ids = append(ids, p.ID)
 	}
-	if s.shards > mostChains/len(teams) {
-		err = fmt.Errorf("--shards may be at most %d for these properties; narrow them with --only", mostChains/len(teams))
+	if s.shards > mostChains/len(ids) {
+		err = fmt.Errorf("--shards may be at most %d for these properties; narrow them with --only", mostChains/len(ids))
 	}
-	return plan, teams, err
+	return plan, ids, err
 }
 
 func (s *starter) run(cmd *cobra.Command, server *serverFlags) error {
-	plan, teams, err := s.plan()
+	plan, ids, err := s.plan()
 	if err != nil {
 		return err
 	}
@@ -127,7 +123,7 @@ func (s *starter) run(cmd *cobra.Command, server *serverFlags) error {
 	s.Implementation, s.Harness, s.Seed = plan.NewReport().Implementation, spec.Version, plan.Seed
 	say(fmt.Sprintf("%s %s, seed %d", s.Implementation.Name, s.Implementation.Version, s.Seed))
 
-	if err = await(cmd.Context(), c, s.workflowID(), home, nil, campaignWorkflow, s.Job, s.shards, teams); cmd.Context().Err() != nil {
+	if err = await(cmd.Context(), c, s.workflowID(), home, nil, campaignWorkflow, s.Job, s.shards, ids); cmd.Context().Err() != nil {
 		err = nil // an interrupted campaign has kept all that it announced
 	}
 	dirs, unsaved := collector.finish()

@@ -101,11 +101,11 @@ func (s *searcher) Search(ctx context.Context, chain Chain) (*Harvest, error) {
 	if plan.Profile, err = oracles.LookupProfile(chain.Profile); err != nil {
 		return nil, err
 	}
-	if plan.Properties, err = oracles.Select(chain.Team...); err != nil {
+	if plan.Properties, err = oracles.Select(chain.Property); err != nil {
 		return nil, err
 	}
 	plan.Sources, _ = campaign.Sources(nil, s.log) // only folders can fail
-	fmt.Fprintf(s.log, "batch of %s, shard %v\n", chain.Team[0], chain.Shard)
+	fmt.Fprintf(s.log, "batch of %s, shard %v\n", chain.Property, chain.Shard)
 
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()

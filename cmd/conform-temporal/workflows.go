@@ -24,13 +24,13 @@ type Job struct {
 	Silence        time.Duration // after which a worker is taken for dead
 }
 
-// A Chain is the batches of one team of properties in one shard, each of which goes
+// A Chain is the batches of one property in one shard, each of which goes
 // on from the results of the last.
 type Chain struct {
 	Job
-	Shard   runner.Shard
-	Team    []string
-	Results []*runner.Result
+	Shard    runner.Shard
+	Property string
+	Results  []*runner.Result
 }
 
 // A Harvest is what one batch gives.
@@ -54,11 +54,11 @@ func describeWorkflow(ctx workflow.Context, job Job) (about About, err error) {
 }
 
 // campaignWorkflow runs all chains at once. Its history grows with their number, and not with time.
-func campaignWorkflow(ctx workflow.Context, job Job, shards int, teams [][]string) error {
+func campaignWorkflow(ctx workflow.Context, job Job, shards int, ids []string) error {
 	var chains []workflow.ChildWorkflowFuture
 	for _, shard := range runner.Shards(shards) {
-		for _, team := range teams {
-			chains = append(chains, workflow.ExecuteChildWorkflow(ctx, chainWorkflow, Chain{Job: job, Shard: shard, Team: team}))
+		for _, id := range ids {
+			chains = append(chains, workflow.ExecuteChildWorkflow(ctx, chainWorkflow, Chain{Job: job, Shard: shard, Property: id}))
 		}
 	}
 	var err error
@@ -78,7 +78,7 @@ const batchesPerRun = 25
 func chainWorkflow(ctx workflow.Context, chain Chain) error {
 	// The starter's disk is not going to mend itself, so a failure there ends the campaign.
 	atHome := workflow.WithActivityOptions(ctx, workflow.ActivityOptions{StartToCloseTimeout: 10 * time.Minute, RetryPolicy: &temporal.RetryPolicy{MaximumAttempts: 1}})
-	if err := workflow.ExecuteActivity(atHome, onStarter.Load, chain.Shard, chain.Team).Get(ctx, &chain.Results); err != nil {
+	if err := workflow.ExecuteActivity(atHome, onStarter.Load, chain.Shard, chain.Property).Get(ctx, &chain.Results); err != nil {
 		return err
 	}
 	for range batchesPerRun {

@@ -19,6 +19,7 @@ import (
 	"github.com/tfconform/conform/internal/harness/campaign"
 	"github.com/tfconform/conform/internal/harness/report"
 	"github.com/tfconform/conform/internal/harness/runner"
+	"github.com/tfconform/conform/internal/harness/triage"
 )
 
 func TestFuzzResumes(t *testing.T) {
@@ -135,7 +136,7 @@ func TestFuzzVariesTheUsersGraphs(t *testing.T) {
 	args := []string{"fuzz", "--for=1h", "--seed=1", "--cases=500", "--only=execution.matches-model", "--adapter", self("drops-snapshots")}
 	search(t, cli.Holds, t.TempDir(), args...)
 	r := search(t, cli.Violation, t.TempDir(), append(args, "--from", dir)...)
-	if f := r.Properties[0].Findings[0]; f.Source != runner.FromCorpus || f.Nodes != 2 {
+	if f := r.Properties[0].Findings[0]; f.Source != triage.FromCorpus || f.Nodes != 2 {
 		t.Errorf("found %s", asJSON(t, f))
 	}
 	mustContain(t, conform(t, cli.BadInput, append(args, "--out", t.TempDir(), "--from", t.TempDir())...).stderr, "holds no case or graph")

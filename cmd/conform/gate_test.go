@@ -15,11 +15,11 @@ import (
 	"github.com/tfconform/conform/spec/pb"
 )
 
-// misreadsOn is misreads for one dtype.
-func misreadsOn(dtype spec.DType, op, as string, then twist) twist {
+// misreadsOnInt32 is misreads for one dtype.
+func misreadsOnInt32(op, as string, then twist) twist {
 	return func(ctx context.Context, run spec.Run, request int) ([]spec.Tensor, error) {
 		for _, n := range nodesOf(run) {
-			if n.GetOp() == op && n.GetAttr()["T"].GetType() == dtype {
+			if n.GetOp() == op && n.GetAttr()["T"].GetType() == spec.Int32 {
 				n.Op = as
 			}
 		}
@@ -53,14 +53,14 @@ func oneInThree(spec.Run, int) bool { return chance.IntN(3) == 0 }
 
 // builds are the versions of one runtime.
 var builds = map[string]twist{
-	"int-maximum":           misreadsOn(spec.Int32, "Maximum", "Minimum", honest),
+	"int-maximum":           misreadsOnInt32("Maximum", "Minimum", honest),
 	"every-maximum":         misreads("Maximum", "Minimum"),
-	"int-maximum-otherwise": misreadsOn(spec.Int32, "Maximum", "Mul", honest),
-	"int-maximum-and-abs":   misreadsOn(spec.Int32, "Maximum", "Minimum", misreads("Abs", "Neg")),
+	"int-maximum-otherwise": misreadsOnInt32("Maximum", "Mul", honest),
+	"int-maximum-and-abs":   misreadsOnInt32("Maximum", "Minimum", misreads("Abs", "Neg")),
 	"neg-in-functions":      misreadsInFunctions("Neg", "Square", honest),
 	"neg-and-every-if":      misreadsInFunctions("Neg", "Square", swapsBranches),
 	"mul-by-chance":         when(oneInThree, misreads("Mul", "AddV2")),
-	"mul-by-chance-and-abs": misreadsOn(spec.Int32, "Abs", "Neg", when(oneInThree, misreads("Mul", "AddV2"))),
+	"mul-by-chance-and-abs": misreadsOnInt32("Abs", "Neg", when(oneInThree, misreads("Mul", "AddV2"))),
 }
 
 func gated(t *testing.T, status int, command, build string, more ...string) report.Report {

@@ -12,6 +12,7 @@ import (
 	"github.com/tfconform/conform/cmd/internal/cli"
 	"github.com/tfconform/conform/internal/harness/report"
 	"github.com/tfconform/conform/internal/harness/runner"
+	"github.com/tfconform/conform/internal/harness/triage"
 )
 
 // countsOf is what must not depend on how a search was cut up.
@@ -22,7 +23,7 @@ func countsOf(t *testing.T, r report.Report) string {
 		result := *p
 		result.Streams, result.Findings = nil, nil
 		for _, f := range p.Findings {
-			result.Findings = append(result.Findings, &runner.Finding{Source: f.Source, Group: runner.Group{Signature: f.Signature}})
+			result.Findings = append(result.Findings, &triage.Finding{Source: f.Source, Causes: f.Causes})
 		}
 		// A search draws around its own findings, so its cases then differ.
 		if len(p.Findings) > 0 {

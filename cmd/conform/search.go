@@ -21,6 +21,7 @@ import (
 	"github.com/tfconform/conform/internal/harness/known"
 	"github.com/tfconform/conform/internal/harness/report"
 	"github.com/tfconform/conform/internal/harness/runner"
+	"github.com/tfconform/conform/internal/harness/triage"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec/limits"
 )
@@ -129,7 +130,7 @@ func (f *searchFlags) origin(cmd *cobra.Command, seed uint64) report.Origin {
 	return origin
 }
 
-func (f *searchFlags) replayFinding(finding *runner.Finding) string {
+func (f *searchFlags) replayFinding(finding *triage.Finding) string {
 	if finding.Path == "" {
 		return "not saved, so here it is:\n" + finding.Show()
 	}

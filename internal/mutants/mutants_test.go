@@ -12,7 +12,7 @@ import (
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/impl/complete"
 	"github.com/tfconform/conform/internal/harness/report"
-	"github.com/tfconform/conform/internal/harness/runner"
+	"github.com/tfconform/conform/internal/harness/triage"
 	"github.com/tfconform/conform/oracles"
 )
 
@@ -69,7 +69,7 @@ func TestSeededFaultsAreCaught(t *testing.T) {
 				t.Fatalf("got the report %q: %v", output, err)
 			}
 			for _, p := range r.Properties {
-				at := slices.IndexFunc(p.Findings, func(f *runner.Finding) bool { return f.Source == runner.FromGenerator })
+				at := slices.IndexFunc(p.Findings, func(f *triage.Finding) bool { return f.Source == triage.FromGenerator })
 				if at < 0 {
 					t.Errorf("%s does not catch it from generated cases: %+v", p.ID, p)
 					continue

@@ -20,7 +20,7 @@ import (
 )
 
 // Properties lists the properties of this package, in the order of reports.
-var Properties = judge.HeedingLimits(datasetProperties)
+var Properties = judge.Component(property.Datasets, datasetProperties)
 
 var datasetProperties = append([]*property.Property{
 	shortCircuitProperty("dataset.short-circuit-is-sound", spec.ShortCircuits,

@@ -44,7 +44,7 @@ func pipelineProperty(
 			o := judge.CheckRun(ctx, s, c)
 			if c.Cause == passesInt64 && o.Status == property.Failed &&
 				(o.Kind == property.Wrong || o.Kind == property.Error) {
-				o.Signature = "the range goes wrong"
+				o.Symptom, o.Code, o.Signature = property.WrongValue, spec.OK, "the range goes wrong"
 			}
 			return o
 		},
@@ -123,7 +123,7 @@ var iteratesElement = &property.Property{
 func compareCodes(activity string, want spec.Code, err error) property.Outcome {
 	switch {
 	case err == nil && want != spec.OK:
-		return property.Wrongf(activity+" misses an error", "%s succeeds, want the error %v", activity, want)
+		return property.Wrongf(property.MissesError, "%s succeeds, want the error %v", activity, want).In(activity)
 	case err == nil:
 		return property.Outcome{}
 	}

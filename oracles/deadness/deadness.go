@@ -22,7 +22,7 @@ import (
 )
 
 // Properties lists the properties of this package, in the order of reports.
-var Properties = judge.HeedingLimits([]*property.Property{conservative, survivesOddGraphs})
+var Properties = judge.Component(property.Deadness, []*property.Property{conservative, survivesOddGraphs})
 
 // The scores of deadness.conservative: of the nodes with several inputs that never
 // mismatch, the share that the analysis leaves unflagged.
@@ -37,12 +37,12 @@ var conservative = &property.Property{
 	Clauses: []string{"deadness.1"},
 	Needs:   []spec.Capability{spec.Deadness},
 	Scored:  true,
-	Telling: feature.HasFrame | feature.ControlFromSwitch | feature.ControlFromSwitchN,
 	Drafts: judge.AnyOf(
-		judge.Weighted(4, nil, property.GraphDrafts(program.Flows, programMismatches, mismatchCase)),
-		judge.Weighted(1, nil, property.GraphDrafts(program.LogicalFlows, programMismatches, mismatchCase)),
+		judge.Weighted(4, nil, property.Drafts(program.Flows, programMismatches)),
+		judge.Weighted(1, nil, property.Drafts(program.LogicalFlows, programMismatches)),
 	),
-	Fits: func(c *corpus.Case) bool { return c.Graph != nil && c.Mismatching != nil },
+	FromRun: mismatchCase,
+	Fits:    func(c *corpus.Case) bool { return c.Graph != nil && c.Mismatching != nil },
 	Check: func(ctx context.Context, s *property.Subject, c *corpus.Case) property.Outcome {
 		if err := judge.Admits(s, c); err != nil {
 			return property.FailedWith("", err)
@@ -56,10 +56,10 @@ var conservative = &property.Property{
 		if len(missed) == 0 {
 			return property.Outcome{Scores: precision(c, isFlagged)}
 		}
-		o := property.Wrongf("unsound", "deadness analysis does not flag node %q, which gets a live and a dead input",
+		o := property.Wrongf(property.WrongValue, "deadness analysis does not flag node %q, which gets a live and a dead input",
 			missed[0]).
 			Phrased("deadness analysis misses a mismatch at %s")
-		o.At, o.Traits = missed[0], mismatchTraits(c, missed[0])
+		o.At, o.Site, o.Signature = missed[0], siteInLoops(c, missed[0]), "unsound"
 		if witness := c.Witnesses[missed[0]]; witness != "" {
 			o.Summary += " when " + witness
 		}
@@ -105,22 +105,22 @@ var survivesOddGraphs = &property.Property{
 	Reproducer: property.AnalysesDeadness,
 }
 
-// mismatchTraits tells the ways apart in which a loop can lead to a node's mismatch.
-func mismatchTraits(c *corpus.Case, name string) []string {
+// siteInLoops tells the ways apart in which a loop can lead to a node's mismatch.
+func siteInLoops(c *corpus.Case, name string) string {
 	g, err := model.NewGraph(c.Graph)
 	if err != nil || feature.Of(c)&feature.HasFrame == 0 || len(c.Feeds) > mostFeedsTried {
-		return nil
+		return ""
 	}
 	for feeds := range valuations(c.Run) {
 		trace, err := g.Run(feeds, nil, []string{name}, model.Options{MostFirings: answers.FlowFirings})
 		if err == nil && trace.IsDecided() && trace.Starved == 0 && slices.Contains(trace.Mismatched, name) {
 			if g.InLoop(name) {
-				return []string{"inside-a-loop"}
+				return "inside-a-loop"
 			}
-			return []string{"after-a-loop"}
+			return "after-a-loop"
 		}
 	}
-	return []string{"an-input-never-arrives"}
+	return "an-input-never-arrives"
 }
 
 // mostFeedsTried is as many feeds as a generated graph has. A saved one may have more.

@@ -13,10 +13,10 @@ import (
 )
 
 // Properties lists the properties of this package, in the order of reports.
-var Properties = replayedAsGraphs(judge.HeedingLimits([]*property.Property{
+var Properties = replayedAsGraphs(judge.Component(property.Execution, opProperties, []*property.Property{
 	matchesModel, ignoresSchedule, feedsAnyTensor, runsLoweredGraphs, refusesMalformedRuns, sendsReachReceivers,
 	ignoresUnneededNodes,
-}, opProperties))
+}))
 
 // replayedAsGraphs has findings saved as plain graph cases, which serve other properties too.
 func replayedAsGraphs(properties []*property.Property) []*property.Property {
@@ -26,67 +26,60 @@ func replayedAsGraphs(properties []*property.Property) []*property.Property {
 	return properties
 }
 
-// unremarkable are those that say nothing of a fault in execution.
-var unremarkable = feature.HasMerge | feature.HasConstantEnter | feature.FailingCase
-
 var variableOps = []string{"VarHandleOp", "AssignVariableOp", "ReadVariableOp"}
 
 var matchesModel = &property.Property{
-	ID:       "execution.matches-model",
-	Claim:    "A graph gives the values, dead tensors, errors and effects that the model gives.",
-	Clauses:  []string{"execution.1", "execution.2", "execution.3", "execution.4"},
-	Needs:    []spec.Capability{spec.Execution},
-	Telling:  ^unremarkable,
-	Detailed: true,
+	ID:      "execution.matches-model",
+	Claim:   "A graph gives the values, dead tensors, errors and effects that the model gives.",
+	Clauses: []string{"execution.1", "execution.2", "execution.3", "execution.4"},
+	Needs:   []spec.Capability{spec.Execution},
 	Drafts: judge.AnyOf(
-		judge.Weighted(10, nil, property.GraphDrafts(program.Any, answers.FunctionalCase, answers.GraphCase)),
-		judge.Weighted(3, nil, property.GraphDrafts(program.Expressions, answers.FunctionalCase, answers.GraphCase)),
+		judge.Weighted(10, nil, property.Drafts(program.Any, answers.FunctionalCase)),
+		judge.Weighted(3, nil, property.Drafts(program.Expressions, answers.FunctionalCase)),
 		judge.Weighted(1, []string{"If", spec.DirectCall, spec.Recursion},
-			property.GraphDrafts(program.Recursive, answers.FunctionalCase, answers.GraphCase)),
-		judge.Weighted(4, feature.FreeFlow, property.GraphDrafts(program.Flows, answers.FlowCase, answers.GraphCase)),
+			property.Drafts(program.Recursive, answers.FunctionalCase)),
+		judge.Weighted(4, feature.FreeFlow, property.Drafts(program.Flows, answers.FlowCase)),
 		judge.Weighted(2, feature.FreeFlow,
-			property.GraphDrafts(program.FlowsWithCalls, answers.FlowCase, answers.GraphCase)),
-		judge.Weighted(1, variableOps, property.GraphDrafts(program.Effectful, answers.FlowCase, answers.GraphCase)),
+			property.Drafts(program.FlowsWithCalls, answers.FlowCase)),
+		judge.Weighted(1, variableOps, property.Drafts(program.Effectful, answers.FlowCase)),
 	),
 	FromRun: answers.GraphCase,
+	Mutates: true,
 	Fits:    func(c *corpus.Case) bool { return c.Graph != nil && c.HasAnswer() },
 	Check:   judge.CheckRun,
 }
 
 var ignoresSchedule = &property.Property{
-	ID:       "execution.ignores-schedule",
-	Claim:    "The order of nodes and of control inputs, and parallel_iterations, change no result.",
-	Clauses:  []string{"execution.5"},
-	Needs:    []spec.Capability{spec.Execution},
-	Telling:  ^unremarkable,
-	Detailed: true,
+	ID:      "execution.ignores-schedule",
+	Claim:   "The order of nodes and of control inputs, and parallel_iterations, change no result.",
+	Clauses: []string{"execution.5"},
+	Needs:   []spec.Capability{spec.Execution},
 	Drafts: judge.AnyOf(
-		judge.Weighted(1, nil, property.GraphDrafts(program.WithSeed(program.Any), rescheduled(answers.FunctionalCase),
-			answers.GraphCase)),
+		judge.Weighted(1, nil, property.Drafts(program.WithSeed(program.Any), rescheduled(answers.FunctionalCase))),
 		judge.Weighted(2, feature.FreeFlow,
-			property.GraphDrafts(program.WithSeed(program.Flows), rescheduled(answers.FlowCase), answers.GraphCase)),
-		judge.Weighted(1, variableOps, property.GraphDrafts(program.WithSeed(program.Effectful),
-			rescheduled(answers.FlowCase), answers.GraphCase)),
+			property.Drafts(program.WithSeed(program.Flows), rescheduled(answers.FlowCase))),
+		judge.Weighted(1, variableOps, property.Drafts(program.WithSeed(program.Effectful),
+			rescheduled(answers.FlowCase))),
 	),
-	Fits:  judge.NoSavedCase,
-	Check: judge.CheckRun,
+	FromRun: answers.GraphCase,
+	Fits:    judge.NoSavedCase,
+	Check:   judge.CheckRun,
 }
 
 var feedsAnyTensor = &property.Property{
-	ID:       "execution.feeds-any-tensor",
-	Claim:    "A feed takes the place of any tensor outside loops, and cuts off what computed it.",
-	Clauses:  []string{"execution.1"},
-	Needs:    []spec.Capability{spec.Execution},
-	Telling:  ^unremarkable,
-	Detailed: true,
-	Drafts: property.GraphDrafts(program.WithSeed(program.FlowsOrPlain), func(v program.Seeded) (*corpus.Case, bool) {
+	ID:      "execution.feeds-any-tensor",
+	Claim:   "A feed takes the place of any tensor outside loops, and cuts off what computed it.",
+	Clauses: []string{"execution.1"},
+	Needs:   []spec.Capability{spec.Execution},
+	Drafts: property.Drafts(program.WithSeed(program.FlowsOrPlain), func(v program.Seeded) (*corpus.Case, bool) {
 		if run, isCut := v.CutRun(); isCut {
 			return answers.GraphCase(run)
 		}
 		return nil, false
-	}, answers.GraphCase),
-	Fits:  judge.NoSavedCase,
-	Check: judge.CheckRun,
+	}),
+	FromRun: answers.GraphCase,
+	Fits:    judge.NoSavedCase,
+	Check:   judge.CheckRun,
 }
 
 var runsLoweredGraphs = &property.Property{
@@ -95,8 +88,6 @@ var runsLoweredGraphs = &property.Property{
 	Clauses:      []string{"lowering.8"},
 	Needs:        []spec.Capability{spec.Execution},
 	NeedsAgainst: []spec.Capability{spec.Lowering},
-	Telling:      ^unremarkable,
-	Detailed:     true,
 	Drafts:       property.Drafts(program.Plain, answers.PortableCase),
 	Fits:         judge.NoSavedCase,
 	Check: func(ctx context.Context, s *property.Subject, c *corpus.Case) property.Outcome {

@@ -34,7 +34,7 @@ func scriptProperty(
 		Check: func(ctx context.Context, s *property.Subject, c *corpus.Case) property.Outcome {
 			o, _ := judge.RunCase(ctx, s, c)
 			if o.Status == property.Failed && c.Cause == opmodel.SkippedItems {
-				o.Signature = "the run goes wrong"
+				o.Symptom, o.Code, o.Signature = property.WrongValue, spec.OK, "the run goes wrong"
 			}
 			return o
 		},

@@ -62,8 +62,8 @@ func TestOpsAgreeWithTensorFlow(t *testing.T) {
 	}{host, host}
 	searchOps(t, withoutRestarts, 2*runner.DefaultCases, func(t *testing.T, search *runner.Search) {
 		for _, f := range search.Findings {
-			if !slices.Contains(tensorFlowOpFaults, f.String()) {
-				t.Errorf("%s: %s", f.Group, f.Summary)
+			if !slices.Contains(tensorFlowOpFaults, f.Causes[0].Site) {
+				t.Errorf("%q: %s", f.Causes, f.Summary)
 			}
 		}
 	})

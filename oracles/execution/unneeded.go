@@ -19,12 +19,13 @@ var ignoresUnneededNodes = &property.Property{
 	Clauses: []string{"execution.8"},
 	Needs:   []spec.Capability{spec.Execution},
 	Drafts: judge.AnyOf(
-		judge.Weighted(1, nil, property.GraphDrafts(program.Plain, beside(unfedPlaceholder), answers.GraphCase)),
+		judge.Weighted(1, nil, property.Drafts(program.Plain, beside(unfedPlaceholder))),
 		judge.Weighted(1, []string{"While"},
-			property.GraphDrafts(program.Plain, beside(endlessLoop), answers.GraphCase)),
+			property.Drafts(program.Plain, beside(endlessLoop))),
 	),
-	Fits:  judge.NoSavedCase,
-	Check: judge.CheckRun,
+	FromRun: answers.GraphCase,
+	Fits:    judge.NoSavedCase,
+	Check:   judge.CheckRun,
 }
 
 // No generated program has either of these.

@@ -19,7 +19,7 @@ import (
 )
 
 // Properties lists the properties of this package, in the order of reports.
-var Properties = judge.HeedingLimits(runtimeProperties, distributedProperties)
+var Properties = judge.Component(property.Runtime, runtimeProperties, distributedProperties)
 
 type (
 	runtimeActions = []funcruntime.Action
@@ -183,10 +183,12 @@ func checkScript(ctx context.Context, s *property.Subject, c *corpus.Case) prope
 	if d == nil {
 		return property.Outcome{}
 	}
-	signature := fmt.Sprintf("%s gives %s", protocol.Chosen(script.Calls[d.Call]), d.Aspect)
-	o := property.Wrongf(signature, "call %d, %s: %s, want %s", d.Call, signature, d.Got, d.Want)
-	if d.Failed {
-		o.Kind = property.Error
+	method := protocol.Chosen(script.Calls[d.Call])
+	o := property.Wrongf(property.Symptom(d.Aspect), "call %d, %s gives %s: %s, want %s", d.Call, method, d.Aspect, d.Got, d.Want)
+	o = o.In(fmt.Sprint(method, " gives"))
+	o.Site = fmt.Sprint(method)
+	if d.Error != nil {
+		o.Kind, o.Symptom, o.Code, o.Words = property.Error, property.Fails, spec.CodeOf(d.Error), d.Error.Error()
 	}
 	for i, call := range script.Calls[:d.Call+1] {
 		o.Detail += fmt.Sprintf("%d: %s\n", i, strings.Join(strings.Fields(call.String()), " "))

@@ -53,7 +53,7 @@ var helpersBuildDefinitions = &property.Property{
 		if !function.Identical(want.GetSignature(), got.GetSignature()) {
 			part = "signature"
 		}
-		o := property.Wrongf("a wrong "+part, "the helper builds a wrong %s", part)
+		o := property.Wrongf(property.Symptom("a wrong "+part), "the helper builds a wrong %s", part)
 		o.Detail = judge.DiffWanted(want, got)
 		return o
 	},

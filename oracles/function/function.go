@@ -17,7 +17,7 @@ import (
 )
 
 // Properties lists the properties of this package, in the order of reports.
-var Properties = judge.HeedingLimits([]*property.Property{
+var Properties = judge.Component(property.Functions, []*property.Property{
 	equalityIsEquivalence, equalitySeesEveryField, equalityIgnoresPresentation, hashFollowsEquality, canonicalKeyDistinguishes,
 }, definitionProperties, instantiationProperties)
 
@@ -106,7 +106,7 @@ func equalityGives(
 				return property.FailedWith("equality", err)
 			}
 			if equal != want {
-				o := property.Wrongf("functions "+otherwise, "two functions%s %s", differingIn(c), otherwise)
+				o := property.Wrongf(property.Symptom("functions "+otherwise), "two functions%s %s", differingIn(c), otherwise)
 				o.Detail = judge.DiffMessages(functions[0], functions[1])
 				return o
 			}

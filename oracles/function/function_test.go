@@ -1,6 +1,7 @@
 package function_test
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 
@@ -63,7 +64,7 @@ func TestGeneratorsFindTensorFlowsFunctionFaults(t *testing.T) {
 		search.Generate(t.Context(), runner.DefaultCases)
 		var groups []string
 		for _, f := range search.Findings {
-			groups = append(groups, f.String())
+			groups = append(groups, fmt.Sprint(f.Causes[0]))
 		}
 		if slices.Sort(groups); !slices.Equal(groups, tensorFlowFunctionFaults[p.ID]) {
 			t.Errorf("%s finds %q, want %q", p.ID, groups, tensorFlowFunctionFaults[p.ID])

@@ -122,7 +122,7 @@ var instantiationSpecialises = &property.Property{
 }
 
 // nodeFault says in general terms how the first wrong node is wrong.
-func nodeFault(want, got []*pb.NodeDef) string {
+func nodeFault(want, got []*pb.NodeDef) property.Symptom {
 	for i := 0; len(want) == len(got) && i < len(want); i++ {
 		switch rewired := !slices.Equal(want[i].Input, got[i].Input); {
 		case rewired && want[i].Op == "_Retval":
@@ -196,7 +196,11 @@ func runProperty(
 		ID: id, Claim: claim, Clauses: []string{"function.13"}, Needs: []spec.Capability{spec.Execution},
 		Drafts: drafts,
 		Fits:   func(c *corpus.Case) bool { return c.Property == id && c.Graph != nil && c.HasAnswer() },
-		Check:  judge.CheckRun,
+		Check: func(ctx context.Context, s *property.Subject, c *corpus.Case) property.Outcome {
+			o := judge.CheckRun(ctx, s, c)
+			o.Stage, o.Site = property.Execution, spec.PolymorphicFunction
+			return o
+		},
 	}
 }
 

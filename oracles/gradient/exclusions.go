@@ -89,7 +89,7 @@ func checkIndices(op string, e spec.Exclusions) property.Outcome {
 		})
 		for _, index := range side.unused.Indices() {
 			if index < 0 || index >= len(side.args) && !hasList {
-				return property.Wrongf("lists an "+side.name+" that the op lacks",
+				return property.Wrongf("lists a tensor that the op lacks",
 					"%s %d of %s is listed as unused, but the op has %d", side.name, index, op, len(side.args))
 			}
 		}

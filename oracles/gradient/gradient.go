@@ -11,7 +11,6 @@ import (
 	"github.com/tfconform/conform/generators"
 	"github.com/tfconform/conform/generators/gradient"
 	"github.com/tfconform/conform/generators/op"
-	"github.com/tfconform/conform/internal/core/arith"
 	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/oracles/internal/dual"
 	"github.com/tfconform/conform/oracles/internal/feature"
@@ -23,7 +22,7 @@ import (
 )
 
 // Properties lists the properties of this package, in the order of reports.
-var Properties = judge.HeedingLimits(gradientProperties, exclusionProperties)
+var Properties = judge.Component(property.Gradients, gradientProperties, exclusionProperties)
 
 var gradientProperties = []*property.Property{
 	keepsRegistrations,
@@ -126,34 +125,16 @@ func opCase(ask question) func(op.Sample) (*corpus.Case, bool) {
 			return nil, false
 		}
 		c := ask(p, answer)
-		c.Cause = opCause(p, answer.Upstream)
+		c.Cause = opCause(call.Op)
 		return c, true
 	}
 }
 
 // siblings are the ops whose gradients implementations write as one.
-var siblings = map[string]string{"Sum": "Sum or Mean", "Mean": "Sum or Mean", "Max": "Max or Min", "Min": "Max or Min"}
+var siblings = map[string]string{"Mean": "Sum", "Min": "Max"}
 
-// opCause names the op, and the first unusual thing about its operands.
-func opCause(p gradient.Point, upstream []spec.Tensor) string {
-	has := func(holds func(spec.Tensor) bool) bool {
-		return slices.ContainsFunc(slices.Concat(p.Args, upstream), holds)
-	}
-	op := cmp.Or(siblings[p.F.Name], p.F.Name)
-	switch {
-	case has(func(t spec.Tensor) bool { return t.DType() == spec.Int64 || t.DType() == spec.Int16 }):
-		return "an index that is not int32"
-	case has(func(t spec.Tensor) bool {
-		return t.DType() == spec.Int32 && slices.ContainsFunc(arith.Indices(t), func(index int) bool {
-			return index < 0
-		})
-	}):
-		return op + " with a negative index"
-	case has(func(t spec.Tensor) bool { return gradient.IsFloat(t) && t.Size() == 0 }):
-		return op + " with an empty tensor"
-	}
-	return op
-}
+// opCause names the op whose gradient a case is about.
+func opCause(op string) string { return cmp.Or(siblings[op], op) }
 
 func formulaCase(ask question) func(gradient.Formula) (*corpus.Case, bool) {
 	return func(f gradient.Formula) (*corpus.Case, bool) {
@@ -247,7 +228,7 @@ func checkLoweredGradient(ctx context.Context, s *property.Subject, c *corpus.Ca
 		nodes = slices.Collect(subgraph.EveryNode(lowered.Graph))
 	}
 	if !slices.ContainsFunc(nodes, func(n *pb.NodeDef) bool { return n.GetOp() == spec.GradientOp }) {
-		return property.Wrongf("lowers too much", "the lowered graph has no %s", spec.GradientOp)
+		return property.Wrongf(property.LowersTooMuch, "the lowered graph has no %s", spec.GradientOp)
 	}
 	got, err := judge.Execute(ctx, s, lowered.Run)
 	return compareGradient(s, "the lowered graph", c, got, err)

@@ -74,7 +74,7 @@ func registryCase(call op.Sample) (*corpus.Case, bool) {
 		}
 	}
 	upstream := gradient.Weights(results)
-	return &corpus.Case{Run: p.Gradient(upstream), Cause: opCause(p, upstream)}, true
+	return &corpus.Case{Run: p.Gradient(upstream), Cause: opCause(call.Op)}, true
 }
 
 func gradientOfGradientCase(call op.Sample) (*corpus.Case, bool) {
@@ -196,11 +196,5 @@ func checkRegisteredSecondOrder(ctx context.Context, s *property.Subject, c *cor
 	}
 	registered := *c
 	registered.Run = withRegistered(c.Run, spec.GradientOp, op, answer.Function)
-	o := checkGradient(ctx, s, &registered)
-	if o.Kind == property.Error {
-		shown := *c
-		shown.Cause = "a fault of a first derivative" // of whichever op in the function
-		o.Shown, o.Signature = &shown, "the gradient fails"
-	}
-	return o
+	return checkGradient(ctx, s, &registered)
 }

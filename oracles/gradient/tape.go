@@ -30,7 +30,7 @@ var tapeMatchesDuals = &property.Property{
 	Drafts: property.Drafts(op.TapedSmooth, func(call op.Sample) (*corpus.Case, bool) {
 		p := gradient.PointOf(call)
 		a, decided := dual.Differentiate(p)
-		c := &corpus.Case{Cause: call.Op, Messages: []proto.Message{
+		c := &corpus.Case{Cause: opCause(call.Op), Messages: []proto.Message{
 			tapeCall(p), tapeTensors(a.Upstream), tapeTensors(a.Gradients), tapeBounds(a.GradientBounds),
 		}}
 		return c, decided && len(a.Upstream) > 0 // a tape never gets to an op without outputs
@@ -48,8 +48,9 @@ var tapeMatchesDuals = &property.Property{
 		if o.Status != property.Passed {
 			return o
 		}
-		o = compareGradients("a wrong gradient", want, withZeros(r.gradients, want.Want))
+		o = compareGradients(property.WrongValue, want, withZeros(r.gradients, want.Want))
 		if o.Status == property.Failed {
+			o = o.In("the gradient gives")
 			o.Summary = "on the tape, for " + r.Op.GetName() + ", " + o.Summary
 		}
 		return o
@@ -131,13 +132,13 @@ func repeated(gradients []spec.Tensor) *corpus.Case {
 }
 
 // compareGradients holds a tape's gradients, one for each input, against an answer.
-func compareGradients(signature string, answer *corpus.Case, got []spec.Tensor) property.Outcome {
+func compareGradients(symptom property.Symptom, answer *corpus.Case, got []spec.Tensor) property.Outcome {
 	if len(got) != len(answer.Want) {
-		return property.Wrongf(signature, "there are %d gradients, want %d", len(got), len(answer.Want))
+		return property.Wrongf(symptom, "there are %d gradients, want %d", len(got), len(answer.Want))
 	}
 	for i := range got {
 		if difference := answer.Difference(i, got[i]); difference != nil {
-			o := property.Wrongf(signature, "the gradient of input %d is %v", i, difference)
+			o := property.Wrongf(symptom, "the gradient of input %d is %v", i, difference)
 			o.Detail = "(-want +got)\n" + difference.Diff(fmt.Sprint("gradient ", i))
 			return o
 		}

@@ -2,6 +2,7 @@ package library
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -17,7 +18,7 @@ import (
 )
 
 // Properties lists the properties of this package, in the order of reports.
-var Properties = judge.HeedingLimits(callFrameProperties, libraryProperties)
+var Properties = judge.Component(property.Libraries, callFrameProperties, libraryProperties)
 
 // A method that is listed twice is drawn twice as often.
 var callFrameProperties = func() []*property.Property {
@@ -197,8 +198,17 @@ func sameTensor(a, b *pb.TensorProto) bool {
 	return errX == nil && errY == nil && x.Equal(y)
 }
 
-func wrongEntry(call int, method fmt.Stringer, how string, want, got *model.Entry) property.Outcome {
-	o := property.Wrongf(fmt.Sprintf("%v %s", method, how), "call %d, %v, %s", call+1, method, how)
+// siblings gives the method on which another is built.
+var siblings = map[fmt.Stringer]fmt.Stringer{
+	protocol.LibraryScript_Call_ADD_LIBRARY:      protocol.LibraryScript_Call_ADD_FUNCTION,
+	protocol.LibraryScript_Call_ADD_OTHER:        protocol.LibraryScript_Call_ADD_FUNCTION,
+	protocol.LibraryScript_Call_ADD_CONCURRENTLY: protocol.LibraryScript_Call_ADD_FUNCTION,
+	protocol.LibraryScript_Call_GET_BOOL_ATTR:    protocol.LibraryScript_Call_GET_STRING_ATTR,
+}
+
+func wrongEntry(call int, method fmt.Stringer, how property.Symptom, want, got *model.Entry) property.Outcome {
+	o := property.Wrongf(how, "call %d, %v, %s", call+1, method, how).In(method.String())
+	o.Site = cmp.Or(siblings[method], method).String()
 	o.Detail = judge.DiffWanted(want, got)
 	return o
 }

@@ -23,7 +23,7 @@ var isWellFormed = formProperty("lowering.output-is-well-formed", "lowering.6", 
 	"The lowered graph is valid, and its frames are well formed.",
 	func(_ context.Context, _ *property.Subject, _, lowered *pb.GraphDef) property.Outcome {
 		if err := answers.CheckFrames(lowered); err != nil {
-			return property.Wrongf("ill-formed", "the lowered graph is ill-formed: %v", err).
+			return property.Wrongf(property.IllFormed, "the lowered graph is ill-formed: %v", err).
 				Phrased("lowering %s gives an ill-formed graph")
 		}
 		nodes := subgraph.NodesByName(lowered)
@@ -116,11 +116,11 @@ func checkMarks(
 		shouldStay := !feature.IsFunctional(n) || judge.MustStay(n, g.GetLibrary(), opts)
 		switch stays := lowered[n.GetName()].GetOp() == n.GetOp(); {
 		case shouldStay && !stays:
-			return property.Wrongf("lowers too much", "asked to lower %s, it rewrites node %q, which must stay", asked,
+			return property.Wrongf(property.LowersTooMuch, "asked to lower %s, it rewrites node %q, which must stay", asked,
 				n.GetName()).
 				Phrased("lowering rewrites %s that must stay")
 		case !shouldStay && stays && judge.Lowers(s, n) && !judge.MayStayACall(judge.CalleeOf(n, g.GetLibrary())):
-			return property.Wrongf("lowers too little", "asked to lower %s, it leaves node %q", asked, n.GetName()).
+			return property.Wrongf(property.LeavesNode, "asked to lower %s, it leaves node %q", asked, n.GetName()).
 				Phrased("lowering leaves %s")
 		}
 	}
@@ -134,13 +134,13 @@ func formProperty(
 ) *property.Property {
 	return &property.Property{
 		ID: id, Claim: claim, Clauses: []string{clause}, Needs: []spec.Capability{spec.Lowering},
-		Telling: ^feature.Incidental,
 		Drafts: judge.AnyOf(
-			judge.Weighted(3, nil, property.GraphDrafts(program.Plain, colocatedGraph, bareGraph)),
+			judge.Weighted(3, nil, property.Drafts(program.Plain, colocatedGraph)),
 			judge.Weighted(1, feature.FreeFlow,
-				property.GraphDrafts(program.FlowsWithCalls, colocatedGraph, bareGraph)),
+				property.Drafts(program.FlowsWithCalls, colocatedGraph)),
 		),
-		Fits: func(c *corpus.Case) bool { return c.Graph != nil && c.Property != "" },
+		FromRun: bareGraph,
+		Fits:    func(c *corpus.Case) bool { return c.Graph != nil && c.Property != "" },
 		Check: func(ctx context.Context, s *property.Subject, c *corpus.Case) property.Outcome {
 			if o := judge.TakesToLower(s, c); o.Status != property.Passed {
 				return o

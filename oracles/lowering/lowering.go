@@ -15,7 +15,7 @@ import (
 )
 
 // Properties lists the properties of this package, in the order of reports.
-var Properties = judge.HeedingLimits([]*property.Property{
+var Properties = judge.Component(property.Lowering, []*property.Property{
 	preservesResults, keepsDeadness, keepsEffects, endsOnRecursion, runsElsewhere,
 	keepsNames, avoidsTakenNames, isWellFormed, isIdempotent, obeysMarks,
 })
@@ -25,9 +25,9 @@ var preservesResults = &property.Property{
 	Claim:   "Lowering removes every If, While, Case and call, and changes no result.",
 	Clauses: []string{"lowering.1", "lowering.2"},
 	Needs:   []spec.Capability{spec.Lowering},
-	Telling: ^feature.Incidental,
-	Drafts:  property.GraphDrafts(program.Any, answers.LowerableCase, lowerableGraph),
+	Drafts:  property.Drafts(program.Any, answers.LowerableCase),
 	FromRun: lowerableGraph,
+	Mutates: true,
 	// An error may hang on what lowering is free to drop, so it counts only in a
 	// case that was made for this property.
 	Fits: fitsLowering(func(c *corpus.Case, f feature.Set) bool {
@@ -41,8 +41,8 @@ var keepsDeadness = &property.Property{
 	Claim:   "A node with a dead input stays dead once it is lowered, and a live one stays live.",
 	Clauses: []string{"lowering.3"},
 	Needs:   []spec.Capability{spec.Lowering},
-	Telling: ^feature.Incidental,
-	Drafts:  property.GraphDrafts(program.FlowsWithCalls, lowerableFlow, lowerableGraph),
+	Drafts:  property.Drafts(program.FlowsWithCalls, lowerableFlow),
+	FromRun: lowerableGraph,
 	Fits:    fitsLowering(func(_ *corpus.Case, f feature.Set) bool { return f&feature.DeadFetch != 0 }),
 	Check:   checkLowered,
 }
@@ -52,9 +52,8 @@ var keepsEffects = &property.Property{
 	Claim:   "Lowering loses no control return, and keeps effects in their order.",
 	Clauses: []string{"lowering.4"},
 	Needs:   []spec.Capability{spec.Lowering},
-	Telling: ^(feature.Incidental | feature.ControlReturn | feature.ControlIntoFunctional |
-		feature.ControlFromFunctional),
-	Drafts: property.GraphDrafts(program.Effectful, lowerableFlow, lowerableGraph),
+	Drafts:  property.Drafts(program.Effectful, lowerableFlow),
+	FromRun: lowerableGraph,
 	Fits: fitsLowering(func(c *corpus.Case, f feature.Set) bool {
 		return c.Want != nil && f&feature.HasVariable != 0
 	}),
@@ -66,7 +65,6 @@ var endsOnRecursion = &property.Property{
 	Claim:   "Lowering a recursive function ends, and changes no result.",
 	Clauses: []string{"lowering.1", "lowering.2"},
 	Needs:   []spec.Capability{spec.Lowering},
-	Telling: feature.Recursion,
 	Drafts: property.Drafts(program.Recursive, func(p program.Program) (*corpus.Case, bool) {
 		c, ok := answers.LowerableCase(p)
 		return c, ok && feature.Of(c)&feature.Recursion != 0
@@ -127,7 +125,9 @@ func checkLowered(ctx context.Context, s *property.Subject, c *corpus.Case) prop
 	if o = runLowered(ctx, s, c, *lowered); o.Status == property.Failed {
 		// Frames that are amiss show in many ways, which are all one fault.
 		if err := answers.CheckFrames(lowered.Graph); err != nil {
-			o.Signature, o.Detail = "ill-formed once lowered", "the lowered graph is ill-formed: "+err.Error()+"\n"+o.Detail
+			o.Stage, o.Symptom, o.Code = property.Lowering, property.IllFormed, spec.OK
+			o.Signature, o.Shown = string(o.Symptom), nil
+			o.Detail = "the lowered graph is ill-formed: " + err.Error() + "\n" + o.Detail
 		}
 	}
 	return o
@@ -141,6 +141,11 @@ func runLowered(ctx context.Context, s *property.Subject, c *corpus.Case, lowere
 	}
 	got, err := judge.Execute(ctx, s, lowered)
 	if own := judge.Compare("the lowered graph", c, got, err); own.Status != property.Unsupported {
+		if own.Status == property.Failed && o.Status == property.Passed { // which leaves the executor to blame
+			shown := *c
+			shown.Run = lowered
+			own.Stage, own.Shown = property.Execution, &shown
+		}
 		return own
 	}
 	return o

@@ -22,7 +22,7 @@ var keepsNames = formProperty("lowering.keeps-names", "lowering.5", property.Che
 		}
 		after, err := model.NewGraph(lowered)
 		if err != nil {
-			return property.Wrongf("ill-formed", "nothing can be fetched from the lowered graph: %v", err).
+			return property.Wrongf(property.IllFormed, "nothing can be fetched from the lowered graph: %v", err).
 				Phrased("lowering %s gives an ill-formed graph")
 		}
 		for _, name := range before.NodeNames() {

@@ -28,8 +28,6 @@ type reducible[C any] interface{ Smaller() iter.Seq[C] }
 type draft[C reducible[C]] struct {
 	value  C
 	toCase func(C) (*corpus.Case, bool)
-	// graphToCase, if set, lets reduction go on with the case's graph itself.
-	graphToCase func(spec.Run) (*corpus.Case, bool)
 }
 
 func (d draft[C]) Case() (*corpus.Case, bool) { return d.toCase(d.value) }
@@ -37,30 +35,16 @@ func (d draft[C]) Case() (*corpus.Case, bool) { return d.toCase(d.value) }
 func (d draft[C]) Smaller() iter.Seq[Draft] {
 	return func(yield func(Draft) bool) {
 		for smaller := range d.value.Smaller() {
-			if !yield(draft[C]{smaller, d.toCase, d.graphToCase}) {
+			if !yield(draft[C]{smaller, d.toCase}) {
 				return
 			}
 		}
-		if d.graphToCase == nil {
-			return
-		}
-		if c, ok := d.Case(); ok {
-			draft[program.Graph]{value: program.Graph{Run: c.Run, Evaluate: answers.Evaluate},
-				toCase: d.checkedGraphToCase}.Smaller()(yield)
-		}
 	}
-}
-
-func (d draft[C]) checkedGraphToCase(g program.Graph) (*corpus.Case, bool) {
-	if answers.CheckFrames(g.Graph, g.Fetches...) != nil || subgraph.HasStrayBackEdge(g.Graph) {
-		return nil, false
-	}
-	return d.graphToCase(g.Run)
 }
 
 // Mutations draws variations of runs. It is nil if p can make nothing of them.
 func (p *Property) Mutations(sources []spec.Run) *rapid.Generator[Draft] {
-	if p.FromRun == nil || len(sources) == 0 {
+	if !p.Mutates || len(sources) == 0 {
 		return nil
 	}
 	return rapid.Map(program.Mutations(sources), func(g program.Graph) Draft { return p.DraftOf(g.Run) })
@@ -76,7 +60,10 @@ func (p *Property) DraftOf(run spec.Run) Draft {
 		if proto.Size(g.Graph) > largest || optable.CheckHarmless(g.Graph) != nil {
 			return nil, false
 		}
-		return draft[program.Graph]{graphToCase: p.FromRun}.checkedGraphToCase(g)
+		if answers.CheckFrames(g.Graph, g.Fetches...) != nil || subgraph.HasStrayBackEdge(g.Graph) {
+			return nil, false
+		}
+		return p.FromRun(g.Run)
 	}
 	return draft[program.Graph]{value: program.Graph{Run: run, Evaluate: answers.Evaluate}, toCase: toCase}
 }
@@ -85,16 +72,7 @@ func (p *Property) DraftOf(run spec.Run) Draft {
 func Drafts[C reducible[C]](
 	generator func(generators.Settings) *rapid.Generator[C], toCase func(C) (*corpus.Case, bool),
 ) func(generators.Settings) *rapid.Generator[Draft] {
-	return GraphDrafts(generator, toCase, nil)
-}
-
-// GraphDrafts is drafts for cases whose answer can be had from their graph alone.
-func GraphDrafts[C reducible[C]](
-	generator func(generators.Settings) *rapid.Generator[C],
-	toCase func(C) (*corpus.Case, bool),
-	graphToCase func(spec.Run) (*corpus.Case, bool),
-) func(generators.Settings) *rapid.Generator[Draft] {
 	return func(settings generators.Settings) *rapid.Generator[Draft] {
-		return rapid.Map(generator(settings), func(value C) Draft { return draft[C]{value, toCase, graphToCase} })
+		return rapid.Map(generator(settings), func(value C) Draft { return draft[C]{value, toCase} })
 	}
 }

@@ -11,13 +11,13 @@ import (
 
 func TestNoReducedGraphReadsANextIterationButThroughAMerge(t *testing.T) {
 	flows, offered := program.Flows(generators.Settings{}), 0
-	reduced := draft[program.Graph]{graphToCase: answers.GraphCase}
+	p := &Property{FromRun: answers.GraphCase}
 	for seed := 0; seed < 200 && offered < 20; seed++ {
 		if run := flows.Example(seed).Run(); len(run.Graph.Node) <= 30 {
 			for g := range (program.Graph{Run: run}).Smaller() {
 				if subgraph.HasStrayBackEdge(g.Graph) {
 					offered++
-					if _, isTaken := reduced.checkedGraphToCase(g); isTaken {
+					if _, isTaken := p.DraftOf(g.Run).Case(); isTaken {
 						t.Fatalf("seed %d gives %v", seed, g.Graph)
 					}
 				}

@@ -25,31 +25,18 @@ const (
 	Inconclusive
 )
 
-// A Kind says in what way an implementation failed.
-type Kind string
-
-// The kinds.
-const (
-	Wrong   Kind = "wrong"
-	Error   Kind = "error"
-	Crash   Kind = "crash"
-	Timeout Kind = "timeout"
-)
-
 // An Outcome is the result of one check.
 type Outcome struct {
 	Status Status
-	Kind   Kind
-	// Signature classifies a failure. It holds nothing particular to the case, so
-	// that a reducer can keep to the fault it began with.
+	Failure
+	// Signature words the failure, with nothing particular to the case.
 	Signature string
-	// Wording is the gist of the error that a run should not have given.
-	Wording string
-	// Traits tell findings apart as the case's features do, but come from the failure.
-	Traits  []string
+	// Site, if set, is where the property itself places the failure, such as the call of a script.
+	Site string
+	// Words are the implementation's own, about an error or a crash.
+	Words   string
 	Summary string // one line
 	Detail  string // a diff or a stack
-	At      string // the fetch or node that is wrong, if one is
 	Err     error  // why it is unsupported or inconclusive
 	// Got holds what a run gave for each fetch, if one of them is wrong.
 	Got []spec.Tensor
@@ -76,9 +63,18 @@ func UnrepeatedCrash(crash error) Outcome {
 	return Outcome{Status: Inconclusive, Summary: o.Summary, Detail: o.Detail}
 }
 
-// Wrongf reports a wrong answer. The signature names its kind, and has nothing of the case in it.
-func Wrongf(signature, format string, args ...any) Outcome {
-	return Outcome{Status: Failed, Kind: Wrong, Signature: signature, Summary: fmt.Sprintf(format, args...)}
+// Wrongf reports a wrong answer.
+func Wrongf(symptom Symptom, format string, args ...any) Outcome {
+	return Outcome{
+		Status: Failed, Failure: Failure{Kind: Wrong, Symptom: symptom},
+		Signature: string(symptom), Summary: fmt.Sprintf(format, args...),
+	}
+}
+
+// In returns o as a failure of an activity, such as "the run gives".
+func (o Outcome) In(activity string) Outcome {
+	o.Signature = activity + " " + string(o.Symptom)
+	return o
 }
 
 // Phrased returns o with its Phrase set.
@@ -90,7 +86,7 @@ func (o Outcome) Phrased(phrase string) Outcome {
 // FailedWith classifies an error that an activity, such as "lowering", should not have given.
 func FailedWith(activity string, err error) Outcome {
 	summary, detail, _ := strings.Cut(err.Error(), "\n")
-	o := Outcome{Status: Failed, Summary: activity + " " + summary, Detail: detail}
+	o := Outcome{Status: Failed, Summary: activity + " " + summary, Detail: detail, Words: err.Error()}
 	switch {
 	case errors.Is(err, spec.ErrUnsupported):
 		return Outcome{Status: Unsupported, Summary: summary, Err: err}
@@ -98,14 +94,16 @@ func FailedWith(activity string, err error) Outcome {
 		context.Canceled), errors.Is(err, context.DeadlineExceeded):
 		return Outcome{Status: Inconclusive, Summary: summary, Detail: detail, Err: err}
 	case errors.Is(err, spec.ErrCrash):
-		o.Kind, o.Signature = Crash, activity+" crashes"
+		o.Kind, o.Symptom = Crash, Crashes
 	case errors.Is(err, spec.ErrTimeout):
-		o.Kind, o.Signature = Timeout, activity+" hangs"
+		o.Kind, o.Symptom = Timeout, Hangs
 	default:
-		o.Kind, o.Signature = Error, fmt.Sprintf("%s fails with %v", activity, spec.CodeOf(err))
+		o.Kind, o.Symptom, o.Code = Error, Fails, spec.CodeOf(err)
+		o.Signature = fmt.Sprintf("%s fails with %v", activity, o.Code)
 		o.Summary = o.Signature + ": " + summary
+		return o
 	}
-	return o
+	return o.In(activity)
 }
 
 // undeclaredError says why a case was not sent.

@@ -8,7 +8,6 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
-	"github.com/tfconform/conform/oracles/internal/feature"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -21,11 +20,8 @@ type Property struct {
 	Needs   []spec.Capability
 	// NeedsAgainst is what a property across two implementations needs of the second.
 	NeedsAgainst []spec.Capability
-	// Telling holds the features by which findings are told apart: a failure whose
-	// case has all those of a finding is taken for the same.
-	Telling feature.Set
-	// Detailed adds a case's ops and finer features to those.
-	Detailed bool
+	// Stage is the part of an implementation that the property is about.
+	Stage Stage
 	// Scored says that the property measures deadness.Precision.
 	Scored bool
 	// ReplayedBy, if set, says that findings are saved as plain graph cases, and which property replays those.
@@ -35,8 +31,11 @@ type Property struct {
 
 	// Drafts generates cases.
 	Drafts func(generators.Settings) *rapid.Generator[Draft]
-	// FromRun, if set, makes a case of any run that the model can answer.
+	// FromRun, if set, makes a case of any run that the model can answer. Cases can then be
+	// reduced node by node, and take detours.
 	FromRun func(spec.Run) (*corpus.Case, bool)
+	// Mutates says that a campaign also checks variations of saved runs.
+	Mutates bool
 	// Fits reports whether Check can take a saved case.
 	Fits func(*corpus.Case) bool
 	// Check draws nothing, so a case checks alike when generated and when replayed.
@@ -45,9 +44,6 @@ type Property struct {
 	// AlsoLacks, if set, names what the property needs that is no capability.
 	AlsoLacks func(*Subject) []spec.Capability
 }
-
-// IsKin reports whether a finding of one property may also be one of the other.
-func (p *Property) IsKin(other *Property) bool { return p == other || p.Detailed && other.Detailed }
 
 // Reproduces reports whether a saved case can stand for a finding of p.
 func (p *Property) Reproduces(c *corpus.Case) bool {

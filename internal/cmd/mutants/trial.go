@@ -16,6 +16,7 @@ import (
 
 	"github.com/tfconform/conform/internal/harness/report"
 	"github.com/tfconform/conform/internal/harness/runner"
+	"github.com/tfconform/conform/internal/harness/triage"
 	"github.com/tfconform/conform/internal/mutants"
 )
 
@@ -112,9 +113,9 @@ const lowerScore = "(but a score falls)"
 
 // searchEachSeed returns the first seed's finding, the most cases that a seed took, and the
 // first seed that finds nothing or was not asked for.
-func (t trials) searchEachSeed(ctx context.Context, p mutants.Program, dir, id string) (first *runner.Finding, most, seed int) {
+func (t trials) searchEachSeed(ctx context.Context, p mutants.Program, dir, id string) (first *triage.Finding, most, seed int) {
 	for seed = 1; seed <= t.seeds; seed++ {
-		var f *runner.Finding
+		var f *triage.Finding
 		for _, cases := range budgets {
 			if f == nil {
 				f = search(ctx, p, dir, id, seed, cases)
@@ -128,7 +129,7 @@ func (t trials) searchEachSeed(ctx context.Context, p mutants.Program, dir, id s
 	return first, most, seed
 }
 
-func (r *row) add(id string, f *runner.Finding) {
+func (r *row) add(id string, f *triage.Finding) {
 	r.KilledBy = append(r.KilledBy, id)
 	if f.Summary == "" {
 		return
@@ -140,12 +141,12 @@ func (r *row) add(id string, f *runner.Finding) {
 }
 
 // search returns the earliest finding that generation reaches, if any.
-func search(ctx context.Context, p mutants.Program, dir, id string, seed, cases int) *runner.Finding {
-	findings := slices.DeleteFunc(check(ctx, p, dir, id, seed, cases).Findings, func(f *runner.Finding) bool { return f.Source != runner.FromGenerator })
+func search(ctx context.Context, p mutants.Program, dir, id string, seed, cases int) *triage.Finding {
+	findings := slices.DeleteFunc(check(ctx, p, dir, id, seed, cases).Findings, func(f *triage.Finding) bool { return f.Source != triage.FromGenerator })
 	if len(findings) == 0 {
 		return nil
 	}
-	return slices.MinFunc(findings, func(a, b *runner.Finding) int { return a.Position - b.Position })
+	return slices.MinFunc(findings, func(a, b *triage.Finding) int { return a.Position - b.Position })
 }
 
 // check runs one property. A mutant that takes the whole process down has a blank finding.
@@ -157,7 +158,7 @@ func check(ctx context.Context, p mutants.Program, dir, id string, seed, cases i
 		return result
 	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && ctx.Err() == nil && (!exit.Exited() || goCrash.Match(exit.Stderr)) {
-		return &runner.Result{Findings: []*runner.Finding{{Source: runner.FromGenerator}}}
+		return &runner.Result{Findings: []*triage.Finding{{Source: triage.FromGenerator}}}
 	}
 	return &runner.Result{Verdict: runner.Inconclusive}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/tfconform/conform/internal/harness/report"
 	"github.com/tfconform/conform/internal/harness/reproducer"
 	"github.com/tfconform/conform/internal/harness/runner"
+	"github.com/tfconform/conform/internal/harness/triage"
 )
 
 // stateName is a report on every property that a campaign has ever searched.
@@ -96,7 +97,7 @@ func (f *Folder) Save(r *report.Report) error {
 // SaveSoon is Save for a caller that will save again. It
 // leaves a report that is only a moment old, unless there is a new finding to list.
 func (f *Folder) SaveSoon(r *report.Report) error {
-	isNew := func(finding *runner.Finding) bool { return finding.Path == "" }
+	isNew := func(finding *triage.Finding) bool { return finding.Path == "" }
 	if time.Since(f.savedAt) < saveInterval && !slices.ContainsFunc(r.Properties, func(p *runner.Result) bool { return slices.ContainsFunc(p.Findings, isNew) }) {
 		return nil
 	}

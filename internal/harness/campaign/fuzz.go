@@ -12,6 +12,7 @@ import (
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/internal/harness/report"
 	"github.com/tfconform/conform/internal/harness/runner"
+	"github.com/tfconform/conform/internal/harness/triage"
 	"github.com/tfconform/conform/oracles"
 )
 
@@ -73,19 +74,10 @@ func Fuzz(ctx context.Context, plan Plan, length time.Duration, folder *Folder, 
 		}
 	}
 	plan.Deadline, plan.Found = time.Now().Add(length), func(*runner.Search) { save() }
-	var teams []*team
-	teams, r.Properties = newTeams(plan, earlier)
-	for _, t := range teams {
-		for _, search := range t.searches {
-			search.Guard(ctx)
-		}
-	}
-	for save(); ctx.Err() == nil && plan.hasTimeLeft(); {
-		if teams = slices.DeleteFunc(teams, (*team).isOver); len(teams) == 0 {
-			break
-		}
-		// The one with the least time goes next, so that a slow property starves no other.
-		slices.MinFunc(teams, func(a, b *team) int { return cmp.Compare(a.seconds(), b.seconds()) }).takeTurn(ctx)
+	var turns *turns
+	turns, r.Properties = newTurns(plan, earlier)
+	for save(); ctx.Err() == nil && plan.hasTimeLeft() && !turns.isOver(); {
+		turns.take(ctx)
 		if keeper.IsDue() {
 			save()
 		}
@@ -119,10 +111,10 @@ func (plan Plan) recheckSaved(
 	if state.Build != now.Build {
 		say(fmt.Sprintf("the harness has changed from %s (build %s) to %s (build %s); rechecking the saved findings", state.Harness, state.Build, now.Harness, now.Build))
 	}
-	mended := map[string]bool{} // by folder, which kin share
-	isMended := func(p *oracles.Property, f *runner.Finding, c *corpus.Case) bool {
+	mended := map[string]bool{} // by folder, which properties share
+	isMended := func(p *oracles.Property, f *triage.Finding, c *corpus.Case) bool {
 		if _, isReplayed := mended[f.Path]; !isReplayed {
-			mended[f.Path] = (changed || !f.IsSlow()) && runner.IsMended(ctx, p, plan.Subject, c, f.Rate)
+			mended[f.Path] = (changed || !f.Kind.IsSlow()) && runner.IsMended(ctx, f.CheckedBy(p), plan.Subject, c, f.Rate)
 		}
 		return mended[f.Path]
 	}
@@ -131,7 +123,7 @@ func (plan Plan) recheckSaved(
 		if result == nil {
 			continue
 		}
-		result.Findings = slices.DeleteFunc(result.Findings, func(f *runner.Finding) bool {
+		result.Findings = slices.DeleteFunc(result.Findings, func(f *triage.Finding) bool {
 			c, err := corpus.Read(filepath.Join(folder.Dir, f.Path))
 			switch {
 			case err != nil:
@@ -140,6 +132,7 @@ func (plan Plan) recheckSaved(
 				say(fmt.Sprintf("mended in %s: %s", p.ID, f.Headline()))
 				result.Mended = append(result.Mended, f)
 			default:
+				plan.Ledger.Place(ctx, f, f.CheckedBy(p), c)
 				return false
 			}
 			isAnyGone = true

@@ -13,6 +13,7 @@ import (
 	"github.com/tfconform/conform/internal/core/load"
 	"github.com/tfconform/conform/internal/harness/report"
 	"github.com/tfconform/conform/internal/harness/runner"
+	"github.com/tfconform/conform/internal/harness/triage"
 )
 
 var (
@@ -127,7 +128,7 @@ func (plan Plan) WithPending(r *report.Report) *report.Report {
 	for _, p := range plan.Properties[len(r.Properties):] {
 		whole.Properties = append(whole.Properties, &runner.Result{
 			ID: p.ID, Verdict: runner.Inconclusive, Reason: "the run has not got this far",
-			Findings: []*runner.Finding{},
+			Findings: []*triage.Finding{},
 		})
 	}
 	return &whole

@@ -14,6 +14,7 @@ import (
 	"github.com/tfconform/conform/impl/lowering"
 	"github.com/tfconform/conform/oracles"
 	loweringoracle "github.com/tfconform/conform/oracles/lowering"
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -74,7 +75,7 @@ func (c *checker) tryLowering(g imported) map[string]oracles.Outcome {
 	if errors.Is(err, spec.ErrLimit) || errors.Is(err, spec.ErrUnsupported) {
 		return map[string]oracles.Outcome{wellFormed: oracles.FailedWith("", fmt.Errorf("the lowered graph: %w", err))}
 	} else if err != nil {
-		return map[string]oracles.Outcome{wellFormed: oracles.Wrongf("ill-formed", "the lowered graph is ill-formed: %v", err)}
+		return map[string]oracles.Outcome{wellFormed: oracles.Wrongf(property.IllFormed, "the lowered graph is ill-formed: %v", err)}
 	}
 	return map[string]oracles.Outcome{
 		wellFormed: {}, keepsNames: compareNames(g, lowered), obeysMarks: c.compareLowered(g, lowered),
@@ -112,9 +113,9 @@ func (c *checker) compareLowered(original, lowered imported) oracles.Outcome {
 		kept, err := lowered.Find(n.Name())
 		switch stays := err == nil && kept.Op() == n.Op(); {
 		case !mustGo && !stays:
-			return oracles.Wrongf("lowers too much", "lowering rewrites node %q, which must stay", n.Name())
+			return oracles.Wrongf(property.LowersTooMuch, "lowering rewrites node %q, which must stay", n.Name())
 		case mustGo && stays && !mayStay(original, n) && (len(c.subject.Lowers) == 0 || slices.Contains(c.subject.Lowers, declaredOp(n))):
-			return oracles.Wrongf("lowers too little", "lowering leaves node %q", n.Name())
+			return oracles.Wrongf(property.LeavesNode, "lowering leaves node %q", n.Name())
 		}
 	}
 	return oracles.Outcome{}

@@ -13,6 +13,7 @@ import (
 	"github.com/tfconform/conform/impl/lowering"
 	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/internal/harness/reducer"
+	"github.com/tfconform/conform/internal/harness/triage"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
@@ -75,7 +76,7 @@ func (r *reduction) try(run spec.Run) (*corpus.Case, oracles.Outcome) {
 }
 
 func (r *reduction) isAlike(o oracles.Outcome) bool {
-	return o.Status == oracles.Failed && o.Signature == r.outcome.Signature && o.Wording == r.outcome.Wording
+	return triage.Trial{Outcome: o}.FailsLike(triage.Trial{Outcome: r.outcome})
 }
 
 // isWrongInOrigin reports whether the fetch that is wrong, if one is, was so before any edit.
@@ -104,7 +105,7 @@ func (r *reduction) goesOnFrom(inlined spec.Run) bool {
 	}
 	// Any two faults agree on a dead tensor or a wrong truth value.
 	isTelling := func(t spec.Tensor) bool { return !t.IsDead() && t.DType() != spec.Bool }
-	isSame := o.Wording != "" ||
+	isSame := o.Kind == oracles.Error ||
 		slices.ContainsFunc(o.Got, isTelling) && slices.EqualFunc(o.Got, r.outcome.Got, spec.Tensor.Equal)
 	has := traitsOf(inlined.Graph)
 	if !isSame && !has.isWithin(r.allowed) {

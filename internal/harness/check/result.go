@@ -1,12 +1,14 @@
 package check
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/internal/harness/runner"
+	"github.com/tfconform/conform/internal/harness/triage"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
 )
@@ -56,7 +58,7 @@ type Tally struct {
 	ID      string          `json:"id"`
 	Verdict runner.Verdict  `json:"verdict"`
 	Cases   int             `json:"cases"`
-	Finding *runner.Finding `json:"finding,omitempty"`
+	Finding *triage.Finding `json:"finding,omitempty"`
 }
 
 // A Gap is something that could not be checked.
@@ -120,7 +122,11 @@ func (c *checker) record(id, name string, checked *corpus.Case, o oracles.Outcom
 	case o.Status == oracles.Passed:
 		t.Verdict, t.Cases = runner.Pass, t.Cases+1
 	case o.Status == oracles.Failed:
-		t.Verdict, t.Cases, t.Finding = failed, t.Cases+1, runner.NewFinding(oracles.Lookup(id), c.subject, checked, o)
+		p := oracles.Lookup(id)
+		o.Stage, o.Shown = cmp.Or(o.Stage, p.Stage), nil
+		t.Verdict, t.Cases = failed, t.Cases+1
+		t.Finding = (&triage.Triage{Subject: c.subject}).Describe(c.ctx, triage.Trial{Outcome: o, Property: p, Case: checked})
+		t.Finding.Source = triage.FromFile
 	case o.Status == oracles.Inconclusive && !errors.Is(o.Err, spec.ErrLimit):
 		c.trouble = o.Err
 	default:

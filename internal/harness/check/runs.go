@@ -13,6 +13,7 @@ import (
 	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/oracles/deadness"
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/limits"
 )
@@ -256,10 +257,9 @@ func JudgeRefusal(c *corpus.Case, o oracles.Outcome) oracles.Outcome {
 	if optable.CheckHarmless(c.Graph) != nil { // it was never sent
 		return o
 	}
-	const signature = "the run is refused"
-	return oracles.Outcome{
-		Status: oracles.Failed, Kind: oracles.Error, Signature: signature, Summary: signature + ": " + o.Summary,
-	}
+	refused := oracles.Outcome{Status: oracles.Failed, Words: o.Summary, Summary: "the run is refused: " + o.Summary}
+	refused.Kind, refused.Symptom = oracles.Error, property.Refuses
+	return refused.In("the run")
 }
 
 func (c *checker) runAsItIs(answered *corpus.Case) oracles.Outcome {

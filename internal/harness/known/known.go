@@ -13,10 +13,11 @@ import (
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/internal/core/load"
 	"github.com/tfconform/conform/internal/harness/runner"
+	"github.com/tfconform/conform/internal/harness/triage"
 	"github.com/tfconform/conform/oracles"
 )
 
-// format 2 adds records and rates to format 1.
+// format 2 adds records, rates and causes to format 1.
 const format = 2
 
 type document struct {
@@ -26,11 +27,12 @@ type document struct {
 }
 
 type entry struct {
-	Property string       `json:"property"`
-	Reason   string       `json:"reason"`
-	Kind     oracles.Kind `json:"kind,omitempty"`
-	Case     string       `json:"case"`           // a folder, from that of the file
-	Rate     float64      `json:"rate,omitempty"` // if it is intermittent
+	Property string         `json:"property"`
+	Reason   string         `json:"reason"`
+	Kind     oracles.Kind   `json:"kind,omitempty"`
+	Case     string         `json:"case"`           // a folder, from that of the file
+	Rate     float64        `json:"rate,omitempty"` // if it is intermittent
+	Causes   []triage.Cause `json:"causes,omitempty"`
 }
 
 // A File holds accepted faults.
@@ -78,7 +80,8 @@ func readDocument(path string) (d document, err error) {
 }
 
 func (f *File) resolve(e entry) (fault runner.KnownFault, err error) {
-	fault = runner.KnownFault{Property: oracles.Lookup(e.Property), Reason: e.Reason, Kind: e.Kind, Rate: e.Rate}
+	fault = runner.KnownFault{Property: oracles.Lookup(e.Property), Reason: e.Reason, Kind: e.Kind}
+	fault.Rate, fault.Causes = e.Rate, e.Causes
 	switch {
 	case fault.Property == nil:
 		return fault, fmt.Errorf("property %q is unknown; conform list prints them", e.Property)

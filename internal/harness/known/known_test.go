@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/internal/harness/runner"
+	"github.com/tfconform/conform/internal/harness/triage"
 	"github.com/tfconform/conform/oracles"
 )
 
@@ -25,8 +26,8 @@ func must[T any](value T, err error) T {
 // found returns the results of a run with one finding.
 func found(name, summary string) []*runner.Result {
 	c := must(corpus.Read("../../../corpus/cases/faults/fed-sum-recomputed"))
-	finding := &runner.Finding{Name: name, Summary: summary, Kind: oracles.Wrong, Case: c}
-	return []*runner.Result{{ID: matchesModel, Findings: []*runner.Finding{finding}}}
+	finding := &triage.Finding{Example: triage.Example{Name: name, Summary: summary, Kind: oracles.Wrong, Case: c}}
+	return []*runner.Result{{ID: matchesModel, Findings: []*triage.Finding{finding}}}
 }
 
 func update(t *testing.T, f *File, results []*runner.Result, lapses ...runner.Lapse) {
@@ -115,7 +116,8 @@ func TestAForeignFileIsNotTakenForTheDroppedEntries(t *testing.T) {
 func TestMendingOneEntryKeepsAnotherOfTheSameCase(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "known.json")
 	update(t, must(Read(path, true)), found("a", "first"))
-	entries := append(must(readDocument(path)).Faults, entry{"execution.ignores-schedule", "second", "", "known-cases/a", 0})
+	entries := must(readDocument(path)).Faults
+	entries = append(entries, entry{Property: "execution.ignores-schedule", Reason: "second", Case: "known-cases/a"})
 	if err := writeDocument(path, entries, nil); err != nil {
 		t.Fatal(err)
 	}

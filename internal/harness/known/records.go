@@ -6,22 +6,16 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/internal/harness/runner"
-	"github.com/tfconform/conform/oracles"
 )
 
-// updatedRecords joins the records of a run with those in the file. A property that no entry
-// concerns needs none, since every failure of it is new.
+// updatedRecords joins the records of a run with those in the file. A file without entries
+// needs none, since every failure is new.
 func (f *File) updatedRecords(old []*runner.Record, results []*runner.Result, entries []entry) []*runner.Record {
-	accepted, isConcerned := runner.Fingerprints{}, map[string]bool{}
+	accepted := runner.Fingerprints{}
 	for _, e := range entries {
-		c, err := corpus.Read(f.folderOf(e))
-		owner := oracles.Lookup(e.Property)
-		if err != nil || owner == nil {
-			continue // Read refuses such an entry by name
-		}
-		accepted[c.Fingerprint()] = true
-		for _, p := range oracles.All {
-			isConcerned[p.ID] = isConcerned[p.ID] || p.IsKin(owner)
+		// Read refuses an entry without its case by name.
+		if c, err := corpus.Read(f.folderOf(e)); err == nil {
+			accepted[c.Fingerprint()] = true
 		}
 	}
 	records := map[string]*runner.Record{}
@@ -44,7 +38,7 @@ func (f *File) updatedRecords(old []*runner.Record, results []*runner.Result, en
 	}
 	var kept []*runner.Record
 	for _, id := range slices.Sorted(maps.Keys(records)) {
-		if record := records[id]; isConcerned[id] && len(record.Passed)+len(record.Failed) > 0 {
+		if record := records[id]; len(entries) > 0 && len(record.Passed)+len(record.Failed) > 0 {
 			kept = append(kept, record)
 		}
 	}

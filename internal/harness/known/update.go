@@ -1,6 +1,7 @@
 package known
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,6 +13,7 @@ import (
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/internal/core/load"
 	"github.com/tfconform/conform/internal/harness/runner"
+	"github.com/tfconform/conform/internal/harness/triage"
 )
 
 // Update accepts the findings that are not yet known, and moves the entries that have
@@ -45,7 +47,10 @@ func (f *File) Update(results []*runner.Result, lapses []runner.Lapse, out strin
 	}
 	for _, r := range results {
 		for _, finding := range r.Findings {
-			e := entry{r.ID, finding.Headline(), finding.Kind, filepath.Base(f.stem()) + "-cases/" + finding.Name, finding.Rate}
+			e := entry{
+				Property: cmp.Or(finding.Property, r.ID), Reason: finding.Headline(), Kind: finding.Kind,
+				Case: filepath.Base(f.stem()) + "-cases/" + finding.Name, Rate: finding.Rate, Causes: finding.Causes,
+			}
 			if finding.Known != "" || slices.ContainsFunc(kept, func(other entry) bool { return other.Case == e.Case }) {
 				continue
 			}
@@ -102,7 +107,7 @@ func writeDocument(path string, entries []entry, records []*runner.Record) error
 	return load.WriteFile(path, text)
 }
 
-func saveReproducer(dir string, finding *runner.Finding, out string) (err error) {
+func saveReproducer(dir string, finding *triage.Finding, out string) (err error) {
 	c := finding.Case
 	if c == nil {
 		if c, err = corpus.Read(filepath.Join(out, finding.Path)); err != nil {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tfconform/conform/internal/harness/runner"
+	"github.com/tfconform/conform/internal/harness/triage"
 	"github.com/tfconform/conform/oracles"
 )
 
@@ -104,12 +105,12 @@ func (c *Changes) add(more *Changes) {
 
 func compare(r, old *Report) *Changes {
 	changes := newChanges()
-	list := func(into *[]Change, id string, f *runner.Finding, note string) {
+	list := func(into *[]Change, id string, f *triage.Finding, note string) {
 		*into = append(*into, Change{r.Implementation.Name, id, f.Title, f.Summary, note})
 	}
 	for _, now := range r.Properties {
 		for _, f := range faultsOf(now) {
-			if !slices.ContainsFunc(faultsOf(old.kinOf(now.ID)...), f.Resembles) {
+			if !slices.ContainsFunc(faultsOf(old.Properties...), f.IsSameFault) {
 				list(&changes.New, now.ID, f, "")
 			}
 		}
@@ -118,16 +119,16 @@ func compare(r, old *Report) *Changes {
 		now := r.Result(before.ID)
 		gap := gapIn(now)
 		if gap != "" && before.Cases > 0 && (gapIn(before) == "" || now == nil || now.Cases == 0) {
-			list(&changes.Unchecked, before.ID, &runner.Finding{Summary: gap}, "")
+			list(&changes.Unchecked, before.ID, &triage.Finding{Example: triage.Example{Summary: gap}}, "")
 		}
 		for _, f := range faultsOf(before) {
-			if slices.ContainsFunc(faultsOf(r.kinOf(before.ID)...), f.Resembles) {
+			if slices.ContainsFunc(faultsOf(r.Properties...), f.IsSameFault) {
 				continue
 			}
 			switch why := cmp.Or(gap, r.outOfReach(f, now, old)); {
 			case why != "":
 				list(&changes.Unchecked, before.ID, f, why)
-			case f.Source == runner.FromGenerator && now.Generated < before.Generated:
+			case f.Source == triage.FromGenerator && now.Generated < before.Generated:
 				list(&changes.Fixed, before.ID, f, fmt.Sprintf("not seen in %s, but the baseline had %s", Count(now.Generated, "generated case"), Number(before.Generated)))
 			default:
 				list(&changes.Fixed, before.ID, f, "")
@@ -139,10 +140,10 @@ func compare(r, old *Report) *Changes {
 
 // faultsOf returns the findings of results. A failure without one, such as a low
 // score, counts as one.
-func faultsOf(results ...*runner.Result) (findings []*runner.Finding) {
+func faultsOf(results ...*runner.Result) (findings []*triage.Finding) {
 	for _, p := range results {
 		if findings = append(findings, p.Findings...); p.Verdict == runner.Fail && len(p.Findings) == 0 {
-			findings = append(findings, &runner.Finding{Summary: p.Reason, Group: runner.Group{Signature: "no finding"}})
+			findings = append(findings, &triage.Finding{Example: triage.Example{Summary: p.Reason, Signature: p.ID}})
 		}
 	}
 	return findings
@@ -162,13 +163,13 @@ func gapIn(p *runner.Result) string {
 }
 
 // outOfReach says why r's search could not have met a finding of old's again, if so.
-func (r *Report) outOfReach(f *runner.Finding, now *runner.Result, old *Report) string {
+func (r *Report) outOfReach(f *triage.Finding, now *runner.Result, old *Report) string {
 	switch {
 	case now == nil:
 		return ""
-	case f.Source == runner.FromCorpus && now.Cases == now.Generated:
+	case f.Source == triage.FromCorpus && now.Cases == now.Generated:
 		return "the corpus was not replayed"
-	case f.Source == runner.FromGenerator && now.Generated == 0 && old.Result(now.ID).Generated > 0:
+	case f.Source == triage.FromGenerator && now.Generated == 0 && old.Result(now.ID).Generated > 0:
 		return "no case was generated"
 	case r.Profile != old.Profile && r.Profile != oracles.Full.Name:
 		return fmt.Sprintf("the profile is now %s, not %s", r.Profile, old.Profile)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfconform/conform/internal/core/shell"
 	"github.com/tfconform/conform/internal/harness/runner"
+	"github.com/tfconform/conform/internal/harness/triage"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
 )
@@ -31,7 +32,7 @@ var obstacles = []struct {
 }{
 	{"not run", func(p *runner.Result) bool { return p == nil }},
 	{"failed", func(p *runner.Result) bool {
-		return p.Verdict == runner.Fail || slices.ContainsFunc(p.Findings, func(f *runner.Finding) bool { return f.Known == "" })
+		return p.Verdict == runner.Fail || slices.ContainsFunc(p.Findings, func(f *triage.Finding) bool { return f.Known == "" })
 	}},
 	{"with a crash that did not repeat", func(p *runner.Result) bool { return p.Crash != "" }},
 	{"inconclusive", func(p *runner.Result) bool { return p.Verdict == runner.Inconclusive || p.Inconclusive > 0 }},

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/tfconform/conform/internal/harness/runner"
+	"github.com/tfconform/conform/internal/harness/triage"
 )
 
 type element struct {
@@ -61,7 +62,7 @@ func TestJUnitIsValidForJenkins(t *testing.T) {
 	for _, verdict := range runner.Verdicts {
 		p := &runner.Result{ID: "x." + string(verdict), Verdict: verdict, Reason: hostile, Seconds: 123456.7891}
 		if verdict == runner.Fail {
-			p.Findings = []*runner.Finding{{Summary: hostile, Detail: hostile, Path: "findings/a"}}
+			p.Findings = []*triage.Finding{{Example: triage.Example{Summary: hostile, Detail: hostile}, Path: "findings/a"}}
 		}
 		r.Properties = append(r.Properties, p)
 	}

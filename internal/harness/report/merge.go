@@ -70,9 +70,7 @@ func mergeGroup(sources []source) *Report {
 			repeated[dirOf[repeat]]++
 		}
 	}
-	for _, p := range merged.Properties {
-		p.ShareFindings(merged.kinOf(p.ID))
-	}
+	runner.ShareFindings(merged.Properties)
 	for _, dir := range slices.Sorted(maps.Keys(repeated)) {
 		merged.Notes = append(merged.Notes, fmt.Sprintf("%s repeats cases of another folder in %s; its findings are kept, and its counts left out",
 			dir, Count(repeated[dir], "property")))

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tfconform/conform/internal/harness/runner"
+	"github.com/tfconform/conform/internal/harness/triage"
 	"github.com/tfconform/conform/oracles"
 )
 
@@ -36,7 +37,7 @@ func Sum(results ...*runner.Result) Totals {
 
 // A Fault is a finding with the properties that it fails.
 type Fault struct {
-	*runner.Finding
+	*triage.Finding
 	Properties []string
 }
 
@@ -58,11 +59,11 @@ func Faults(results []*runner.Result) (faults []Fault) {
 
 // Gravest returns findings in the order in which to read them: wrong values, which nobody
 // would notice, then crashes, hangs and errors, and the accepted faults last.
-func Gravest(findings []*runner.Finding) []*runner.Finding {
-	return slices.SortedStableFunc(slices.Values(findings), func(a, b *runner.Finding) int { return rank(a) - rank(b) })
+func Gravest(findings []*triage.Finding) []*triage.Finding {
+	return slices.SortedStableFunc(slices.Values(findings), func(a, b *triage.Finding) int { return rank(a) - rank(b) })
 }
 
-func rank(f *runner.Finding) int {
+func rank(f *triage.Finding) int {
 	kinds := []oracles.Kind{oracles.Wrong, oracles.Crash, oracles.Timeout, oracles.Error}
 	if f.Known != "" {
 		return len(kinds) + slices.Index(kinds, f.Kind)
@@ -71,7 +72,7 @@ func rank(f *runner.Finding) int {
 }
 
 // described gives a finding's headline, and under it the summary if that says more.
-func described(f *runner.Finding) string {
+func described(f *triage.Finding) string {
 	return strings.Join(slices.Compact([]string{f.Headline(), f.Summary}), "\n")
 }
 
@@ -106,15 +107,6 @@ func (r *Report) Result(id string) *runner.Result {
 	return nil
 }
 
-// kinOf returns the results that share their findings with a property, its own included.
-func (r *Report) kinOf(id string) []*runner.Result {
-	own := oracles.Lookup(id)
-	return slices.DeleteFunc(slices.Clone(r.Properties), func(p *runner.Result) bool {
-		other := oracles.Lookup(p.ID)
-		return p.ID != id && (own == nil || other == nil || !own.IsKin(other))
-	})
-}
-
 // Coverage sums the features of all generated graphs.
 func (r *Report) Coverage() *runner.Coverage {
 	all := &runner.Coverage{}
@@ -127,6 +119,6 @@ func (r *Report) Coverage() *runner.Coverage {
 }
 
 // ReplayCommand returns the command that replays a saved finding from the report's folder.
-func (r *Report) ReplayCommand(f *runner.Finding) string { return r.replayOf(f.Path) }
+func (r *Report) ReplayCommand(f *triage.Finding) string { return r.replayOf(f.Path) }
 
 func (r *Report) replayOf(dir string) string { return cmp.Or(r.Replay, "conform replay") + " " + dir }

@@ -15,6 +15,7 @@ import (
 	"github.com/tfconform/conform/internal/harness/known"
 	"github.com/tfconform/conform/internal/harness/listing"
 	"github.com/tfconform/conform/internal/harness/runner"
+	"github.com/tfconform/conform/internal/harness/triage"
 	"github.com/tfconform/conform/oracles"
 )
 
@@ -54,7 +55,7 @@ func (p *Printer) Indented(text string) {
 
 // Result writes one property, unless it is left to Totals. replay gives the command
 // that repeats a finding.
-func (p *Printer) Result(r *runner.Result, replay func(*runner.Finding) string) {
+func (p *Printer) Result(r *runner.Result, replay func(*triage.Finding) string) {
 	if !r.LacksCapability() {
 		p.result(r, replay)
 	}
@@ -100,7 +101,7 @@ func (p *Printer) Gaps(gaps []string) {
 	}
 }
 
-func (p *Printer) result(r *runner.Result, replay func(*runner.Finding) string) {
+func (p *Printer) result(r *runner.Result, replay func(*triage.Finding) string) {
 	p.Line(r.Verdict, "%-37s %s in %.1fs", r.ID, counts(r), r.Seconds)
 	p.Indented(r.Reason)
 	p.Indented(r.Crash)
@@ -123,7 +124,7 @@ func (p *Printer) result(r *runner.Result, replay func(*runner.Finding) string) 
 }
 
 // Finding writes a finding under the last Line, with its program if that is short, and then last.
-func (p *Printer) Finding(f *runner.Finding, last string) {
+func (p *Printer) Finding(f *triage.Finding, last string) {
 	lines := []string{fmt.Sprintf("- %.300s", oneLine(f.Headline()))}
 	if f.Summary != f.Headline() {
 		lines = append(lines, fmt.Sprintf("%.300s", f.Summary))
@@ -183,13 +184,13 @@ func Breakdown(t *runner.Tally) string {
 }
 
 // Facts describes a finding in a few words.
-func Facts(f *runner.Finding) []string {
+func Facts(f *triage.Finding) []string {
 	facts := []string{string(f.Kind), f.Source}
 	if f.Rate > 0 {
 		facts = append(facts, "intermittent: "+Percent(f.Rate)+" of replays fail")
 	}
-	if f.Cause != "" && !slices.Contains(f.Features, f.Cause) {
-		facts = append(facts, f.Cause)
+	if f.Label != "" && !slices.Contains(f.Features, f.Label) {
+		facts = append(facts, f.Label)
 	}
 	if facts = append(facts, f.Features...); f.Nodes > 0 {
 		facts = append(facts, Count(f.Nodes, "node"))

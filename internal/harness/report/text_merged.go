@@ -10,6 +10,7 @@ import (
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/internal/core/shell"
 	"github.com/tfconform/conform/internal/harness/runner"
+	"github.com/tfconform/conform/internal/harness/triage"
 )
 
 // Merged writes one report as a run does, and several as their matrix. They are
@@ -18,7 +19,7 @@ func (p *Printer) Merged(reports []*Report, matrix *Matrix, dir string) {
 	if r := reports[0]; len(reports) == 1 {
 		fmt.Fprintln(p.out, oneLine(r.Implementation.String()))
 		for _, result := range r.Properties {
-			p.Result(withCases(result, dir), func(f *runner.Finding) string {
+			p.Result(withCases(result, dir), func(f *triage.Finding) string {
 				return r.replayOf(shell.Path(filepath.Join(dir, f.Path)))
 			})
 		}

@@ -9,26 +9,26 @@ import (
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/internal/graphtext"
 	"github.com/tfconform/conform/internal/harness/runner"
+	"github.com/tfconform/conform/internal/harness/triage"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
 )
 
 func TestTheGravestFindingIsPrintedFirstAndOnce(t *testing.T) {
 	run := spec.Run{Graph: graphtext.Parse("x = Const value=2\ny = Neg x"), Fetches: []string{"y:0"}}
-	wrong := &runner.Finding{
-		Kind: oracles.Wrong, Source: runner.FromGenerator, Title: "int32 Neg returns an operand", Summary: "y:0 = 2",
-		Path: "w", Case: &corpus.Case{Run: run},
-	}
-	findings := []*runner.Finding{
-		{Kind: oracles.Wrong, Known: "accepted", Path: "k"},
-		{Kind: oracles.Error, Source: runner.FromCorpus, Summary: "fails", Path: "e"},
-		{Kind: oracles.Crash, Source: runner.FromCorpus, Summary: "dies", Path: "c", Rate: 0.25},
+	wrong := &triage.Finding{Source: triage.FromGenerator, Path: "w", Example: triage.Example{
+		Kind: oracles.Wrong, Title: "int32 Neg returns an operand", Summary: "y:0 = 2", Case: &corpus.Case{Run: run},
+	}}
+	findings := []*triage.Finding{
+		{Example: triage.Example{Kind: oracles.Wrong}, Known: "accepted", Path: "k"},
+		{Example: triage.Example{Kind: oracles.Error, Summary: "fails"}, Source: triage.FromCorpus, Path: "e"},
+		{Example: triage.Example{Kind: oracles.Crash, Summary: "dies", Rate: 0.25}, Source: triage.FromCorpus, Path: "c"},
 		wrong,
 	}
 	var out strings.Builder
-	printer, replay := NewPrinter(&out), func(f *runner.Finding) string { return "replay " + f.Path }
+	printer, replay := NewPrinter(&out), func(f *triage.Finding) string { return "replay " + f.Path }
 	printer.Result(&runner.Result{ID: "a.first", Verdict: runner.Fail, Findings: findings}, replay)
-	printer.Result(&runner.Result{ID: "a.second", Verdict: runner.Fail, Findings: []*runner.Finding{new(*wrong)}}, replay)
+	printer.Result(&runner.Result{ID: "a.second", Verdict: runner.Fail, Findings: []*triage.Finding{new(*wrong)}}, replay)
 	want := `fail         a.first                               0 cases in 0.0s
     - int32 Neg returns an operand
       y:0 = 2

@@ -19,6 +19,7 @@ import (
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/internal/harness/report"
 	"github.com/tfconform/conform/internal/harness/runner"
+	"github.com/tfconform/conform/internal/harness/triage"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
 )
@@ -41,7 +42,7 @@ type Fault struct {
 }
 
 // FaultOf returns a finding of one of r's results. The finding must hold its case.
-func FaultOf(r *report.Report, result *runner.Result, finding *runner.Finding) *Fault {
+func FaultOf(r *report.Report, result *runner.Result, finding *triage.Finding) *Fault {
 	return &Fault{
 		Case: finding.Case, Found: cmp.Or(oracles.Lookup(result.ID), &oracles.Property{ID: result.ID}),
 		Kind: finding.Kind, Signature: finding.Signature, Summary: finding.Summary, Detail: finding.Detail,

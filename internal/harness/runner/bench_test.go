@@ -41,8 +41,8 @@ func BenchmarkReduce(b *testing.B) {
 			var before, after, checks int
 			for b.Loop() {
 				for _, failure := range failures {
-					reduced, count := search.reduce(b.Context(), failure, true)
-					before, after, checks = before+failure.checked.Nodes(), after+reduced.checked.Nodes(), checks+count
+					reduced, count := search.options.Ledger.triage.Reduce(b.Context(), failure.Trial)
+					before, after, checks = before+failure.Case.Nodes(), after+reduced.Case.Nodes(), checks+count
 				}
 			}
 			reductions := float64(b.N * len(failures))

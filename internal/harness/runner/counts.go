@@ -3,6 +3,8 @@ package runner
 import (
 	"maps"
 	"slices"
+
+	"github.com/tfconform/conform/internal/harness/triage"
 )
 
 // Counts say what became of some cases.
@@ -40,7 +42,7 @@ type Tally struct {
 	// Discarded counts the draws that were replaced, for want of one right answer
 	// or of the property's premise.
 	Discarded int `json:"discarded"`
-	// Resembling counts the excused cases that are on no record, and only resemble an accepted fault.
+	// Resembling counts the excused cases that are on no record, and have the cause of an accepted fault.
 	Resembling int `json:"excused_by_likeness,omitempty"`
 	// Crashes counts those that did not repeat in a fresh process.
 	Crashes int `json:"unrepeated_crashes,omitempty"`
@@ -108,11 +110,11 @@ func (r *Result) Upgrade() {
 	var saved, all Counts
 	for _, f := range r.Findings {
 		failures := len(f.Saved) + f.Repeats
-		if f.Source == FromGenerator {
+		if f.Source == triage.FromGenerator {
 			failures++
 		}
-		saved.add(f.fate(), len(f.Saved))
-		all.add(f.fate(), failures)
+		saved.add(fateBy(f), len(f.Saved))
+		all.add(fateBy(f), failures)
 	}
 	r.upgrade(all)
 	if r.Corpus != nil {
@@ -132,7 +134,7 @@ func (t *Tally) upgrade(failures Counts) {
 // finding, so their counts stay as they are while some findings are new and others accepted.
 func (r *Result) recountFailures() {
 	isAnyNew := r.hasNewFinding()
-	isAnyKnown := slices.ContainsFunc(r.Findings, func(f *Finding) bool { return f.Known != "" })
+	isAnyKnown := slices.ContainsFunc(r.Findings, func(f *triage.Finding) bool { return f.Known != "" })
 	for _, c := range append(slices.Collect(maps.Values(r.Ops)), &r.Counts) {
 		switch {
 		case isAnyKnown && !isAnyNew:

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"testing"
 
@@ -9,7 +10,9 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/impl"
+	"github.com/tfconform/conform/internal/harness/triage"
 	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -48,36 +51,31 @@ func searched(t *testing.T, implementation any, seed uint64, known []KnownFault,
 	return searches, ledger
 }
 
-func wrongValues(s *Search) (patterns [][]string) {
+// sitesOf lists the site of each finding.
+func sitesOf(s *Search) (sites []string) {
 	for _, f := range s.Findings {
-		if f.Signature == "the run gives a wrong value" {
-			patterns = append(patterns, f.Features)
-		}
+		sites = append(sites, f.Causes[0].Site)
 	}
-	return patterns
+	slices.Sort(sites)
+	return sites
 }
 
 func TestEachFaultIsOneSmallFindingAndHidesNoOther(t *testing.T) {
 	faults := misreading{"Mul": "AddV2", "Abs": "Neg", "Maximum": "Minimum", "LogicalOr": "LogicalAnd"}
+	want := slices.Sorted(maps.Keys(faults))
 	for seed := range uint64(2) {
 		searches, _ := searched(t, faults, seed, nil, matchesModel, ignoresSchedule)
-		patterns := wrongValues(searches[0])
-		for op := range faults {
-			if !slices.ContainsFunc(patterns, func(pattern []string) bool { return slices.Contains(pattern, op) }) {
-				t.Errorf("seed %d: no finding has %s: %q", seed, op, patterns)
-			}
+		if got := sitesOf(searches[0]); !slices.Equal(got, want) {
+			t.Errorf("seed %d: the sites are %q, want %q", seed, got, want)
 		}
-		if len(patterns) > len(faults)+1 {
-			t.Errorf("seed %d: %d faults give %q", seed, len(faults), patterns)
-		}
-		shared := 0
 		for _, f := range searches[1].Findings {
-			if slices.ContainsFunc(searches[0].Findings, func(first *Finding) bool { return first.Name == f.Name }) {
-				shared++
+			isShared := slices.ContainsFunc(searches[0].Findings, func(first *triage.Finding) bool { return first.Name == f.Name })
+			if !isShared || f.Nodes > 5 {
+				t.Errorf("seed %d: the second property finds %s", seed, f.Show())
 			}
 		}
-		if shared < len(wrongValues(searches[1])) || shared == 0 {
-			t.Errorf("seed %d: the second property shares %d findings of %q", seed, shared, wrongValues(searches[1]))
+		if len(searches[1].Findings) == 0 {
+			t.Errorf("seed %d: the second property finds nothing", seed)
 		}
 	}
 }
@@ -87,17 +85,17 @@ func TestAKnownFaultExcusesItselfAlone(t *testing.T) {
 	first, _ := searched(t, old, 1, nil, matchesModel)
 	var known []KnownFault
 	for _, f := range first[0].Findings {
-		known = append(known, KnownFault{matchesModel, "old", f.Kind, f.Case, 0})
+		known = append(known, KnownFault{Property: matchesModel, Reason: "old", Kind: f.Kind, Case: f.Case})
 	}
 
 	again, ledger := searched(t, old, 2, known, matchesModel)
 	if again[0].Verdict != Known || len(ledger.Lapses) > 0 {
-		t.Errorf("with another seed: %s, %q, lapses %v", again[0].Verdict, wrongValues(again[0]), ledger.Lapses)
+		t.Errorf("with another seed: %s, %q, lapses %v", again[0].Verdict, sitesOf(again[0]), ledger.Lapses)
 	}
 	worse, _ := searched(t, misreading{"Abs": "Neg", "Mul": "AddV2"}, 2, known, matchesModel)
-	isNew := func(f *Finding) bool { return f.Known == "" && slices.Contains(f.Features, "Mul") }
+	isNew := func(f *triage.Finding) bool { return f.Known == "" && slices.Contains(f.Features, "Mul") }
 	if worse[0].Verdict != Fail || !slices.ContainsFunc(worse[0].Findings, isNew) {
-		t.Errorf("with a new fault: %s, %q", worse[0].Verdict, wrongValues(worse[0]))
+		t.Errorf("with a new fault: %s, %q", worse[0].Verdict, sitesOf(worse[0]))
 	}
 	mended, ledger := searched(t, misreading{}, 2, known, matchesModel)
 	if mended[0].Verdict != Pass || len(ledger.Lapses) != len(known) || ledger.Lapses[0].Verdict != Pass {
@@ -174,6 +172,11 @@ func TestRefusingWhatIsDeclaredFails(t *testing.T) {
 }
 
 func TestWhatIsLackingIsNeverSentAndAllElseIs(t *testing.T) {
+	lacks := []string{
+		spec.NonScalarPredicate, spec.NonFiniteFloat, spec.EmptyTensor, spec.ShapeChangingLoop, spec.FreeFormSwitch, spec.Recursion,
+		"zero-trip-loop", "merge-index", "several-ports", "moved-loop-variable", "constant-loop-variable", "index-out-of-range", "assert",
+	}
+	asked := append([]string{"if", "while", "frame", "direct-call"}, lacks...)
 	sentFeatures := func(lacks ...string) map[string]bool {
 		subject := &picky{Description: spec.Description{Lacks: lacks}}
 		search := NewSearch(matchesModel, oracles.NewSubject(subject, 0), Options{Seed: 1}, nil)
@@ -182,15 +185,14 @@ func TestWhatIsLackingIsNeverSentAndAllElseIs(t *testing.T) {
 		}
 		seen := map[string]bool{}
 		for _, c := range subject.sent {
-			for _, name := range matchesModel.PatternOf(c) {
+			for _, name := range oracles.OpsOf(c) {
 				seen[name] = true
+			}
+			for _, name := range asked {
+				seen[name] = seen[name] || property.HasSite(c, name)
 			}
 		}
 		return seen
-	}
-	lacks := []string{
-		spec.NonScalarPredicate, spec.NonFiniteFloat, spec.EmptyTensor, spec.ShapeChangingLoop, spec.FreeFormSwitch, spec.Recursion,
-		"zero-trip-loop", "merge-index", "several-ports", "moved-loop-variable", "constant-loop-variable", "index-out-of-range", "assert",
 	}
 	all, narrow := sentFeatures(), sentFeatures(lacks...)
 	for _, name := range lacks {
@@ -215,10 +217,13 @@ func (o overflowing) Execute(ctx context.Context, run spec.Run) ([]spec.Tensor, 
 	return o.Reference.Execute(ctx, run)
 }
 
-func TestACrashIsFoundOnceAndThenGoneAround(t *testing.T) {
-	searches, _ := searched(t, overflowing{}, 1, nil, matchesModel)
-	if s := searches[0]; len(s.Findings) != 1 || s.Generated != 1500 || s.Findings[0].Repeats > 5 {
-		t.Errorf("after %d cases there are %d findings: %+v", s.Generated, len(s.Findings), s.Findings[0].Group)
+func TestACrashIsOneFindingWhichOnlyACampaignGoesAround(t *testing.T) {
+	for _, isCampaign := range []bool{false, true} {
+		search := NewSearch(matchesModel, oracles.NewSubject(overflowing{}, 0), Options{Seed: 1, Adaptive: isCampaign}, nil)
+		search.Generate(t.Context(), 1000)
+		if len(search.Findings) != 1 || search.Steered != isCampaign || (search.Generated == 1000) != isCampaign {
+			t.Errorf("in a campaign %t, after %d cases the sites are %q", isCampaign, search.Generated, sitesOf(search))
+		}
 	}
 }
 
@@ -236,7 +241,7 @@ func (u unfed) Execute(ctx context.Context, run spec.Run) ([]spec.Tensor, error)
 	return u.Reference.Execute(ctx, run)
 }
 
-func TestAnUndeclaredPropertyIsUnsupportedThoughItsKinCrashes(t *testing.T) {
+func TestAnUndeclaredPropertyIsUnsupportedThoughAnotherCrashes(t *testing.T) {
 	searches, _ := searched(t, unfed{}, 1, nil, matchesModel, oracles.Lookup("execution.feeds-any-tensor"))
 	if searches[0].Verdict != Fail || searches[1].Verdict != Unsupported {
 		t.Errorf("got %s, then %s: %s", searches[0].Verdict, searches[1].Verdict, searches[1].Reason)
@@ -246,8 +251,8 @@ func TestAnUndeclaredPropertyIsUnsupportedThoughItsKinCrashes(t *testing.T) {
 func TestASavedCaseIsReducedLikeAnyOther(t *testing.T) {
 	search := NewSearch(matchesModel, oracles.NewSubject(misreading{"Mul": "AddV2"}, 0), Options{Jobs: 2}, nil)
 	search.Run(t.Context(), corpus.BuiltIn(), 0)
-	isSmall := func(f *Finding) bool {
-		return f.Checks > 0 && f.Nodes <= 3 && len(f.Saved) > 1 && f.Source == FromCorpus
+	isSmall := func(f *triage.Finding) bool {
+		return f.Checks > 0 && f.Nodes <= 3 && len(f.Saved) > 1 && f.Source == triage.FromCorpus
 	}
 	if !slices.ContainsFunc(search.Findings, isSmall) {
 		for _, f := range search.Findings {

@@ -4,12 +4,12 @@ package runner
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"testing"
 	"time"
 
 	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/harness/triage"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
 )
@@ -27,29 +27,18 @@ func (m misfolding) Execute(ctx context.Context, run spec.Run) ([]spec.Tensor, e
 
 func TestAFaultThatReductionsSlideIntoHidesNoOther(t *testing.T) {
 	faulty := misfolding{misreading{"Maximum": "Minimum"}}
-	mustShowBoth := func(s *Search) *Finding {
+	mustShowBoth := func(s *Search) *triage.Finding {
 		t.Helper()
-		patterns := wrongValues(s)
-		at := slices.IndexFunc(s.Findings, func(f *Finding) bool { return slices.Equal(f.Features, []string{"no-feeds"}) })
-		if at < 0 || len(patterns) != 2 || !slices.Contains(slices.Concat(patterns...), "Maximum") {
-			t.Fatalf("found %q", patterns)
+		if sites := sitesOf(s); !slices.Equal(sites, []string{"Maximum", "constants"}) {
+			t.Fatalf("found %q", sites)
 		}
+		at := slices.IndexFunc(s.Findings, func(f *triage.Finding) bool { return f.Causes[0].Site == "constants" })
 		return s.Findings[at]
 	}
 	first, _ := searched(t, faulty, 2, nil, matchesModel)
 	folded := mustShowBoth(first[0])
-	again, _ := searched(t, faulty, 2, []KnownFault{{matchesModel, "old", folded.Kind, folded.Case, 0}}, matchesModel)
+	again, _ := searched(t, faulty, 2, []KnownFault{{Property: matchesModel, Reason: "old", Kind: folded.Kind, Case: folded.Case}}, matchesModel)
 	mustShowBoth(again[0])
-}
-
-func TestManyKnownFaultsExcuseNoOther(t *testing.T) {
-	search := NewSearch(matchesModel, oracles.NewSubject(misreading{"Abs": "Neg"}, 0), Options{Seed: 1}, nil)
-	for i := range mostFindings {
-		search.Findings = append(search.Findings, &Finding{Known: "old", Group: Group{Signature: fmt.Sprint(i)}})
-	}
-	if search.Generate(t.Context(), 200); search.Verdict != Fail {
-		t.Errorf("got %s: %s", search.Verdict, search.Reason)
-	}
 }
 
 // hanging never answers.
@@ -64,25 +53,10 @@ func TestKnownHangsDoNotCutTheCorpusShort(t *testing.T) {
 	at := slices.IndexFunc(corpus.BuiltIn(), func(c *corpus.Case) bool { return matchesModel.Takes(c) && c.Want != nil })
 	saved := slices.Repeat(corpus.BuiltIn()[at:at+1], 4)
 	subject := oracles.NewSubject(hanging{}, time.Millisecond)
-	ledger := NewLedger(t.Context(), subject, []*oracles.Property{matchesModel}, Accepted{Faults: []KnownFault{{matchesModel, "old", oracles.Timeout, saved[0], 0}}}, 1)
+	ledger := NewLedger(t.Context(), subject, []*oracles.Property{matchesModel}, Accepted{Faults: []KnownFault{{Property: matchesModel, Reason: "old", Kind: oracles.Timeout, Case: saved[0]}}}, 1)
 	search := NewSearch(matchesModel, subject, Options{Ledger: ledger}, nil)
 	if search.Run(t.Context(), saved, 0); search.Verdict != Known || search.Cases != len(saved) {
 		t.Errorf("got %s after %d cases: %s", search.Verdict, search.Cases, search.Reason)
-	}
-}
-
-func TestASavedCaseIsGroupedOnlyWithAFindingThatExplainsIt(t *testing.T) {
-	for want, features := range map[int][]string{1: {"Abs", "no-feeds"}, 2: {"if", "Abs"}} {
-		findings := func() []*Finding {
-			return []*Finding{{Source: FromCorpus, Group: Group{Features: []string{"Abs"}}}, {Source: FromGenerator, Group: Group{Features: features}}}
-		}
-		search := &Search{property: matchesModel}
-		for _, f := range findings() {
-			search.add(f)
-		}
-		if merged := regroup(matchesModel.ID, findings()); len(search.Findings) != want || len(merged) != want {
-			t.Errorf("beside %q, a search has %d findings and a merge %d, want %d", features, len(search.Findings), len(merged), want)
-		}
 	}
 }
 
@@ -98,10 +72,10 @@ func TestAcceptedCrashesDoNotCutAFailingSearchShort(t *testing.T) {
 	first, _ := searched(t, brittle{}, 1, nil, matchesModel)
 	var known []KnownFault
 	for _, crash := range first[0].Findings {
-		known = append(known, KnownFault{matchesModel, "old", crash.Kind, crash.Case, 0})
+		known = append(known, KnownFault{Property: matchesModel, Reason: "old", Kind: crash.Kind, Case: crash.Case})
 	}
 	again, _ := searched(t, brittle{misreading{"Mul": "AddV2"}}, 1, known, matchesModel)
-	if s := again[0]; s.Verdict != Fail || s.Next != 1500 || s.Excused <= int(patience/3) {
+	if s := again[0]; s.Verdict != Fail || s.Next != 1500 || s.Excused <= int(triage.Patience/3) {
 		t.Errorf("%s after %d cases, %d of them excused: %s", s.Verdict, s.Next, s.Excused, s.Reason)
 	}
 }

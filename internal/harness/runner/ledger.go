@@ -6,6 +6,7 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/internal/core/retry"
+	"github.com/tfconform/conform/internal/harness/triage"
 	"github.com/tfconform/conform/oracles"
 )
 
@@ -15,7 +16,9 @@ type KnownFault struct {
 	Reason   string
 	Kind     oracles.Kind // how it fails; any way if empty
 	Case     *corpus.Case // the reproducer
-	Rate     float64      // the share of replays that fail, if the fault is intermittent
+	// Causes are those under which the fault has shown, besides that of the reproducer.
+	Causes []triage.Cause
+	Rate   float64 // the share of replays that fail, if the fault is intermittent
 }
 
 // Accepted is what a known-fault file holds.
@@ -34,52 +37,80 @@ type Lapse struct {
 	Verdict Verdict `json:"verdict"`
 }
 
-// A Ledger is what the searches of one run share: the known faults and each other's
-// findings. A fault that one property has found is not reduced again by its kin.
-// A nil Ledger holds nothing.
+// A Ledger is what the searches of one run share: the known faults and each other's findings.
 type Ledger struct {
 	Lapses []Lapse
 
-	faults   []*Finding
-	changed  []*Finding // of the reproducers that fail otherwise than was accepted
-	sources  map[*Finding]*oracles.Property
-	records  map[string]*Record // by property
-	showing  Fingerprints       // of the faults' reproducers
-	searches []*Search
+	triage  *triage.Triage
+	faults  []*triage.Finding
+	changed []*triage.Finding  // of the reproducers that fail otherwise than was accepted
+	records map[string]*Record // by property
+	showing Fingerprints       // of the faults' reproducers
 }
 
-// NewLedger replays those known faults that concern the properties. The pattern of
-// each comes from its reproducer, so one that no longer fails excuses nothing.
+// NewLedger replays those known faults that concern the properties. One that no longer fails
+// excuses nothing.
 func NewLedger(ctx context.Context, subject *oracles.Subject, properties []*oracles.Property, accepted Accepted, jobs int) *Ledger {
-	l := &Ledger{sources: map[*Finding]*oracles.Property{}, records: map[string]*Record{}, showing: Fingerprints{}}
+	l := &Ledger{triage: &triage.Triage{Subject: subject, Jobs: jobs}, records: map[string]*Record{}, showing: Fingerprints{}}
 	for _, record := range accepted.Records {
 		l.records[record.Property] = record
 	}
 	faults := slices.DeleteFunc(slices.Clone(accepted.Faults), func(fault KnownFault) bool {
-		return !slices.ContainsFunc(properties, fault.Property.IsKin)
+		return !l.concerns(fault, properties)
 	})
-	for i, o := range runRound(len(faults), jobs, func(i int) (oracles.Outcome, roundControl) {
-		ctx := ctx
-		if isSlow(faults[i].Kind) {
-			ctx = retry.Waive(ctx) // it was confirmed when it was found
-		}
-		return insist(ctx, faults[i].Property, subject, faults[i].Case, faults[i].Rate), goOn
+	for i, f := range runRound(len(faults), jobs, func(i int) (replayed, roundControl) {
+		return l.replay(ctx, faults[i]), goOn
 	}) {
 		switch fault := faults[i]; {
-		case o.Status == oracles.Failed && fault.Kind != "" && !isSameKind(o.Kind, fault.Kind):
-			f := newFinding(fault.Property, subject, FromCorpus, fault.Case, o)
-			l.changed, l.sources[f] = append(l.changed, f), fault.Property
+		case f.Finding != nil && fault.Kind != "" && !f.Kind.IsLike(fault.Kind):
+			l.changed = append(l.changed, f.Finding)
 			l.Lapses = append(l.Lapses, Lapse{fault.Property.ID, fault.Reason, fault.Case.Name, Fail})
-		case o.Status == oracles.Failed:
-			f := newFinding(fault.Property, subject, FromCorpus, fault.Case, o)
-			f.Known, f.Features = fault.Reason, slices.Concat(fault.Property.GistOf(fault.Case), o.Traits)
-			f.Rate, l.showing[fault.Case.Fingerprint()] = fault.Rate, true
-			l.faults, l.sources[f] = append(l.faults, f), fault.Property
-		case !o.IsUndeclared() && ctx.Err() == nil:
-			l.Lapses = append(l.Lapses, Lapse{fault.Property.ID, fault.Reason, fault.Case.Name, VerdictOf(o)})
+		case f.Finding != nil:
+			f.Known, f.Rate, l.showing[fault.Case.Fingerprint()] = fault.Reason, fault.Rate, true
+			if !slices.Contains(fault.Causes, f.Causes[0]) {
+				fault.Causes = slices.Concat(fault.Causes, f.Causes)
+			}
+			f.Causes, l.faults = fault.Causes, append(l.faults, f.Finding)
+			l.triage.Remember(f.Finding)
+		case !f.outcome.IsUndeclared() && ctx.Err() == nil:
+			l.Lapses = append(l.Lapses, Lapse{fault.Property.ID, fault.Reason, fault.Case.Name, VerdictOf(f.outcome)})
 		}
 	}
 	return l
+}
+
+// concerns reports whether a fault is of the stage of one of the properties, or on its record.
+func (l *Ledger) concerns(fault KnownFault, properties []*oracles.Property) bool {
+	fingerprint := fault.Case.Fingerprint()
+	return slices.ContainsFunc(properties, func(p *oracles.Property) bool {
+		return p.Stage == fault.Property.Stage || l.records[p.ID] != nil && l.records[p.ID].Faults[fingerprint]
+	})
+}
+
+type replayed struct {
+	*triage.Finding // nil unless it fails
+	outcome         oracles.Outcome
+}
+
+func (l *Ledger) replay(ctx context.Context, fault KnownFault) replayed {
+	if fault.Kind.IsSlow() {
+		ctx = retry.Waive(ctx) // it was confirmed when it was found
+	}
+	o := insist(ctx, fault.Property, l.triage.Subject, fault.Case, fault.Rate)
+	if o.Status != oracles.Failed {
+		return replayed{outcome: o}
+	}
+	return replayed{l.triage.Describe(ctx, triage.Trial{Outcome: o, Property: fault.Property, Case: fault.Case}), o}
+}
+
+// Place gives a stored finding of format 1 the cause of its case, so that it is not found again.
+func (l *Ledger) Place(ctx context.Context, f *triage.Finding, p *oracles.Property, c *corpus.Case) {
+	if len(f.Causes) > 0 || !p.Reproduces(c) || oracles.CanReplay(c) != nil {
+		return
+	}
+	if again := l.replay(ctx, KnownFault{Property: p, Kind: f.Kind, Case: c}); again.Finding != nil {
+		f.Causes = again.Causes
+	}
 }
 
 // IsMended reports whether a case that used to fail now passes.
@@ -91,7 +122,7 @@ func IsMended(ctx context.Context, p *oracles.Property, subject *oracles.Subject
 func insist(ctx context.Context, p *oracles.Property, subject *oracles.Subject, c *corpus.Case, rate float64) (o oracles.Outcome) {
 	tries := 4
 	if rate > 0 {
-		tries += int(10 / max(rate, 1.0/rateReplays)) // one in 20,000 such faults passes them all
+		tries += int(10 / max(rate, 1.0/triage.RateReplays)) // one in 20,000 such faults passes them all
 	}
 	for range tries {
 		if o = p.Replay(ctx, subject, c); o.Status != oracles.Passed {
@@ -103,48 +134,32 @@ func insist(ctx context.Context, p *oracles.Property, subject *oracles.Subject, 
 
 // KnownOnly returns a ledger of the same known faults, which no search has joined.
 func (l *Ledger) KnownOnly() *Ledger {
-	return &Ledger{faults: l.faults, sources: l.sources, records: l.records, showing: l.showing}
-}
-
-func (l *Ledger) known(p *oracles.Property) []*Finding {
-	if l == nil {
-		return nil
+	own := &Ledger{triage: &triage.Triage{Subject: l.triage.Subject, Jobs: l.triage.Jobs}, records: l.records, showing: l.showing}
+	for _, fault := range l.faults {
+		f := *fault
+		own.faults = append(own.faults, &f)
+		own.triage.Remember(&f)
 	}
-	return slices.DeleteFunc(slices.Clone(l.faults), func(f *Finding) bool { return !p.IsKin(l.sources[f]) })
-}
-
-func (l *Ledger) kin(s *Search) []*Search {
-	if l == nil {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Clone(l.searches), func(other *Search) bool { return other == s || !s.property.IsKin(other.property) })
+	return own
 }
 
 // join says which of a search's earlier findings are known, and gives it the known
 // faults of its own property.
 func (l *Ledger) join(s *Search) {
-	known := l.known(s.property)
 	for _, f := range s.Findings {
-		f.Known = ""
-		accepts := func(fault *Finding) bool {
-			return fault.Name == f.Name || fault.mayTakeIn(f) && fault.explains(f.Group)
+		accepts := func(fault *triage.Finding) bool {
+			return fault.Name == f.Name || !f.IsRegression && fault.IsSameFault(f)
 		}
-		if at := slices.IndexFunc(known, accepts); at >= 0 {
-			f.Known = known[at].Known
-		}
-	}
-	for _, fault := range known {
-		if l.sources[fault] == s.property {
-			s.adopt(fault)
+		if at := slices.IndexFunc(l.faults, accepts); at >= 0 {
+			f.Known = l.faults[at].Known
+		} else {
+			f.Known = ""
+			l.triage.Remember(f)
 		}
 	}
-	if l == nil {
-		return
-	}
-	for _, f := range l.changed {
-		if l.sources[f] == s.property {
-			s.add(f)
+	for _, f := range slices.Concat(l.faults, l.changed) {
+		if f.Property == s.ID {
+			l.triage.Remember(s.adopt(f, 0))
 		}
 	}
-	l.searches = append(l.searches, s)
 }

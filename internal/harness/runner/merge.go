@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/tfconform/conform/internal/harness/triage"
 	"github.com/tfconform/conform/oracles"
 )
 
@@ -26,7 +27,7 @@ func Merge(results []*Result) (merged *Result, repeats []*Result) {
 		return cmp.Or(cmp.Compare(b.Next, a.Next), cmp.Compare(b.Cases, a.Cases))
 	})
 	merged = &Result{ID: results[0].ID, Verdict: Unsupported, Lacks: results[0].Lacks}
-	var findings []*Finding
+	var findings []*triage.Finding
 	for _, r := range results {
 		if r.Corpus != nil && (merged.Corpus == nil || r.Corpus.Cases > merged.Corpus.Cases) {
 			merged.Corpus, merged.Undeclared = r.Corpus, r.Undeclared
@@ -57,7 +58,7 @@ func Merge(results []*Result) (merged *Result, repeats []*Result) {
 		return cmp.Or(cmp.Compare(a.Seed, b.Seed), cmp.Compare(a.Shard.offset, b.Shard.offset))
 	})
 	// The findings of a repeat count even where its verdict does not.
-	if merged.Findings = regroup(merged.ID, findings); len(merged.Findings) > 0 && Worse(merged.Verdict, Known) != merged.Verdict {
+	if merged.Findings = union(findings); len(merged.Findings) > 0 && Worse(merged.Verdict, Known) != merged.Verdict {
 		merged.Verdict, merged.Reason = Known, ""
 	}
 	if best := merged.bestVerdict(); best != Pass {
@@ -74,6 +75,7 @@ func (r *Result) addCounts(other *Result) {
 	r.Generated += other.Generated
 	r.Next += other.Next
 	r.Seconds += other.Seconds
+	r.TriageChecks += other.TriageChecks
 	r.Streams = append(r.Streams, other.Streams...)
 	for name, score := range other.Scores {
 		r.addScores([]oracles.Score{{Name: name, Hits: score.Hits, Of: score.Of}})
@@ -84,56 +86,54 @@ func (r *Result) addCounts(other *Result) {
 	}
 }
 
-// bestFirst sorts findings so that none has to give way to a later one, and the order
-// of the shards does not count.
-func bestFirst(findings []*Finding) []*Finding {
-	return slices.SortedStableFunc(slices.Values(findings), func(a, b *Finding) int {
-		switch {
-		case a.isBetterThan(b):
-			return -1
-		case b.isBetterThan(a):
-			return 1
-		}
-		return cmp.Compare(a.Path, b.Path)
+// bestFirst prefers a generated finding, then a small one. The order of the shards does not count.
+func bestFirst(findings []*triage.Finding) []*triage.Finding {
+	rank := func(f *triage.Finding) int { return slices.Index([]string{triage.FromGenerator}, f.Source) }
+	return slices.SortedStableFunc(slices.Values(findings), func(a, b *triage.Finding) int {
+		return cmp.Or(rank(b)-rank(a), a.Nodes-b.Nodes, cmp.Compare(a.Path, b.Path))
 	})
 }
 
-// regroup groups findings as a search does. A known fault stays apart, so that it
-// excuses nothing that a search has taken for new.
-func regroup(id string, findings []*Finding) []*Finding {
-	search, kept := &Search{property: oracles.Lookup(id)}, []*Finding{}
-	for _, f := range bestFirst(findings) {
-		switch at := slices.IndexFunc(kept, func(old *Finding) bool { return old.Path == f.Path }); {
-		case f.Known == "":
-			search.add(f, f.Saved...)
-		case at < 0:
-			kept = append(kept, f)
-		default:
-			kept[at].Saved, kept[at].Repeats = append(kept[at].Saved, f.Saved...), kept[at].Repeats+f.Repeats
-		}
+// canMerge keeps a known fault apart, so that it excuses nothing that a search has taken for new.
+func canMerge(a, b *triage.Finding) bool {
+	if a.Known != "" || b.Known != "" {
+		return a.Path == b.Path && fateBy(a) == fateBy(b)
 	}
-	kept = append(kept, search.Findings...)
-	for _, f := range kept {
-		f.Saved = slices.Compact(slices.Sorted(slices.Values(f.Saved)))
+	return a.Path == b.Path || a.IsSameFault(b)
+}
+
+// union keeps the best finding of each fault.
+func union(findings []*triage.Finding) []*triage.Finding {
+	kept := []*triage.Finding{}
+	for _, f := range bestFirst(findings) {
+		at := slices.IndexFunc(kept, func(best *triage.Finding) bool { return canMerge(best, f) })
+		if at < 0 {
+			kept = append(kept, f)
+			continue
+		}
+		best := kept[at]
+		best.Saved = slices.Compact(slices.Sorted(slices.Values(slices.Concat(best.Saved, f.Saved))))
+		best.Repeats += f.Repeats
 	}
 	return kept
 }
 
-// ShareFindings gives a merged result the best finding of its kin, itself included,
-// for each of its own, as the searches of one run share theirs.
-func (r *Result) ShareFindings(kin []*Result) {
-	var shared []*Finding
-	for _, other := range kin {
-		shared = append(shared, other.Findings...)
+// ShareFindings gives all results that have a fault the best finding of it, as the searches
+// of one run share theirs.
+func ShareFindings(results []*Result) {
+	var all []*triage.Finding
+	for _, r := range results {
+		all = append(all, r.Findings...)
 	}
-	shared = bestFirst(slices.DeleteFunc(shared, func(f *Finding) bool { return f.Source != FromGenerator || f.Known != "" }))
-	for i, own := range r.Findings {
-		if at := slices.IndexFunc(shared, func(f *Finding) bool { return f.explains(own.Group) }); at >= 0 && own.Known == "" {
-			adopted := *shared[at]
-			adopted.Saved, adopted.Repeats, r.Findings[i] = own.Saved, own.Repeats, &adopted
+	all = bestFirst(all)
+	for _, r := range results {
+		for i, own := range r.Findings {
+			best := all[slices.IndexFunc(all, func(f *triage.Finding) bool { return canMerge(f, own) })].Share()
+			best.Saved, best.Repeats, best.Source, best.Position = own.Saved, own.Repeats, own.Source, own.Position
+			r.Findings[i] = best
 		}
+		r.Findings = union(r.Findings)
 	}
-	r.Findings = regroup(r.ID, r.Findings)
 }
 
 // MissingShards returns the shards that the streams lack, of the seeds that they

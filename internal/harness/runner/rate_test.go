@@ -45,7 +45,7 @@ var largeLowerings = sync.OnceValues(func() (positions []int, nodes int) {
 	const count, fewestNodes = 2000, 25
 	search := searchLowerings(1)
 	for position := 0; len(positions) < count; position++ {
-		if size := search.generate(context.Background(), position).checked.Nodes(); size >= fewestNodes {
+		if size := search.generate(context.Background(), position).Case.Nodes(); size >= fewestNodes {
 			positions, nodes = append(positions, position), nodes+size
 		}
 	}

@@ -109,7 +109,7 @@ func (s *Search) keepRecord(t trial, fate Counts) {
 	case s.Record == nil || s.options.Adaptive && t.standing != isNew:
 	case fate.Passed > 0 && len(s.Record.Passed) < mostRecorded:
 		s.Record.Passed[t.fingerprint] = true
-		if t.draft != nil {
+		if t.isGenerated {
 			s.Record.Cases = t.position + 1
 		}
 	case fate.Failed+fate.Excused > 0:

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfconform/conform/impl"
 	"github.com/tfconform/conform/internal/core/retry"
+	"github.com/tfconform/conform/internal/harness/triage"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
@@ -44,28 +45,13 @@ func TestOnlyTheEndOfAReductionIsConfirmedUnlessThatFails(t *testing.T) {
 	}
 }
 
-func TestShowsAgreesWithThePattern(t *testing.T) {
-	for _, p := range []*oracles.Property{matchesModel, oracles.Lookup("lowering.preserves-results")} {
-		search := NewSearch(p, oracles.NewSubject(impl.Reference{}, 0), Options{Seed: 1}, nil)
-		for position := range 50 {
-			c := search.generate(t.Context(), position).checked
-			pattern, shows := p.PatternOf(c), p.Shows(c)
-			for _, name := range append([]string{"AddV2", "Const", "zero-trip-loop", "control-input", "no-feeds"}, oracles.FeatureNames...) {
-				if got := shows(append([]string{name}, pattern...)); got != slices.Contains(pattern, name) {
-					t.Errorf("%s: a case with the pattern %q shows %s: %t", p.ID, pattern, name, got)
-				}
-			}
-		}
-	}
-}
-
 func TestMergingSumsTheRepeatsOfDistinctStreams(t *testing.T) {
 	result := func(seed uint64, repeats int) *Result {
-		f := &Finding{Source: FromGenerator, Path: "findings/a", Repeats: repeats, Group: Group{Features: []string{"Abs"}}}
-		return &Result{ID: matchesModel.ID, Verdict: Fail, Streams: []Stream{{Seed: seed}}, Findings: []*Finding{f}}
+		f := &triage.Finding{Source: triage.FromGenerator, Path: "findings/a", Repeats: repeats, Causes: []triage.Cause{{Site: "Abs"}}}
+		return &Result{ID: matchesModel.ID, Verdict: Fail, Streams: []Stream{{Seed: seed}}, Findings: []*triage.Finding{f}}
 	}
 	merged, _ := Merge([]*Result{result(1, 3), result(2, 4), result(2, 4)})
-	if merged.ShareFindings([]*Result{merged}); len(merged.Findings) != 1 || merged.Findings[0].Repeats != 7 {
+	if ShareFindings([]*Result{merged}); len(merged.Findings) != 1 || merged.Findings[0].Repeats != 7 {
 		t.Errorf("got %d findings, the first with %d repeats", len(merged.Findings), merged.Findings[0].Repeats)
 	}
 }
@@ -73,7 +59,7 @@ func TestMergingSumsTheRepeatsOfDistinctStreams(t *testing.T) {
 func TestAnInterruptedRepeatKeepsItsKnownFaultFromPassing(t *testing.T) {
 	whole := &Result{ID: matchesModel.ID, Verdict: Pass, Next: 100, Streams: []Stream{{}}}
 	whole.countCases(Counts{Passed: 100}, nil)
-	cut := &Result{ID: matchesModel.ID, Verdict: Inconclusive, Next: 10, Streams: []Stream{{}}, Findings: []*Finding{{Known: "old", Path: "findings/a"}}}
+	cut := &Result{ID: matchesModel.ID, Verdict: Inconclusive, Next: 10, Streams: []Stream{{}}, Findings: []*triage.Finding{{Known: "old", Path: "findings/a"}}}
 	if merged, _ := Merge([]*Result{whole, cut}); merged.Verdict != Known || len(merged.Findings) != 1 {
 		t.Errorf("got %s with %d findings", merged.Verdict, len(merged.Findings))
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
 	"github.com/tfconform/conform/internal/core/retry"
+	"github.com/tfconform/conform/internal/harness/triage"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
 )
@@ -65,17 +66,23 @@ type Search struct {
 	mutations *rapid.Generator[oracles.Draft] // nil if there is nothing to mutate
 	batches   batchGenerators
 	ahead     sync.Map // the first drawing of some positions that are soon to be checked
+	guarded   int      // how many positions of the recorded stream are done
+	postponed []trial  // saved cases that fail and cannot be reduced
 	outside   bool     // whether no case could be drawn within the subject's description
 }
 
 // NewSearch begins a search, or goes on with an earlier one if that is not nil.
 func NewSearch(p *oracles.Property, s *oracles.Subject, options Options, earlier *Result) *Search {
 	search := &Search{
-		Result:   Result{ID: p.ID, Findings: []*Finding{}},
+		Result:   Result{ID: p.ID, Findings: []*triage.Finding{}},
 		property: p, subject: s, options: options,
 		drafts:    p.Drafts(generators.Settings{Subject: s.Description}),
 		mutations: p.Mutations(options.Sources),
 	}
+	if options.Ledger == nil {
+		search.options.Ledger = NewLedger(context.Background(), s, nil, Accepted{}, options.Jobs)
+	}
+	search.options.Ledger.triage.Deadline = options.Deadline
 	if earlier != nil {
 		search.Result = *earlier
 	}
@@ -86,7 +93,7 @@ func NewSearch(p *oracles.Property, s *oracles.Subject, options Options, earlier
 		search.Record = newRecord(p.ID, options.Seed)
 	}
 	if search.Applies() {
-		options.Ledger.join(search)
+		search.options.Ledger.join(search)
 		search.recountFailures()
 	}
 	search.judge()
@@ -99,34 +106,12 @@ func (s *Search) Applies() bool { return len(s.property.Lacks(s.subject)) == 0 }
 // Drafts returns the generator of the search's cases.
 func (s *Search) Drafts() *rapid.Generator[oracles.Draft] { return s.drafts }
 
-// A cost is a share of the patience that one step of a search has with an
-// implementation that keeps hanging or dying. It is counted, not timed, so that
-// the step ends at the same case on every machine.
-type cost int
-
-const patience cost = 60
-
-func costOf(o oracles.Outcome) cost {
-	switch {
-	case o.Kind == oracles.Timeout:
-		return 30
-	case o.Status == oracles.Inconclusive:
-		return 6
-	case o.Kind == oracles.Crash:
-		return 3
-	}
-	return 0
-}
-
-// A trial is one checked case.
+// A trial is one checked case, and where it came from.
 type trial struct {
-	oracles.Outcome
-	draft       oracles.Draft // nil for a saved case
-	position    int           // in the stream
-	given       *corpus.Case
-	checked     *corpus.Case // that, or one that shows its failure more directly
+	triage.Trial
+	isGenerated bool
+	position    int // in the stream
 	features    oracles.Features
-	pattern     []string // of checked, once a failure is being recorded
 	discarded   int
 	isMutation  bool
 	ops         []string // of the case's graph
@@ -134,7 +119,7 @@ type trial struct {
 	isSteered   bool
 	isGuard     bool // it counts only if it fails
 	standing    standing
-	fingerprint string // of given, where it is needed
+	fingerprint string // of the case, where it is needed
 	// nothingLeft, if set, says why no further draw is of use.
 	nothingLeft string
 }
@@ -143,7 +128,8 @@ type trial struct {
 func (s *Search) Run(ctx context.Context, saved []*corpus.Case, count int) {
 	s.replay(ctx, saved)
 	s.Generate(ctx, count)
-	s.Guard(ctx)
+	s.recordPostponed(ctx)
+	s.Guard(ctx, count)
 	if !s.Applies() {
 		return
 	}
@@ -163,13 +149,26 @@ func (s *Search) replay(ctx context.Context, cases []*corpus.Case) {
 	s.step(ctx, &done, len(cases), func(int) int { return roundSize }, func(ctx context.Context, i int) trial {
 		saved := cases[i]
 		o := s.property.Replay(ctx, s.subject, saved)
-		return trial{Outcome: o, given: saved, checked: saved, ops: oracles.OpsOf(saved)}
+		t := trial{Trial: triage.Trial{Outcome: o, Property: s.property, Case: saved}, ops: oracles.OpsOf(saved)}
+		t.Draft = s.reducible(ctx, t.Trial)
+		return t
 	})
 	if s.Applies() {
 		s.Unreached += len(cases) - done
 	}
 	s.Corpus = &Tally{}
 	s.Corpus.Add(&s.Tally, 1)
+}
+
+// recordPostponed explains the saved cases that cannot be reduced. They come last, since a reduced
+// case of the same fault is the better finding.
+func (s *Search) recordPostponed(ctx context.Context) {
+	for _, t := range s.postponed {
+		fate := s.recordFailure(ctx, t)
+		s.settle(t, fate)
+		s.Corpus.countCases(fate, t.ops)
+	}
+	s.postponed = nil
 }
 
 // Generate checks the next count cases of the seed's stream.
@@ -188,19 +187,17 @@ func (s *Search) Turn() int { return roundAt(s.Next) }
 // Try checks one draft from Drafts.
 func (s *Search) Try(ctx context.Context, draft oracles.Draft) {
 	if c, decided := draft.Case(); decided {
-		s.step(ctx, new(int), 1, roundAt, func(ctx context.Context, _ int) trial { return s.check(ctx, draft, c) })
+		d := drawing{draft: draft, given: c, features: oracles.FeaturesOf(c)}
+		s.step(ctx, new(int), 1, roundAt, func(ctx context.Context, _ int) trial { return s.check(ctx, d) })
 	}
 }
 
-func (s *Search) check(ctx context.Context, draft oracles.Draft, c *corpus.Case) trial {
-	return s.checkDrawing(ctx, drawing{draft: draft, given: c, features: oracles.FeaturesOf(c)})
-}
-
-func (s *Search) checkDrawing(ctx context.Context, d drawing) trial {
-	o := s.property.Check(ctx, s.subject, d.given)
+func (s *Search) check(ctx context.Context, d drawing) trial {
 	return trial{
-		Outcome: o, draft: d.draft, given: d.given, checked: cmp.Or(o.Shown, d.given),
-		features: d.features, discarded: d.attempt, isMutation: d.isMutation, ops: oracles.OpsOf(d.given),
+		Trial: triage.Trial{
+			Outcome: s.property.Check(ctx, s.subject, d.given), Property: s.property, Case: d.given, Draft: d.draft,
+		},
+		isGenerated: true, features: d.features, discarded: d.attempt, isMutation: d.isMutation, ops: oracles.OpsOf(d.given),
 	}
 }
 
@@ -221,8 +218,8 @@ func (s *Search) step(ctx context.Context, next *int, end int, round func(positi
 	expired := func() bool {
 		return ctx.Err() != nil || !s.options.Deadline.IsZero() && time.Now().After(s.options.Deadline)
 	}
-	for spent := cost(0); *next < end && !expired(); {
-		if spent >= patience {
+	for spent := triage.Cost(0); *next < end && !expired(); {
+		if spent >= triage.Patience {
 			s.Reason = cmp.Or(s.Reason, "stopped early, because the implementation keeps crashing or hanging")
 			break
 		}
@@ -240,10 +237,10 @@ func (s *Search) step(ctx context.Context, next *int, end int, round func(positi
 			switch {
 			case ctx.Err() != nil:
 				return t, endBefore
-			case costOf(t.Outcome) > 0, t.nothingLeft != "":
+			case triage.CostOf(t.Outcome) > 0, t.nothingLeft != "":
 				return t, endAfter
 			case t.Status != oracles.Failed:
-				t.given, t.checked = nil, nil // a round holds on only to what it needs
+				t.Case, t.Shown = nil, nil // a round holds on only to what it needs
 			}
 			return t, goOn
 		}) {
@@ -258,11 +255,11 @@ func (s *Search) step(ctx context.Context, next *int, end int, round func(positi
 			excusedBefore := s.Excused
 			s.record(ctx, t)
 			// Accepted faults must not keep the rest from being checked, but generated hangs could take hours.
-			if s.Excused == excusedBefore || t.draft != nil && t.Kind == oracles.Timeout {
-				spent += costOf(t.Outcome)
+			if s.Excused == excusedBefore || t.isGenerated && t.Kind == oracles.Timeout {
+				spent += triage.CostOf(t.Outcome)
 			}
 			*next++
-			if t.Status == oracles.Failed && s.options.Found != nil && slices.ContainsFunc(s.Findings, func(f *Finding) bool { return f.Path == "" }) {
+			if t.Status == oracles.Failed && s.options.Found != nil && slices.ContainsFunc(s.Findings, func(f *triage.Finding) bool { return f.Path == "" }) {
 				s.judge()
 				s.options.Found(s)
 			}
@@ -301,14 +298,23 @@ func (s *Search) record(ctx context.Context, t trial) {
 	case s.Cases+s.Inconclusive == 0:
 		s.Reason = ""
 	}
-	if t.draft != nil && fate.checked() > 0 {
+	if t.isGenerated && fate.checked() > 0 {
 		s.Generated++
 		s.addScores(t.Scores)
 		s.count(t.features)
 	}
-	if t.Status == oracles.Failed {
-		fate = s.recordFailure(ctx, t)
+	switch {
+	case t.Status != oracles.Failed:
+		s.settle(t, fate)
+	case t.Draft == nil && t.standing != isOld && !t.Kind.IsSlow():
+		s.postponed = append(s.postponed, t)
+	default:
+		s.settle(t, s.recordFailure(ctx, t))
 	}
+}
+
+// settle counts a case whose fate is known.
+func (s *Search) settle(t trial, fate Counts) {
 	if fate.Excused > 0 && t.standing == isUnrecorded {
 		s.Resembling++
 	}

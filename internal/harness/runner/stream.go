@@ -16,9 +16,9 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
-	"github.com/tfconform/conform/internal/core/retry"
+	"github.com/tfconform/conform/internal/harness/triage"
 	"github.com/tfconform/conform/oracles"
-	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/oracles/property"
 )
 
 // hash is the stream's one source of chance.
@@ -112,32 +112,36 @@ func (s *Search) seeksNovelty(position int) bool {
 	return s.options.Adaptive && s.Coverage != nil && s.hash("/novel", position)%8 == 0
 }
 
+// resemblesSlowFinding reports whether a case has all that a crash or hang of this search had.
+func (s *Search) resemblesSlowFinding(c *corpus.Case) bool {
+	return slices.ContainsFunc(s.Findings, func(f *triage.Finding) bool {
+		lacks := func(site string) bool { return !property.HasSite(c, site) }
+		hasLooks := f.Label != "" || len(f.Features) > 0
+		return f.Kind.IsSlow() && hasLooks && f.Label == c.Cause && !slices.ContainsFunc(f.Features, lacks)
+	})
+}
+
 func (s *Search) generate(ctx context.Context, position int) trial {
-	const detours, looksForNovelty = 30, 8
-	var spent cost
-	avoided, undeclared := false, ""
-	established, isSteered := s.steady(isUnrecorded), false
-	// Half of a campaign's cases go around what has been found, so that it hides nothing else.
-	goesAround, seeksNovelty := s.options.Adaptive && s.hash("/around", position)%2 == 0, s.seeksNovelty(position)
-	// The pass rate of a run may go on a certificate, so it goes only around the crashes that fail it.
-	shunned := slices.DeleteFunc(slices.Clone(established), func(f *Finding) bool { return f.Known != "" && !s.options.Adaptive })
-	isWanted := func(d drawing) bool {
-		slow, quick := s.foreseen(d.given, shunned, goesAround && d.attempt < detours)
-		avoided, isSteered = avoided || slow, isSteered || slow || quick
-		return !slow && !quick &&
-			(!seeksNovelty || d.attempt >= looksForNovelty || s.Coverage.hasRarePair(d.features, s.Generated))
-	}
+	const looksAround, looksForNovelty = 30, 8
+	var spent triage.Cost
+	undeclared, isSteered := "", false
+	// A campaign mostly keeps clear of its crashes and hangs, which would take all its time. A run never adapts.
+	goesAround, seeksNovelty := s.options.Adaptive && s.hash("/around", position)%16 != 0, s.seeksNovelty(position)
 	first := s.firstDrawing(position)
 	if first.given == nil && s.subject.IsPartial() {
 		undeclared = "nothing that is declared meets the property's premise"
 	}
 	for d := first; d.given != nil; d = s.drawDecided(position, d.attempt+1) {
-		if !isWanted(d) {
+		if goesAround && d.attempt < looksAround && s.resemblesSlowFinding(d.given) {
+			isSteered = true
 			continue
 		}
-		t := s.checkExpecting(ctx, d, established)
+		if seeksNovelty && d.attempt < looksForNovelty && !s.Coverage.hasRarePair(d.features, s.Generated) {
+			continue
+		}
+		t := s.check(s.options.Ledger.expecting(ctx, s.property, d.given), d)
 		t.position, t.isSteered = position, isSteered
-		if spent += costOf(t.Outcome); t.Status == oracles.Vacuous && spent > patience/6 {
+		if spent += triage.CostOf(t.Outcome); t.Status == oracles.Vacuous && spent > triage.Patience/6 {
 			t.Status = oracles.Inconclusive
 		}
 		if t.IsUndeclared() {
@@ -151,39 +155,10 @@ func (s *Search) generate(ctx context.Context, position int) trial {
 	case undeclared != "" && s.Generated+s.Unsupported == 0 && position == s.options.Shard.position(s.Next):
 		t.Status, t.nothingLeft = oracles.Unsupported, "its cases lie outside the implementation or the profile: "+undeclared
 		return t
-	case avoided:
-		t.nothingLeft = "stopped early, because every further case would repeat a crash or hang that is found"
 	case undeclared != "":
 		t.Status = oracles.Vacuous
 		return t
 	}
 	t.Status, t.Summary = oracles.Inconclusive, fmt.Sprintf("%d cases in a row did not meet the property's premise", attempts)
-	return t
-}
-
-// checkExpecting does not confirm a crash or hang that a finding accounts for, which would cost
-// another process and twice the deadline.
-func (s *Search) checkExpecting(ctx context.Context, d drawing, established []*Finding) trial {
-	if isExpected, _ := s.foreseen(d.given, established, false); isExpected {
-		t := s.checkDrawing(retry.Waive(ctx), d)
-		if !isSlow(t.Kind) {
-			return t
-		}
-		t.pattern = s.property.PatternOf(t.checked)
-		isExplained := slices.ContainsFunc(established, func(f *Finding) bool { return f.explains(t.group()) })
-		if isExplained && !s.options.Ledger.hasPassed(s.property, d.given) {
-			return t
-		}
-		return s.confirm(ctx, d, t)
-	}
-	return s.checkDrawing(ctx, d)
-}
-
-// confirm checks a case again after an unconfirmed crash or hang. A crash is kept on record.
-func (s *Search) confirm(ctx context.Context, d drawing, first trial) trial {
-	t := s.checkDrawing(ctx, d)
-	if first.Kind == oracles.Crash && !isSlow(t.Kind) {
-		t.crashes = append(t.crashes, fmt.Errorf("%w: %s", spec.ErrCrash, first.Message()))
-	}
 	return t
 }

@@ -20,7 +20,7 @@ func TestTheStreamOfCasesIsPinned(t *testing.T) {
 			t.Fatal(err)
 		}
 		search := NewSearch(properties[0], oracles.NewSubject(impl.Reference{}, 0), Options{Seed: DefaultSeed}, nil)
-		if got := search.generate(t.Context(), 7).checked.Fingerprint(); got != want {
+		if got := search.generate(t.Context(), 7).Case.Fingerprint(); got != want {
 			t.Errorf("%s: case 7 is %s, want %s", id, got, want)
 		}
 	}

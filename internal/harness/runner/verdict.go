@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfconform/conform/internal/harness/triage"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/oracles/deadness"
 )
@@ -203,7 +204,7 @@ const (
 func (r *Result) PassedGenerated() int { return r.generatedTally().Passed }
 
 func (r *Result) hasNewFinding() bool {
-	return slices.ContainsFunc(r.Findings, func(f *Finding) bool { return f.Known == "" })
+	return slices.ContainsFunc(r.Findings, func(f *triage.Finding) bool { return f.Known == "" })
 }
 
 func judgePrecision(score *Score, floor float64) (Verdict, string) {

@@ -6,6 +6,7 @@ import (
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/internal/graphtext"
 	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -47,7 +48,7 @@ func TestAWrongValueIsNamedByItsCause(t *testing.T) {
 		{loop, -7, 0, nil, "While gives a wrong value"},
 		{"y = Identity x", -7, 0, nil, "int32 Identity gives a wrong value"},
 	} {
-		o := oracles.Outcome{Kind: oracles.Wrong, At: "y:0", Got: []spec.Tensor{spec.Scalar(test.got)}}
+		o := oracles.Outcome{Failure: property.Failure{Kind: oracles.Wrong, At: "y:0"}, Got: []spec.Tensor{spec.Scalar(test.got)}}
 		if got := Of(caseOf(test.nodes, test.want), o, test.site); got != test.title {
 			t.Errorf("%q gives %q, want %q", test.nodes, got, test.title)
 		}

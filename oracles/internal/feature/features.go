@@ -149,3 +149,11 @@ func (f Set) Names() (names []string) {
 	}
 	return names
 }
+
+// Among returns those of the named features that a graph case has.
+func Among(c *corpus.Case, names ...string) []string {
+	in := inspect(c)
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return !slices.ContainsFunc(All, func(f Feature) bool { return f.Name == name && f.holds(in) })
+	})
+}

@@ -30,23 +30,23 @@ func Compare(activity string, c *corpus.Case, got []spec.Tensor, err error) prop
 		}
 		return o
 	case c.Error != spec.OK:
-		return property.Wrongf(activity+" misses an error", "%s gives %v, want the error %v", activity, got, c.Error)
+		return property.Wrongf(property.MissesError, "%s gives %v, want the error %v", activity, got, c.Error).In(activity)
 	case len(got) != len(c.Fetches):
-		return property.Wrongf(activity+" miscounts", "%s gives %d tensors for %d fetches", activity, len(got),
-			len(c.Fetches))
+		return property.Wrongf("miscounts", "%s gives %d tensors for %d fetches", activity, len(got), len(c.Fetches)).
+			In(activity)
 	}
 	for i, want := range c.Want {
 		difference := c.Difference(i, got[i])
 		if difference == nil {
 			continue
 		}
-		signature := "a wrong value"
+		symptom := property.WrongValue
 		if want.IsDead() {
-			signature = "a value for a dead tensor"
+			symptom = property.WronglyLive
 		} else if got[i].IsDead() {
-			signature = "a dead tensor for a value"
+			symptom = property.WronglyDead
 		}
-		o := property.Wrongf(activity+" gives "+signature, "%s gives %s = %v", activity, c.Fetches[i], difference)
+		o := property.Wrongf(symptom, "%s gives %s = %v", activity, c.Fetches[i], difference).In(activity + " gives")
 		o.At, o.Got, o.Detail = c.Fetches[i], got, diffOutputs(c, got)
 		return o
 	}

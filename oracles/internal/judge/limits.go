@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -9,13 +10,17 @@ import (
 	"github.com/tfconform/conform/spec/limits"
 )
 
-// HeedingLimits joins lists, and puts the Check of each property under withinLimits.
-func HeedingLimits(lists ...[]*property.Property) []*property.Property {
+// Component joins the lists of a stage's properties, and puts the Check of each under withinLimits.
+// A failure is of that stage, unless the Check says otherwise.
+func Component(stage property.Stage, lists ...[]*property.Property) []*property.Property {
 	properties := slices.Concat(lists...)
 	for _, p := range properties {
 		check := p.Check
+		p.Stage = stage
 		p.Check = func(ctx context.Context, s *property.Subject, c *corpus.Case) property.Outcome {
-			return withinLimits(ctx, c, func(ctx context.Context) property.Outcome { return check(ctx, s, c) })
+			o := withinLimits(ctx, c, func(ctx context.Context) property.Outcome { return check(ctx, s, c) })
+			o.Stage = cmp.Or(o.Stage, stage)
+			return o
 		}
 	}
 	return properties

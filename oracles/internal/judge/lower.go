@@ -25,7 +25,7 @@ func LowerRightly(ctx context.Context, s *property.Subject, c *corpus.Case) (*co
 		return nil, o
 	}
 	if err := answers.CheckFrames(lowered.Graph); err != nil {
-		return nil, property.Wrongf("ill-formed once lowered", "the lowered graph is ill-formed: %v", err).
+		return nil, property.Wrongf(property.IllFormed, "the lowered graph is ill-formed: %v", err).
 			Phrased("lowering %s gives an ill-formed graph")
 	}
 	if o := RunLoweredOnModel(c, *lowered); o.Status != property.Passed {
@@ -64,7 +64,7 @@ func LowerWith(
 			if c.Error != spec.OK && len(subgraph.CustomOps(subgraph.WithNodes(c.Graph, []*pb.NodeDef{n}))) > 0 {
 				continue // the case is about an unknown op, which lowering may leave for the run to refuse
 			}
-			return nil, property.Wrongf("not lowered", "lowering leaves node %q, whose op is %s", n.GetName(),
+			return nil, property.Wrongf(property.LeavesNode, "lowering leaves node %q, whose op is %s", n.GetName(),
 				n.GetOp()).
 				Phrased("lowering leaves %s")
 		}
@@ -107,7 +107,7 @@ func RunLoweredOnModel(c *corpus.Case, lowered spec.Run) property.Outcome {
 			trace, err = answers.RunModel(lowered, opts)
 		}
 		if errors.Is(err, model.ErrTooLong) {
-			return property.Wrongf("endless once lowered", "%s does not end", activity).
+			return property.Wrongf(property.Endless, "%s does not end", activity).
 				Phrased("lowering %s gives a graph that never ends")
 		}
 	}

@@ -12,10 +12,10 @@ func RefusalFails(activity string, o property.Outcome) property.Outcome {
 	if o.Status != property.Unsupported || o.IsUndeclared() {
 		return o
 	}
-	signature := activity + " is refused"
-	summary := signature + ", though all it needs is declared: " + o.Summary
-	return property.Outcome{Status: property.Failed, Kind: property.Error, Signature: signature, Summary: summary,
-		Err: o.Err}
+	o.Status, o.Failure, o.Words = property.Failed, property.Failure{Kind: property.Error, Symptom: property.Refuses}, o.Summary
+	o = o.In(activity)
+	o.Summary = o.Signature + ", though all it needs is declared: " + o.Summary
+	return o
 }
 
 // RefusesOnlyTheFlaw judges an error that a clause allows with any code. The error counts as a refusal
@@ -29,7 +29,7 @@ func RefusesOnlyTheFlaw(ctx context.Context, activity string, askSound func(cont
 
 // Refusal holds an activity's error against the one that the case must give.
 func Refusal(activity string, c *corpus.Case, err error) property.Outcome {
-	o := property.Wrongf(activity+" misses an error", "%s succeeds, want the error %v", activity, c.Error)
+	o := property.Wrongf(property.MissesError, "%s succeeds, want the error %v", activity, c.Error).In(activity)
 	if err != nil {
 		o = Compare(activity, c, nil, err)
 	}

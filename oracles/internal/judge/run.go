@@ -2,14 +2,10 @@ package judge
 
 import (
 	"context"
-	"strings"
-	"unicode"
 
 	"github.com/tfconform/conform/corpus"
-	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
-	"github.com/tfconform/conform/spec/pb"
 	"github.com/tfconform/conform/spec/protocol"
 )
 
@@ -25,11 +21,7 @@ func RunCase(ctx context.Context, s *property.Subject, c *corpus.Case) (property
 		return property.FailedWith("", err), nil
 	}
 	got, err := Execute(ctx, s, c.Run)
-	o := Refused(s, "the run", c, Compare("the run", c, got, err))
-	if o.Kind == property.Error {
-		o.Wording = wording(err, c.Graph)
-	}
-	return o, got
+	return Refused(s, "the run", c, Compare("the run", c, got, err)), got
 }
 
 // Instantiate is spec.Instantiator's on the case's request, under supervision.
@@ -38,23 +30,6 @@ func Instantiate(ctx context.Context, s *property.Subject, c *corpus.Case) (*spe
 	return property.Ask(ctx, s, spec.Instantiating, func(ctx context.Context, i spec.Instantiator) (*spec.Body, error) {
 		return i.Instantiate(ctx, inst.Library, inst.Function)
 	})
-}
-
-// wording returns the first plain words of an error. Names, numbers and shapes are
-// left out, since they vary from case to case.
-func wording(err error, g *pb.GraphDef) string {
-	const most = 8
-	line, _, _ := strings.Cut(err.Error(), "\n")
-	nodes := subgraph.NodesByName(g)
-	var words []string
-	for _, word := range strings.Fields(line) {
-		word = strings.TrimRight(word, ".,:;")
-		if len(words) < most && word != "" && nodes[word] == nil && subgraph.FindFunction(g.GetLibrary(), word) == nil &&
-			!strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) }) {
-			words = append(words, word)
-		}
-	}
-	return strings.Join(words, " ")
 }
 
 // PlayRuntime plays a script under supervision, on a distributed runtime if it has workers.

@@ -15,7 +15,7 @@ type Difference struct {
 	Call      int
 	Aspect    string // what differs, in words that hold nothing of the case
 	Got, Want string
-	Failed    bool // the call gave an error that it should not have
+	Error     error // that the call gave, and should not have
 }
 
 // Compare holds a trace against an answer; both have a result for each call.
@@ -65,7 +65,8 @@ func compareResult(c *call, got, want *result) *Difference {
 			return differ("no error", showValues(got), want.Code)
 		}
 		d := differ(got.Code, fmt.Sprintf("%.300q", got.Message), cmp.Or(want.Code, "success"))
-		d.Failed = true
+		code, _ := spec.ParseCode(got.Code) // UNKNOWN if it is none
+		d.Error = spec.Errorf(code, "%s", got.Message)
 		return d
 	case got.Callbacks != want.Callbacks:
 		return differ("a wrong number of callbacks", got.Callbacks, want.Callbacks)

@@ -18,6 +18,7 @@ import (
 	"github.com/tfconform/conform/internal/harness/campaign"
 	"github.com/tfconform/conform/internal/harness/report"
 	"github.com/tfconform/conform/internal/harness/runner"
+	"github.com/tfconform/conform/internal/harness/triage"
 	"github.com/tfconform/conform/internal/testenv"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
@@ -62,7 +63,8 @@ func saveFinding(t *testing.T, implementation any) string {
 		search := runner.NewSearch(p, subject, runner.Options{}, nil)
 		search.Run(t.Context(), []*corpus.Case{c}, 0)
 		if len(search.Findings) > 0 { // reducing has taken the hostile names away
-			search.Findings[0] = runner.NewFinding(p, subject, c, p.Replay(t.Context(), subject, c))
+			failure := triage.Trial{Outcome: p.Replay(t.Context(), subject, c), Property: p, Case: c}
+			search.Findings[0] = (&triage.Triage{Subject: subject}).Describe(t.Context(), failure)
 		}
 		r.Properties = append(r.Properties, &search.Result)
 	}

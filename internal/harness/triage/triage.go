@@ -1,0 +1,209 @@
+// Package triage turns failures into findings, one for each cause. It reduces a failing case,
+// finds its site, and tells whether the fault has been met before.
+package triage
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/oracles/property"
+)
+
+// A Triage holds the findings about one subject, which all properties share. It is not safe
+// for concurrent use.
+type Triage struct {
+	Subject *property.Subject
+	Jobs    int // checks at once, while reducing
+	// Deadline, if set, is when the search ends. Reducing goes on for a short while more.
+	Deadline time.Time
+
+	findings []*Finding
+	surveys  map[survey]bool
+}
+
+// Remember adds a finding that is accepted, or that an earlier process has made.
+func (t *Triage) Remember(f *Finding) {
+	isSame := func(old *Finding) bool { return old.Name == f.Name && old.Known == f.Known }
+	if !slices.ContainsFunc(t.findings, isSame) {
+		t.findings = append(t.findings, f)
+	}
+}
+
+// An Effort says how many checks a failure is worth.
+type Effort uint8
+
+// The efforts.
+const (
+	// Glance takes no check.
+	Glance Effort = iota
+	// Quick takes detours, but reduces nothing.
+	Quick
+	// Normal reduces what no detour explains.
+	Normal
+	// Thorough also looks for another fault in a construct that has one, and for a smaller case.
+	Thorough
+)
+
+// An Inquiry asks what a failure means.
+type Inquiry struct {
+	Trial
+	Effort Effort
+	// IsRegression says that the case did not fail so before. No accepted fault explains it then.
+	IsRegression bool
+	// IsOld, if set, tells the failures to which a regression must not be reduced.
+	IsOld func(context.Context, Trial) bool
+	// Before, if set, returns cases like those that the subject got before this one.
+	Before func() []*corpus.Case
+}
+
+// An Answer says to which finding a failure belongs.
+type Answer struct {
+	Finding *Finding // nil if it is unexplained
+	IsFresh bool     // whether this failure has made the finding
+	Checks  int
+	Why     string // if it is unexplained
+}
+
+// An inquiry is an Inquiry under way.
+type inquiry struct {
+	*Triage
+	Inquiry
+	ctx    context.Context
+	checks int
+}
+
+// Explain finds the finding that a failure belongs to, or makes it.
+func (t *Triage) Explain(ctx context.Context, asked Inquiry) Answer {
+	in := &inquiry{Triage: t, Inquiry: asked, ctx: ctx}
+	answer := in.explain()
+	answer.Checks = in.checks
+	if answer.Finding != nil {
+		answer.Finding.met++
+	}
+	return answer
+}
+
+func (in *inquiry) explain() Answer {
+	f, rest := in.byEvidentCause(in.Trial), in.Trial
+	if f == nil && in.Effort > Glance {
+		f = in.byChance()
+	}
+	if f == nil && in.Effort > Glance {
+		f, rest = in.byDetour()
+	}
+	switch {
+	case f != nil && !in.deservesAnotherLook(f):
+		return Answer{Finding: f}
+	case in.Effort < Normal:
+		return Answer{Why: "not every failure was reduced, since there are so many"}
+	case f == nil && in.isFull():
+		return Answer{Why: fmt.Sprintf("failures are no longer reduced, since there are %d findings", mostFindings)}
+	}
+	return in.settle(in.reduce(rest))
+}
+
+// settle explains a failure that has been reduced.
+func (in *inquiry) settle(reduced Trial) Answer {
+	checks := in.checks
+	cause := in.locate(reduced)
+	old := in.byCause(cause)
+	if old == nil {
+		old = in.byPart(reduced)
+	}
+	causes := []Cause{cause}
+	if old == nil && in.isWidespread(reduced, cause) {
+		causes = []Cause{cause.anywhere(), cause}
+		if old = in.byCause(cause.anywhere()); old != nil {
+			old.Causes = append(slices.Clip(old.Causes), cause)
+		}
+	}
+	if old != nil && !old.wouldGain(in.Property, cause, reduced) {
+		return Answer{Finding: old}
+	}
+	f := newFinding(in.Subject, in.Property, reduced, causes)
+	f.Checks, f.IsRegression = checks, in.IsRegression
+	if why := in.recheck(f, reduced); why != "" {
+		return Answer{Finding: old, Why: why}
+	}
+	if old != nil {
+		old.takeExampleOf(f)
+		return Answer{Finding: old}
+	}
+	in.findings = append(in.findings, f)
+	return Answer{Finding: f, IsFresh: true}
+}
+
+// candidates returns the findings that may explain the failure, the accepted ones first.
+func (in *inquiry) candidates() []*Finding {
+	accepted := slices.DeleteFunc(slices.Clone(in.findings), func(f *Finding) bool { return f.Known == "" || in.IsRegression })
+	return append(accepted, in.unaccepted()...)
+}
+
+func (t *Triage) unaccepted() []*Finding {
+	return slices.DeleteFunc(slices.Clone(t.findings), func(f *Finding) bool { return f.Known != "" })
+}
+
+func (in *inquiry) first(holds func(*Finding, Cause) bool) *Finding {
+	for _, f := range in.candidates() {
+		if slices.ContainsFunc(f.Causes, func(cause Cause) bool { return holds(f, cause) }) {
+			return f
+		}
+	}
+	return nil
+}
+
+func (in *inquiry) byCause(wanted Cause) *Finding {
+	return in.first(func(_ *Finding, cause Cause) bool { return cause == wanted })
+}
+
+func (in *inquiry) byEvidentCause(t Trial) *Finding {
+	if cause, isEvident := evidentCause(t); isEvident {
+		return in.byCause(cause)
+	}
+	return nil
+}
+
+// byPart serves the cases that take no detours. One that is reduced fails no more once any part
+// is taken out, so it belongs to the finding about an op that it still has.
+func (in *inquiry) byPart(reduced Trial) *Finding {
+	c := reduced.shown()
+	return in.first(func(f *Finding, cause Cause) bool {
+		switch {
+		case !cause.mayExplain(reduced.Failure):
+			return false
+		case !property.IsOp(cause.Site):
+			// A case that cannot be reduced has many constructs, and so is no evidence for excusing it.
+			return reduced.Draft == nil && f.Known == "" && property.HasSite(c, cause.Site)
+		case c.Cause != "" && cause.Stage == reduced.Stage:
+			return false // its own label places it
+		}
+		return c.Cause == cause.Site || property.HasSite(c, cause.Site)
+	})
+}
+
+// deservesAnotherLook reports whether to reduce a failure although f explains it.
+func (in *inquiry) deservesAnotherLook(f *Finding) bool {
+	if in.Effort < Thorough || in.Draft == nil || f.Known != "" || f.Rate > 0 || in.Kind.IsSlow() {
+		return false
+	}
+	const smallEnough, mostLooks = 5, 4
+	_, isEvident := evidentCause(in.Trial)
+	mayHideAnother := !isEvident && !property.IsOp(f.Causes[0].Site)
+	return mayHideAnother || f.isOpenTo(in.Property) && f.Nodes > smallEnough && f.met <= mostLooks
+}
+
+// mostFindings bounds the memory and the disk that a run takes.
+const mostFindings = 1000
+
+// isFull leaves the accepted faults out, so that a long file excuses nothing else.
+func (t *Triage) isFull() bool { return len(t.unaccepted()) >= mostFindings }
+
+// Describe returns the finding of a failure that is taken as it is, such as a reproducer's.
+// It does not join the others.
+func (t *Triage) Describe(ctx context.Context, failure Trial) *Finding {
+	in := &inquiry{Triage: t, Inquiry: Inquiry{Trial: failure}, ctx: ctx}
+	return newFinding(t.Subject, failure.Property, failure, []Cause{in.locate(failure)})
+}

@@ -1,0 +1,99 @@
+// Package detour names the places in a graph where a fault can sit, and rewrites a run so
+// that it avoids one.
+package detour
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/core/subgraph"
+	"github.com/tfconform/conform/oracles/internal/feature"
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
+)
+
+// oddities are the features that reducing takes out of a case unless its failure needs them.
+// Each comes before those that it implies or needs.
+var oddities = []string{
+	spec.Recursion, spec.PolymorphicFunction, "noinline", spec.NonBoolPredicate, spec.NonScalarPredicate,
+	"index-out-of-range", spec.ShapeChangingLoop, "moved-loop-variable", "fed-computed-tensor", "control-trigger",
+	"control-into-loop-merge", "control-into-merge", "control-into-exit", "enter-read-in-body",
+	"control-from-switchn", "control-from-switch", "merge-index", "frame-in-function",
+	"control-into-functional-op", "control-from-functional-op", "functional-op-in-function",
+}
+
+// containers are named as the scripts of execution.containers name them.
+var containers = []string{"TensorList", "TensorArray", "Stack", "Optional"}
+
+// constructs go from the least to the most common.
+var constructs = []string{
+	"variable", "while", "case", "if", "partitioned-call", "direct-call", "frame", "switchn", "merge", "switch",
+	"assert", "control-input",
+}
+
+// counting are the ops by which a generated loop counts its trips. Any change of them changes the loop.
+var counting = []string{"Sub", "Greater", "LogicalAnd"}
+
+// Sites are those that a case has. Each list has the likeliest first.
+type Sites struct {
+	Oddities, Ops, Constructs []string
+}
+
+// SitesOf returns the sites of a case, which has none without a graph.
+func SitesOf(c *corpus.Case) (sites Sites) {
+	if c.Graph == nil {
+		return sites
+	}
+	for n := range subgraph.EveryNode(c.Graph) {
+		if site := opSite(n); site != "" && !slices.Contains(sites.Ops, site) {
+			sites.Ops = append(sites.Ops, site)
+		}
+	}
+	sites.Oddities, sites.Constructs = feature.Among(c, oddities...), feature.Among(c, constructs...)
+	if len(feature.Among(c, "while", "frame", spec.Recursion)) > 0 {
+		sites.Ops = slices.DeleteFunc(sites.Ops, func(op string) bool { return slices.Contains(counting, op) })
+	}
+	return sites
+}
+
+// All lists the sites in the order of the fields.
+func (s Sites) All() []string { return slices.Concat(s.Oddities, s.Ops, s.Constructs) }
+
+// Has reports whether a case has a site.
+func Has(c *corpus.Case, site string) bool {
+	if c.Graph == nil || site == "" {
+		return false
+	}
+	if !IsOp(site) {
+		return len(feature.Among(c, site)) > 0
+	}
+	for n := range subgraph.EveryNode(c.Graph) {
+		if opSite(n) == site {
+			return true
+		}
+	}
+	return false
+}
+
+// IsOp reports whether a site is an op that computes, or the ops of a container.
+func IsOp(site string) bool { return site != "" && opSite(&pb.NodeDef{Op: site}) == site }
+
+// opSite is empty for a node that only provides, forwards or steers values.
+func opSite(n *pb.NodeDef) string {
+	for _, container := range containers {
+		if strings.HasPrefix(strings.TrimPrefix(n.GetOp(), "Empty"), container) {
+			return container
+		}
+	}
+	switch n.GetOp() {
+	case "Const", "Placeholder", "Identity", "NoOp", "Assert", spec.GradientOp,
+		"Switch", "_SwitchN", "Merge", "Enter", "Exit", "NextIteration", "LoopCond", "ControlTrigger",
+		"VarHandleOp", "AssignVariableOp", "AssignAddVariableOp", "ReadVariableOp":
+		return ""
+	}
+	if feature.IsFunctional(n) {
+		return ""
+	}
+	return n.GetOp()
+}
