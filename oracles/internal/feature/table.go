@@ -96,6 +96,19 @@ var finer = []Feature{
 		ofNode(func(n node) bool { return n.GetOp() == "Enter" && n.scope.Function != nil }).wired()},
 	{spec.PolymorphicSignature, "a function whose attrs decide the dtypes or the number of its arguments or results",
 		ofFunction(hasPolymorphicSignature).within(spec.PolymorphicFunction)},
+	{"unused-argument", "a function with an argument that it neither reads nor returns",
+		ofScope(func(s subgraph.Scope) bool {
+			inputs, isRead := s.Returned(), map[string]bool{}
+			for _, n := range s.Nodes {
+				inputs = append(inputs, n.GetInput()...)
+			}
+			for _, input := range inputs {
+				source, _, _ := s.Split(input)
+				isRead[source] = true
+			}
+			isUnused := func(arg *pb.OpDef_ArgDef) bool { return !isRead[arg.GetName()] }
+			return slices.ContainsFunc(s.Function.GetSignature().GetInputArg(), isUnused)
+		})},
 	{"control-input", "a node with a control input", ofControl(func(control) bool { return true })},
 	{"repeated-operand", "a node with one input twice",
 		ofNode(func(n node) bool { return hasRepeat(subgraph.DataInputs(n.NodeDef)) })},
