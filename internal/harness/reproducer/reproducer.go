@@ -21,18 +21,20 @@ import (
 	"github.com/tfconform/conform/internal/harness/runner"
 	"github.com/tfconform/conform/internal/harness/triage"
 	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 )
 
 // A Fault is a finding, and where it was found.
 type Fault struct {
 	*corpus.Case
-	Found     *oracles.Property
-	Kind      oracles.Kind
-	Signature string
-	Title     string // the finding's headline
-	Summary   string
-	Detail    string
+	Found   *oracles.Property
+	Kind    oracles.Kind
+	Stage   property.Stage
+	Symptom property.Symptom
+	Title   string // the finding's headline
+	Summary string
+	Detail  string
 
 	Implementation, Version string
 	// Bundled names the bundled adapter. There is no script without one.
@@ -45,7 +47,8 @@ type Fault struct {
 func FaultOf(r *report.Report, result *runner.Result, finding *triage.Finding) *Fault {
 	return &Fault{
 		Case: finding.Case, Found: cmp.Or(oracles.Lookup(result.ID), &oracles.Property{ID: result.ID}),
-		Kind: finding.Kind, Signature: finding.Signature, Summary: finding.Summary, Detail: finding.Detail,
+		Kind: finding.Kind, Stage: finding.Stage, Symptom: finding.Symptom,
+		Summary: finding.Summary, Detail: finding.Detail,
 		Title: finding.Headline(), Implementation: r.Implementation.Name, Version: r.Implementation.Version,
 		Bundled: r.Bundled, Replay: r.Replay + " .",
 	}

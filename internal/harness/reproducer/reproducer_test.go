@@ -15,6 +15,7 @@ import (
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
 	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -137,7 +138,7 @@ func outsideFences(markdown string) (prose string) {
 
 func TestAnIssueSaysAllThatAMaintainerNeeds(t *testing.T) {
 	crash := faultOf(t, tensorFlow, "lowering.preserves-results", saved(t, "while-without-variables"))
-	crash.Kind, crash.Signature, crash.Summary, crash.Detail = oracles.Crash, "lowering crashes", "lowering crashed", "frame one\nframe two"
+	crash.Kind, crash.Summary, crash.Detail = oracles.Crash, "lowering crashed", "frame one\nframe two"
 	own := faultOf(t, "", "execution.matches-model", saved(t, "while-carry-order"))
 	own.Title = "While gives a wrong value"
 	for fault, parts := range map[*Fault][]string{
@@ -154,6 +155,23 @@ func TestAnIssueSaysAllThatAMaintainerNeeds(t *testing.T) {
 			if !strings.Contains(string(files["issue.md"]), part) {
 				t.Errorf("the issue lacks %q:\n%s", part, files["issue.md"])
 			}
+		}
+	}
+}
+
+func TestTheFailureChoosesTheScriptOfALoweredRun(t *testing.T) {
+	for failure, want := range map[property.Failure]string{
+		{Kind: property.Wrong, Stage: property.Lowering, Symptom: property.WrongValue}:    `try_run("lowered"`,
+		{Kind: property.Crash, Stage: property.Execution, Symptom: property.Crashes}:      `try_run("lowered"`,
+		{Kind: property.Crash, Stage: property.Lowering, Symptom: property.Crashes}:       `Expect("lowered"`,
+		{Kind: property.Wrong, Stage: property.Lowering, Symptom: property.LeavesNode}:    "Stays(graph",
+		{Kind: property.Wrong, Stage: property.Lowering, Symptom: property.LowersTooMuch}: "",
+	} {
+		f := faultOf(t, tensorFlow, "lowering.preserves-results", saved(t, "while-carry-order"))
+		f.Kind, f.Stage, f.Symptom = failure.Kind, failure.Stage, failure.Symptom
+		s, err := f.Script()
+		if errors.Is(err, ErrNoScript) != (want == "") || err == nil && !strings.Contains(s.Text, want) {
+			t.Errorf("%+v: want a script with %q (%v)", failure, want, err)
 		}
 	}
 }

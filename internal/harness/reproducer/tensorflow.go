@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
@@ -38,14 +39,14 @@ func tensorFlowScript(f *Fault) (*Script, error) {
 func runScript(f *Fault) (*Script, error) {
 	lowered := f.IsOfLowering() && f.Graph != nil && f.HasAnswer()
 	switch {
-	case !lowered && !f.isOfRun(), f.Signature == "lowers too much":
+	case !lowered && !f.isOfRun(), f.Symptom == property.LowersTooMuch:
 		return nil, noScript("%s", f.Found.ID)
-	case f.Signature == "not lowered":
+	case f.Symptom == property.LeavesNode:
 		return cxxProgram(f, fromTemplate(property.ChecksWhatStays))
 	case f.eludesPython():
 		return cxxProgram(f, fromTemplate(property.RunsUnchecked))
 	}
-	run := pythonRun{Fault: f, HasProtos: true, Lowered: lowered, Racy: lowered && f.isRacy()}
+	run := pythonRun{Fault: f, HasProtos: true, Lowered: lowered, Racy: lowered && f.mayRace()}
 	var err error
 	if run.Driver, err = render("tensorflow.py.tmpl", run); err != nil {
 		return nil, err
@@ -61,12 +62,16 @@ func (f *Fault) IsOfLowering() bool { return slices.Contains(f.Found.Needs, spec
 // over functions with attrs; and it cannot call the lowering pass alone.
 func (f *Fault) eludesPython() bool {
 	hasAttrs := func(function *pb.FunctionDef) bool { return len(function.GetSignature().GetAttr()) > 0 }
-	return f.Error != spec.OK || strings.HasPrefix(f.Signature, "lowering ") ||
-		slices.ContainsFunc(f.Graph.GetLibrary().GetFunction(), hasAttrs)
+	passMayFail := f.IsOfLowering() && f.Stage != property.Execution && f.Kind != property.Wrong
+	return f.Error != spec.OK || passMayFail || slices.ContainsFunc(f.Graph.GetLibrary().GetFunction(), hasAttrs)
 }
 
-// isRacy reports whether the lowered graph may go wrong under some schedules only.
-func (f *Fault) isRacy() bool {
-	text, _ := textOf(f.Graph)
-	return strings.HasSuffix(f.Summary, "under some schedules") || strings.Contains(text, `VariableOp"`)
+// mayRace reports whether the graph has a node whose inputs a script can slow in turn.
+func (f *Fault) mayRace() bool {
+	for n := range subgraph.EveryNode(f.Graph) {
+		if n.GetOp() == "Merge" || strings.HasSuffix(n.GetOp(), "VariableOp") {
+			return true
+		}
+	}
+	return false
 }
