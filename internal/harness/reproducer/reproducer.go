@@ -45,8 +45,9 @@ type Fault struct {
 
 // FaultOf returns a finding of one of r's results. The finding must hold its case.
 func FaultOf(r *report.Report, result *runner.Result, finding *triage.Finding) *Fault {
+	id := cmp.Or(finding.Property, result.ID) // Properties share findings, and the case is of one of them.
 	return &Fault{
-		Case: finding.Case, Found: cmp.Or(oracles.Lookup(result.ID), &oracles.Property{ID: result.ID}),
+		Case: finding.Case, Found: cmp.Or(oracles.Lookup(id), &oracles.Property{ID: id}),
 		Kind: finding.Kind, Stage: finding.Stage, Symptom: finding.Symptom,
 		Summary: finding.Summary, Detail: finding.Detail,
 		Title: finding.Headline(), Implementation: r.Implementation.Name, Version: r.Implementation.Version,

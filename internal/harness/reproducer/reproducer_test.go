@@ -14,6 +14,9 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/internal/harness/report"
+	"github.com/tfconform/conform/internal/harness/runner"
+	"github.com/tfconform/conform/internal/harness/triage"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
@@ -173,6 +176,16 @@ func TestTheFailureChoosesTheScriptOfALoweredRun(t *testing.T) {
 		if errors.Is(err, ErrNoScript) != (want == "") || err == nil && !strings.Contains(s.Text, want) {
 			t.Errorf("%+v: want a script with %q (%v)", failure, want, err)
 		}
+	}
+}
+
+func TestASharedFindingHasTheScriptOfItsCase(t *testing.T) {
+	example := triage.Example{Case: saved(t, "input-spelling"), Property: "function.hash-follows-equality"}
+	sharer := &runner.Result{ID: "function.equality-sees-every-field"}
+	f := FaultOf(&report.Report{}, sharer, &triage.Finding{Example: example})
+	f.Bundled = tensorFlow
+	if text := script(t, f).Text; !strings.Contains(text, "FunctionDefHash") {
+		t.Errorf("the script takes no hash:\n%s", text)
 	}
 }
 
