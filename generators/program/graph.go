@@ -51,6 +51,13 @@ func (g Graph) Smaller() iter.Seq[Graph] {
 				return
 			}
 		}
+		for i, n := range g.Graph.Node {
+			if value, isFed := g.Feeds[n.Name+":0"]; isFed && n.Op != "Placeholder" {
+				if !yield(g.withNodes(lists.With(g.Graph.Node, i, placeholder(n.Name, value)))) {
+					return
+				}
+			}
+		}
 		if g.eachFolded(yield) {
 			g.eachRewired(yield)
 		}

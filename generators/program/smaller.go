@@ -156,6 +156,9 @@ func (s Step) eachSmaller(yield func(Step) bool) bool {
 	}
 	switch s.Op {
 	case If, Case, Call:
+		for _, plain := range s.plainSelectors() {
+			edit(func(e *Step) { e.Args = lists.With(s.Args, 0, Operand{Literal: plain}) })
+		}
 		for i := range s.Outs {
 			if len(s.Outs) > 1 || !s.IsWired() {
 				edit(func(e *Step) { e.dropResult(i, s.Blocks, i) })
@@ -224,6 +227,22 @@ func (s Step) plainOp() string {
 		return ""
 	}
 	return plainOps[s.Op]
+}
+
+// plainSelectors returns the constants to try in the place of an unusual predicate or index.
+func (s Step) plainSelectors() (plain []spec.Tensor) {
+	switch {
+	case s.Op == If && s.Args[0].Type() != newType(spec.Bool):
+		return []spec.Tensor{spec.Scalar(true), spec.Scalar(false)}
+	case s.Op == Case:
+		for i := range s.Blocks {
+			plain = append(plain, spec.Scalar(int32(i)))
+		}
+		if s.Args[0].Label == 0 && slices.ContainsFunc(plain, s.Args[0].Literal.Equal) {
+			return nil
+		}
+	}
+	return plain
 }
 
 // dropResult removes an output, and the result of the last blocks that gives it.

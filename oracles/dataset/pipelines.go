@@ -41,14 +41,18 @@ func pipelineProperty(
 		Drafts: property.Drafts(consumptions, consumptionCase),
 		Fits:   func(c *corpus.Case) bool { return c.Property == id && c.Graph != nil && c.HasAnswer() },
 		Check: func(ctx context.Context, s *property.Subject, c *corpus.Case) property.Outcome {
-			o := judge.CheckRun(ctx, s, c)
-			if c.Cause == passesInt64 && o.Status == property.Failed &&
-				(o.Kind == property.Wrong || o.Kind == property.Error) {
-				o.Symptom, o.Code, o.Signature = property.WrongValue, spec.OK, "the range goes wrong"
-			}
-			return o
+			return asWrongElements(judge.CheckRun(ctx, s, c))
 		},
 	}
+}
+
+// asWrongElements takes the errors of a consumer for what they follow from: an element too
+// few, or a wrong one.
+func asWrongElements(o property.Outcome) property.Outcome {
+	if o.Code == spec.OutOfRange || o.Code == spec.InvalidArgument || o.Symptom == property.MissesError {
+		o.Symptom, o.Code = property.WrongValue, spec.OK
+	}
+	return o
 }
 
 // lacksDatasetOps does not take an executor that lists no ops to promise these,
@@ -98,7 +102,7 @@ var iteratesElement = &property.Property{
 				return i.IterateElement(ctx, call)
 			})
 		if err != nil || c.Error != spec.OK {
-			return compareCodes("making the iterator", c.Error, err)
+			return asWrongElements(compareCodes("making the iterator", c.Error, err))
 		}
 		if prefix := fmt.Sprintf("%s[%d]", call.Prefix, call.ThreadIndex); !strings.HasPrefix(got.GetPrefix(), prefix) {
 			return property.Wrongf("a wrong prefix", "the iterator's prefix is %q, which does not start with %q",
@@ -112,8 +116,8 @@ var iteratesElement = &property.Property{
 		for same < min(len(gotReads), len(wantReads)) && gotReads[same] == wantReads[same] {
 			same++
 		}
-		o := property.Wrongf("wrong reads", "from read %d on, the iterator gives %v, want %v",
-			same, gotReads[same:], wantReads[same:])
+		o := property.Wrongf(property.WrongValue, "from read %d on, the iterator gives %v, want %v",
+			same, gotReads[same:], wantReads[same:]).In("the iterator gives")
 		o.Detail = "(-want +got)\n" + cmp.Diff(wantReads, gotReads)
 		return o
 	},

@@ -189,6 +189,7 @@ func checkScript(ctx context.Context, s *property.Subject, c *corpus.Case) prope
 	o.Site = fmt.Sprint(method)
 	if d.Error != nil {
 		o.Kind, o.Symptom, o.Code, o.Words = property.Error, property.Fails, spec.CodeOf(d.Error), d.Error.Error()
+		o.IsMiscoded = d.WantsError
 	}
 	for i, call := range script.Calls[:d.Call+1] {
 		o.Detail += fmt.Sprintf("%d: %s\n", i, strings.Join(strings.Fields(call.String()), " "))

@@ -228,11 +228,15 @@ func (r recording) without(which spec.Exclusions) spec.TapeEntry {
 // agrees passes if an entry gives the recorded gradients.
 func (r recording) agrees(ctx context.Context, treatment string, entry spec.TapeEntry) property.Outcome {
 	got, err := r.backward(ctx, entry)
+	const changes = "the gradient changes"
 	var o property.Outcome
 	if err != nil {
 		o = judge.RefusalFails("the gradient", property.FailedWith("the gradient", err)) // it has just taken the op
 	} else {
-		o = compareGradients("the gradient changes", repeated(r.gradients), got)
+		o = compareGradients(changes, repeated(r.gradients), got)
+	}
+	if o.Kind == property.Error { // whatever its words, it comes from the op's entry in the table
+		o.Symptom, o.Code = changes, spec.OK
 	}
 	if o.Status == property.Failed {
 		o.Summary = fmt.Sprintf("%s has its inputs %v and its outputs %v, but when those are %s %s", r.Op.Name,

@@ -159,7 +159,7 @@ func checkLibraryScript(ctx context.Context, s *property.Subject, script *protoc
 		}
 		at := slices.IndexFunc(effects, func(e model.Effect) bool { return sameEntry(e.Library.Content(), content) })
 		switch {
-		case at < 0 && answer.GetCode() != "":
+		case at < 0 && isRefused(answer):
 			return wrongEntry(i, call.Method, "is refused but changes the library", effects[0].Library.Content(),
 				content)
 		case at < 0:
@@ -170,6 +170,11 @@ func checkLibraryScript(ctx context.Context, s *property.Subject, script *protoc
 		libraries[call.OnSecond] = effects[at].Library
 	}
 	return property.Outcome{}
+}
+
+// isRefused reports whether a call gave an error, or one of several concurrent calls did.
+func isRefused(answer *model.Entry) bool {
+	return answer.GetCode() != "" || slices.ContainsFunc(answer.GetCodes(), func(code string) bool { return code != "" })
 }
 
 func checkLog(log *protocol.CallLog, calls int, err error) property.Outcome {

@@ -86,7 +86,9 @@ var runsElsewhere = &property.Property{
 		if lowered == nil {
 			return o
 		}
-		return judge.CheckRun(ctx, s.Against, lowered)
+		o = judge.CheckRun(ctx, s.Against, lowered)
+		o.Stage = property.Execution
+		return o
 	},
 }
 

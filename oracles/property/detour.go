@@ -25,6 +25,9 @@ func HasSite(c *corpus.Case, site string) bool {
 // IsOp reports whether a site is an op, as against a construct or a label.
 func IsOp(site string) bool { return detour.IsOp(site) }
 
+// IsOddity reports whether a site is something unusual about a construct, such as a control edge into a Merge.
+func IsOddity(site string) bool { return detour.IsOddity(site) }
+
 // Around returns a form of a case that avoids a site. That is nil if it leaves p nothing to
 // check. It returns false if there is no such detour.
 func (p *Property) Around(c *corpus.Case, site string) (_ Draft, ok bool) {

@@ -8,7 +8,9 @@ type Failure struct {
 	Stage   Stage
 	Symptom Symptom
 	Code    spec.Code // of an error that should not have been given
-	At      string    // the fetch or node that is wrong, if one is
+	// IsMiscoded says that an error was due, but one with another code.
+	IsMiscoded bool
+	At         string // the fetch or node that is wrong, if one is
 }
 
 // A Kind says in what way an implementation failed.

@@ -27,14 +27,31 @@ func evidentCause(t Trial) (_ Cause, isEvident bool) {
 	return cause, cause.Site != "" || !isVague || !isOfGraph
 }
 
-func (c Cause) anywhere() Cause { return Cause{Symptom: c.Symptom, Stage: c.Stage} }
-
-// mayExplain reports whether a fault at c's site could give a failure. The wrong value of an op
-// can lead to an error or an endless loop further on, and in every stage that runs ops.
-func (c Cause) mayExplain(failure property.Failure) bool {
-	if property.IsOp(c.Site) && c.Symptom == property.WrongValue && failure.Kind != property.Crash {
-		runsOps := failure.Stage != property.Lowering && failure.Stage != property.Deadness
-		return c.Stage == failure.Stage || c.Stage == property.Execution && runsOps
+// widerCauses returns the other causes under which an error counts: the code that takes the place
+// of the right one, and the op whose gradient it comes from.
+func widerCauses(t Trial) (causes []Cause) {
+	if t.Symptom != property.Fails {
+		return nil
 	}
-	return c.Stage == failure.Stage && c.Symptom == failure.Symptom.Class()
+	if t.IsMiscoded {
+		causes = append(causes, Cause{t.Symptom, t.Stage, t.Code.String() + " for another error"})
+	}
+	if label := t.shown().Cause; t.Stage == property.Gradients && label != "" {
+		causes = append(causes, Cause{t.Symptom, t.Stage, label})
+	}
+	return causes
+}
+
+// isNarrow reports whether c's site is an op or an oddity, as against a whole construct.
+func (c Cause) isNarrow() bool { return property.IsOp(c.Site) || property.IsOddity(c.Site) }
+
+// mayExplain reports whether a fault at c's site could give a failure. A wrong value at a narrow
+// site can lead to an error or an endless loop further on, and one of an op in any stage that runs it.
+func (c Cause) mayExplain(failure property.Failure) bool {
+	isDownstream := c.Symptom == property.WrongValue && c.isNarrow() && failure.Kind != property.Crash
+	if c.Symptom != failure.Symptom.Class() && !isDownstream {
+		return false
+	}
+	runsOps := failure.Stage != property.Lowering && failure.Stage != property.Deadness
+	return c.Stage == failure.Stage || c.Stage == property.Execution && property.IsOp(c.Site) && runsOps
 }

@@ -22,6 +22,10 @@ func (in *inquiry) byDetour() (_ *Finding, rest Trial) {
 			if !isGraph || !cause.mayExplain(graph.Failure) || !property.HasSite(graph.Case, cause.Site) {
 				continue
 			}
+			// An error in new words is only explained by an op, or the many with a construct would be one.
+			if _, isEvident := evidentCause(graph); isEvident && !property.IsOp(cause.Site) {
+				continue
+			}
 			draft, ok := graph.Property.Around(graph.Case, cause.Site)
 			if !ok {
 				continue

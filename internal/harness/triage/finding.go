@@ -91,11 +91,9 @@ func newFinding(s *property.Subject, owner *property.Property, t Trial, causes [
 
 func titleOf(c *corpus.Case, o property.Outcome, causes []Cause) string {
 	switch site := causes[0].Site; {
-	case len(causes) > 1:
-		return title.Of(c, o, nil) + ", as in many like cases"
 	case property.IsOp(site) && property.HasSite(c, site):
 		return title.Of(c, o, []string{site})
-	case site != c.Cause && property.HasSite(c, site) && slices.Contains(property.SitesOf(c).Oddities, site):
+	case site != c.Cause && property.IsOddity(site):
 		return title.Of(c, o, nil) + " (" + site + ")"
 	}
 	return title.Of(c, o, nil)

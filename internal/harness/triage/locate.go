@@ -8,6 +8,16 @@ import (
 	"github.com/tfconform/conform/oracles/property"
 )
 
+// causesOf returns the cause of a reduced case, and then the wider ones that it counts under.
+func (in *inquiry) causesOf(reduced Trial) []Cause {
+	causes := append([]Cause{in.locate(reduced)}, widerCauses(reduced)...)
+	oddities := property.SitesOf(reduced.shown()).Oddities
+	if reduced.Symptom == property.Fails && reduced.Draft != nil && len(oddities) > 0 {
+		causes = append(causes, Cause{reduced.Symptom, reduced.Stage, oddities[0]})
+	}
+	return causes
+}
+
 // locate prefers an oddity that reducing could not take out, then an op, then the construct around it.
 func (in *inquiry) locate(reduced Trial) Cause {
 	cause, isEvident := evidentCause(reduced)

@@ -3,11 +3,12 @@ package triage
 // Whether a fault that shows at one op, or under one label, belongs to that at all.
 
 import (
-	"fmt"
+	"slices"
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
 	"github.com/tfconform/conform/oracles/property"
+	"github.com/tfconform/conform/spec"
 )
 
 // A survey asks how many of a property's cases with certain operands have a symptom.
@@ -23,7 +24,7 @@ type operands struct{ first, all string }
 func operandsOf(c *corpus.Case) (o operands) {
 	for _, n := range c.Graph.GetNode() {
 		if n.GetOp() == "Placeholder" || n.GetOp() == "Const" {
-			o.all += fmt.Sprint(n.Attr["dtype"].GetType(), " ")
+			o.all += spec.DTypeName(n.Attr["dtype"].GetType()) + " "
 			if o.first == "" {
 				o.first = o.all
 			}
@@ -32,20 +33,26 @@ func operandsOf(c *corpus.Case) (o operands) {
 	return o
 }
 
+// widespread is the cause of all that fails like a case, and in the same dtype.
+func widespread(t Trial) Cause {
+	c, site := t.shown(), "many cases"
+	if at := slices.Index(c.Fetches, t.At); at >= 0 && at < len(c.Want) && !c.Want[at].IsDead() {
+		site += " of " + spec.DTypeName(c.Want[at].DType())
+	}
+	return Cause{t.Symptom.Class(), t.Stage, site}
+}
+
 // isWidespread reports whether a good part of the cases with other labels and like operands fail
 // in the same way. The fault then lies in what they share, such as the rounding of a dtype.
 func (in *inquiry) isWidespread(reduced Trial, cause Cause) bool {
-	if cause.Site == "" || cause.Site != reduced.shown().Cause || reduced.Kind != property.Wrong {
+	if cause.Site == "" || cause.Site != reduced.shown().Cause || reduced.Kind.IsSlow() {
 		return false
 	}
 	own := operandsOf(reduced.Case)
 	for _, like := range []operands{own, {first: own.first}} {
 		s := survey{reduced.Property, cause.Symptom, like}
 		if _, isDone := in.surveys[s]; !isDone {
-			if in.surveys == nil {
-				in.surveys = map[survey]bool{}
-			}
-			in.surveys[s] = in.take(s)
+			in.surveys = keep(in.surveys, s, in.take(s))
 		}
 		if in.surveys[s] {
 			return true
@@ -56,7 +63,8 @@ func (in *inquiry) isWidespread(reduced Trial, cause Cause) bool {
 
 // take draws the same cases under any seed, so that a fault has one cause in every run.
 func (in *inquiry) take(s survey) bool {
-	const mostDraws, mostChecks, mostOfALabel, fewestLabels = 3000, 100, 4, 4
+	const mostDraws, mostChecks, mostOfALabel = 4000, 300, 12
+	const fewestLabels, manyLabels = 4, 7
 	drafts := s.property.Drafts(generators.Settings{Subject: in.Subject.Description})
 	tried, failing := map[string]int{}, map[string]bool{}
 	var spent Cost
@@ -78,6 +86,10 @@ func (in *inquiry) take(s survey) bool {
 		if t.Status == property.Failed && t.Symptom.Class() == s.symptom {
 			failing[c.Cause] = true
 		}
+	}
+	// Each kernel is code of its own, so a runtime may well have that many faults in them.
+	if s.property.Stage != property.Execution && len(failing) >= manyLabels {
+		return true
 	}
 	return len(failing) >= fewestLabels && 3*len(failing) >= len(tried)
 }

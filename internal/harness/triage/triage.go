@@ -22,6 +22,7 @@ type Triage struct {
 
 	findings []*Finding
 	surveys  map[survey]bool
+	bySaved  map[*corpus.Case]*Finding // since several properties replay one case
 }
 
 // Remember adds a finding that is accepted, or that an earlier process has made.
@@ -82,12 +83,18 @@ func (t *Triage) Explain(ctx context.Context, asked Inquiry) Answer {
 	answer.Checks = in.checks
 	if answer.Finding != nil {
 		answer.Finding.met++
+		if asked.Draft == nil {
+			t.bySaved = keep(t.bySaved, asked.Case, answer.Finding)
+		}
 	}
 	return answer
 }
 
 func (in *inquiry) explain() Answer {
 	f, rest := in.byEvidentCause(in.Trial), in.Trial
+	if same := in.bySaved[in.Case]; f == nil && same != nil && same.Known == "" {
+		f = same
+	}
 	if f == nil && in.Effort > Glance {
 		f = in.byChance()
 	}
@@ -108,23 +115,26 @@ func (in *inquiry) explain() Answer {
 // settle explains a failure that has been reduced.
 func (in *inquiry) settle(reduced Trial) Answer {
 	checks := in.checks
-	cause := in.locate(reduced)
-	old := in.byCause(cause)
+	causes := in.causesOf(reduced)
+	old := in.byCause(causes...)
 	if old == nil {
-		old = in.byPart(reduced)
+		old = in.byPart(reduced, causes[0])
 	}
-	causes := []Cause{cause}
-	if old == nil && in.isWidespread(reduced, cause) {
-		causes = []Cause{cause.anywhere(), cause}
-		if old = in.byCause(cause.anywhere()); old != nil {
-			old.Causes = append(slices.Clip(old.Causes), cause)
+	isWidespread := old == nil && in.isWidespread(reduced, causes[0])
+	if isWidespread {
+		causes = append([]Cause{{Symptom: causes[0].Symptom, Stage: causes[0].Stage}, widespread(reduced)}, causes...)
+		if old = in.byCause(causes...); old != nil {
+			old.Causes = slices.Concat(old.Causes, causes[1:])
 		}
 	}
-	if old != nil && !old.wouldGain(in.Property, cause, reduced) {
+	if old != nil && !old.wouldGain(in.Property, causes[0], reduced) {
 		return Answer{Finding: old}
 	}
 	f := newFinding(in.Subject, in.Property, reduced, causes)
 	f.Checks, f.IsRegression = checks, in.IsRegression
+	if isWidespread {
+		f.Title += ", as in many like cases"
+	}
 	if why := in.recheck(f, reduced); why != "" {
 		return Answer{Finding: old, Why: why}
 	}
@@ -155,33 +165,15 @@ func (in *inquiry) first(holds func(*Finding, Cause) bool) *Finding {
 	return nil
 }
 
-func (in *inquiry) byCause(wanted Cause) *Finding {
-	return in.first(func(_ *Finding, cause Cause) bool { return cause == wanted })
+func (in *inquiry) byCause(wanted ...Cause) *Finding {
+	return in.first(func(_ *Finding, cause Cause) bool { return slices.Contains(wanted, cause) })
 }
 
 func (in *inquiry) byEvidentCause(t Trial) *Finding {
 	if cause, isEvident := evidentCause(t); isEvident {
-		return in.byCause(cause)
+		return in.byCause(append(widerCauses(t), cause)...)
 	}
 	return nil
-}
-
-// byPart serves the cases that take no detours. One that is reduced fails no more once any part
-// is taken out, so it belongs to the finding about an op that it still has.
-func (in *inquiry) byPart(reduced Trial) *Finding {
-	c := reduced.shown()
-	return in.first(func(f *Finding, cause Cause) bool {
-		switch {
-		case !cause.mayExplain(reduced.Failure):
-			return false
-		case !property.IsOp(cause.Site):
-			// A case that cannot be reduced has many constructs, and so is no evidence for excusing it.
-			return reduced.Draft == nil && f.Known == "" && property.HasSite(c, cause.Site)
-		case c.Cause != "" && cause.Stage == reduced.Stage:
-			return false // its own label places it
-		}
-		return c.Cause == cause.Site || property.HasSite(c, cause.Site)
-	})
 }
 
 // deservesAnotherLook reports whether to reduce a failure although f explains it.
@@ -191,7 +183,7 @@ func (in *inquiry) deservesAnotherLook(f *Finding) bool {
 	}
 	const smallEnough, mostLooks = 5, 4
 	_, isEvident := evidentCause(in.Trial)
-	mayHideAnother := !isEvident && !property.IsOp(f.Causes[0].Site)
+	mayHideAnother := !isEvident && !f.Causes[0].isNarrow()
 	return mayHideAnother || f.isOpenTo(in.Property) && f.Nodes > smallEnough && f.met <= mostLooks
 }
 
@@ -205,5 +197,13 @@ func (t *Triage) isFull() bool { return len(t.unaccepted()) >= mostFindings }
 // It does not join the others.
 func (t *Triage) Describe(ctx context.Context, failure Trial) *Finding {
 	in := &inquiry{Triage: t, Inquiry: Inquiry{Trial: failure}, ctx: ctx}
-	return newFinding(t.Subject, failure.Property, failure, []Cause{in.locate(failure)})
+	return newFinding(t.Subject, failure.Property, failure, in.causesOf(failure))
+}
+
+func keep[K comparable, V any](m map[K]V, key K, value V) map[K]V {
+	if m == nil {
+		m = map[K]V{}
+	}
+	m[key] = value
+	return m
 }

@@ -16,20 +16,19 @@ import (
 // oddities are the features that reducing takes out of a case unless its failure needs them.
 // Each comes before those that it implies or needs.
 var oddities = []string{
-	spec.Recursion, spec.PolymorphicFunction, "noinline", spec.NonBoolPredicate, spec.NonScalarPredicate,
-	"index-out-of-range", spec.ShapeChangingLoop, "moved-loop-variable", "fed-computed-tensor", "control-trigger",
-	"control-into-loop-merge", "control-into-merge", "control-into-exit", "enter-read-in-body",
-	"control-from-switchn", "control-from-switch", "merge-index", "frame-in-function",
-	"control-into-functional-op", "control-from-functional-op", "functional-op-in-function",
+	"variable", "control-trigger",
+	spec.PolymorphicFunction, "noinline", spec.NonBoolPredicate, spec.NonScalarPredicate, "index-out-of-range",
+	"fed-computed-tensor", "frame-in-function", "control-into-merge", "control-into-loop-merge", "control-into-exit",
+	"enter-read-in-body", "control-from-switchn", "control-from-switch", "merge-index",
+	spec.ShapeChangingLoop, "moved-loop-variable",
 }
 
 // containers are named as the scripts of execution.containers name them.
 var containers = []string{"TensorList", "TensorArray", "Stack", "Optional"}
 
-// constructs go from the least to the most common.
+// constructs go from the likeliest to be at fault to those that mostly make a fault visible.
 var constructs = []string{
-	"variable", "while", "case", "if", "partitioned-call", "direct-call", "frame", "switchn", "merge", "switch",
-	"assert", "control-input",
+	"call", "case", "if", "while", "frame", "switchn", "merge", "switch", "assert", "control-input",
 }
 
 // counting are the ops by which a generated loop counts its trips. Any change of them changes the loop.
@@ -76,6 +75,9 @@ func Has(c *corpus.Case, site string) bool {
 	return false
 }
 
+// IsOddity reports whether a site is narrower than a construct, and is no op.
+func IsOddity(site string) bool { return slices.Contains(oddities, site) }
+
 // IsOp reports whether a site is an op that computes, or the ops of a container.
 func IsOp(site string) bool { return site != "" && opSite(&pb.NodeDef{Op: site}) == site }
 
@@ -87,7 +89,7 @@ func opSite(n *pb.NodeDef) string {
 		}
 	}
 	switch n.GetOp() {
-	case "Const", "Placeholder", "Identity", "NoOp", "Assert", spec.GradientOp,
+	case "Const", "Placeholder", "Identity", "NoOp", "Assert", spec.GradientOp, "_Send", "_Recv",
 		"Switch", "_SwitchN", "Merge", "Enter", "Exit", "NextIteration", "LoopCond", "ControlTrigger",
 		"VarHandleOp", "AssignVariableOp", "AssignAddVariableOp", "ReadVariableOp":
 		return ""

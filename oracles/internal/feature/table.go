@@ -109,6 +109,8 @@ var finer = []Feature{
 			isUnused := func(arg *pb.OpDef_ArgDef) bool { return !isRead[arg.GetName()] }
 			return slices.ContainsFunc(s.Function.GetSignature().GetInputArg(), isUnused)
 		})},
+	{"call", "a PartitionedCall or a direct call",
+		anyOf(ofOp(callOps...), ofNode(node.isDirectCall).needing(spec.DirectCall))},
 	{"control-input", "a node with a control input", ofControl(func(control) bool { return true })},
 	{"repeated-operand", "a node with one input twice",
 		ofNode(func(n node) bool { return hasRepeat(subgraph.DataInputs(n.NodeDef)) })},

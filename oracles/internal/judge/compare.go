@@ -26,7 +26,7 @@ func Compare(activity string, c *corpus.Case, got []spec.Tensor, err error) prop
 	case err != nil:
 		o := property.FailedWith(activity, err)
 		if o.Kind == property.Error && c.Error != spec.OK {
-			o.Summary += fmt.Sprintf(" (want %v)", c.Error)
+			o.IsMiscoded, o.Summary = true, o.Summary+fmt.Sprintf(" (want %v)", c.Error)
 		}
 		return o
 	case c.Error != spec.OK:

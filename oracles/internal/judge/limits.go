@@ -6,8 +6,11 @@ import (
 	"slices"
 
 	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/oracles/property"
+	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/limits"
+	"github.com/tfconform/conform/spec/pb"
 )
 
 // Component joins the lists of a stage's properties, and puts the Check of each under withinLimits.
@@ -19,11 +22,20 @@ func Component(stage property.Stage, lists ...[]*property.Property) []*property.
 		p.Stage = stage
 		p.Check = func(ctx context.Context, s *property.Subject, c *corpus.Case) property.Outcome {
 			o := withinLimits(ctx, c, func(ctx context.Context) property.Outcome { return check(ctx, s, c) })
+			if (o.Symptom == property.WrongValue || o.Symptom == property.Fails) && differentiates(c) {
+				o.Stage = property.Gradients
+			}
 			o.Stage = cmp.Or(o.Stage, stage)
 			return o
 		}
 	}
 	return properties
+}
+
+// differentiates reports whether a case runs a gradient, whose nodes it does not show.
+func differentiates(c *corpus.Case) bool {
+	isGradient := func(n *pb.NodeDef) bool { return n.GetOp() == spec.GradientOp }
+	return len(c.Fetches) > 0 && slices.ContainsFunc(slices.Collect(subgraph.EveryNode(c.Graph)), isGradient)
 }
 
 // withinLimits makes a check inconclusive if a lowered limit may have decided it. A limit can

@@ -124,6 +124,9 @@ func RunLoweredOnModel(c *corpus.Case, lowered spec.Run) property.Outcome {
 		shuffled, err := answers.RunModel(lowered, opts)
 		o = Compare(activity, c, shuffled.Values, err)
 	}
+	if o.Kind == property.Error { // the words are the model's, and so no site
+		o.Symptom, o.Code, o.IsMiscoded = property.IllFormed, spec.OK, false
+	}
 	if o.Status == property.Failed && err == nil && trace.Racy {
 		o.Summary += ", under some schedules"
 	}

@@ -12,10 +12,11 @@ import (
 
 // A Difference is the first place at which a trace departs from its answer.
 type Difference struct {
-	Call      int
-	Aspect    string // what differs, in words that hold nothing of the case
-	Got, Want string
-	Error     error // that the call gave, and should not have
+	Call       int
+	Aspect     string // what differs, in words that hold nothing of the case
+	Got, Want  string
+	Error      error // that the call gave, and should not have
+	WantsError bool  // though another
 }
 
 // Compare holds a trace against an answer; both have a result for each call.
@@ -66,6 +67,7 @@ func compareResult(c *call, got, want *result) *Difference {
 		}
 		d := differ(got.Code, fmt.Sprintf("%.300q", got.Message), cmp.Or(want.Code, "success"))
 		code, _ := spec.ParseCode(got.Code) // UNKNOWN if it is none
+		d.WantsError = want.Code != ""
 		d.Error = spec.Errorf(code, "%s", got.Message)
 		return d
 	case got.Callbacks != want.Callbacks:
