@@ -15,6 +15,16 @@ func Waive(ctx context.Context) context.Context { return context.WithValue(ctx, 
 // IsWaived reports whether ctx comes from Waive.
 func IsWaived(ctx context.Context) bool { return ctx.Value(waiverKey{}) != nil }
 
+type hurryKey struct{}
+
+// Hurry is Waive with a fraction of the deadline, for a search among requests that mostly hang.
+func Hurry(ctx context.Context) context.Context {
+	return context.WithValue(Waive(ctx), hurryKey{}, true)
+}
+
+// IsHurried reports whether ctx comes from Hurry.
+func IsHurried(ctx context.Context) bool { return ctx.Value(hurryKey{}) != nil }
+
 // A Log holds the crashes that a second attempt has kept from their callers.
 type Log struct {
 	mutex   sync.Mutex

@@ -42,6 +42,10 @@ var errStalled = fmt.Errorf("%w: the machine is stalled: a request that was quic
 // A hang does not count while the control hangs too. A crash that does not repeat goes to the
 // context's Log.
 func (j *Judge) Do(ctx context.Context, r Request) error {
+	if IsHurried(ctx) {
+		const fraction = 10
+		return r.Attempt(r.Timeout/fraction, true)
+	}
 	start := time.Now()
 	err := r.Attempt(r.Timeout, true)
 	if err == nil && r.AsControl != nil && j.control.Load() == nil && time.Since(start) < r.Timeout/4 {

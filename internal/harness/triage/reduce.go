@@ -11,7 +11,10 @@ import (
 	"github.com/tfconform/conform/oracles/property"
 )
 
-const mostChecks = 3000 // in one reduction
+const (
+	mostChecks       = 3000 // in one reduction
+	hurriedHang Cost = 4
+)
 
 // Reduce returns the smallest case that it finds to fail alike, and how many checks that took.
 func (t *Triage) Reduce(ctx context.Context, failure Trial) (_ Trial, checks int) {
@@ -20,8 +23,8 @@ func (t *Triage) Reduce(ctx context.Context, failure Trial) (_ Trial, checks int
 	return reduced, in.checks
 }
 
-// reduce tries each candidate only once, since a crash or hang costs a process. If the
-// result is one, it is then confirmed as any other is. Should that fail, a chance crash
+// reduce tries each candidate only once, since a crash or hang costs a process, and waits less for a hang.
+// If the result is one, it is then confirmed as any other is. Should that fail, a chance crash
 // has misled the reduction, which is made again with every step confirmed.
 func (in *inquiry) reduce(failure Trial) Trial {
 	if failure.Draft == nil {
@@ -29,7 +32,11 @@ func (in *inquiry) reduce(failure Trial) Trial {
 	}
 	limited, cancel := in.withTimeLimit(failure)
 	defer cancel()
-	reduced := in.shrink(retry.Waive(limited), failure)
+	hasty := retry.Waive(limited)
+	if failure.Kind == property.Timeout {
+		hasty = retry.Hurry(limited)
+	}
+	reduced := in.shrink(hasty, failure)
 	if !reduced.Kind.IsSlow() || reduced.Case == failure.Case {
 		return reduced
 	}
@@ -120,7 +127,11 @@ func (r *reduction) judge(c candidate) (failed, stop bool) {
 	} else if c.shown().Nodes() <= r.best.shown().Nodes() {
 		r.best = c.Trial
 	}
-	r.spent += CostOf(c.Outcome)
+	if c.Kind == property.Timeout && retry.IsHurried(r.ctx) {
+		r.spent += hurriedHang
+	} else {
+		r.spent += CostOf(c.Outcome)
+	}
 	r.isOver = r.checks >= r.lastCheck || r.spent >= 2*Patience || r.isSmallEnough()
 	return failed, r.isOver
 }

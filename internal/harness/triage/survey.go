@@ -50,7 +50,7 @@ func (in *inquiry) isWidespread(reduced Trial, cause Cause) bool {
 	}
 	own := operandsOf(reduced.Case)
 	for _, like := range []operands{own, {first: own.first}} {
-		s := survey{reduced.Property, cause.Symptom, like}
+		s := survey{reduced.Property, reduced.Symptom, like}
 		if _, isDone := in.surveys[s]; !isDone {
 			in.surveys = keep(in.surveys, s, in.take(s))
 		}
@@ -83,7 +83,7 @@ func (in *inquiry) take(s survey) bool {
 			tried[c.Cause]++
 			checks++
 		}
-		if t.Status == property.Failed && t.Symptom.Class() == s.symptom {
+		if t.Status == property.Failed && t.Symptom == s.symptom {
 			failing[c.Cause] = true
 		}
 	}
@@ -91,5 +91,5 @@ func (in *inquiry) take(s survey) bool {
 	if s.property.Stage != property.Execution && len(failing) >= manyLabels {
 		return true
 	}
-	return len(failing) >= fewestLabels && 3*len(failing) >= len(tried)
+	return len(failing) >= fewestLabels && 3*len(failing) >= len(tried) && len(tried) > manyLabels
 }
