@@ -80,6 +80,9 @@ const (
 	Call = "Call"
 )
 
+// CountingOps are those by which a While counts its trips.
+var CountingOps = []string{"Sub", "Greater", "LogicalAnd"}
+
 // A Step is one operation.
 type Step struct {
 	Label  Label

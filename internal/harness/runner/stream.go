@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"math/bits"
-	"slices"
 	"strconv"
 	"sync"
 
@@ -18,7 +17,6 @@ import (
 	"github.com/tfconform/conform/generators"
 	"github.com/tfconform/conform/internal/harness/triage"
 	"github.com/tfconform/conform/oracles"
-	"github.com/tfconform/conform/oracles/property"
 )
 
 // hash is the stream's one source of chance.
@@ -112,15 +110,6 @@ func (s *Search) seeksNovelty(position int) bool {
 	return s.options.Adaptive && s.Coverage != nil && s.hash("/novel", position)%8 == 0
 }
 
-// resemblesSlowFinding reports whether a case has all that a crash or hang of this search had.
-func (s *Search) resemblesSlowFinding(c *corpus.Case) bool {
-	return slices.ContainsFunc(s.Findings, func(f *triage.Finding) bool {
-		lacks := func(site string) bool { return !property.HasSite(c, site) }
-		hasLooks := f.Label != "" || len(f.Features) > 0
-		return f.Kind.IsSlow() && hasLooks && f.Label == c.Cause && !slices.ContainsFunc(f.Features, lacks)
-	})
-}
-
 func (s *Search) generate(ctx context.Context, position int) trial {
 	const looksAround, looksForNovelty = 30, 8
 	var spent triage.Cost
@@ -132,7 +121,7 @@ func (s *Search) generate(ctx context.Context, position int) trial {
 		undeclared = "nothing that is declared meets the property's premise"
 	}
 	for d := first; d.given != nil; d = s.drawDecided(position, d.attempt+1) {
-		if goesAround && d.attempt < looksAround && s.resemblesSlowFinding(d.given) {
+		if goesAround && d.attempt < looksAround && s.options.Ledger.triage.ResemblesSlowFinding(s.property.Stage, d.given) {
 			isSteered = true
 			continue
 		}

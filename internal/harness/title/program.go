@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/tfconform/conform/corpus"
+	generated "github.com/tfconform/conform/generators/program"
 	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
@@ -128,6 +129,9 @@ func (p *program) suspects(site []string) string {
 		return joined(" with ", operations(working), listed(others))
 	}
 	around := constructLabels(steering)
+	if slices.Contains(around, "While") || slices.Contains(around, wiredLoop) {
+		working = slices.DeleteFunc(working, func(n node) bool { return slices.Contains(generated.CountingOps, n.label) })
+	}
 	if len(working) == 0 {
 		return cmp.Or(listed(around), operations(p.having(forwards)), operations(p.having(provides)), "an empty graph")
 	}

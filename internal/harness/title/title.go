@@ -61,7 +61,7 @@ func symptom(c *corpus.Case, o oracles.Outcome, wrong int) string {
 
 // aside adds the cause that a case states, unless that is only one of its ops.
 func (p *program) aside(cause string) string {
-	if cause == "" || slices.ContainsFunc(p.nodes, func(n node) bool { return n.GetOp() == cause }) {
+	if cause == "" || slices.ContainsFunc(p.nodes, func(n node) bool { return strings.Contains(n.GetOp(), cause) }) {
 		return ""
 	}
 	return " (" + cause + ")"

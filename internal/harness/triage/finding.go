@@ -91,9 +91,9 @@ func newFinding(s *property.Subject, owner *property.Property, t Trial, causes [
 
 func titleOf(c *corpus.Case, o property.Outcome, causes []Cause) string {
 	switch site := causes[0].Site; {
-	case property.IsOp(site) && property.HasSite(c, site):
+	case property.IsOp(site) && slices.Contains(oracles.OpsOf(c), site):
 		return title.Of(c, o, []string{site})
-	case site != c.Cause && property.IsOddity(site):
+	case site != c.Cause && slices.Contains(property.SitesOf(c).Oddities, site):
 		return title.Of(c, o, nil) + " (" + site + ")"
 	}
 	return title.Of(c, o, nil)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/generators/program"
 	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/oracles/internal/feature"
 	"github.com/tfconform/conform/spec"
@@ -28,11 +29,10 @@ var containers = []string{"TensorList", "TensorArray", "Stack", "Optional"}
 
 // constructs go from the likeliest to be at fault to those that mostly make a fault visible.
 var constructs = []string{
-	"call", "case", "if", "while", "frame", "switchn", "merge", "switch", "assert", "control-input",
+	"call", "case", "if", "while", "frame", "switchn", "merge", "switch", "assert", controlInput,
 }
 
-// counting are the ops by which a generated loop counts its trips. Any change of them changes the loop.
-var counting = []string{"Sub", "Greater", "LogicalAnd"}
+const controlInput = "control-input"
 
 // Sites are those that a case has. Each list has the likeliest first.
 type Sites struct {
@@ -50,8 +50,12 @@ func SitesOf(c *corpus.Case) (sites Sites) {
 		}
 	}
 	sites.Oddities, sites.Constructs = feature.Among(c, oddities...), feature.Among(c, constructs...)
+	if slices.Equal(sites.Constructs, []string{controlInput}) { // which then makes no other fault visible
+		sites.Oddities, sites.Constructs = append(sites.Oddities, controlInput), nil
+	}
 	if len(feature.Among(c, "while", "frame", spec.Recursion)) > 0 {
-		sites.Ops = slices.DeleteFunc(sites.Ops, func(op string) bool { return slices.Contains(counting, op) })
+		// Any change of these changes the loop.
+		sites.Ops = slices.DeleteFunc(sites.Ops, func(op string) bool { return slices.Contains(program.CountingOps, op) })
 	}
 	return sites
 }
