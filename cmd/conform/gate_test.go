@@ -87,11 +87,11 @@ func TestAnAcceptedFaultHidesNoneThatResemblesIt(t *testing.T) {
 	for old, worse := range map[string]string{"int-maximum": "every-maximum", "neg-in-functions": "neg-and-every-if"} {
 		t.Run(worse, func(t *testing.T) {
 			known := accepted(t, old)
-			if total := report.Sum(gated(t, green, "run", old, known).Properties...); total.Excused == 0 || total.Resembling > 0 {
-				t.Errorf("at the recorded seed, %d of %d are excused by likeness", total.Resembling, total.Excused)
+			if total := report.Sum(gated(t, green, "run", old, known).Properties...); total.Excused == 0 || total.ByCause > 0 {
+				t.Errorf("at the recorded seed, %d of %d are excused by cause", total.ByCause, total.Excused)
 			}
-			if total := report.Sum(gated(t, green, "run", old, known, "--seed=2").Properties...); total.Resembling == 0 {
-				t.Error("on another seed, nothing is said to be excused by likeness")
+			if total := report.Sum(gated(t, green, "run", old, known, "--seed=2").Properties...); total.ByCause == 0 {
+				t.Error("on another seed, nothing is said to be excused by cause")
 			}
 			for _, run := range [][]string{{"run", "--seed=1"}, {"run", "--seed=2"}, {"fuzz", "--seed=1"}} {
 				found := newFindings(gated(t, red, run[0], worse, known, run[1]))

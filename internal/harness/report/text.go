@@ -84,9 +84,9 @@ func (p *Printer) Totals(r *Report) {
 	}
 	fmt.Fprintf(p.out, "%s: %s. %s, %s.\n", Count(len(r.Properties), "property"), strings.Join(verdicts, ", "),
 		Count(totals.Cases, "case"), Count(totals.Findings, "finding"))
-	if totals.Resembling > 0 {
-		fmt.Fprintf(p.out, "The known-fault file has no record of %s, so likeness to its faults decided.\n",
-			Count(totals.Resembling, "excused case"))
+	if totals.ByCause > 0 {
+		fmt.Fprintf(p.out, "The known-fault file has no record of %s, so their causes decided.\n",
+			Count(totals.ByCause, "excused case"))
 	}
 	if unsent := r.UnsentOps(); len(unsent) > 0 {
 		fmt.Fprintf(p.out, "Declared, but in no graph that was sent: %s.\n", oneLine(strings.Join(unsent, ", ")))

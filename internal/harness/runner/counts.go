@@ -42,8 +42,8 @@ type Tally struct {
 	// Discarded counts the draws that were replaced, for want of one right answer
 	// or of the property's premise.
 	Discarded int `json:"discarded"`
-	// Resembling counts the excused cases that are on no record, and have the cause of an accepted fault.
-	Resembling int `json:"excused_by_likeness,omitempty"`
+	// ByCause counts the excused cases that are on no record, and have the cause of an accepted fault.
+	ByCause int `json:"excused_by_cause,omitempty"`
 	// Crashes counts those that did not repeat in a fresh process.
 	Crashes int `json:"unrepeated_crashes,omitempty"`
 	// Ops counts, for each op, the cases whose graph has it.
@@ -80,7 +80,7 @@ func (t *Tally) Add(other *Tally, times int) {
 	t.Unsupported += times * other.Unsupported
 	t.Unreached += times * other.Unreached
 	t.Discarded += times * other.Discarded
-	t.Resembling += times * other.Resembling
+	t.ByCause += times * other.ByCause
 	t.Crashes += times * other.Crashes
 	for op, counts := range other.Ops {
 		t.countsOf(op).add(*counts, times)

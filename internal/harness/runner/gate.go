@@ -84,7 +84,7 @@ func (l *Ledger) expecting(ctx context.Context, p *oracles.Property, c *corpus.C
 // positions of the recorded stream, where a fault that has grown, or hides behind another, shows.
 func (s *Search) Guard(ctx context.Context, count int) {
 	record := s.options.Ledger.records[s.ID]
-	if s.Resembling == 0 || record == nil || record.Seed == s.options.Seed && !s.options.Adaptive {
+	if s.ByCause == 0 || record == nil || record.Seed == s.options.Seed && !s.options.Adaptive {
 		return
 	}
 	recorded := &Search{Result: Result{ID: s.ID}, options: Options{Seed: record.Seed}, drafts: s.drafts}

@@ -316,7 +316,7 @@ func (s *Search) record(ctx context.Context, t trial) {
 // settle counts a case whose fate is known.
 func (s *Search) settle(t trial, fate Counts) {
 	if fate.Excused > 0 && t.standing == isUnrecorded {
-		s.Resembling++
+		s.ByCause++
 	}
 	s.countCases(fate, t.ops)
 	s.keepRecord(t, fate)

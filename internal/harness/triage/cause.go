@@ -22,6 +22,9 @@ func evidentCause(t Trial) (_ Cause, isEvident bool) {
 		return Cause{Symptom: t.Symptom, Site: site}, true
 	}
 	cause := Cause{t.Symptom.Class(), t.Stage, cmp.Or(t.Site, t.shown().Cause)}
+	if t.Symptom == property.MissesError && t.Stage == property.Execution && t.shown().Cause != "" {
+		cause.Symptom = t.Symptom // an op that takes invalid operands must not hide its wrong values
+	}
 	isVague := cause.Symptom == property.WrongValue || t.Kind != property.Wrong
 	isOfGraph := t.Stage == property.Execution || t.Stage == property.Lowering || t.Stage == property.Deadness
 	return cause, cause.Site != "" || !isVague || !isOfGraph

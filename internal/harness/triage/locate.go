@@ -27,6 +27,9 @@ func (in *inquiry) locate(reduced Trial) Cause {
 	sites := property.SitesOf(reduced.shown())
 	isAlone := len(sites.Ops)+len(sites.Constructs) == 1
 	suspects := sites.Oddities
+	if isAlone && len(sites.Ops) == 1 && reduced.Kind.IsSlow() { // which is not reduced to the end
+		suspects = sites.Ops
+	}
 	if len(suspects) == 0 && !isAlone && reduced.Stage == property.Execution {
 		if at := slices.IndexFunc(sites.Ops, func(op string) bool { return in.needsOp(reduced, op) }); at >= 0 {
 			suspects = sites.Ops[at:]

@@ -39,7 +39,8 @@ func widespread(t Trial) Cause {
 	if at := slices.Index(c.Fetches, t.At); at >= 0 && at < len(c.Want) && !c.Want[at].IsDead() {
 		site += " of " + spec.DTypeName(c.Want[at].DType())
 	}
-	return Cause{t.Symptom.Class(), t.Stage, site}
+	cause, _ := evidentCause(t)
+	return Cause{cause.Symptom, t.Stage, site}
 }
 
 // isWidespread reports whether a good part of the cases with other labels and like operands fail

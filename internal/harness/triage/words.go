@@ -17,6 +17,12 @@ import (
 func siteInWords(o property.Outcome) string {
 	switch o.Symptom {
 	case property.Fails, property.Refuses:
+		// Later lines mostly say how the error was passed on, which varies with the graph around its node.
+		const fewestWords = 3
+		first, _, _ := strings.Cut(o.Words, "\n")
+		if site := blanked(first); len(strings.Fields(site)) >= fewestWords {
+			return site
+		}
 		return blanked(o.Words)
 	case property.Crashes:
 		return crashSite(o.Words)
@@ -46,10 +52,11 @@ func crashSite(text string) string {
 const blank = "_"
 
 var (
-	enclosed  = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"|\[[^\[\]]*\]|\{[^{}]*\}|<[^<>]*>|\([^()]*\)`)
-	clauseEnd = regexp.MustCompile(`:\s|\n`)
-	plainWord = regexp.MustCompile(`^(?:a|[A-Za-z][A-Za-z'-]+)$`)
-	dtypeWord = regexp.MustCompile(`^(?:bool|half|float|double|string|variant|resource|true|false|NaN)$`)
+	enclosed   = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"|\[[^\[\]]*\]|\{[^{}]*\}|<[^<>]*>|\([^()]*\)`)
+	clauseEnd  = regexp.MustCompile(`:\s|\n`)
+	plainWord  = regexp.MustCompile(`^(?:a|[A-Za-z][A-Za-z'-]+)$`)
+	sourceLine = regexp.MustCompile(`\w+\.(?:c|cc|cpp|h|hpp|go|rs):\d+$`)
+	dtypeWord  = regexp.MustCompile(`^(?:bool|half|float|double|string|variant|resource|true|false|NaN)$`)
 )
 
 // blanked returns a message without the names, numbers, dtypes and shapes of its case, and
@@ -81,7 +88,9 @@ func blanked(message string) string {
 func blankedWords(clause string) (words []string) {
 	for word := range strings.FieldsSeq(clause) {
 		word = strings.Trim(word, ".,;:'`")
-		if !plainWord.MatchString(word) || dtypeWord.MatchString(word) || ops.Lookup(word) != nil {
+		if line := sourceLine.FindString(word); line != "" {
+			word = line
+		} else if !plainWord.MatchString(word) || dtypeWord.MatchString(word) || ops.Lookup(word) != nil {
 			word = blank
 		}
 		if word != blank || len(words) == 0 || words[len(words)-1] != blank {
