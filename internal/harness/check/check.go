@@ -113,7 +113,7 @@ func (c *checker) goesOn(id string) bool {
 func (c *checker) offers(capabilities ...spec.Capability) bool {
 	for _, capability := range capabilities {
 		if !c.subject.Has(capability) {
-			c.Skip(string(capability), "", c.subject.Name+" does not offer it")
+			c.skip(string(capability), "", c.subject.Name+" does not offer it")
 			return false
 		}
 	}

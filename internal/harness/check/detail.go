@@ -11,29 +11,24 @@ import (
 	"github.com/tfconform/conform/spec/pb"
 )
 
-// A detail is reduced node by node, in its functions too.
-type detail struct{ spec.Run }
-
-// Smaller lists graphs with a node, an edge or a fetch less.
-func (d detail) Smaller() iter.Seq[detail] {
+// eachWithoutDetail lists runs with a node, an edge or a fetch less, in their functions too.
+func eachWithoutDetail(run spec.Run, yield func(spec.Run) bool) {
 	const mostNodes = 60 // program.Graph has cubic edits
-	return func(yield func(detail) bool) {
-		if len(d.Graph.Node) <= mostNodes {
-			for smaller := range (program.Graph{Run: d.Run}).Smaller() {
-				if !yield(detail{smaller.Run}) {
-					return
-				}
+	whole := run.Graph
+	if len(whole.Node) <= mostNodes {
+		for smaller := range (program.Graph{Run: run}).Smaller() {
+			if !yield(smaller.Run) {
+				return
 			}
 		}
-		functions := d.Graph.GetLibrary().GetFunction()
-		for i, f := range functions {
-			for smaller := range smallerBodies(f) {
-				edited := &pb.GraphDef{Library: shallowCopy(d.Graph.Library), Versions: d.Graph.Versions}
-				edited.Library.Function = slices.Replace(slices.Clone(functions), i, i+1, smaller)
-				run := d.Run
-				if run.Graph = subgraph.WithNodes(edited, d.Graph.Node); !yield(detail{run}) {
-					return
-				}
+	}
+	functions := whole.GetLibrary().GetFunction()
+	for i, f := range functions {
+		for smaller := range smallerBodies(f) {
+			edited := &pb.GraphDef{Library: shallowCopy(whole.Library), Versions: whole.Versions}
+			edited.Library.Function = slices.Replace(slices.Clone(functions), i, i+1, smaller)
+			if run.Graph = subgraph.WithNodes(edited, whole.Node); !yield(run) {
+				return
 			}
 		}
 	}

@@ -4,6 +4,7 @@ package check
 // import stands in for the oracles' model, which is slow and knows no reference types.
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -28,7 +29,7 @@ const (
 )
 
 // A test is one way to try the implementation on a case.
-type test func(*corpus.Case) oracles.Outcome
+type test func(context.Context, *corpus.Case) oracles.Outcome
 
 // checkLowering reports whether the implementation lowers src to a valid graph.
 func (c *checker) checkLowering(src *source) (lowers bool) {
@@ -36,19 +37,19 @@ func (c *checker) checkLowering(src *source) (lowers bool) {
 		return false
 	}
 	whole := &corpus.Case{Run: spec.Run{Graph: src.lowerable.def}}
-	outcomes := c.tryLowering(src.lowerable)
+	outcomes := c.tryLowering(c.ctx, src.lowerable)
 	if o := outcomes[preservesResults]; o.Kind == oracles.Error && c.isRefusedWithoutCalls(src.lowerable) {
-		c.Skip("lowering", "", c.subject.Name+" does not take the graph: "+o.Summary)
+		c.skip("lowering", "", c.subject.Name+" does not take the graph: "+o.Summary)
 		return false
 	}
 	for _, id := range []string{preservesResults, wellFormed, keepsNames, obeysMarks, idempotent} {
 		if o, tried := outcomes[id]; tried && c.goesOn(id) {
-			c.recordReduced(id, whole, o, func(smaller *corpus.Case) oracles.Outcome {
+			c.recordReduced(id, whole, o, func(ctx context.Context, smaller *corpus.Case) oracles.Outcome {
 				g, err := importGraph(smaller.Graph)
 				if err != nil {
 					return oracles.Outcome{Status: oracles.Vacuous}
 				}
-				return c.tryLowering(g)[id] // where it is not tried, it does not fail
+				return c.tryLowering(ctx, g)[id] // where it is not tried, it does not fail
 			})
 		}
 	}
@@ -57,8 +58,8 @@ func (c *checker) checkLowering(src *source) (lowers bool) {
 }
 
 // tryLowering returns the outcome of each property whose premise holds.
-func (c *checker) tryLowering(g imported) map[string]oracles.Outcome {
-	def, err := c.subject.Lower(c.ctx, g.def, spec.LowerOptions{})
+func (c *checker) tryLowering(ctx context.Context, g imported) map[string]oracles.Outcome {
+	def, err := c.subject.Lower(ctx, g.def, spec.LowerOptions{})
 	if err != nil {
 		// That is the property which reports it, given a case with an answer.
 		o := oracles.FailedWith("lowering", err)
@@ -79,7 +80,7 @@ func (c *checker) tryLowering(g imported) map[string]oracles.Outcome {
 	}
 	return map[string]oracles.Outcome{
 		wellFormed: {}, keepsNames: compareNames(g, lowered), obeysMarks: c.compareLowered(g, lowered),
-		idempotent: loweringoracle.LowerAgain(c.ctx, c.subject, def),
+		idempotent: loweringoracle.LowerAgain(ctx, c.subject, def),
 	}
 }
 
@@ -151,8 +152,8 @@ func (c *checker) isRefusedWithoutCalls(g imported) bool {
 // checkAnalysis asks for the deadness of the whole graph. Only runs can tell whether
 // the answer is sound.
 func (c *checker) checkAnalysis(src *source) {
-	analyse := func(whole *corpus.Case) oracles.Outcome {
-		_, err := c.subject.MayMismatch(c.ctx, whole.Graph)
+	analyse := func(ctx context.Context, whole *corpus.Case) oracles.Outcome {
+		_, err := c.subject.MayMismatch(ctx, whole.Graph)
 		if err == nil {
 			return oracles.Outcome{}
 		}
@@ -163,6 +164,6 @@ func (c *checker) checkAnalysis(src *source) {
 		return o
 	}
 	if whole := (&corpus.Case{Run: spec.Run{Graph: src.framed.def}}); src.framed.Len() > 0 && c.offers(spec.Deadness) && c.goesOn(survives) {
-		c.recordReduced(survives, whole, analyse(whole), analyse)
+		c.recordReduced(survives, whole, analyse(c.ctx, whole), analyse)
 	}
 }

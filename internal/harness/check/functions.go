@@ -47,7 +47,7 @@ func (c *checker) checkFunctions(src *source) error {
 		if err != nil && c.Nodes == 0 && !slices.ContainsFunc(f.NodeDef, isUnknown) {
 			return err
 		} else if err != nil {
-			c.Skip(instantiation, ref.Name, reasonOf(err))
+			c.skip(instantiation, ref.Name, reasonOf(err))
 			continue
 		}
 		queue.addMentioned(body.Graph)
@@ -57,7 +57,7 @@ func (c *checker) checkFunctions(src *source) error {
 	}
 	for _, f := range functions {
 		if name := f.GetSignature().GetName(); len(queue.keys[name]) == 0 {
-			c.Skip(instantiation, name, "no call gives values to the function's attrs")
+			c.skip(instantiation, name, "no call gives values to the function's attrs")
 		}
 	}
 	return nil
@@ -71,7 +71,7 @@ func (c *checker) checkEquality(f *pb.FunctionDef) {
 		names[n.GetName()] = true
 	}
 	if len(names) < len(nodes) {
-		c.Skip("equality and hashing", name, "two nodes of the function have one name")
+		c.skip("equality and hashing", name, "two nodes of the function have one name")
 		return
 	}
 	reversed := withBody(f, nodes)
@@ -182,7 +182,7 @@ func (c *checker) callsOfUncalled(src *source) *source {
 	}
 	called, err := c.newSource(calls, anyError)
 	if err != nil {
-		c.Skip("the functions that no node calls", "", reasonOf(err))
+		c.skip("the functions that no node calls", "", reasonOf(err))
 		return nil
 	}
 	called.isMadeUp = true

@@ -1,258 +1,127 @@
 package check
 
+// What triage needs in order to reduce a failure without sliding to another fault.
+
 import (
 	"cmp"
 	"context"
-	"iter"
 	"maps"
 	"slices"
-	"strconv"
 
 	"github.com/tfconform/conform/corpus"
-	"github.com/tfconform/conform/impl/graph"
 	"github.com/tfconform/conform/impl/lowering"
-	"github.com/tfconform/conform/internal/core/subgraph"
-	"github.com/tfconform/conform/internal/harness/reducer"
 	"github.com/tfconform/conform/internal/harness/triage"
 	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
-	"github.com/tfconform/conform/spec/pb"
 )
 
-// A reduction keeps the smallest case so far that fails as the first did.
-type reduction struct {
-	ctx     context.Context
-	test    test
-	toCase  func(spec.Run) *corpus.Case // nil if the run has no one right answer
-	best    *corpus.Case
-	outcome oracles.Outcome
-	budget  int
-
-	// origin is the first case, or an inlined form of it that fails in the same way.
-	origin  spec.Run
-	allowed traits
-	// wasWrong says, of the tensors that have been asked about, which are wrong in the origin.
-	wasWrong map[string]bool
-}
-
-func (c *checker) newReduction(first *corpus.Case, o oracles.Outcome, test test, toCase func(spec.Run) *corpus.Case) *reduction {
-	// A crash costs two processes, and a hang three deadlines.
-	budget := map[oracles.Kind]int{oracles.Wrong: 2000, oracles.Error: 2000, oracles.Crash: 40}[o.Kind]
-	return &reduction{
-		ctx: c.ctx, test: test, toCase: toCase, best: first, outcome: o, budget: budget,
-		origin: first.Run, allowed: traitsOf(first.Graph), wasWrong: map[string]bool{o.At: true},
-	}
-}
-
-// fails reports whether a run shows the first case's fault, and keeps it if it is no larger.
-func (r *reduction) fails(run spec.Run) (failed, stop bool) {
-	if r.budget <= 0 || r.ctx.Err() != nil {
-		return false, true
-	}
-	if !traitsOf(run.Graph).isWithin(r.allowed) {
-		return false, false
-	}
-	candidate, o := r.try(run)
-	if !r.isAlike(o) || !r.isWrongInOrigin(o) {
-		return false, false
-	}
-	if candidate.Nodes() <= r.best.Nodes() {
-		r.best, r.outcome = candidate, o
-	}
-	return true, false
-}
-
-func (r *reduction) try(run spec.Run) (*corpus.Case, oracles.Outcome) {
-	r.budget--
-	candidate := r.toCase(run)
-	if candidate == nil {
-		return nil, oracles.Outcome{Status: oracles.Vacuous}
-	}
-	o := r.test(candidate)
-	if o.Kind == oracles.Timeout {
-		r.budget = 0
-	}
-	return candidate, o
-}
-
-func (r *reduction) isAlike(o oracles.Outcome) bool {
-	return triage.Trial{Outcome: o}.FailsLike(triage.Trial{Outcome: r.outcome})
-}
-
-// isWrongInOrigin reports whether the fetch that is wrong, if one is, was so before any edit.
-func (r *reduction) isWrongInOrigin(o oracles.Outcome) bool {
-	if o.Got == nil {
-		return true
-	}
-	if _, isKnown := r.wasWrong[o.At]; !isKnown {
-		run := r.origin
-		run.Fetches = []string{o.At}
-		_, there := r.try(run)
-		r.wasWrong[o.At] = r.isAlike(there)
-	}
-	return r.wasWrong[o.At]
-}
-
-// goesOnFrom makes an inlined form of the best case the origin, if it fails in the same way.
-// That takes evidence where it has other ops: the same wrong numbers, or the same error.
-func (r *reduction) goesOnFrom(inlined spec.Run) bool {
-	if r.budget <= 0 {
-		return false
-	}
-	_, o := r.try(inlined)
-	if !r.isAlike(o) || o.At != r.outcome.At {
-		return false
-	}
-	// Any two faults agree on a dead tensor or a wrong truth value.
-	isTelling := func(t spec.Tensor) bool { return !t.IsDead() && t.DType() != spec.Bool }
-	isSame := o.Kind == oracles.Error ||
-		slices.ContainsFunc(o.Got, isTelling) && slices.EqualFunc(o.Got, r.outcome.Got, spec.Tensor.Equal)
-	has := traitsOf(inlined.Graph)
-	if !isSame && !has.isWithin(r.allowed) {
-		return false
-	}
-	maps.Copy(r.allowed, has)
-	r.origin, r.wasWrong = inlined, map[string]bool{o.At: true}
-	return true
+// isReducible spares the user a hang's steps, each of which waits out the deadline of a whole graph.
+func isReducible(o oracles.Outcome) bool {
+	return o.Status == oracles.Failed && o.Kind != oracles.Timeout
 }
 
 // recordReduced is record for a test that needs no answer from the reference.
 func (c *checker) recordReduced(id string, whole *corpus.Case, o oracles.Outcome, test test) {
-	if o.Status == oracles.Failed {
-		r := c.newReduction(whole, o, test, func(run spec.Run) *corpus.Case { return &corpus.Case{Run: run} })
-		r.halve(piece{Run: whole.Run})
-		r.polish()
-		whole, o = r.best, r.outcome
+	if o.Shown = cmp.Or(o.Shown, whole); isReducible(o) {
+		_, o = c.reduce(id, draft{Run: whole.Run, allowed: traitsOf(whole.Graph)}, o, test)
 	}
-	c.record(id, "", cmp.Or(o.Shown, whole), o)
+	c.record(id, "", o.Shown, o)
+}
+
+// reduce returns the smallest run that fails as start has, and an outcome that shows its case.
+func (c *checker) reduce(id string, start draft, o oracles.Outcome, test test) (spec.Run, oracles.Outcome) {
+	p := &property.Property{ID: id}
+	p.Check = func(ctx context.Context, _ *oracles.Subject, smaller *corpus.Case) oracles.Outcome {
+		return test(ctx, smaller)
+	}
+	failure := triage.Trial{Outcome: o, Property: p, Case: &corpus.Case{Run: start.Run}, Draft: start}
+	reduced, checks := (&triage.Triage{Subject: c.subject, Jobs: 1}).Reduce(c.ctx, failure)
+	c.tally(id).reductionChecks += checks
+	reduced.Shown = cmp.Or(reduced.Shown, reduced.Case)
+	return reduced.Case.Run, reduced.Outcome
 }
 
 // reduceRun cuts a failing run down to the nodes that cause the failure, and feeds
 // them what they got in it.
-func (a answerer) reduceRun(answered *corpus.Case, o oracles.Outcome, test test) (*corpus.Case, oracles.Outcome) {
+func (a answerer) reduceRun(how comparison, origin spec.Run, o oracles.Outcome) oracles.Outcome {
 	a.RunTimeout /= 8 // many an edit makes a loop endless
-	r := a.newReduction(answered, o, test, func(run spec.Run) *corpus.Case {
-		c, _ := a.answer(run)
-		return c
-	})
-	keepWrongFetch := func() {
-		if run := r.best.Run; r.outcome.At != "" && len(run.Fetches) > 1 {
-			run.Fetches = []string{r.outcome.At}
-			r.fails(run)
+	test, d := a.answering(how.test), draft{Run: origin, allowed: traitsOf(origin.Graph), answerer: &a}
+	guarded := keptTo(origin, o, test)
+	if origin.Graph.Library != nil { // the cause may lie within a function, and not in the call
+		coarse := d
+		coarse.isCoarse = true
+		d.Run, o = a.reduce(how.id, coarse, o, guarded)
+		if inlined, there, ok := a.inline(d.pruned(), o, test); ok {
+			d, o, guarded = inlined, there, keptTo(inlined.Run, there, test)
 		}
 	}
-	keepWrongFetch()
-	r.halve(piece{r.best.Run, a.observe})
-	// The cause may lie within a function, and not in the call.
-	if inlined := r.best.Run; inlined.Graph.Library != nil {
-		var err error
-		inlined.Graph, err = lowering.Lower(a.ctx, inlined.Graph, spec.LowerOptions{})
-		if err == nil && r.goesOnFrom(inlined) {
-			r.halve(piece{inlined, a.observe})
-		}
-	}
-	keepWrongFetch()
-	r.polish()
-	return r.best, r.outcome
+	_, o = a.reduce(how.id, d, o, guarded)
+	return o
 }
 
-func (r *reduction) halve(start piece) {
-	reducer.Reduce(start, func(p piece) (failed, stop bool) { return r.fails(p.Run) })
-}
-
-func (r *reduction) polish() {
-	reducer.Reduce(detail{r.best.Run}, func(d detail) (failed, stop bool) { return r.fails(d.Run) })
-}
-
-// observe returns the tensors outside loops that are live in a run.
-func (a answerer) observe(g imported, run spec.Run) map[string]spec.Tensor {
-	schedule, err := g.Schedule()
-	run.Fetches = nil
-	for id := graph.ID(0); err == nil && int(id) < g.Len(); id++ {
-		for port, dtype := range g.Node(id).OutputTypes() {
-			if isPlain(dtype) && schedule.FrameOf(id) == 0 {
-				run.Fetches = append(run.Fetches, spec.TensorName(g.Node(id).Name(), port))
-			}
+// answering returns a test that first has the reference answer the case.
+func (a answerer) answering(test test) test {
+	return func(ctx context.Context, c *corpus.Case) oracles.Outcome {
+		answered, _ := a.answer(c.Run)
+		if answered == nil {
+			return oracles.Outcome{Status: oracles.Vacuous}
 		}
-	}
-	values, _ := a.execute(g.Graph, run, &probe{}) // with none, nothing is cut off
-	live := map[string]spec.Tensor{}
-	for i, value := range values {
-		if !value.IsDead() {
-			live[run.Fetches[i]] = value
-		}
-	}
-	return live
-}
-
-// A piece is reduced by whole stretches of nodes, which Placeholders replace.
-type piece struct {
-	spec.Run
-	// observe gives the values to feed. If it is nil, any tensor may go unfed.
-	observe func(imported, spec.Run) map[string]spec.Tensor
-}
-
-// Smaller leaves out each half of the nodes, then each quarter, and so on.
-func (p piece) Smaller() iter.Seq[piece] {
-	return func(yield func(piece) bool) {
-		g, err := importGraph(p.Graph)
-		if err != nil {
-			return
-		}
-		var values map[string]spec.Tensor
-		if p.observe != nil {
-			values = p.observe(g, p.Run)
-		}
-		var names []string
-		for _, id := range g.Order() {
-			if n := g.Node(id); n.Op() != "Placeholder" {
-				names = append(names, n.Name())
-			}
-		}
-		slices.Reverse(names) // what comes after the cause is the surest to go
-		for size := len(names) / 2; size > 0; size /= 2 {
-			for stretch := range slices.Chunk(names, size) {
-				if !yield(p.without(g, stretch, values)) {
-					return
-				}
-			}
-		}
+		o := test(ctx, answered)
+		o.Shown = cmp.Or(o.Shown, answered)
+		return o
 	}
 }
 
-func (p piece) without(g imported, stretch []string, values map[string]spec.Tensor) piece {
-	gone, feeds := map[string]bool{}, map[string]spec.Tensor{}
-	maps.Copy(feeds, p.Feeds)
-	for _, name := range stretch {
-		gone[name] = true
-	}
-	rest := without(g.def, gone, func(tensor string) *pb.NodeDef {
-		e, _ := g.FindTensor(tensor) // it is an input of a valid graph
-		name := subgraph.NodeOf(tensor)
-		value, isLive := values[spec.TensorName(name, int(e.Port))]
-		if e.Port > 0 {
-			name = g.freshName(name + "/value" + strconv.Itoa(int(e.Port)))
+// keptTo returns a test in which a wrong fetch counts only if it is wrong in the origin too, and
+// in the same respect.
+func keptTo(origin spec.Run, first oracles.Outcome, test test) test {
+	inOrigin := map[string]oracles.Outcome{first.At: first}
+	return func(ctx context.Context, c *corpus.Case) oracles.Outcome {
+		o := test(ctx, c)
+		if o.Got == nil {
+			return o
 		}
-		switch {
-		case isLive:
-			feeds[name+":0"] = value
-			return placeholderFor(name, value)
-		case p.observe == nil && len(p.Feeds) == 0:
-			return placeholder(name, spec.BaseDType(g.TypeOf(e)), nil)
+		there, isKnown := inOrigin[o.At]
+		if !isKnown {
+			origin.Fetches = []string{o.At}
+			there = test(ctx, &corpus.Case{Run: origin})
+			inOrigin[o.At] = there
 		}
-		return nil
-	})
-	var computed []string
-	for _, n := range rest.Node {
-		if n.Op != "Placeholder" {
-			computed = append(computed, n.Name)
+		if !failsAlike(there, o) || hasWrongShape(there) != hasWrongShape(o) {
+			return oracles.Outcome{Status: oracles.Vacuous}
 		}
+		return o
 	}
-	rest = subgraph.Ancestors(rest, computed...)
-	isFed := map[string]bool{}
-	for _, n := range rest.Node {
-		isFed[n.Name+":0"] = n.Op == "Placeholder"
+}
+
+func failsAlike(o, other oracles.Outcome) bool {
+	return triage.Trial{Outcome: o}.FailsLike(triage.Trial{Outcome: other})
+}
+
+// hasWrongShape takes the outcome of a run with a wrong fetch.
+func hasWrongShape(o oracles.Outcome) bool {
+	at := slices.Index(o.Shown.Fetches, o.At)
+	return !slices.Equal(o.Got[at].Shape(), o.Shown.Want[at].Shape())
+}
+
+// inline returns d inlined, if that fails in the same way. This takes evidence where it
+// has other ops: the same wrong numbers, or the same error.
+func (a answerer) inline(d draft, o oracles.Outcome, test test) (_ draft, there oracles.Outcome, ok bool) {
+	def, err := lowering.Lower(a.ctx, d.Graph, spec.LowerOptions{})
+	if err != nil || d.Graph.Library == nil {
+		return d, o, false
 	}
-	maps.DeleteFunc(feeds, func(name string, _ spec.Tensor) bool { return !isFed[name] })
-	return piece{spec.Run{Graph: rest, Feeds: feeds}, p.observe}
+	d.Graph = def
+	there = test(a.ctx, &corpus.Case{Run: d.Run})
+	isAlike := failsAlike(there, o) && there.At == o.At
+	// Any two faults agree on a dead tensor or a wrong truth value.
+	isTelling := func(t spec.Tensor) bool { return !t.IsDead() && t.DType() != spec.Bool }
+	isSame := there.Kind == oracles.Error ||
+		slices.ContainsFunc(there.Got, isTelling) && slices.EqualFunc(there.Got, o.Got, spec.Tensor.Equal)
+	has := traitsOf(def)
+	ok = isAlike && (isSame || has.isWithin(d.allowed))
+	maps.Copy(has, d.allowed)
+	d.allowed = has
+	return d, there, ok
 }

@@ -2,6 +2,8 @@ package check
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -10,7 +12,9 @@ import (
 	"github.com/tfconform/conform/impl"
 	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/internal/graphtext"
+	"github.com/tfconform/conform/internal/harness/triage"
 	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -39,6 +43,13 @@ func keepsMovedVariables(g *pb.GraphDef) {
 		if body.Ret["ra"] == "b" || body.Ret["ra"] == "i" {
 			body.Ret["ra"] = "a"
 		}
+	}
+}
+
+// returnsAnotherArgument gives the vector v where f should hand a scalar back.
+func returnsAnotherArgument(g *pb.GraphDef) {
+	if f := subgraph.Functions(g.Library)["f"]; f != nil && f.Ret["r"] == "a" {
+		f.Ret["r"] = "v"
 	}
 }
 
@@ -87,6 +98,12 @@ func TestReducingKeepsToTheFaultThatTheGraphMet(t *testing.T) {
 			def f a:int32 b:int32 -> r:int32=sub:z:0
 			sub = Sub a b`,
 			misreadsInBodies("Sub", "AddV2"), squaresForwardedIntegers},
+		"a shape that was right": {`
+			v = Pack x k
+			y = f x k v
+			def f a:int32 b:int32 v:int32 -> r:int32=sub:z:0
+			sub = Sub a b`,
+			misreadsInBodies("Sub", "AddV2"), returnsAnotherArgument},
 		"a tensor that was right": {`
 			n = Neg x
 			size = Abs n
@@ -107,5 +124,22 @@ func TestReducingKeepsToTheFaultThatTheGraphMet(t *testing.T) {
 				t.Errorf("the finding no longer shows the first fault: %s", finding.Show())
 			}
 		})
+	}
+}
+
+func TestALargeGraphIsReducedInFewChecksAndGetsACause(t *testing.T) {
+	const half = 10_000
+	g := graphtext.Parse("x = Placeholder\nk = Const value=1\n" + chain("a", "x", "k", "", half) +
+		"sub = Sub a10000 k\n" + chain("b", "sub", "k", "", half))
+	finding := checked(t, variant{executes: on("Sub", swapInputs)}, g).tally(matchesModel).Finding
+	if finding == nil {
+		t.Fatal("nothing is found")
+	}
+	if finding.Nodes > 3 || finding.Checks == 0 || finding.Checks > 100 {
+		t.Errorf("%d checks leave %d nodes", finding.Checks, finding.Nodes)
+	}
+	want := []triage.Cause{{Symptom: property.WrongValue, Stage: property.Execution, Site: "Sub"}}
+	if !slices.Equal(finding.Causes, want) || !strings.Contains(finding.Title, "Sub") {
+		t.Errorf("%q has the causes %v, want %v", finding.Title, finding.Causes, want)
 	}
 }

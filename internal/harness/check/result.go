@@ -44,32 +44,34 @@ type Result struct {
 	// Crash describes the first crash that did not repeat.
 	Crash string `json:"unrepeated_crash,omitempty"`
 
-	Properties []*Tally `json:"properties"`
-	NotChecked []*Gap   `json:"not_checked"`
+	Properties []*tally `json:"properties"`
+	NotChecked []*gap   `json:"not_checked"`
 
 	invalid       error
 	trouble       error // with the adapter or the machine
-	obstacle      *Gap  // the first that withholds a pass
+	obstacle      *gap  // the first that withholds a pass
 	onlyValidated bool
 }
 
-// A Tally counts the checks of one property, which end at its first failure.
-type Tally struct {
+// A tally counts the checks of one property, which end at its first failure.
+type tally struct {
 	ID      string          `json:"id"`
 	Verdict runner.Verdict  `json:"verdict"`
 	Cases   int             `json:"cases"`
 	Finding *triage.Finding `json:"finding,omitempty"`
+
+	reductionChecks int
 }
 
-// A Gap is something that could not be checked.
-type Gap struct {
+// A gap is something that could not be checked.
+type gap struct {
 	What  string `json:"what"`
 	Why   string `json:"why"`
 	Count int    `json:"count"`
 	First string `json:"first,omitempty"` // the first node or function of those counted
 }
 
-func (g *Gap) String() string {
+func (g *gap) String() string {
 	switch {
 	case g.Count > 1:
 		return fmt.Sprintf("%s of %q and %d more: %s", g.What, g.First, g.Count-1, g.Why)
@@ -86,15 +88,15 @@ func Refused(err error) *Result {
 	return r
 }
 
-// Skip notes a gap. The name is that of the node or function concerned, if any is.
-func (r *Result) Skip(what, name, why string) {
+// skip notes a gap. The name is that of the node or function concerned, if any is.
+func (r *Result) skip(what, name, why string) {
 	const mostGaps = 200
 	if len(r.NotChecked) >= mostGaps {
 		why = "further reasons"
 	}
-	at := slices.IndexFunc(r.NotChecked, func(g *Gap) bool { return g.What == what && g.Why == why })
+	at := slices.IndexFunc(r.NotChecked, func(g *gap) bool { return g.What == what && g.Why == why })
 	if at < 0 {
-		r.NotChecked = append(r.NotChecked, &Gap{what, why, 1, name})
+		r.NotChecked = append(r.NotChecked, &gap{what, why, 1, name})
 	} else if name != "" {
 		r.NotChecked[at].Count++
 	}
@@ -102,16 +104,16 @@ func (r *Result) Skip(what, name, why string) {
 
 // obstruct notes a gap that withholds a pass.
 func (r *Result) obstruct(what, name, why string) {
-	r.Skip(what, name, why)
+	r.skip(what, name, why)
 	if r.obstacle == nil {
-		r.obstacle = &Gap{what, why, 1, name}
+		r.obstacle = &gap{what, why, 1, name}
 	}
 }
 
-func (r *Result) tally(id string) *Tally {
-	at := slices.IndexFunc(r.Properties, func(t *Tally) bool { return t.ID == id })
+func (r *Result) tally(id string) *tally {
+	at := slices.IndexFunc(r.Properties, func(t *tally) bool { return t.ID == id })
 	if at < 0 {
-		at, r.Properties = len(r.Properties), append(r.Properties, &Tally{ID: id})
+		at, r.Properties = len(r.Properties), append(r.Properties, &tally{ID: id})
 	}
 	return r.Properties[at]
 }
@@ -126,18 +128,18 @@ func (c *checker) record(id, name string, checked *corpus.Case, o oracles.Outcom
 		o.Stage, o.Shown = cmp.Or(o.Stage, p.Stage), nil
 		t.Verdict, t.Cases = failed, t.Cases+1
 		t.Finding = (&triage.Triage{Subject: c.subject}).Describe(c.ctx, triage.Trial{Outcome: o, Property: p, Case: checked})
-		t.Finding.Source = triage.FromFile
+		t.Finding.Source, t.Finding.Checks = triage.FromFile, t.reductionChecks
 	case o.Status == oracles.Inconclusive && !errors.Is(o.Err, spec.ErrLimit):
 		c.trouble = o.Err
 	default:
-		c.Skip(id, name, o.Summary)
+		c.skip(id, name, o.Summary)
 	}
 }
 
 func (r *Result) conclude() {
-	r.Properties = slices.DeleteFunc(append([]*Tally{}, r.Properties...), func(t *Tally) bool { return t.Cases == 0 })
-	r.NotChecked = append([]*Gap{}, r.NotChecked...)
-	failure := slices.IndexFunc(r.Properties, func(t *Tally) bool { return t.Verdict == failed })
+	r.Properties = slices.DeleteFunc(append([]*tally{}, r.Properties...), func(t *tally) bool { return t.Cases == 0 })
+	r.NotChecked = append([]*gap{}, r.NotChecked...)
+	failure := slices.IndexFunc(r.Properties, func(t *tally) bool { return t.Verdict == failed })
 	switch {
 	case r.invalid != nil:
 		r.Verdict, r.Message = Invalid, r.invalid.Error()

@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"maps"
 	"slices"
@@ -30,19 +31,20 @@ type comparison struct {
 	id string
 	test
 	needsCalls bool
+	isOwnGraph bool // the graph runs as the user wrote it, which a pass needs
 }
 
 // checkRuns returns how many nodes of src took part in a run that was compared.
 func (c *checker) checkRuns(src *source, lowers bool) (executed int) {
 	var comparisons []comparison
 	if c.subject.Has(spec.Execution) {
-		comparisons = []comparison{{matchesModel, c.runOwnGraph, false}}
+		comparisons = []comparison{{id: matchesModel, test: c.runOwnGraph, isOwnGraph: true}}
 	}
 	if c.subject.Has(spec.Execution) && !c.testsItself() {
-		comparisons = append(comparisons, comparison{runsLowered, c.runLoweredByReference, true})
+		comparisons = append(comparisons, comparison{id: runsLowered, test: c.runLoweredByReference, needsCalls: true})
 	}
 	if lowers {
-		comparisons = append(comparisons, comparison{preservesResults, c.lowerAndRun, true})
+		comparisons = append(comparisons, comparison{id: preservesResults, test: c.lowerAndRun, needsCalls: true})
 	}
 	if len(comparisons) == 0 && !c.subject.Has(spec.Deadness) {
 		return 0
@@ -63,7 +65,7 @@ func (c *checker) checkRuns(src *source, lowers bool) (executed int) {
 	if t.leavesOutACall() {
 		def, err := lowering.Lower(c.ctx, src.lowerable.def, spec.LowerOptions{})
 		if inlined, importErr := importGraph(def); errors.Join(err, importErr) == nil && checkFrames(inlined.Graph) == nil {
-			c.newTrials(inlined, []comparison{{runsLowered, c.runAsItIs, false}}).run(src)
+			c.newTrials(inlined, []comparison{{id: runsLowered, test: c.runAsItIs}}).run(src)
 		}
 	}
 	return executed
@@ -151,7 +153,7 @@ func (t *trials) settle(in inputs) (part spec.Run, answered *corpus.Case) {
 
 // giveUp notes why one set of inputs is not run.
 func (t *trials) giveUp(why string) {
-	t.Skip("execution", "", why)
+	t.skip("execution", "", why)
 	t.setback = cmp.Or(t.setback, why)
 }
 
@@ -184,17 +186,17 @@ func (t *trials) compare(answered *corpus.Case) {
 		if !t.goesOn(how.id) || how.needsCalls && answered.Graph.Library == nil {
 			continue
 		}
-		o, shown := how.test(answered), answered
+		o := how.test(t.ctx, answered)
 		isChecked := o.Status == oracles.Passed || o.Status == oracles.Failed
-		if how.id == matchesModel && !isChecked {
+		if how.isOwnGraph && !isChecked {
 			t.obstruct("execution", "", o.Summary)
-		} else if how.id == matchesModel && (o.Status == oracles.Passed || o.Kind == oracles.Wrong) {
+		} else if how.isOwnGraph && (o.Status == oracles.Passed || o.Kind == oracles.Wrong) {
 			t.cover(answered)
 		}
-		if o.Status == oracles.Failed {
-			shown, o = t.reduceRun(answered, o, how.test)
+		if o.Shown = cmp.Or(o.Shown, answered); isReducible(o) {
+			o = t.reduceRun(how, answered.Run, o)
 		}
-		t.record(how.id, "", cmp.Or(o.Shown, shown), o)
+		t.record(how.id, "", o.Shown, o)
 	}
 }
 
@@ -203,12 +205,12 @@ func (t *trials) checkMismatches(part spec.Run) {
 	if part.Graph == nil || !t.Has(graph.Switch) && !t.Has(graph.SwitchN) || !t.checker.subject.Has(spec.Deadness) || !t.goesOn(conservative) {
 		return
 	}
-	test := func(c *corpus.Case) oracles.Outcome {
+	test := func(ctx context.Context, c *corpus.Case) oracles.Outcome {
 		seen, err := deadness.MismatchesIn(c.Run)
 		if err != nil {
 			return oracles.Outcome{Status: oracles.Vacuous, Summary: reasonOf(err)}
 		}
-		o := oracles.Lookup(conservative).Check(t.ctx, t.checker.subject, seen)
+		o := oracles.Lookup(conservative).Check(ctx, t.checker.subject, seen)
 		if o.Shown = seen; o.Kind == oracles.Error { // it may refuse
 			o.Status = oracles.Unsupported
 		}
@@ -216,7 +218,7 @@ func (t *trials) checkMismatches(part spec.Run) {
 	}
 	part.Graph = subgraph.WithNodes(part.Graph, part.Graph.Node)
 	whole := &corpus.Case{Run: part}
-	t.recordReduced(conservative, whole, test(whole), test)
+	t.recordReduced(conservative, whole, test(t.ctx, whole), test)
 }
 
 func (t *trials) leavesOutACall() bool {
@@ -234,8 +236,8 @@ func (c *checker) testsItself() bool {
 }
 
 // runOwnGraph is runAsItIs for the user's own graph, which the implementation may not refuse.
-func (c *checker) runOwnGraph(answered *corpus.Case) oracles.Outcome {
-	o := c.runAsItIs(answered)
+func (c *checker) runOwnGraph(ctx context.Context, answered *corpus.Case) oracles.Outcome {
+	o := c.runAsItIs(ctx, answered)
 	if o.Status != oracles.Unsupported {
 		return o
 	}
@@ -262,14 +264,14 @@ func JudgeRefusal(c *corpus.Case, o oracles.Outcome) oracles.Outcome {
 	return refused.In("the run")
 }
 
-func (c *checker) runAsItIs(answered *corpus.Case) oracles.Outcome {
-	return c.replay(c.subject, answered)
+func (c *checker) runAsItIs(ctx context.Context, answered *corpus.Case) oracles.Outcome {
+	return replay(ctx, c.subject, answered)
 }
 
-func (c *checker) runLoweredByReference(answered *corpus.Case) oracles.Outcome {
-	lowered, o := c.loweredBy(c.reference, answered)
+func (c *checker) runLoweredByReference(ctx context.Context, answered *corpus.Case) oracles.Outcome {
+	lowered, o := loweredBy(ctx, c.reference, answered)
 	if lowered != nil {
-		o = c.replay(c.subject, lowered)
+		o = replay(ctx, c.subject, lowered)
 		o.Shown = lowered
 	}
 	return o
@@ -277,14 +279,15 @@ func (c *checker) runLoweredByReference(answered *corpus.Case) oracles.Outcome {
 
 // lowerAndRun has the reference run the lowered graph too, so that a fault is not
 // hidden by an executor that shares it.
-func (c *checker) lowerAndRun(answered *corpus.Case) oracles.Outcome {
-	lowered, o := c.loweredBy(c.subject, answered)
+func (c *checker) lowerAndRun(ctx context.Context, answered *corpus.Case) oracles.Outcome {
+	lowered, o := loweredBy(ctx, c.subject, answered)
 	if lowered == nil {
 		return o
 	}
-	if o = c.replay(c.reference, lowered); o.Status != oracles.Failed && c.subject.Has(spec.Execution) && !c.testsItself() {
-		if own := c.replay(c.subject, lowered); own.Status != oracles.Unsupported {
+	if o = replay(ctx, c.reference, lowered); o.Status != oracles.Failed && c.subject.Has(spec.Execution) && !c.testsItself() {
+		if own := replay(ctx, c.subject, lowered); own.Status != oracles.Unsupported {
 			o = own
+			o.Stage = property.Execution // the reference finds no fault in the lowered graph
 		}
 	}
 	if o.Status == oracles.Failed {
@@ -293,17 +296,17 @@ func (c *checker) lowerAndRun(answered *corpus.Case) oracles.Outcome {
 	return o
 }
 
-func (c *checker) loweredBy(s *oracles.Subject, answered *corpus.Case) (*corpus.Case, oracles.Outcome) {
+func loweredBy(ctx context.Context, s *oracles.Subject, answered *corpus.Case) (*corpus.Case, oracles.Outcome) {
 	lowered := *answered
 	var err error
-	if lowered.Graph, err = s.Lower(c.ctx, answered.Graph, spec.LowerOptions{}); err != nil {
+	if lowered.Graph, err = s.Lower(ctx, answered.Graph, spec.LowerOptions{}); err != nil {
 		return nil, oracles.FailedWith("lowering", err)
 	}
 	lowered.Graph = subgraph.WithNodes(lowered.Graph, lowered.Graph.GetNode())
 	return &lowered, oracles.Outcome{}
 }
 
-func (c *checker) replay(s *oracles.Subject, answered *corpus.Case) oracles.Outcome {
-	o, _ := oracles.Replay(c.ctx, s, answered, nil)
+func replay(ctx context.Context, s *oracles.Subject, answered *corpus.Case) oracles.Outcome {
+	o, _ := oracles.Replay(ctx, s, answered, nil)
 	return o
 }

@@ -44,7 +44,7 @@ func (c *checker) validate(def *pb.GraphDef) (*source, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.Skip("shapes", "", "they are not inferred, so TensorFlow may yet refuse the graph for them")
+	c.skip("shapes", "", "they are not inferred, so TensorFlow may yet refuse the graph for them")
 	return c.newSource(known, func(n *pb.NodeDef, err error) bool {
 		needed := subgraph.WithNodes(def, []*pb.NodeDef{n}).GetLibrary().GetFunction()
 		isUnknown := unknownOpTest(def)
@@ -62,7 +62,7 @@ func (c *checker) newSource(def *pb.GraphDef, isExcused func(*pb.NodeDef, error)
 	if err := checkOutputShapes(src.Graph); err != nil {
 		return nil, err
 	}
-	skipLowering := func(name, why string) { c.Skip("lowering", name, why) }
+	skipLowering := func(name, why string) { c.skip("lowering", name, why) }
 	skipRuns := func(name, why string) { c.obstruct("deadness and execution", name, why) }
 	src.lowerable, err = c.trim(src.imported, skipLowering, isExcused, func(g *graph.Graph) error {
 		_, err := lowering.Rewritten(c.ctx, g, spec.LowerOptions{})

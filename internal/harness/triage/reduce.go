@@ -78,7 +78,8 @@ func (in *inquiry) shrink(ctx context.Context, failure Trial) Trial {
 		}
 	}
 	r.goOnFrom(r.best)
-	if graph, isGraph := r.best.asGraph(); isGraph {
+	// A case that no generator has made is a user's own, and takes only the edits of its draft.
+	if graph, isGraph := r.best.asGraph(); isGraph && failure.Property.Drafts != nil {
 		r.goOnFrom(graph)
 	}
 	return r.best
