@@ -18,6 +18,7 @@ import (
 	"github.com/tfconform/conform/oracles/internal/answers"
 	"github.com/tfconform/conform/oracles/internal/model"
 	"github.com/tfconform/conform/oracles/internal/oracletest"
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -74,14 +75,14 @@ func (d detour) apply(b program.Block) program.Block {
 }
 
 // traceToFaults returns the faults whose detours it takes for TensorFlow to get p right.
-func traceToFaults(t *testing.T, tensorflow *Subject, p program.Program) (needed []string, traced bool) {
+func traceToFaults(t *testing.T, tensorflow *property.Subject, p program.Program) (needed []string, traced bool) {
 	passesWith := func(faults []string) bool {
 		detoured := p
 		for _, fault := range faults {
 			detoured.Block = detours[fault].apply(detoured.Block)
 		}
 		c, ok := answers.ProgramCase(detoured, model.Certain)
-		return ok && Lookup("lowering.preserves-results").Check(t.Context(), tensorflow, c).Status == Passed
+		return ok && Lookup("lowering.preserves-results").Check(t.Context(), tensorflow, c).Status == property.Passed
 	}
 	needed = slices.Sorted(maps.Keys(detours))
 	if !passesWith(needed) {
@@ -104,21 +105,21 @@ func TestTheReferenceAgreesWithTensorFlow(t *testing.T) {
 	if os.Getenv("CI") != "" {
 		programs = 20_000
 	}
-	tensorflow, reference := oracletest.StartTensorFlow(t), NewSubject(impl.Reference{}, time.Minute)
+	tensorflow, reference := oracletest.StartTensorFlow(t), property.NewSubject(impl.Reference{}, time.Minute)
 	reference.Against = tensorflow
 	generator := program.Any(generators.Settings{})
 	var mutex sync.Mutex
 	disagreements := map[string]int{}
 	check := func(seed int, p program.Program, c *corpus.Case) {
 		for _, mustPass := range []struct {
-			*Property
-			*Subject
+			*property.Property
+			*property.Subject
 		}{{matchesModel, reference}, {matchesModel, tensorflow}, {Lookup("lowering.preserves-results"), reference}, {Lookup("lowering.runs-elsewhere"), reference}} {
-			if o := mustPass.Check(t.Context(), mustPass.Subject, c); o.Status != Passed {
+			if o := mustPass.Check(t.Context(), mustPass.Subject, c); o.Status != property.Passed {
 				t.Errorf("seed %d, %s on %s: %s", seed, mustPass.ID, mustPass.Name, o.Summary)
 			}
 		}
-		if o := Lookup("lowering.preserves-results").Check(t.Context(), tensorflow, c); o.Status != Passed {
+		if o := Lookup("lowering.preserves-results").Check(t.Context(), tensorflow, c); o.Status != property.Passed {
 			faults, traced := traceToFaults(t, tensorflow, p)
 			if !traced {
 				t.Errorf("seed %d: no known fault explains that %s", seed, o.Summary)

@@ -13,6 +13,7 @@ import (
 	"github.com/tfconform/conform/oracles/gradient"
 	"github.com/tfconform/conform/oracles/library"
 	"github.com/tfconform/conform/oracles/lowering"
+	"github.com/tfconform/conform/oracles/property"
 )
 
 // All lists every property, in the order of reports. A fault is best shown by the most elementary
@@ -30,11 +31,11 @@ var All = slices.Concat(
 
 // Select returns the properties whose ids match any of the glob patterns, and
 // all if there is none. A pattern that matches nothing is an error.
-func Select(patterns ...string) ([]*Property, error) {
+func Select(patterns ...string) ([]*property.Property, error) {
 	if len(patterns) == 0 {
 		return All, nil
 	}
-	selected := map[*Property]bool{}
+	selected := map[*property.Property]bool{}
 	for _, pattern := range patterns {
 		found := false
 		for _, p := range All {
@@ -49,12 +50,12 @@ func Select(patterns ...string) ([]*Property, error) {
 				matchesModel.ID, "function.*")
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(All), func(p *Property) bool { return !selected[p] }), nil
+	return slices.DeleteFunc(slices.Clone(All), func(p *property.Property) bool { return !selected[p] }), nil
 }
 
 // Lookup returns the property with this id, or nil.
-func Lookup(id string) *Property {
-	if at := slices.IndexFunc(All, func(p *Property) bool { return p.ID == id }); at >= 0 {
+func Lookup(id string) *property.Property {
+	if at := slices.IndexFunc(All, func(p *property.Property) bool { return p.ID == id }); at >= 0 {
 		return All[at]
 	}
 	return nil

@@ -6,8 +6,10 @@ import (
 
 	"github.com/tfconform/conform/generators"
 	"github.com/tfconform/conform/impl"
+	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/oracles/funcruntime"
 	"github.com/tfconform/conform/oracles/internal/oracletest"
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 	"github.com/tfconform/conform/spec/protocol"
@@ -42,7 +44,7 @@ func TestATapeThatCrashesFailsEachOfItsProperties(t *testing.T) {
 		{"gradient.follows-registry", "Sin"},
 	} {
 		tape := brokenTape{op: test.op, fail: func() error { panic("no gradient") }}
-		if got := oracletest.OutcomesOn(t, tape, Lookup(test.property)); got[Crash] == 0 {
+		if got := oracletest.OutcomesOn(t, tape, Lookup(test.property)); got[fail.Crash] == 0 {
 			t.Errorf("%s of %s: a panic gives %v", test.property, test.op, got)
 		}
 	}
@@ -122,7 +124,7 @@ func (mute) PlayDistributed(context.Context, *protocol.RuntimeScript) (*protocol
 func TestNoAnswerAndNoErrorIsAFailure(t *testing.T) {
 	failing := map[string]bool{}
 	for _, p := range All {
-		failing[p.ID] = oracletest.OutcomesOn(t, mute{}, p)[Wrong] > 0
+		failing[p.ID] = oracletest.OutcomesOn(t, mute{}, p)[fail.Wrong] > 0
 	}
 	for _, id := range []string{Lookup("function.instantiation-specialises").ID, Lookup("function.arg-types-follow-attrs").ID, Lookup("function.helpers-build-definitions").ID, matchesModel.ID, Lookup("dataset.moves-are-last-uses").ID} {
 		if !failing[id] {
@@ -164,8 +166,8 @@ func (gappyTrace) PlayRuntime(_ context.Context, script *protocol.RuntimeScript)
 }
 
 func TestANilResultInATraceIsAFailure(t *testing.T) {
-	for _, p := range []*Property{funcruntime.Properties[0], Lookup("gradient.runtime-instantiates")} {
-		if got := oracletest.OutcomesOn(t, gappyTrace{}, p); got[Wrong] == 0 {
+	for _, p := range []*property.Property{funcruntime.Properties[0], Lookup("gradient.runtime-instantiates")} {
+		if got := oracletest.OutcomesOn(t, gappyTrace{}, p); got[fail.Wrong] == 0 {
 			t.Errorf("%s gives %v", p.ID, got)
 		}
 	}

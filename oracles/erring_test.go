@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfconform/conform/generators/gradient"
 	"github.com/tfconform/conform/impl"
+	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/oracles/internal/oracletest"
 	"github.com/tfconform/conform/spec"
@@ -99,7 +100,7 @@ func TestAnErrorInOneComponentFailsEachOfItsProperties(t *testing.T) {
 				t.Fatal(selectErr)
 			}
 			for _, p := range properties {
-				if oracletest.OutcomesOn(t, test.implementation, p)[Error] == 0 {
+				if oracletest.OutcomesOn(t, test.implementation, p)[fail.Error] == 0 {
 					t.Errorf("%T with %q does not fail %s", test.implementation, err, p.ID)
 				}
 			}

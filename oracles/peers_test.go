@@ -11,16 +11,18 @@ import (
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
 	"github.com/tfconform/conform/internal/core/declared"
+	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/internal/graphtext"
 	"github.com/tfconform/conform/internal/testenv"
 	"github.com/tfconform/conform/oracles/internal/feature"
 	"github.com/tfconform/conform/oracles/internal/judge"
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 )
 
 // lackedBy returns the entries of s.Lacks that a case has. Its dtypes must be declared.
-func lackedBy(s *Subject, c *corpus.Case) []string {
+func lackedBy(s *property.Subject, c *corpus.Case) []string {
 	entries := slices.Collect(feature.Lacked(s.Description, c))
 	for n := range subgraph.EveryNode(c.Graph) {
 		rest := s.Description
@@ -38,18 +40,18 @@ func lackedBy(s *Subject, c *corpus.Case) []string {
 	return slices.Compact(entries)
 }
 
-func startPeer(t *testing.T, name string) *Subject {
+func startPeer(t *testing.T, name string) *property.Subject {
 	patient := adapters.Options{StartTimeout: bundled.StartTimeout}
 	host, err := adapters.Start(t.Context(), testenv.Adapter(t, name), patient)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = host.Close() })
-	return NewSubject(host, 0)
+	return property.NewSubject(host, 0)
 }
 
 // casesFor draws what s would be sent if it lacked nothing.
-func casesFor(s *Subject) (cases []*corpus.Case) {
+func casesFor(s *property.Subject) (cases []*corpus.Case) {
 	bold := *s
 	bold.Lacks = nil
 	isNoRun := func(c *corpus.Case) bool { return !matchesModel.Takes(c) }
@@ -89,7 +91,7 @@ func newProbe(c *corpus.Case, entry string, otherLacks int) probe {
 }
 
 // probesFor returns, for each entry of s.Lacks, the cases that have it, the plainest first.
-func probesFor(s *Subject) map[string][]probe {
+func probesFor(s *property.Subject) map[string][]probe {
 	probes := map[string][]probe{}
 	for _, c := range casesFor(s) {
 		entries := lackedBy(s, c)
@@ -107,7 +109,7 @@ func probesFor(s *Subject) map[string][]probe {
 
 // checkRefused fails if a probe crashes, hangs or gives a wrong value, or if none is openly
 // refused. Some may succeed, as a feature is coarser than a runtime's own checks.
-func checkRefused(t *testing.T, s *Subject, entry string, probes []probe) {
+func checkRefused(t *testing.T, s *property.Subject, entry string, probes []probe) {
 	const leastProbes, mostProbes = 3, 12
 	_, isUse := declared.Parse(entry)
 	isRefused, last := false, "it gives the right values"
@@ -117,10 +119,10 @@ func checkRefused(t *testing.T, s *Subject, entry string, probes []probe) {
 		}
 		got, err := judge.Execute(t.Context(), s, p.Run)
 		switch o := judge.Compare("the run", p.Case, got, err); {
-		case o.Status == Passed:
-		case errors.Is(err, spec.ErrUnsupported), o.Kind == Error && spec.CodeOf(err) != spec.Unknown:
+		case o.Status == property.Passed:
+		case errors.Is(err, spec.ErrUnsupported), o.Kind == fail.Error && spec.CodeOf(err) != spec.Unknown:
 			isRefused = true
-		case o.Kind == Error:
+		case o.Kind == fail.Error:
 			last = o.Summary
 		default:
 			t.Errorf("%s is not refused: %s\n%s", entry, o.Summary, cmp.Or(p.Name, p.Graph.String()))

@@ -10,6 +10,7 @@ import (
 	"github.com/tfconform/conform/internal/core/declared"
 	"github.com/tfconform/conform/oracles/execution"
 	"github.com/tfconform/conform/oracles/internal/feature"
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -93,7 +94,7 @@ func LookupProfile(name string) (*Profile, error) {
 }
 
 // Select is the function Select within the profile.
-func (p *Profile) Select(patterns ...string) ([]*Property, error) {
+func (p *Profile) Select(patterns ...string) ([]*property.Property, error) {
 	own, err := Select(p.Only...)
 	if err != nil {
 		return nil, err
@@ -102,8 +103,8 @@ func (p *Profile) Select(patterns ...string) ([]*Property, error) {
 	if err != nil {
 		return nil, err
 	}
-	asked = slices.DeleteFunc(slices.Clone(asked), func(property *Property) bool {
-		return !slices.Contains(own, property)
+	asked = slices.DeleteFunc(slices.Clone(asked), func(q *property.Property) bool {
+		return !slices.Contains(own, q)
 	})
 	if len(asked) == 0 {
 		return nil, fmt.Errorf("no property of the profile %s matches %q; it has %q", p.Name, patterns, p.Only)
@@ -161,8 +162,8 @@ func unlisted(prefix string, declared, needed []string) (missing []string) {
 // needs reports whether one of the profile's properties does.
 func (p *Profile) needs(capability spec.Capability) bool {
 	own, _ := Select(p.Only...) // a glob that matches nothing needs nothing
-	return slices.ContainsFunc(own, func(property *Property) bool {
-		return slices.Contains(property.Needs, capability)
+	return slices.ContainsFunc(own, func(q *property.Property) bool {
+		return slices.Contains(q.Needs, capability)
 	})
 }
 

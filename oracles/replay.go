@@ -68,7 +68,7 @@ func checkNames(c *corpus.Case) error {
 // Replay checks one saved case, which CanReplay must accept. A case that names
 // its property is checked by that alone. Any other is run, after lowering unless
 // lowerFirst is nil, and its outputs are returned; its mismatching nodes must be flagged.
-func Replay(ctx context.Context, s *Subject, c *corpus.Case, lowerFirst *spec.LowerOptions) (Outcome, []spec.Tensor) {
+func Replay(ctx context.Context, s *property.Subject, c *corpus.Case, lowerFirst *spec.LowerOptions) (property.Outcome, []spec.Tensor) {
 	if p := Lookup(c.Property); p != nil && p != matchesModel {
 		return p.Replay(ctx, s, c), nil
 	}
@@ -77,21 +77,21 @@ func Replay(ctx context.Context, s *Subject, c *corpus.Case, lowerFirst *spec.Lo
 	}
 	s, c, err := property.Confine(s, c)
 	if err != nil {
-		return FailedWith("", err), nil
+		return property.FailedWith("", err), nil
 	}
 	if len(c.Fetches)+len(c.Targets) == 0 {
 		return conservative.Check(ctx, s, c), nil
 	}
 	o, got := replayRun(ctx, s, c, lowerFirst)
-	if conservative.Fits(c) && s.Has(spec.Deadness) && (o.Status == Passed || !s.Has(spec.Execution)) {
+	if conservative.Fits(c) && s.Has(spec.Deadness) && (o.Status == property.Passed || !s.Has(spec.Execution)) {
 		o = conservative.Check(ctx, s, c)
 	}
 	return o, got
 }
 
 func replayRun(
-	ctx context.Context, s *Subject, c *corpus.Case, lowerFirst *spec.LowerOptions,
-) (Outcome, []spec.Tensor) {
+	ctx context.Context, s *property.Subject, c *corpus.Case, lowerFirst *spec.LowerOptions,
+) (property.Outcome, []spec.Tensor) {
 	if lowerFirst == nil {
 		return judge.RunCase(ctx, s, c)
 	}

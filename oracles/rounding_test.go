@@ -9,6 +9,8 @@ import (
 	"github.com/tfconform/conform/generators"
 	opgen "github.com/tfconform/conform/generators/op"
 	"github.com/tfconform/conform/impl"
+	"github.com/tfconform/conform/internal/core/fail"
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -65,10 +67,10 @@ func flushed(v float64) float64 {
 }
 
 // catches reports whether one of the first cases that a property draws for a declaration finds a wrong value.
-func catches(t *testing.T, p *Property, declared spec.Description, change func(float64) float64) bool {
-	s, drafts := NewSubject(imprecise{change: change}, 0), p.Drafts(generators.Settings{Subject: declared})
+func catches(t *testing.T, p *property.Property, declared spec.Description, change func(float64) float64) bool {
+	s, drafts := property.NewSubject(imprecise{change: change}, 0), p.Drafts(generators.Settings{Subject: declared})
 	for seed := range 300 {
-		if c, decided := drafts.Example(seed).Case(); decided && p.Check(t.Context(), s, c).Kind == Wrong {
+		if c, decided := drafts.Example(seed).Case(); decided && p.Check(t.Context(), s, c).Kind == fail.Wrong {
 			return true
 		}
 	}

@@ -25,6 +25,7 @@ import (
 	"github.com/tfconform/conform/internal/harness/runner"
 	"github.com/tfconform/conform/internal/harness/triage"
 	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/limits"
 )
@@ -57,8 +58,8 @@ type Check struct {
 	// Logf is told of accepted faults, and of those that no longer fail. It starts as log.Printf.
 	Logf func(format string, args ...any)
 
-	property *oracles.Property
-	subject  *oracles.Subject
+	property *property.Property
+	subject  *property.Subject
 	saved    []*corpus.Case
 	known    runner.Accepted
 	opts     Options
@@ -93,12 +94,12 @@ func Checks(implementation any, opts Options) ([]Check, error) {
 			return nil, err
 		}
 	}
-	subject := oracles.NewSubject(implementation, opts.Timeout).Within(profile)
+	subject := property.NewSubject(implementation, opts.Timeout).Within(profile)
 	if err := errors.Join(oracles.CheckOps(spec.Describe(implementation)), oracles.CheckLacks(subject.Description)); err != nil {
 		return nil, err
 	}
 	if opts.Against != nil {
-		subject.Against = oracles.NewSubject(opts.Against, opts.Timeout)
+		subject.Against = property.NewSubject(opts.Against, opts.Timeout)
 	}
 	whole := &suite{results: map[string]*searched{}}
 	anyApplies := false
@@ -141,7 +142,7 @@ func (c Check) search(ctx context.Context) *searched {
 }
 
 func (c Check) newLedger(ctx context.Context) *runner.Ledger {
-	return runner.NewLedger(ctx, c.subject, []*oracles.Property{c.property}, c.known, c.opts.Jobs)
+	return runner.NewLedger(ctx, c.subject, []*property.Property{c.property}, c.known, c.opts.Jobs)
 }
 
 func (c Check) newSearch(ledger *runner.Ledger) *runner.Search {

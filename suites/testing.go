@@ -12,7 +12,7 @@ import (
 
 	"github.com/tfconform/conform/internal/core/shell"
 	"github.com/tfconform/conform/internal/harness/runner"
-	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -71,9 +71,9 @@ func Fuzz(f *testing.F, implementation any, opts Options) {
 		at := int(which) % len(checks)
 		check := checks[at]
 		search := check.newSearch(ledgers[at].KnownOnly())
-		var draft oracles.Draft
+		var draft property.Draft
 		// Drawn by way of Map, so that rapid does not log the unreduced case.
-		keep := rapid.Map(search.Drafts(), func(d oracles.Draft) bool {
+		keep := rapid.Map(search.Drafts(), func(d property.Draft) bool {
 			draft = d
 			return true
 		})

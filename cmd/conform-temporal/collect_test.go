@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfconform/conform/internal/harness/campaign"
 	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -23,7 +24,7 @@ func TestACampaignOfAnotherHarnessIsNotResumedUnchecked(t *testing.T) {
 	if err := c.take(out, 1); err != nil {
 		t.Fatal(err)
 	}
-	plan := campaign.Plan{Profile: oracles.Full, Subject: &oracles.Subject{Description: spec.Description{Name: "mine"}}}
+	plan := campaign.Plan{Profile: oracles.Full, Subject: &property.Subject{Description: spec.Description{Name: "mine"}}}
 	observer := campaign.Observer{Progress: func(campaign.Status) {}}
 	if err := c.open(&plan, false, About{}, observer); err == nil || !strings.Contains(err.Error(), `conform "0.0.1"`) {
 		t.Errorf("got %v", err)

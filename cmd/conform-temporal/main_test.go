@@ -30,6 +30,7 @@ import (
 	"github.com/tfconform/conform/internal/harness/runner"
 	"github.com/tfconform/conform/internal/testenv"
 	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/protocol"
 )
@@ -217,7 +218,7 @@ func TestWithoutAServerItSaysHowToStartOne(t *testing.T) {
 }
 
 func TestAWorkerOfAnotherVersionTakesNoBatch(t *testing.T) {
-	s := &searcher{subject: oracles.NewSubject(impl.Reference{}, 0), log: io.Discard}
+	s := &searcher{subject: property.NewSubject(impl.Reference{}, 0), log: io.Discard}
 	job := Job{Implementation: report.Implementation{Name: s.subject.Name, Version: s.subject.Version}, Harness: "0.0.1", Silence: time.Hour}
 	if _, err := s.Search(t.Context(), Chain{Job: job, Property: "deadness.conservative"}); err == nil || !strings.Contains(err.Error(), "0.0.1") {
 		t.Errorf("got %v", err)

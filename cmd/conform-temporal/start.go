@@ -21,6 +21,7 @@ import (
 	"github.com/tfconform/conform/internal/harness/campaign"
 	"github.com/tfconform/conform/internal/harness/report"
 	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -115,7 +116,7 @@ func (s *starter) run(cmd *cobra.Command, server *serverFlags) error {
 	if err := await(cmd.Context(), c, home, home, &about, describeWorkflow, s.Job); err != nil {
 		return cli.MachineFault(fmt.Errorf("no worker has answered: %w", err))
 	}
-	plan.Subject = &oracles.Subject{Description: about.Description}
+	plan.Subject = &property.Subject{Description: about.Description}
 	observer := campaign.Observer{Say: say, Progress: func(campaign.Status) {}}
 	if err := collector.open(&plan, cmd.Flags().Changed("seed"), about, observer); err != nil {
 		return errors.Join(err, collector.each((*campaign.Folder).Restore))

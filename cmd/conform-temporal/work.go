@@ -18,6 +18,7 @@ import (
 	"github.com/tfconform/conform/internal/harness/report"
 	"github.com/tfconform/conform/internal/harness/runner"
 	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/limits"
 )
@@ -43,7 +44,7 @@ func workCommand(server *serverFlags) *cobra.Command {
 type searcher struct {
 	choice  cli.Subject
 	jobs    int
-	subject *oracles.Subject
+	subject *property.Subject
 	log     io.Writer
 }
 

@@ -17,7 +17,7 @@ import (
 	"github.com/tfconform/conform/internal/harness/known"
 	"github.com/tfconform/conform/internal/harness/runner"
 	"github.com/tfconform/conform/internal/testenv"
-	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 )
 
 var writeKnown = flag.Bool("write-known", false, "update the bundled adapters' known-fault files, as a change of the generators requires")
@@ -64,8 +64,8 @@ func TestEveryBundledKnownFaultStillShows(t *testing.T) {
 				t.Fatal(err)
 			}
 			defer release()
-			subject := oracles.NewSubject(implementation, timeout)
-			subject.Against = oracles.NewSubject(impl.Reference{}, timeout)
+			subject := property.NewSubject(implementation, timeout)
+			subject.Against = property.NewSubject(impl.Reference{}, timeout)
 			subject.Lacks = nil // an entry is sent whatever is declared
 			for _, fault := range file.Faults {
 				mustShow(t, subject, fault)
@@ -74,16 +74,16 @@ func TestEveryBundledKnownFaultStillShows(t *testing.T) {
 	}
 }
 
-func mustShow(t *testing.T, subject *oracles.Subject, fault runner.KnownFault) {
+func mustShow(t *testing.T, subject *property.Subject, fault runner.KnownFault) {
 	t.Helper()
 	const tries = 50 // a read of stale memory may be right by chance
-	var o oracles.Outcome
+	var o property.Outcome
 	for range tries {
-		if o = fault.Property.Replay(retry.Waive(t.Context()), subject, fault.Case); o.Status != oracles.Passed {
+		if o = fault.Property.Replay(retry.Waive(t.Context()), subject, fault.Case); o.Status != property.Passed {
 			break
 		}
 	}
-	if o.Status != oracles.Failed {
+	if o.Status != property.Failed {
 		t.Errorf("%s is %s: %s", fault.Case.Name, runner.VerdictOf(o), o.Summary)
 	}
 }

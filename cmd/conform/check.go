@@ -16,7 +16,7 @@ import (
 	"github.com/tfconform/conform/internal/harness/report"
 	"github.com/tfconform/conform/internal/harness/reproducer"
 	"github.com/tfconform/conform/internal/harness/runner"
-	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 )
 
 type checkFlags struct {
@@ -58,7 +58,7 @@ func checkFiles(cmd *cobra.Command, f *checkFlags, files []string) error {
 		return errors.New("--cases cannot be negative, and --run-timeout must be positive")
 	}
 	f.options.RunTimeout = min(f.options.RunTimeout, f.subject.Timeout)
-	var subject *oracles.Subject
+	var subject *property.Subject
 	if !f.noRun {
 		opened, release, err := f.subject.Open(cmd)
 		if err != nil {
@@ -97,7 +97,7 @@ func statusOfFiles(verdicts []runner.Verdict, unsaved error) int {
 	return cli.Holds
 }
 
-func checkFile(cmd *cobra.Command, subject *oracles.Subject, name string, opts check.Options) (r *check.Result) {
+func checkFile(cmd *cobra.Command, subject *property.Subject, name string, opts check.Options) (r *check.Result) {
 	file, err := openFile(cmd, name)
 	opts.OtherGraphs = file.Others
 	if err != nil {
@@ -110,7 +110,7 @@ func checkFile(cmd *cobra.Command, subject *oracles.Subject, name string, opts c
 }
 
 // saveFindings writes each finding as a run does, with its issue and its script.
-func (f *checkFlags) saveFindings(subject *oracles.Subject, r *check.Result) error {
+func (f *checkFlags) saveFindings(subject *property.Subject, r *check.Result) error {
 	for _, p := range r.Properties {
 		if p.Finding == nil {
 			continue

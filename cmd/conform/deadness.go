@@ -13,7 +13,7 @@ import (
 	"github.com/tfconform/conform/impl/graph"
 	"github.com/tfconform/conform/internal/core/shell"
 	"github.com/tfconform/conform/internal/harness/report"
-	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec/pb"
 )
 
@@ -31,7 +31,7 @@ func deadnessCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			flagged, err := onGraph(cmd, &subject, file, func(s *oracles.Subject, g *pb.GraphDef) ([]string, error) {
+			flagged, err := onGraph(cmd, &subject, file, func(s *property.Subject, g *pb.GraphDef) ([]string, error) {
 				return s.MayMismatch(cmd.Context(), g)
 			})
 			if err != nil {

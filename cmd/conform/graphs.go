@@ -11,7 +11,7 @@ import (
 
 	"github.com/tfconform/conform/cmd/internal/cli"
 	"github.com/tfconform/conform/internal/core/load"
-	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/limits"
 	"github.com/tfconform/conform/spec/pb"
@@ -21,7 +21,7 @@ import (
 const wholeGraphTimeout = 12 * limits.DefaultTimeout
 
 // onGraph asks the implementation one thing about a file.
-func onGraph[R any](cmd *cobra.Command, f *cli.Subject, file load.File, ask func(*oracles.Subject, *pb.GraphDef) (R, error)) (answer R, err error) {
+func onGraph[R any](cmd *cobra.Command, f *cli.Subject, file load.File, ask func(*property.Subject, *pb.GraphDef) (R, error)) (answer R, err error) {
 	subject, release, err := f.Open(cmd)
 	if err != nil {
 		return answer, err

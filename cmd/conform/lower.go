@@ -11,7 +11,7 @@ import (
 	"github.com/tfconform/conform/impl/graph"
 	"github.com/tfconform/conform/impl/lowering"
 	"github.com/tfconform/conform/internal/core/load"
-	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -40,7 +40,7 @@ func lowerCommand() *cobra.Command {
 			if file.IsModel && load.IsSameFile(file.Name, out) {
 				return fmt.Errorf("%s: a GraphDef in its place would lose the rest of the model; write another file", out)
 			}
-			lowered, err := onGraph(cmd, &subject, file, func(s *oracles.Subject, g *pb.GraphDef) (*pb.GraphDef, error) {
+			lowered, err := onGraph(cmd, &subject, file, func(s *property.Subject, g *pb.GraphDef) (*pb.GraphDef, error) {
 				if s.Supervised {
 					if err := countLowered(cmd.Context(), g, opts); err != nil {
 						return nil, err

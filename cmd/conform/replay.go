@@ -14,12 +14,14 @@ import (
 
 	"github.com/tfconform/conform/cmd/internal/cli"
 	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/internal/core/retry"
 	"github.com/tfconform/conform/internal/core/shell"
 	"github.com/tfconform/conform/internal/harness/check"
 	"github.com/tfconform/conform/internal/harness/report"
 	"github.com/tfconform/conform/internal/harness/runner"
 	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/limits"
 )
@@ -51,7 +53,7 @@ func replayCommand() *cobra.Command {
 type replayed struct {
 	Case    string          `json:"case"`
 	Verdict runner.Verdict  `json:"verdict"`
-	Kind    oracles.Kind    `json:"kind,omitempty"`
+	Kind    fail.Kind       `json:"kind,omitempty"`
 	Message string          `json:"message,omitempty"`
 	Outputs []corpus.Tensor `json:"outputs,omitzero"`
 }
@@ -83,17 +85,17 @@ func replay(cmd *cobra.Command, f *replayFlags, dirs []string) error {
 		ctx, log := retry.WithLog(cmd.Context())
 		o, outputs := oracles.Replay(ctx, subject, c, lowerFirst)
 		o = check.JudgeRefusal(c, o)
-		if crashes := log.Crashes(); len(crashes) > 0 && o.Status != oracles.Failed {
-			o = oracles.UnrepeatedCrash(crashes[0])
+		if crashes := log.Crashes(); len(crashes) > 0 && o.Status != property.Failed {
+			o = property.UnrepeatedCrash(crashes[0])
 		}
 		counted[i], pastLimit = runner.ResultOf(o), pastLimit || errors.Is(o.Err, spec.ErrLimit)
 		results[i] = replayed{Case: dirs[i], Verdict: counted[i].Verdict, Kind: o.Kind, Message: o.Summary}
 		printer.Line(counted[i].Verdict, "%s", dirs[i])
 		printer.Indented(o.Message())
-		if _, isOwn := c.FailsOn[subject.Name]; o.Status == oracles.Passed && len(c.FailsOn) > 0 && !isOwn {
+		if _, isOwn := c.FailsOn[subject.Name]; o.Status == property.Passed && len(c.FailsOn) > 0 && !isOwn {
 			printer.Indented(fmt.Sprintf("on %s; the case was saved as failing on %s", subject.Name, strings.Join(slices.Sorted(maps.Keys(c.FailsOn)), ", ")))
 		}
-		if !c.HasAnswer() && o.Status == oracles.Passed {
+		if !c.HasAnswer() && o.Status == property.Passed {
 			results[i].Outputs = corpus.Tensors(outputs)
 			for k, output := range outputs {
 				printer.Indented(fmt.Sprintf("%s = %v", c.Fetches[k], output))

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/tfconform/conform/cmd/internal/cli"
+	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/internal/harness/runner"
 	"github.com/tfconform/conform/internal/harness/triage"
 	"github.com/tfconform/conform/internal/testenv"
@@ -52,7 +53,7 @@ func TestFindingsDoNotDependOnJobs(t *testing.T) {
 		out := t.TempDir()
 		r := search(t, cli.Violation, out, "run", "--only=execution.matches-model", "--seed=9", "--jobs", jobs, "--adapter", self("lies"))
 		finding := r.Properties[0].Findings[0]
-		if finding.Kind != oracles.Wrong || finding.Source != triage.FromGenerator || finding.Nodes > 3 {
+		if finding.Kind != fail.Wrong || finding.Source != triage.FromGenerator || finding.Nodes > 3 {
 			t.Errorf("got the finding %s", asJSON(t, finding))
 		}
 		reports, cases = append(reports, asJSON(t, r)), append(cases, readFile(t, out, finding.Path, "graph.pbtxt"))
@@ -142,7 +143,7 @@ func TestTensorFlowsHashAndKeyFaultsAreFoundAtAnySeed(t *testing.T) {
 		out := t.TempDir()
 		r := search(t, cli.Violation, out, "run", "--impl=tensorflow", "--seed", seed, "--only", strings.Join(fixedProperties[:2], ","))
 		for _, p := range r.Properties {
-			at := slices.IndexFunc(p.Findings, func(f *triage.Finding) bool { return f.Source == triage.FromGenerator && f.Kind == oracles.Wrong })
+			at := slices.IndexFunc(p.Findings, func(f *triage.Finding) bool { return f.Source == triage.FromGenerator && f.Kind == fail.Wrong })
 			if at < 0 || p.Findings[at].Nodes > 5 {
 				t.Fatalf("seed %s: %s found %s", seed, p.ID, asJSON(t, p.Findings))
 			}

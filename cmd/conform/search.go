@@ -23,6 +23,7 @@ import (
 	"github.com/tfconform/conform/internal/harness/runner"
 	"github.com/tfconform/conform/internal/harness/triage"
 	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec/limits"
 )
 
@@ -85,7 +86,7 @@ func (f *searchFlags) plan() (campaign.Plan, error) {
 		return campaign.Plan{}, err
 	}
 	properties, err := profile.Select(f.only...)
-	if err == nil && f.precision > 0 && !slices.ContainsFunc(properties, func(p *oracles.Property) bool { return p.Scored }) {
+	if err == nil && f.precision > 0 && !slices.ContainsFunc(properties, func(p *property.Property) bool { return p.Scored }) {
 		err = errors.New("--min-precision needs deadness.conservative among the properties")
 	}
 	options := runner.Options{Seed: f.seed, Shard: f.shard, Jobs: f.jobs, MinPrecision: f.precision, KeepsRecord: f.writeKnown}

@@ -14,6 +14,7 @@ import (
 	"github.com/tfconform/conform/internal/harness/report"
 	"github.com/tfconform/conform/internal/harness/triage"
 	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 )
 
 func TestEveryPropertyHasASeededFault(t *testing.T) {
@@ -160,9 +161,9 @@ func checkFinding(t *testing.T, mutant Program, timeout, dir string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	reference := oracles.NewSubject(complete.Reference{}, 0)
+	reference := property.NewSubject(complete.Reference{}, 0)
 	reference.Against = reference
-	if o, _ := oracles.Replay(t.Context(), reference, c, nil); o.Status != oracles.Passed {
+	if o, _ := oracles.Replay(t.Context(), reference, c, nil); o.Status != property.Passed {
 		t.Errorf("the finding does not pass on the reference: %+v", o)
 	}
 }

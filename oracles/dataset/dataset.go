@@ -11,6 +11,8 @@ import (
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators/dataset"
 	"github.com/tfconform/conform/generators/function"
+	"github.com/tfconform/conform/internal/core/fail"
+	"github.com/tfconform/conform/internal/core/repro"
 	"github.com/tfconform/conform/oracles/internal/datasetmodel"
 	"github.com/tfconform/conform/oracles/internal/judge"
 	"github.com/tfconform/conform/oracles/property"
@@ -20,7 +22,7 @@ import (
 )
 
 // Properties lists the properties of this package, in the order of reports.
-var Properties = judge.Component(property.Datasets, datasetProperties)
+var Properties = judge.Component(fail.Datasets, datasetProperties)
 
 var datasetProperties = append([]*property.Property{
 	shortCircuitProperty("dataset.short-circuit-is-sound", spec.ShortCircuits,
@@ -42,11 +44,11 @@ var datasetProperties = append([]*property.Property{
 func shortCircuitProperty(
 	id string, capability spec.Capability, focus dataset.ForwarderFocus, claim string, clauses ...string,
 ) *property.Property {
-	var reproducer property.Reproducer // TensorFlow has no short circuit to constants.
+	var reproducer repro.Kind // TensorFlow has no short circuit to constants.
 	if capability == spec.ShortCircuits {
-		reproducer = property.FindsShortCircuit
+		reproducer = repro.FindsShortCircuit
 		if focus.Obstacles {
-			reproducer = property.ChecksAnyShortCircuit
+			reproducer = repro.ChecksAnyShortCircuit
 		}
 	}
 	return &property.Property{
@@ -158,7 +160,7 @@ var refusesBrokenFunctions = &property.Property{
 			"the analysis of a function that cannot be instantiated succeeds")
 	},
 
-	Reproducer: property.FindsShortCircuit,
+	Reproducer: repro.FindsShortCircuit,
 }
 
 // identityFunction is one in which no analysis can find a fault.
@@ -206,7 +208,7 @@ var movesAreLastUses = &property.Property{
 		return property.Outcome{}
 	},
 
-	Reproducer: property.FindsMoves,
+	Reproducer: repro.FindsMoves,
 }
 
 var typesMustMatch = &property.Property{
@@ -227,7 +229,7 @@ var typesMustMatch = &property.Property{
 			})
 	},
 
-	Reproducer: property.VerifiesTypes,
+	Reproducer: repro.VerifiesTypes,
 }
 
 var shapesMustBeCompatible = &property.Property{
@@ -248,7 +250,7 @@ var shapesMustBeCompatible = &property.Property{
 			})
 	},
 
-	Reproducer: property.VerifiesShapes,
+	Reproducer: repro.VerifiesShapes,
 }
 
 func verifies(

@@ -13,6 +13,7 @@ import (
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
 	"github.com/tfconform/conform/generators/dataset"
+	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/oracles/internal/datasetmodel"
 	"github.com/tfconform/conform/oracles/internal/judge"
 	"github.com/tfconform/conform/oracles/property"
@@ -49,8 +50,8 @@ func pipelineProperty(
 // asWrongElements takes the errors of a consumer for what they follow from: an element too
 // few, or a wrong one.
 func asWrongElements(o property.Outcome) property.Outcome {
-	if o.Code == spec.OutOfRange || o.Code == spec.InvalidArgument || o.Symptom == property.MissesError {
-		o.Symptom, o.Code = property.WrongValue, spec.OK
+	if o.Code == spec.OutOfRange || o.Code == spec.InvalidArgument || o.Symptom == fail.MissesError {
+		o.Symptom, o.Code = fail.WrongValue, spec.OK
 	}
 	return o
 }
@@ -116,7 +117,7 @@ var iteratesElement = &property.Property{
 		for same < min(len(gotReads), len(wantReads)) && gotReads[same] == wantReads[same] {
 			same++
 		}
-		o := property.Wrongf(property.WrongValue, "from read %d on, the iterator gives %v, want %v",
+		o := property.Wrongf(fail.WrongValue, "from read %d on, the iterator gives %v, want %v",
 			same, gotReads[same:], wantReads[same:]).In("the iterator gives")
 		o.Detail = "(-want +got)\n" + cmp.Diff(wantReads, gotReads)
 		return o
@@ -127,7 +128,7 @@ var iteratesElement = &property.Property{
 func compareCodes(activity string, want spec.Code, err error) property.Outcome {
 	switch {
 	case err == nil && want != spec.OK:
-		return property.Wrongf(property.MissesError, "%s succeeds, want the error %v", activity, want).In(activity)
+		return property.Wrongf(fail.MissesError, "%s succeeds, want the error %v", activity, want).In(activity)
 	case err == nil:
 		return property.Outcome{}
 	}

@@ -12,6 +12,8 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators/program"
+	"github.com/tfconform/conform/internal/core/fail"
+	"github.com/tfconform/conform/internal/core/repro"
 	"github.com/tfconform/conform/oracles/internal/answers"
 	"github.com/tfconform/conform/oracles/internal/feature"
 	"github.com/tfconform/conform/oracles/internal/judge"
@@ -22,7 +24,7 @@ import (
 )
 
 // Properties lists the properties of this package, in the order of reports.
-var Properties = judge.Component(property.Deadness, []*property.Property{conservative, survivesOddGraphs})
+var Properties = judge.Component(fail.Deadness, []*property.Property{conservative, survivesOddGraphs})
 
 // The scores of deadness.conservative: of the nodes with several inputs that never
 // mismatch, the share that the analysis leaves unflagged.
@@ -56,7 +58,7 @@ var conservative = &property.Property{
 		if len(missed) == 0 {
 			return property.Outcome{Scores: precision(c, isFlagged)}
 		}
-		o := property.Wrongf(property.WrongValue, "deadness analysis does not flag node %q, which gets a live and a dead input",
+		o := property.Wrongf(fail.WrongValue, "deadness analysis does not flag node %q, which gets a live and a dead input",
 			missed[0]).
 			Phrased("deadness analysis misses a mismatch at %s")
 		o.At, o.Site, o.Signature = missed[0], siteInLoops(c, missed[0]), "unsound"
@@ -68,7 +70,7 @@ var conservative = &property.Property{
 		return o
 	},
 
-	Reproducer: property.WitnessesMismatch,
+	Reproducer: repro.WitnessesMismatch,
 }
 
 var survivesOddGraphs = &property.Property{
@@ -102,7 +104,7 @@ var survivesOddGraphs = &property.Property{
 		return o
 	},
 
-	Reproducer: property.AnalysesDeadness,
+	Reproducer: repro.AnalysesDeadness,
 }
 
 // siteInLoops tells the ways apart in which a loop can lead to a node's mismatch.

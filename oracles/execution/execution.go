@@ -5,6 +5,7 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators/program"
+	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/oracles/internal/answers"
 	"github.com/tfconform/conform/oracles/internal/feature"
 	"github.com/tfconform/conform/oracles/internal/judge"
@@ -13,7 +14,7 @@ import (
 )
 
 // Properties lists the properties of this package, in the order of reports.
-var Properties = replayedAsGraphs(judge.Component(property.Execution, opProperties, []*property.Property{
+var Properties = replayedAsGraphs(judge.Component(fail.Execution, opProperties, []*property.Property{
 	matchesModel, ignoresSchedule, feedsAnyTensor, runsLoweredGraphs, refusesMalformedRuns, sendsReachReceivers,
 	ignoresUnneededNodes,
 }))

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators/program"
+	"github.com/tfconform/conform/internal/core/repro"
 	"github.com/tfconform/conform/oracles/internal/answers"
 	"github.com/tfconform/conform/oracles/internal/judge"
 	"github.com/tfconform/conform/oracles/property"
@@ -35,5 +36,5 @@ var refusesMalformedRuns = &property.Property{
 		return judge.Refusal("the run", c, err)
 	},
 
-	Reproducer: property.RunsUnchecked,
+	Reproducer: repro.RunsUnchecked,
 }

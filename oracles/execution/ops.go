@@ -8,6 +8,8 @@ import (
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
 	"github.com/tfconform/conform/generators/op"
+	"github.com/tfconform/conform/internal/core/fail"
+	"github.com/tfconform/conform/internal/core/repro"
 	"github.com/tfconform/conform/oracles/internal/feature"
 	"github.com/tfconform/conform/oracles/internal/judge"
 	"github.com/tfconform/conform/oracles/internal/opmodel"
@@ -34,12 +36,12 @@ func scriptProperty(
 		Check: func(ctx context.Context, s *property.Subject, c *corpus.Case) property.Outcome {
 			o, _ := judge.RunCase(ctx, s, c)
 			if o.Status == property.Failed && c.Cause == opmodel.SkippedItems {
-				o.Symptom, o.Code, o.Signature = property.WrongValue, spec.OK, "the run goes wrong"
+				o.Symptom, o.Code, o.Signature = fail.WrongValue, spec.OK, "the run goes wrong"
 			}
 			return o
 		},
 
-		Reproducer: property.RunsKernels,
+		Reproducer: repro.RunsKernels,
 	}
 }
 

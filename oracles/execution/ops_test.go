@@ -14,6 +14,7 @@ import (
 	"github.com/tfconform/conform/internal/harness/runner"
 	"github.com/tfconform/conform/internal/testenv"
 	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -25,7 +26,7 @@ func searchOps(t *testing.T, implementation any, cases int, inspect func(*testin
 	}
 	for _, p := range properties {
 		t.Run(p.ID, func(t *testing.T) {
-			search := runner.NewSearch(p, oracles.NewSubject(implementation, 0), runner.Options{Seed: runner.DefaultSeed, Jobs: 1}, nil)
+			search := runner.NewSearch(p, property.NewSubject(implementation, 0), runner.Options{Seed: runner.DefaultSeed, Jobs: 1}, nil)
 			if search.Generate(t.Context(), cases); search.Cases != cases {
 				t.Errorf("%d of %d cases were checked: %s", search.Cases, cases, search.Reason)
 			}

@@ -3,6 +3,7 @@ package execution
 import (
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators/program"
+	"github.com/tfconform/conform/internal/core/repro"
 	"github.com/tfconform/conform/oracles/internal/answers"
 	"github.com/tfconform/conform/oracles/internal/judge"
 	"github.com/tfconform/conform/oracles/internal/model"
@@ -31,5 +32,5 @@ var sendsReachReceivers = &property.Property{
 	Fits:  judge.NoSavedCase,
 	Check: judge.CheckRun,
 
-	Reproducer: property.RunsUnchecked,
+	Reproducer: repro.RunsUnchecked,
 }

@@ -11,6 +11,8 @@ import (
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
 	"github.com/tfconform/conform/generators/funcruntime"
+	"github.com/tfconform/conform/internal/core/fail"
+	"github.com/tfconform/conform/internal/core/repro"
 	"github.com/tfconform/conform/oracles/internal/judge"
 	"github.com/tfconform/conform/oracles/internal/runtimemodel"
 	"github.com/tfconform/conform/oracles/property"
@@ -19,7 +21,7 @@ import (
 )
 
 // Properties lists the properties of this package, in the order of reports.
-var Properties = judge.Component(property.Runtime, runtimeProperties, distributedProperties)
+var Properties = judge.Component(fail.Runtime, runtimeProperties, distributedProperties)
 
 type (
 	runtimeActions = []funcruntime.Action
@@ -140,9 +142,9 @@ func scripted(
 ) *property.Property {
 	component, _, _ := strings.Cut(id, ".")
 	p := &property.Property{ID: id, Claim: claim, Needs: []spec.Capability{spec.Running}, Drafts: cases,
-		Fits: holdsScript, Check: checkScript, Reproducer: property.CallsRuntime}
+		Fits: holdsScript, Check: checkScript, Reproducer: repro.CallsRuntime}
 	if component == "distributed" {
-		p.Needs[0], p.Reproducer = spec.Distributing, property.RunsGraph
+		p.Needs[0], p.Reproducer = spec.Distributing, repro.RunsGraph
 	}
 	for number := range strings.FieldsSeq(numbers) {
 		p.Clauses = append(p.Clauses, component+"."+number)
@@ -184,11 +186,11 @@ func checkScript(ctx context.Context, s *property.Subject, c *corpus.Case) prope
 		return property.Outcome{}
 	}
 	method := protocol.Chosen(script.Calls[d.Call])
-	o := property.Wrongf(property.Symptom(d.Aspect), "call %d, %s gives %s: %s, want %s", d.Call, method, d.Aspect, d.Got, d.Want)
+	o := property.Wrongf(fail.Symptom(d.Aspect), "call %d, %s gives %s: %s, want %s", d.Call, method, d.Aspect, d.Got, d.Want)
 	o = o.In(fmt.Sprint(method, " gives"))
 	o.Site = fmt.Sprint(method)
 	if d.Error != nil {
-		o.Kind, o.Symptom, o.Code, o.Words = property.Error, property.Fails, spec.CodeOf(d.Error), d.Error.Error()
+		o.Kind, o.Symptom, o.Code, o.Words = fail.Error, fail.Fails, spec.CodeOf(d.Error), d.Error.Error()
 		o.IsMiscoded = d.WantsError
 	}
 	for i, call := range script.Calls[:d.Call+1] {

@@ -11,6 +11,8 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators/function"
+	"github.com/tfconform/conform/internal/core/fail"
+	"github.com/tfconform/conform/internal/core/repro"
 	"github.com/tfconform/conform/oracles/internal/judge"
 	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
@@ -53,12 +55,12 @@ var helpersBuildDefinitions = &property.Property{
 		if !function.Identical(want.GetSignature(), got.GetSignature()) {
 			part = "signature"
 		}
-		o := property.Wrongf(property.Symptom("a wrong "+part), "the helper builds a wrong %s", part)
+		o := property.Wrongf(fail.Symptom("a wrong "+part), "the helper builds a wrong %s", part)
 		o.Detail = judge.DiffWanted(want, got)
 		return o
 	},
 
-	Reproducer: property.DefinesFunction,
+	Reproducer: repro.DefinesFunction,
 }
 
 // normalFunction sorts the sets in a signature, and writes constants in one way.
@@ -93,7 +95,7 @@ var helpersRefuseBadSignatures = &property.Property{
 		return judge.Refusal("defining", c, err)
 	},
 
-	Reproducer: property.BuildsSignature,
+	Reproducer: repro.BuildsSignature,
 }
 
 var debugTextNamesParts = &property.Property{
@@ -110,7 +112,7 @@ var debugTextNamesParts = &property.Property{
 	Fits:  judge.Holds[*pb.GraphDef](1),
 	Check: checkDebugTexts,
 
-	Reproducer: property.ReadsDebugText,
+	Reproducer: repro.ReadsDebugText,
 }
 
 // annotated adds an attr that an op does not declare, as traced graphs have.

@@ -9,6 +9,8 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators/function"
+	"github.com/tfconform/conform/internal/core/fail"
+	"github.com/tfconform/conform/internal/core/repro"
 	"github.com/tfconform/conform/oracles/internal/judge"
 	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
@@ -17,7 +19,7 @@ import (
 )
 
 // Properties lists the properties of this package, in the order of reports.
-var Properties = judge.Component(property.Functions, []*property.Property{
+var Properties = judge.Component(fail.Functions, []*property.Property{
 	equalityIsEquivalence, equalitySeesEveryField, equalityIgnoresPresentation, hashFollowsEquality, canonicalKeyDistinguishes,
 }, definitionProperties, instantiationProperties)
 
@@ -68,7 +70,7 @@ var equalityIsEquivalence = &property.Property{
 		return property.Outcome{}
 	},
 
-	Reproducer: property.ComparesAll,
+	Reproducer: repro.ComparesAll,
 }
 
 var equalitySeesEveryField = &property.Property{
@@ -80,7 +82,7 @@ var equalitySeesEveryField = &property.Property{
 	Fits:    judge.Holds[*pb.FunctionDef](2),
 	Check:   equalityGives(false, "are called equal"),
 
-	Reproducer: property.ComparesUnequal,
+	Reproducer: repro.ComparesUnequal,
 }
 
 var equalityIgnoresPresentation = &property.Property{
@@ -92,7 +94,7 @@ var equalityIgnoresPresentation = &property.Property{
 	Fits:    judge.Holds[*pb.FunctionDef](2),
 	Check:   equalityGives(true, "are called different"),
 
-	Reproducer: property.ComparesEqual,
+	Reproducer: repro.ComparesEqual,
 }
 
 func equalityGives(
@@ -106,7 +108,7 @@ func equalityGives(
 				return property.FailedWith("equality", err)
 			}
 			if equal != want {
-				o := property.Wrongf(property.Symptom("functions "+otherwise), "two functions%s %s", differingIn(c), otherwise)
+				o := property.Wrongf(fail.Symptom("functions "+otherwise), "two functions%s %s", differingIn(c), otherwise)
 				o.Detail = judge.DiffMessages(functions[0], functions[1])
 				return o
 			}
@@ -145,7 +147,7 @@ var hashFollowsEquality = &property.Property{
 		return o
 	},
 
-	Reproducer: property.ComparesHashes,
+	Reproducer: repro.ComparesHashes,
 }
 
 var canonicalKeyDistinguishes = &property.Property{
@@ -185,7 +187,7 @@ var canonicalKeyDistinguishes = &property.Property{
 		return o
 	},
 
-	Reproducer: property.ComparesKeys,
+	Reproducer: repro.ComparesKeys,
 }
 
 func differingIn(c *corpus.Case) string {

@@ -9,6 +9,7 @@ import (
 	"github.com/tfconform/conform/internal/harness/runner"
 	"github.com/tfconform/conform/internal/testenv"
 	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 )
 
 // Each of these was also seen through TensorFlow's own API. Any other finding is
@@ -60,7 +61,7 @@ func TestGeneratorsFindTensorFlowsFunctionFaults(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, p := range properties {
-		search := runner.NewSearch(p, oracles.NewSubject(host, 0), runner.Options{Seed: runner.DefaultSeed, Jobs: 2}, nil)
+		search := runner.NewSearch(p, property.NewSubject(host, 0), runner.Options{Seed: runner.DefaultSeed, Jobs: 2}, nil)
 		search.Generate(t.Context(), runner.DefaultCases)
 		var groups []string
 		for _, f := range search.Findings {

@@ -13,6 +13,8 @@ import (
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
 	"github.com/tfconform/conform/generators/function"
+	"github.com/tfconform/conform/internal/core/fail"
+	"github.com/tfconform/conform/internal/core/repro"
 	"github.com/tfconform/conform/oracles/internal/answers"
 	"github.com/tfconform/conform/oracles/internal/judge"
 	"github.com/tfconform/conform/oracles/internal/model"
@@ -57,7 +59,7 @@ var argTypesFollowAttrs = &property.Property{
 		return property.Outcome{}
 	},
 
-	Reproducer: property.ResolvesArgTypes,
+	Reproducer: repro.ResolvesArgTypes,
 }
 
 func argTypes(arg *pb.OpDef_ArgDef, attrs pb.Attrs) (_ *protocol.ArgTypes, code spec.Code) {
@@ -118,11 +120,11 @@ var instantiationSpecialises = &property.Property{
 		return o
 	},
 
-	Reproducer: property.Instantiates,
+	Reproducer: repro.Instantiates,
 }
 
 // nodeFault says in general terms how the first wrong node is wrong.
-func nodeFault(want, got []*pb.NodeDef) property.Symptom {
+func nodeFault(want, got []*pb.NodeDef) fail.Symptom {
 	for i := 0; len(want) == len(got) && i < len(want); i++ {
 		switch rewired := !slices.Equal(want[i].Input, got[i].Input); {
 		case rewired && want[i].Op == "_Retval":
@@ -185,7 +187,7 @@ var instantiationRefusesMalformed = &property.Property{
 		return judge.Refusal("calling", c, err)
 	},
 
-	Reproducer: property.Instantiates,
+	Reproducer: repro.Instantiates,
 }
 
 // runProperty takes only the saved cases that name it, as any graph case would fit.
@@ -198,7 +200,7 @@ func runProperty(
 		Fits:   func(c *corpus.Case) bool { return c.Property == id && c.Graph != nil && c.HasAnswer() },
 		Check: func(ctx context.Context, s *property.Subject, c *corpus.Case) property.Outcome {
 			o := judge.CheckRun(ctx, s, c)
-			o.Stage, o.Site = property.Execution, spec.PolymorphicFunction
+			o.Stage, o.Site = fail.Execution, spec.PolymorphicFunction
 			return o
 		},
 	}

@@ -14,6 +14,8 @@ import (
 	"github.com/tfconform/conform/generators/gradient"
 	opgen "github.com/tfconform/conform/generators/op"
 	"github.com/tfconform/conform/internal/core/arith"
+	"github.com/tfconform/conform/internal/core/fail"
+	"github.com/tfconform/conform/internal/core/repro"
 	"github.com/tfconform/conform/oracles/internal/judge"
 	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
@@ -29,7 +31,7 @@ const thrift = "thrift"
 var exclusionProperties = []*property.Property{
 	tapeProperty("exclusions.withholding-changes-nothing",
 		"A gradient is the same without the tensors that are listed as unused.", checkWithholding),
-	shownBy(property.PoisonsTape, tapeProperty("exclusions.poison-changes-nothing",
+	shownBy(repro.PoisonsTape, tapeProperty("exclusions.poison-changes-nothing",
 		"A gradient is the same whatever the tensors that are listed as unused hold.", checkPoison)),
 	tableProperty("exclusions.indices-fit-signature", "exclusions.2",
 		"The indices that are listed as unused are those of tensors that the op has.", opgen.KnownNames, checkIndices),
@@ -70,7 +72,7 @@ func tableProperty(
 			return property.Outcome{}
 		},
 
-		Reproducer: property.RecordsTape,
+		Reproducer: repro.RecordsTape,
 	}
 }
 
@@ -136,7 +138,7 @@ func tapeProperty(id, claim string, check func(context.Context, recording) prope
 			return check(ctx, r)
 		},
 
-		Reproducer: property.RecordsTape,
+		Reproducer: repro.RecordsTape,
 	}
 }
 
@@ -235,7 +237,7 @@ func (r recording) agrees(ctx context.Context, treatment string, entry spec.Tape
 	} else {
 		o = compareGradients(changes, repeated(r.gradients), got)
 	}
-	if o.Kind == property.Error { // whatever its words, it comes from the op's entry in the table
+	if o.Kind == fail.Error { // whatever its words, it comes from the op's entry in the table
 		o.Symptom, o.Code = changes, spec.OK
 	}
 	if o.Status == property.Failed {

@@ -11,6 +11,8 @@ import (
 	"github.com/tfconform/conform/generators"
 	"github.com/tfconform/conform/generators/gradient"
 	"github.com/tfconform/conform/generators/op"
+	"github.com/tfconform/conform/internal/core/fail"
+	"github.com/tfconform/conform/internal/core/repro"
 	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/oracles/internal/dual"
 	"github.com/tfconform/conform/oracles/internal/feature"
@@ -22,7 +24,7 @@ import (
 )
 
 // Properties lists the properties of this package, in the order of reports.
-var Properties = judge.Component(property.Gradients, gradientProperties, exclusionProperties)
+var Properties = judge.Component(fail.Gradients, gradientProperties, exclusionProperties)
 
 var gradientProperties = []*property.Property{
 	keepsRegistrations,
@@ -55,7 +57,7 @@ var gradientProperties = []*property.Property{
 			}
 			return checkGradient(ctx, s, c)
 		}),
-	shownBy(property.RunsRegisteredGradient, gradientProperty("gradient.registered-function-differentiates", "gradient.6",
+	shownBy(repro.RunsRegisteredGradient, gradientProperty("gradient.registered-function-differentiates", "gradient.6",
 		"The gradient of the registry's function for an op is the op's second derivative.",
 		property.Drafts(op.Smooth, opCase(secondOrder)), checkRegisteredSecondOrder)),
 	gradientProperty("gradient.survives-lowering", "lowering.7",
@@ -82,7 +84,7 @@ func gradientProperty(
 	}
 }
 
-func shownBy(reproducer property.Reproducer, p *property.Property) *property.Property {
+func shownBy(reproducer repro.Kind, p *property.Property) *property.Property {
 	p.Reproducer = reproducer
 	return p
 }
@@ -166,7 +168,7 @@ func compareGradient(
 ) property.Outcome {
 	o := judge.Compare(activity, c, got, err)
 	isDeclined := o.Status == property.Unsupported ||
-		o.Kind == property.Error && slices.Contains(noGradientCodes, spec.CodeOf(err))
+		o.Kind == fail.Error && slices.Contains(noGradientCodes, spec.CodeOf(err))
 	if !isDeclined {
 		return o
 	}
@@ -228,7 +230,7 @@ func checkLoweredGradient(ctx context.Context, s *property.Subject, c *corpus.Ca
 		nodes = slices.Collect(subgraph.EveryNode(lowered.Graph))
 	}
 	if !slices.ContainsFunc(nodes, func(n *pb.NodeDef) bool { return n.GetOp() == spec.GradientOp }) {
-		return property.Wrongf(property.LowersTooMuch, "the lowered graph has no %s", spec.GradientOp)
+		return property.Wrongf(fail.LowersTooMuch, "the lowered graph has no %s", spec.GradientOp)
 	}
 	got, err := judge.Execute(ctx, s, lowered.Run)
 	return compareGradient(s, "the lowered graph", c, got, err)

@@ -19,6 +19,7 @@ import (
 	"github.com/tfconform/conform/impl"
 	"github.com/tfconform/conform/impl/gradient"
 	"github.com/tfconform/conform/internal/core/arith"
+	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/internal/testenv"
 	"github.com/tfconform/conform/oracles/internal/dual"
 	"github.com/tfconform/conform/oracles/internal/judge"
@@ -66,7 +67,7 @@ func (emptyCreators) QueryRegistry(context.Context, *protocol.RegistryQuery) (*p
 
 func TestACreatorMustGiveAFunction(t *testing.T) {
 	c, _ := registryCase(op.Smooth(generators.Settings{}).Example(1))
-	if o := checkFollowsRegistry(t.Context(), property.NewSubject(emptyCreators{}, 0), c); o.Status != property.Failed || o.Kind != property.Wrong {
+	if o := checkFollowsRegistry(t.Context(), property.NewSubject(emptyCreators{}, 0), c); o.Status != property.Failed || o.Kind != fail.Wrong {
 		t.Errorf("got %v: %s", o.Status, o.Summary)
 	}
 }

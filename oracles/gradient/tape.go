@@ -13,6 +13,8 @@ import (
 	"github.com/tfconform/conform/generators/gradient"
 	"github.com/tfconform/conform/generators/op"
 	"github.com/tfconform/conform/internal/core/arith"
+	"github.com/tfconform/conform/internal/core/fail"
+	"github.com/tfconform/conform/internal/core/repro"
 	"github.com/tfconform/conform/oracles/internal/dual"
 	"github.com/tfconform/conform/oracles/internal/judge"
 	"github.com/tfconform/conform/oracles/property"
@@ -48,7 +50,7 @@ var tapeMatchesDuals = &property.Property{
 		if o.Status != property.Passed {
 			return o
 		}
-		o = compareGradients(property.WrongValue, want, withZeros(r.gradients, want.Want))
+		o = compareGradients(fail.WrongValue, want, withZeros(r.gradients, want.Want))
 		if o.Status == property.Failed {
 			o = o.In("the gradient gives")
 			o.Summary = "on the tape, for " + r.Op.GetName() + ", " + o.Summary
@@ -56,7 +58,7 @@ var tapeMatchesDuals = &property.Property{
 		return o
 	},
 
-	Reproducer: property.RecordsTape,
+	Reproducer: repro.RecordsTape,
 }
 
 func tapeCall(p gradient.Point) *protocol.TapeCall {
@@ -132,7 +134,7 @@ func repeated(gradients []spec.Tensor) *corpus.Case {
 }
 
 // compareGradients holds a tape's gradients, one for each input, against an answer.
-func compareGradients(symptom property.Symptom, answer *corpus.Case, got []spec.Tensor) property.Outcome {
+func compareGradients(symptom fail.Symptom, answer *corpus.Case, got []spec.Tensor) property.Outcome {
 	if len(got) != len(answer.Want) {
 		return property.Wrongf(symptom, "there are %d gradients, want %d", len(got), len(answer.Want))
 	}

@@ -9,6 +9,8 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators/function"
+	"github.com/tfconform/conform/internal/core/fail"
+	"github.com/tfconform/conform/internal/core/repro"
 	"github.com/tfconform/conform/oracles/internal/judge"
 	"github.com/tfconform/conform/oracles/internal/model"
 	"github.com/tfconform/conform/oracles/property"
@@ -18,7 +20,7 @@ import (
 )
 
 // Properties lists the properties of this package, in the order of reports.
-var Properties = judge.Component(property.Libraries, callFrameProperties, libraryProperties)
+var Properties = judge.Component(fail.Libraries, callFrameProperties, libraryProperties)
 
 // A method that is listed twice is drawn twice as often.
 var callFrameProperties = func() []*property.Property {
@@ -77,7 +79,7 @@ func frameProperty(id, clause, claim string, methods ...protocol.FrameScript_Cal
 		Fits:   judge.Holds[*protocol.FrameScript](1),
 		Check:  checkFrame,
 
-		Reproducer: property.CallsFrame,
+		Reproducer: repro.CallsFrame,
 	}
 }
 
@@ -105,7 +107,7 @@ func libraryProperty(id, clause, claim string, methods ...protocol.LibraryScript
 		Fits:   judge.Holds[*protocol.LibraryScript](1),
 		Check:  checkLibraries,
 
-		Reproducer: property.CallsLibrary,
+		Reproducer: repro.CallsLibrary,
 	}
 }
 
@@ -211,7 +213,7 @@ var siblings = map[fmt.Stringer]fmt.Stringer{
 	protocol.LibraryScript_Call_GET_BOOL_ATTR:    protocol.LibraryScript_Call_GET_STRING_ATTR,
 }
 
-func wrongEntry(call int, method fmt.Stringer, how property.Symptom, want, got *model.Entry) property.Outcome {
+func wrongEntry(call int, method fmt.Stringer, how fail.Symptom, want, got *model.Entry) property.Outcome {
 	o := property.Wrongf(how, "call %d, %v, %s", call+1, method, how).In(method.String())
 	o.Site = cmp.Or(siblings[method], method).String()
 	o.Detail = judge.DiffWanted(want, got)

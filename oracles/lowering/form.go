@@ -10,6 +10,8 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators/program"
+	"github.com/tfconform/conform/internal/core/fail"
+	"github.com/tfconform/conform/internal/core/repro"
 	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/oracles/internal/answers"
 	"github.com/tfconform/conform/oracles/internal/feature"
@@ -19,11 +21,11 @@ import (
 	"github.com/tfconform/conform/spec/pb"
 )
 
-var isWellFormed = formProperty("lowering.output-is-well-formed", "lowering.6", property.ChecksLoweredFrames,
+var isWellFormed = formProperty("lowering.output-is-well-formed", "lowering.6", repro.ChecksLoweredFrames,
 	"The lowered graph is valid, and its frames are well formed.",
 	func(_ context.Context, _ *property.Subject, _, lowered *pb.GraphDef) property.Outcome {
 		if err := answers.CheckFrames(lowered); err != nil {
-			return property.Wrongf(property.IllFormed, "the lowered graph is ill-formed: %v", err).
+			return property.Wrongf(fail.IllFormed, "the lowered graph is ill-formed: %v", err).
 				Phrased("lowering %s gives an ill-formed graph")
 		}
 		nodes := subgraph.NodesByName(lowered)
@@ -45,7 +47,7 @@ var isWellFormed = formProperty("lowering.output-is-well-formed", "lowering.6", 
 		return property.Outcome{}
 	})
 
-var isIdempotent = formProperty("lowering.is-idempotent", "lowering.6", property.LowersTwice,
+var isIdempotent = formProperty("lowering.is-idempotent", "lowering.6", repro.LowersTwice,
 	"Lowering a second time changes nothing.",
 	func(ctx context.Context, s *property.Subject, _, once *pb.GraphDef) property.Outcome {
 		return LowerAgain(ctx, s, once)
@@ -93,7 +95,7 @@ var obeysMarks = &property.Property{
 		return property.Outcome{}
 	},
 
-	Reproducer: property.ChecksWhatStays,
+	Reproducer: repro.ChecksWhatStays,
 }
 
 // withoutGradients drops the SymbolicGradients, which need not be declared to be left alone.
@@ -116,11 +118,11 @@ func checkMarks(
 		shouldStay := !feature.IsFunctional(n) || judge.MustStay(n, g.GetLibrary(), opts)
 		switch stays := lowered[n.GetName()].GetOp() == n.GetOp(); {
 		case shouldStay && !stays:
-			return property.Wrongf(property.LowersTooMuch, "asked to lower %s, it rewrites node %q, which must stay", asked,
+			return property.Wrongf(fail.LowersTooMuch, "asked to lower %s, it rewrites node %q, which must stay", asked,
 				n.GetName()).
 				Phrased("lowering rewrites %s that must stay")
 		case !shouldStay && stays && judge.Lowers(s, n) && !judge.MayStayACall(judge.CalleeOf(n, g.GetLibrary())):
-			return property.Wrongf(property.LeavesNode, "asked to lower %s, it leaves node %q", asked, n.GetName()).
+			return property.Wrongf(fail.LeavesNode, "asked to lower %s, it leaves node %q", asked, n.GetName()).
 				Phrased("lowering leaves %s")
 		}
 	}
@@ -129,7 +131,7 @@ func checkMarks(
 
 // formProperty declares a property of a well-formed graph and its lowered form.
 func formProperty(
-	id, clause string, reproducer property.Reproducer, claim string,
+	id, clause string, reproducer repro.Kind, claim string,
 	check func(ctx context.Context, s *property.Subject, original, lowered *pb.GraphDef) property.Outcome,
 ) *property.Property {
 	return &property.Property{

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators/program"
+	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/oracles/internal/answers"
 	"github.com/tfconform/conform/oracles/internal/feature"
 	"github.com/tfconform/conform/oracles/internal/judge"
@@ -15,7 +16,7 @@ import (
 )
 
 // Properties lists the properties of this package, in the order of reports.
-var Properties = judge.Component(property.Lowering, []*property.Property{
+var Properties = judge.Component(fail.Lowering, []*property.Property{
 	preservesResults, keepsDeadness, keepsEffects, endsOnRecursion, runsElsewhere,
 	keepsNames, avoidsTakenNames, isWellFormed, isIdempotent, obeysMarks,
 })
@@ -87,7 +88,7 @@ var runsElsewhere = &property.Property{
 			return o
 		}
 		o = judge.CheckRun(ctx, s.Against, lowered)
-		o.Stage = property.Execution
+		o.Stage = fail.Execution
 		return o
 	},
 }
@@ -127,7 +128,7 @@ func checkLowered(ctx context.Context, s *property.Subject, c *corpus.Case) prop
 	if o = runLowered(ctx, s, c, *lowered); o.Status == property.Failed {
 		// Frames that are amiss show in many ways, which are all one fault.
 		if err := answers.CheckFrames(lowered.Graph); err != nil {
-			o.Stage, o.Symptom, o.Code = property.Lowering, property.IllFormed, spec.OK
+			o.Stage, o.Symptom, o.Code = fail.Lowering, fail.IllFormed, spec.OK
 			o.Signature, o.Shown = string(o.Symptom), nil
 			o.Detail = "the lowered graph is ill-formed: " + err.Error() + "\n" + o.Detail
 		}
@@ -146,7 +147,7 @@ func runLowered(ctx context.Context, s *property.Subject, c *corpus.Case, lowere
 		if own.Status == property.Failed && o.Status == property.Passed { // which leaves the executor to blame
 			shown := *c
 			shown.Run = lowered
-			own.Stage, own.Shown = property.Execution, &shown
+			own.Stage, own.Shown = fail.Execution, &shown
 		}
 		return own
 	}

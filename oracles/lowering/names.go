@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/core/fail"
+	"github.com/tfconform/conform/internal/core/repro"
 	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/oracles/internal/judge"
 	"github.com/tfconform/conform/oracles/internal/model"
@@ -13,7 +15,7 @@ import (
 	"github.com/tfconform/conform/spec/pb"
 )
 
-var keepsNames = formProperty("lowering.keeps-names", "lowering.5", property.ChecksLoweredNames,
+var keepsNames = formProperty("lowering.keeps-names", "lowering.5", repro.ChecksLoweredNames,
 	"Whatever could be fetched or targeted still can, under its name and with its dtype.",
 	func(_ context.Context, _ *property.Subject, original, lowered *pb.GraphDef) property.Outcome {
 		before, err := model.NewGraph(original)
@@ -22,7 +24,7 @@ var keepsNames = formProperty("lowering.keeps-names", "lowering.5", property.Che
 		}
 		after, err := model.NewGraph(lowered)
 		if err != nil {
-			return property.Wrongf(property.IllFormed, "nothing can be fetched from the lowered graph: %v", err).
+			return property.Wrongf(fail.IllFormed, "nothing can be fetched from the lowered graph: %v", err).
 				Phrased("lowering %s gives an ill-formed graph")
 		}
 		for _, name := range before.NodeNames() {
@@ -40,7 +42,7 @@ var keepsNames = formProperty("lowering.keeps-names", "lowering.5", property.Che
 	})
 
 // No generator could guess the names that an implementation makes up, so a first lowering gives them.
-var avoidsTakenNames = formProperty("lowering.avoids-taken-names", "lowering.6", property.ChecksLoweredFrames,
+var avoidsTakenNames = formProperty("lowering.avoids-taken-names", "lowering.6", repro.ChecksLoweredFrames,
 	"Lowering gives no node a name that the graph has already.",
 	func(ctx context.Context, s *property.Subject, original, lowered *pb.GraphDef) property.Outcome {
 		if name := repeatedName(lowered); name != "" {

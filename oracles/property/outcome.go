@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -64,9 +65,9 @@ func UnrepeatedCrash(crash error) Outcome {
 }
 
 // Wrongf reports a wrong answer.
-func Wrongf(symptom Symptom, format string, args ...any) Outcome {
+func Wrongf(symptom fail.Symptom, format string, args ...any) Outcome {
 	return Outcome{
-		Status: Failed, Failure: Failure{Kind: Wrong, Symptom: symptom},
+		Status: Failed, Failure: Failure{Kind: fail.Wrong, Symptom: symptom},
 		Signature: string(symptom), Summary: fmt.Sprintf(format, args...),
 	}
 }
@@ -94,11 +95,11 @@ func FailedWith(activity string, err error) Outcome {
 		context.Canceled), errors.Is(err, context.DeadlineExceeded):
 		return Outcome{Status: Inconclusive, Summary: summary, Detail: detail, Err: err}
 	case errors.Is(err, spec.ErrCrash):
-		o.Kind, o.Symptom = Crash, Crashes
+		o.Kind, o.Symptom = fail.Crash, fail.Crashes
 	case errors.Is(err, spec.ErrTimeout):
-		o.Kind, o.Symptom = Timeout, Hangs
+		o.Kind, o.Symptom = fail.Timeout, fail.Hangs
 	default:
-		o.Kind, o.Symptom, o.Code = Error, Fails, spec.CodeOf(err)
+		o.Kind, o.Symptom, o.Code = fail.Error, fail.Fails, spec.CodeOf(err)
 		o.Signature = fmt.Sprintf("%s fails with %v", activity, o.Code)
 		o.Summary = o.Signature + ": " + summary
 		return o

@@ -8,6 +8,8 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/internal/core/fail"
+	"github.com/tfconform/conform/internal/core/repro"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -21,13 +23,13 @@ type Property struct {
 	// NeedsAgainst is what a property across two implementations needs of the second.
 	NeedsAgainst []spec.Capability
 	// Stage is the part of an implementation that the property is about.
-	Stage Stage
+	Stage fail.Stage
 	// Scored says that the property measures deadness.Precision.
 	Scored bool
 	// ReplayedBy, if set, says that findings are saved as plain graph cases, and which property replays those.
 	ReplayedBy *Property
 	// Reproducer says which standalone script shows a finding.
-	Reproducer Reproducer
+	Reproducer repro.Kind
 
 	// Drafts generates cases.
 	Drafts func(generators.Settings) *rapid.Generator[Draft]

@@ -20,6 +20,7 @@ import (
 	"github.com/tfconform/conform/internal/harness/implementations"
 	"github.com/tfconform/conform/internal/harness/report"
 	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec/limits"
 )
 
@@ -70,7 +71,7 @@ func (f *Subject) Options(log io.Writer) adapters.Options {
 }
 
 // Open starts the subject, and returns the function that ends it.
-func (f *Subject) Open(cmd *cobra.Command) (*oracles.Subject, func(), error) {
+func (f *Subject) Open(cmd *cobra.Command) (*property.Subject, func(), error) {
 	if err := f.Check(cmd); err != nil {
 		return nil, nil, err
 	}
@@ -94,12 +95,12 @@ func (f *Subject) Open(cmd *cobra.Command) (*oracles.Subject, func(), error) {
 }
 
 // OpenOne starts an implementation, by name or by command, under the subject's limits.
-func (f *Subject) OpenOne(cmd *cobra.Command, name, command string) (*oracles.Subject, func(), error) {
+func (f *Subject) OpenOne(cmd *cobra.Command, name, command string) (*property.Subject, func(), error) {
 	implementation, release, err := implementations.Open(cmd.Context(), name, command, f.Options(cmd.ErrOrStderr()))
 	if err != nil {
 		return nil, nil, MachineFault(err)
 	}
-	subject := oracles.NewSubject(implementation, f.Timeout)
+	subject := property.NewSubject(implementation, f.Timeout)
 	if err := oracles.CheckLacks(subject.Description); err != nil {
 		release()
 		return nil, nil, MachineFault(err)

@@ -11,14 +11,15 @@ import (
 	"github.com/tfconform/conform/internal/harness/report"
 	"github.com/tfconform/conform/internal/harness/runner"
 	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 )
 
 // A Plan says what to search.
 type Plan struct {
 	runner.Options
-	Subject    *oracles.Subject
+	Subject    *property.Subject
 	Profile    *oracles.Profile
-	Properties []*oracles.Property
+	Properties []*property.Property
 	Cases      int // generated per property, by all shards together
 	Known      runner.Accepted
 	Origin     report.Origin

@@ -13,7 +13,7 @@ import (
 	"github.com/tfconform/conform/internal/harness/report"
 	"github.com/tfconform/conform/internal/harness/runner"
 	"github.com/tfconform/conform/internal/harness/triage"
-	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 )
 
 const saveInterval = 2 * time.Second
@@ -112,7 +112,7 @@ func (plan Plan) recheckSaved(
 		say(fmt.Sprintf("the harness has changed from %s (build %s) to %s (build %s); rechecking the saved findings", state.Harness, state.Build, now.Harness, now.Build))
 	}
 	mended := map[string]bool{} // by folder, which properties share
-	isMended := func(p *oracles.Property, f *triage.Finding, c *corpus.Case) bool {
+	isMended := func(p *property.Property, f *triage.Finding, c *corpus.Case) bool {
 		if _, isReplayed := mended[f.Path]; !isReplayed {
 			mended[f.Path] = (changed || !f.Kind.IsSlow()) && runner.IsMended(ctx, f.CheckedBy(p), plan.Subject, c, f.Rate)
 		}

@@ -11,7 +11,7 @@ import (
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/impl"
 	"github.com/tfconform/conform/internal/core/retry"
-	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -36,14 +36,14 @@ type checker struct {
 	ctx context.Context
 	Options
 	*Result
-	subject       *oracles.Subject // nil if the graph is only validated
-	reference     *oracles.Subject
+	subject       *property.Subject // nil if the graph is only validated
+	reference     *property.Subject
 	sentFunctions map[string]bool // in a run that was compared
 }
 
 // Graph validates def, and applies each property that fits it. With a nil subject it
 // only validates.
-func Graph(ctx context.Context, subject *oracles.Subject, def *pb.GraphDef, opts Options) *Result {
+func Graph(ctx context.Context, subject *property.Subject, def *pb.GraphDef, opts Options) *Result {
 	sizes := Result{
 		Nodes:     len(def.GetNode()),
 		AllNodes:  (&corpus.Case{Run: spec.Run{Graph: def}}).Nodes(),
@@ -52,7 +52,7 @@ func Graph(ctx context.Context, subject *oracles.Subject, def *pb.GraphDef, opts
 	ctx, log := retry.WithLog(ctx)
 	c := &checker{
 		ctx: ctx, Options: opts, Result: new(sizes), sentFunctions: map[string]bool{},
-		subject: subject, reference: oracles.NewSubject(impl.Reference{}, time.Hour),
+		subject: subject, reference: property.NewSubject(impl.Reference{}, time.Hour),
 	}
 	if opts.OtherGraphs > 0 {
 		c.obstruct("anything", "", fmt.Sprintf("only the first of the file's %d graphs is read", 1+opts.OtherGraphs))
@@ -72,7 +72,7 @@ func Graph(ctx context.Context, subject *oracles.Subject, def *pb.GraphDef, opts
 		c.checkWhole(whole)
 	}
 	if crashes := log.Crashes(); len(crashes) > 0 {
-		crash := oracles.UnrepeatedCrash(crashes[0])
+		crash := property.UnrepeatedCrash(crashes[0])
 		c.trouble = errors.New(crash.Summary)
 		c.Crash = crash.Message()
 	}

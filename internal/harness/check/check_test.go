@@ -17,6 +17,7 @@ import (
 	"github.com/tfconform/conform/internal/graphtext"
 	"github.com/tfconform/conform/internal/harness/runner"
 	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/limits"
 	"github.com/tfconform/conform/spec/pb"
@@ -80,7 +81,7 @@ func swapInputs(n *pb.NodeDef) { n.Input[0], n.Input[1] = n.Input[1], n.Input[0]
 
 func checked(t *testing.T, implementation any, g *pb.GraphDef) *Result {
 	t.Helper()
-	return Graph(t.Context(), oracles.NewSubject(implementation, time.Minute), g, Options{Cases: DefaultCases, Seed: 1, RunTimeout: 2 * time.Second})
+	return Graph(t.Context(), property.NewSubject(implementation, time.Minute), g, Options{Cases: DefaultCases, Seed: 1, RunTimeout: 2 * time.Second})
 }
 
 // chain adds step to the tensor from, count times, in nodes named by prefix.
@@ -144,8 +145,8 @@ func TestADifferenceIsReducedToItsCause(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			for implementation, want := range map[any]oracles.Status{&test.variant: oracles.Failed, impl.Reference{}: oracles.Passed} {
-				if o, _ := oracles.Replay(t.Context(), oracles.NewSubject(implementation, 0), saved, nil); o.Status != want {
+			for implementation, want := range map[any]property.Status{&test.variant: property.Failed, impl.Reference{}: property.Passed} {
+				if o, _ := oracles.Replay(t.Context(), property.NewSubject(implementation, 0), saved, nil); o.Status != want {
 					t.Errorf("replayed on %T: %+v", implementation, o)
 				}
 			}
@@ -290,7 +291,7 @@ func FuzzGraph(f *testing.F) {
 		if limits.Unmarshal(wire, def, limits.Nodes) != nil {
 			return
 		}
-		r := Graph(t.Context(), oracles.NewSubject(impl.Reference{}, time.Minute), def, Options{Cases: 2, RunTimeout: 10 * time.Millisecond})
+		r := Graph(t.Context(), property.NewSubject(impl.Reference{}, time.Minute), def, Options{Cases: 2, RunTimeout: 10 * time.Millisecond})
 		if r.Verdict == runner.Fail {
 			t.Fatalf("%s\n%v", r.Message, def)
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/tfconform/conform/internal/graphtext"
 	"github.com/tfconform/conform/internal/harness/runner"
 	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -71,8 +72,8 @@ func TestAComparisonsResultIsNotItsData(t *testing.T) {
 func TestARefusalFailsAgainWhenReplayed(t *testing.T) {
 	refusing := limited{err: spec.Unsupportedf("not today")}
 	saved := checked(t, refusing, graphtext.Parse(oneCall)).tally(matchesModel).Finding.Case
-	o, _ := oracles.Replay(t.Context(), oracles.NewSubject(refusing, 0), saved, nil)
-	if o = JudgeRefusal(saved, o); o.Status != oracles.Failed {
+	o, _ := oracles.Replay(t.Context(), property.NewSubject(refusing, 0), saved, nil)
+	if o = JudgeRefusal(saved, o); o.Status != property.Failed {
 		t.Errorf("replayed, it gives %+v", o)
 	}
 }
@@ -129,7 +130,7 @@ func TestNothingToCompareIsNoPass(t *testing.T) {
 			t.Errorf("%q gives %s", text, r.Verdict)
 		}
 	}
-	subject := oracles.NewSubject(variant{}, 0)
+	subject := property.NewSubject(variant{}, 0)
 	for says, opts := range map[string]Options{
 		"--cases":  {RunTimeout: DefaultRunTimeout},
 		"2 graphs": {RunTimeout: DefaultRunTimeout, Cases: 1, OtherGraphs: 1},

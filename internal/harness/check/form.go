@@ -13,7 +13,7 @@ import (
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/impl/graph"
 	"github.com/tfconform/conform/impl/lowering"
-	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/internal/core/fail"
 	loweringoracle "github.com/tfconform/conform/oracles/lowering"
 	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
@@ -29,7 +29,7 @@ const (
 )
 
 // A test is one way to try the implementation on a case.
-type test func(context.Context, *corpus.Case) oracles.Outcome
+type test func(context.Context, *corpus.Case) property.Outcome
 
 // checkLowering reports whether the implementation lowers src to a valid graph.
 func (c *checker) checkLowering(src *source) (lowers bool) {
@@ -38,33 +38,33 @@ func (c *checker) checkLowering(src *source) (lowers bool) {
 	}
 	whole := &corpus.Case{Run: spec.Run{Graph: src.lowerable.def}}
 	outcomes := c.tryLowering(c.ctx, src.lowerable)
-	if o := outcomes[preservesResults]; o.Kind == oracles.Error && c.isRefusedWithoutCalls(src.lowerable) {
+	if o := outcomes[preservesResults]; o.Kind == fail.Error && c.isRefusedWithoutCalls(src.lowerable) {
 		c.skip("lowering", "", c.subject.Name+" does not take the graph: "+o.Summary)
 		return false
 	}
 	for _, id := range []string{preservesResults, wellFormed, keepsNames, obeysMarks, idempotent} {
 		if o, tried := outcomes[id]; tried && c.goesOn(id) {
-			c.recordReduced(id, whole, o, func(ctx context.Context, smaller *corpus.Case) oracles.Outcome {
+			c.recordReduced(id, whole, o, func(ctx context.Context, smaller *corpus.Case) property.Outcome {
 				g, err := importGraph(smaller.Graph)
 				if err != nil {
-					return oracles.Outcome{Status: oracles.Vacuous}
+					return property.Outcome{Status: property.Vacuous}
 				}
 				return c.tryLowering(ctx, g)[id] // where it is not tried, it does not fail
 			})
 		}
 	}
 	o, tried := outcomes[wellFormed]
-	return tried && o.Status == oracles.Passed
+	return tried && o.Status == property.Passed
 }
 
 // tryLowering returns the outcome of each property whose premise holds.
-func (c *checker) tryLowering(ctx context.Context, g imported) map[string]oracles.Outcome {
+func (c *checker) tryLowering(ctx context.Context, g imported) map[string]property.Outcome {
 	def, err := c.subject.Lower(ctx, g.def, spec.LowerOptions{})
 	if err != nil {
 		// That is the property which reports it, given a case with an answer.
-		o := oracles.FailedWith("lowering", err)
+		o := property.FailedWith("lowering", err)
 		o.Shown = &corpus.Case{Run: spec.Run{Graph: g.def}, Want: []spec.Tensor{}}
-		return map[string]oracles.Outcome{preservesResults: o}
+		return map[string]property.Outcome{preservesResults: o}
 	}
 	lowered := g
 	if !slices.Equal(def.GetNode(), g.def.Node) || def.GetLibrary() != g.def.Library {
@@ -74,37 +74,37 @@ func (c *checker) tryLowering(ctx context.Context, g imported) map[string]oracle
 		err = checkFrames(lowered.Graph)
 	}
 	if errors.Is(err, spec.ErrLimit) || errors.Is(err, spec.ErrUnsupported) {
-		return map[string]oracles.Outcome{wellFormed: oracles.FailedWith("", fmt.Errorf("the lowered graph: %w", err))}
+		return map[string]property.Outcome{wellFormed: property.FailedWith("", fmt.Errorf("the lowered graph: %w", err))}
 	} else if err != nil {
-		return map[string]oracles.Outcome{wellFormed: oracles.Wrongf(property.IllFormed, "the lowered graph is ill-formed: %v", err)}
+		return map[string]property.Outcome{wellFormed: property.Wrongf(fail.IllFormed, "the lowered graph is ill-formed: %v", err)}
 	}
-	return map[string]oracles.Outcome{
+	return map[string]property.Outcome{
 		wellFormed: {}, keepsNames: compareNames(g, lowered), obeysMarks: c.compareLowered(g, lowered),
 		idempotent: loweringoracle.LowerAgain(ctx, c.subject, def),
 	}
 }
 
-func compareNames(original, lowered imported) oracles.Outcome {
+func compareNames(original, lowered imported) property.Outcome {
 	// Nothing is fetched from a function that is written as a graph.
 	isBody := slices.ContainsFunc(original.def.Node, func(n *pb.NodeDef) bool { return n.Op == "_Arg" || n.Op == "_Retval" })
 	for id := range graph.ID(original.Len()) {
 		n := original.Node(id)
 		kept, err := lowered.Find(n.Name())
 		if err != nil {
-			return oracles.Wrongf("name lost", "the lowered graph has no node %q", n.Name())
+			return property.Wrongf("name lost", "the lowered graph has no node %q", n.Name())
 		}
 		if got, want := kept.OutputTypes(), n.OutputTypes(); !isBody && !slices.Equal(got[:min(len(got), len(want))], want) {
-			return oracles.Wrongf("outputs changed", "node %q gives %v once lowered, want %v", n.Name(), got, want)
+			return property.Wrongf("outputs changed", "node %q gives %v once lowered, want %v", n.Name(), got, want)
 		}
 	}
-	return oracles.Outcome{}
+	return property.Outcome{}
 }
 
 // compareLowered requires that the implementation rewrites the nodes that the reference does.
-func (c *checker) compareLowered(original, lowered imported) oracles.Outcome {
+func (c *checker) compareLowered(original, lowered imported) property.Outcome {
 	rewritten, err := lowering.Rewritten(c.ctx, original.Graph, spec.LowerOptions{})
 	if err != nil {
-		return oracles.Outcome{Status: oracles.Vacuous, Summary: err.Error()}
+		return property.Outcome{Status: property.Vacuous, Summary: err.Error()}
 	}
 	for id, mustGo := range rewritten {
 		n := original.Node(graph.ID(id))
@@ -114,12 +114,12 @@ func (c *checker) compareLowered(original, lowered imported) oracles.Outcome {
 		kept, err := lowered.Find(n.Name())
 		switch stays := err == nil && kept.Op() == n.Op(); {
 		case !mustGo && !stays:
-			return oracles.Wrongf(property.LowersTooMuch, "lowering rewrites node %q, which must stay", n.Name())
+			return property.Wrongf(fail.LowersTooMuch, "lowering rewrites node %q, which must stay", n.Name())
 		case mustGo && stays && !mayStay(original, n) && (len(c.subject.Lowers) == 0 || slices.Contains(c.subject.Lowers, declaredOp(n))):
-			return oracles.Wrongf(property.LeavesNode, "lowering leaves node %q", n.Name())
+			return property.Wrongf(fail.LeavesNode, "lowering leaves node %q", n.Name())
 		}
 	}
-	return oracles.Outcome{}
+	return property.Outcome{}
 }
 
 func mayStay(g imported, n graph.Node) bool {
@@ -152,14 +152,14 @@ func (c *checker) isRefusedWithoutCalls(g imported) bool {
 // checkAnalysis asks for the deadness of the whole graph. Only runs can tell whether
 // the answer is sound.
 func (c *checker) checkAnalysis(src *source) {
-	analyse := func(ctx context.Context, whole *corpus.Case) oracles.Outcome {
+	analyse := func(ctx context.Context, whole *corpus.Case) property.Outcome {
 		_, err := c.subject.MayMismatch(ctx, whole.Graph)
 		if err == nil {
-			return oracles.Outcome{}
+			return property.Outcome{}
 		}
-		o := oracles.FailedWith("deadness analysis", err)
-		if o.Kind == oracles.Error { // it may refuse
-			o.Status = oracles.Unsupported
+		o := property.FailedWith("deadness analysis", err)
+		if o.Kind == fail.Error { // it may refuse
+			o.Status = property.Unsupported
 		}
 		return o
 	}

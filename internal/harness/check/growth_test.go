@@ -9,7 +9,7 @@ import (
 	"github.com/tfconform/conform/impl"
 	"github.com/tfconform/conform/internal/graphtext"
 	"github.com/tfconform/conform/internal/harness/runner"
-	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec/pb"
 )
 
@@ -66,7 +66,7 @@ func BenchmarkWidth(b *testing.B) {
 						node.Attr["shape"] = pb.ShapeAttr(pb.NewShape())
 					}
 				}
-				subject := oracles.NewSubject(impl.Reference{}, time.Hour)
+				subject := property.NewSubject(impl.Reference{}, time.Hour)
 				for b.Loop() {
 					r := Graph(b.Context(), subject, g, Options{Cases: 2, RunTimeout: time.Minute})
 					if r.Verdict != runner.Pass && r.Verdict != Partial {

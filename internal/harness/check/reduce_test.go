@@ -10,6 +10,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tfconform/conform/impl"
+	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/internal/graphtext"
 	"github.com/tfconform/conform/internal/harness/triage"
@@ -119,8 +120,8 @@ func TestReducingKeepsToTheFaultThatTheGraphMet(t *testing.T) {
 			if finding == nil {
 				t.Fatal("nothing is found")
 			}
-			o, _ := oracles.Replay(t.Context(), oracles.NewSubject(faulty{test.met}, 0), finding.Case, nil)
-			if o.Status != oracles.Failed {
+			o, _ := oracles.Replay(t.Context(), property.NewSubject(faulty{test.met}, 0), finding.Case, nil)
+			if o.Status != property.Failed {
 				t.Errorf("the finding no longer shows the first fault: %s", finding.Show())
 			}
 		})
@@ -138,7 +139,7 @@ func TestALargeGraphIsReducedInFewChecksAndGetsACause(t *testing.T) {
 	if finding.Nodes > 3 || finding.Checks == 0 || finding.Checks > 100 {
 		t.Errorf("%d checks leave %d nodes", finding.Checks, finding.Nodes)
 	}
-	want := []triage.Cause{{Symptom: property.WrongValue, Stage: property.Execution, Site: "Sub"}}
+	want := []triage.Cause{{Symptom: fail.WrongValue, Stage: fail.Execution, Site: "Sub"}}
 	if !slices.Equal(finding.Causes, want) || !strings.Contains(finding.Title, "Sub") {
 		t.Errorf("%q has the causes %v, want %v", finding.Title, finding.Causes, want)
 	}

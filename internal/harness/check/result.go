@@ -10,6 +10,7 @@ import (
 	"github.com/tfconform/conform/internal/harness/runner"
 	"github.com/tfconform/conform/internal/harness/triage"
 	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -119,17 +120,17 @@ func (r *Result) tally(id string) *tally {
 }
 
 // record counts one outcome. name is the function that it is about, if any.
-func (c *checker) record(id, name string, checked *corpus.Case, o oracles.Outcome) {
+func (c *checker) record(id, name string, checked *corpus.Case, o property.Outcome) {
 	switch t := c.tally(id); {
-	case o.Status == oracles.Passed:
+	case o.Status == property.Passed:
 		t.Verdict, t.Cases = runner.Pass, t.Cases+1
-	case o.Status == oracles.Failed:
+	case o.Status == property.Failed:
 		p := oracles.Lookup(id)
 		o.Stage, o.Shown = cmp.Or(o.Stage, p.Stage), nil
 		t.Verdict, t.Cases = failed, t.Cases+1
 		t.Finding = (&triage.Triage{Subject: c.subject}).Describe(c.ctx, triage.Trial{Outcome: o, Property: p, Case: checked})
 		t.Finding.Source, t.Finding.Checks = triage.FromFile, t.reductionChecks
-	case o.Status == oracles.Inconclusive && !errors.Is(o.Err, spec.ErrLimit):
+	case o.Status == property.Inconclusive && !errors.Is(o.Err, spec.ErrLimit):
 		c.trouble = o.Err
 	default:
 		c.skip(id, name, o.Summary)

@@ -15,6 +15,7 @@ import (
 	"github.com/tfconform/conform/internal/harness/runner"
 	"github.com/tfconform/conform/internal/testenv"
 	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -100,8 +101,8 @@ func TestSmallErrorsAreCaughtAtEveryMagnitude(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			for implementation, want := range map[any]oracles.Status{wrong: oracles.Failed, impl.Reference{}: oracles.Passed} {
-				if o, _ := oracles.Replay(t.Context(), oracles.NewSubject(implementation, 0), saved, nil); o.Status != want {
+			for implementation, want := range map[any]property.Status{wrong: property.Failed, impl.Reference{}: property.Passed} {
+				if o, _ := oracles.Replay(t.Context(), property.NewSubject(implementation, 0), saved, nil); o.Status != want {
 					t.Errorf("replayed on %T: %+v", implementation, o)
 				}
 			}

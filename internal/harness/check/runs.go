@@ -10,6 +10,7 @@ import (
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/impl/graph"
 	"github.com/tfconform/conform/impl/lowering"
+	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/internal/core/optable"
 	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/oracles"
@@ -187,10 +188,10 @@ func (t *trials) compare(answered *corpus.Case) {
 			continue
 		}
 		o := how.test(t.ctx, answered)
-		isChecked := o.Status == oracles.Passed || o.Status == oracles.Failed
+		isChecked := o.Status == property.Passed || o.Status == property.Failed
 		if how.isOwnGraph && !isChecked {
 			t.obstruct("execution", "", o.Summary)
-		} else if how.isOwnGraph && (o.Status == oracles.Passed || o.Kind == oracles.Wrong) {
+		} else if how.isOwnGraph && (o.Status == property.Passed || o.Kind == fail.Wrong) {
 			t.cover(answered)
 		}
 		if o.Shown = cmp.Or(o.Shown, answered); isReducible(o) {
@@ -205,14 +206,14 @@ func (t *trials) checkMismatches(part spec.Run) {
 	if part.Graph == nil || !t.Has(graph.Switch) && !t.Has(graph.SwitchN) || !t.checker.subject.Has(spec.Deadness) || !t.goesOn(conservative) {
 		return
 	}
-	test := func(ctx context.Context, c *corpus.Case) oracles.Outcome {
+	test := func(ctx context.Context, c *corpus.Case) property.Outcome {
 		seen, err := deadness.MismatchesIn(c.Run)
 		if err != nil {
-			return oracles.Outcome{Status: oracles.Vacuous, Summary: reasonOf(err)}
+			return property.Outcome{Status: property.Vacuous, Summary: reasonOf(err)}
 		}
 		o := oracles.Lookup(conservative).Check(ctx, t.checker.subject, seen)
-		if o.Shown = seen; o.Kind == oracles.Error { // it may refuse
-			o.Status = oracles.Unsupported
+		if o.Shown = seen; o.Kind == fail.Error { // it may refuse
+			o.Status = property.Unsupported
 		}
 		return o
 	}
@@ -236,9 +237,9 @@ func (c *checker) testsItself() bool {
 }
 
 // runOwnGraph is runAsItIs for the user's own graph, which the implementation may not refuse.
-func (c *checker) runOwnGraph(ctx context.Context, answered *corpus.Case) oracles.Outcome {
+func (c *checker) runOwnGraph(ctx context.Context, answered *corpus.Case) property.Outcome {
 	o := c.runAsItIs(ctx, answered)
-	if o.Status != oracles.Unsupported {
+	if o.Status != property.Unsupported {
 		return o
 	}
 	refused := *answered
@@ -252,23 +253,23 @@ func (c *checker) runOwnGraph(ctx context.Context, answered *corpus.Case) oracle
 const refusal = "refusal"
 
 // JudgeRefusal turns a refusal into a failure, if the case is the finding of one.
-func JudgeRefusal(c *corpus.Case, o oracles.Outcome) oracles.Outcome {
-	if c.Cause != refusal || o.Status != oracles.Unsupported || o.IsUndeclared() {
+func JudgeRefusal(c *corpus.Case, o property.Outcome) property.Outcome {
+	if c.Cause != refusal || o.Status != property.Unsupported || o.IsUndeclared() {
 		return o
 	}
 	if optable.CheckHarmless(c.Graph) != nil { // it was never sent
 		return o
 	}
-	refused := oracles.Outcome{Status: oracles.Failed, Words: o.Summary, Summary: "the run is refused: " + o.Summary}
-	refused.Kind, refused.Symptom = oracles.Error, property.Refuses
+	refused := property.Outcome{Status: property.Failed, Words: o.Summary, Summary: "the run is refused: " + o.Summary}
+	refused.Kind, refused.Symptom = fail.Error, fail.Refuses
 	return refused.In("the run")
 }
 
-func (c *checker) runAsItIs(ctx context.Context, answered *corpus.Case) oracles.Outcome {
+func (c *checker) runAsItIs(ctx context.Context, answered *corpus.Case) property.Outcome {
 	return replay(ctx, c.subject, answered)
 }
 
-func (c *checker) runLoweredByReference(ctx context.Context, answered *corpus.Case) oracles.Outcome {
+func (c *checker) runLoweredByReference(ctx context.Context, answered *corpus.Case) property.Outcome {
 	lowered, o := loweredBy(ctx, c.reference, answered)
 	if lowered != nil {
 		o = replay(ctx, c.subject, lowered)
@@ -279,34 +280,34 @@ func (c *checker) runLoweredByReference(ctx context.Context, answered *corpus.Ca
 
 // lowerAndRun has the reference run the lowered graph too, so that a fault is not
 // hidden by an executor that shares it.
-func (c *checker) lowerAndRun(ctx context.Context, answered *corpus.Case) oracles.Outcome {
+func (c *checker) lowerAndRun(ctx context.Context, answered *corpus.Case) property.Outcome {
 	lowered, o := loweredBy(ctx, c.subject, answered)
 	if lowered == nil {
 		return o
 	}
-	if o = replay(ctx, c.reference, lowered); o.Status != oracles.Failed && c.subject.Has(spec.Execution) && !c.testsItself() {
-		if own := replay(ctx, c.subject, lowered); own.Status != oracles.Unsupported {
+	if o = replay(ctx, c.reference, lowered); o.Status != property.Failed && c.subject.Has(spec.Execution) && !c.testsItself() {
+		if own := replay(ctx, c.subject, lowered); own.Status != property.Unsupported {
 			o = own
-			o.Stage = property.Execution // the reference finds no fault in the lowered graph
+			o.Stage = fail.Execution // the reference finds no fault in the lowered graph
 		}
 	}
-	if o.Status == oracles.Failed {
+	if o.Status == property.Failed {
 		o.Summary = "once lowered, " + o.Summary
 	}
 	return o
 }
 
-func loweredBy(ctx context.Context, s *oracles.Subject, answered *corpus.Case) (*corpus.Case, oracles.Outcome) {
+func loweredBy(ctx context.Context, s *property.Subject, answered *corpus.Case) (*corpus.Case, property.Outcome) {
 	lowered := *answered
 	var err error
 	if lowered.Graph, err = s.Lower(ctx, answered.Graph, spec.LowerOptions{}); err != nil {
-		return nil, oracles.FailedWith("lowering", err)
+		return nil, property.FailedWith("lowering", err)
 	}
 	lowered.Graph = subgraph.WithNodes(lowered.Graph, lowered.Graph.GetNode())
-	return &lowered, oracles.Outcome{}
+	return &lowered, property.Outcome{}
 }
 
-func replay(ctx context.Context, s *oracles.Subject, answered *corpus.Case) oracles.Outcome {
+func replay(ctx context.Context, s *property.Subject, answered *corpus.Case) property.Outcome {
 	o, _ := oracles.Replay(ctx, s, answered, nil)
 	return o
 }

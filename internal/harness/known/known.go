@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/internal/core/load"
 	"github.com/tfconform/conform/internal/harness/runner"
 	"github.com/tfconform/conform/internal/harness/triage"
@@ -29,7 +30,7 @@ type document struct {
 type entry struct {
 	Property string         `json:"property"`
 	Reason   string         `json:"reason"`
-	Kind     oracles.Kind   `json:"kind,omitempty"`
+	Kind     fail.Kind      `json:"kind,omitempty"`
 	Case     string         `json:"case"`           // a folder, from that of the file
 	Rate     float64        `json:"rate,omitempty"` // if it is intermittent
 	Causes   []triage.Cause `json:"causes,omitempty"`
@@ -87,7 +88,7 @@ func (f *File) resolve(e entry) (fault runner.KnownFault, err error) {
 		return fault, fmt.Errorf("property %q is unknown; conform list prints them", e.Property)
 	case strings.TrimSpace(e.Reason) == "":
 		return fault, errors.New(`it needs a "reason"`)
-	case !slices.Contains([]oracles.Kind{"", oracles.Wrong, oracles.Error, oracles.Crash, oracles.Timeout}, e.Kind):
+	case !slices.Contains([]fail.Kind{"", fail.Wrong, fail.Error, fail.Crash, fail.Timeout}, e.Kind):
 		return fault, fmt.Errorf("kind %q is none of wrong, error, crash and timeout", e.Kind)
 	case e.Rate < 0 || e.Rate > 1:
 		return fault, errors.New(`its "rate" is not from 0 to 1`)

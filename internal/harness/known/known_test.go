@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/internal/harness/runner"
 	"github.com/tfconform/conform/internal/harness/triage"
-	"github.com/tfconform/conform/oracles"
 )
 
 const matchesModel = "execution.matches-model"
@@ -26,7 +26,7 @@ func must[T any](value T, err error) T {
 // found returns the results of a run with one finding.
 func found(name, summary string) []*runner.Result {
 	c := must(corpus.Read("../../../corpus/cases/faults/fed-sum-recomputed"))
-	finding := &triage.Finding{Example: triage.Example{Name: name, Summary: summary, Kind: oracles.Wrong, Case: c}}
+	finding := &triage.Finding{Example: triage.Example{Name: name, Summary: summary, Kind: fail.Wrong, Case: c}}
 	return []*runner.Result{{ID: matchesModel, Findings: []*triage.Finding{finding}}}
 }
 

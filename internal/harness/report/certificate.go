@@ -9,6 +9,7 @@ import (
 	"github.com/tfconform/conform/internal/harness/runner"
 	"github.com/tfconform/conform/internal/harness/triage"
 	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -77,7 +78,7 @@ func (r *Report) reasonsToWithhold() (reasons []string) {
 	return append(reasons, r.missingShards()...)
 }
 
-func (r *Report) profileProperties() ([]*oracles.Property, error) {
+func (r *Report) profileProperties() ([]*property.Property, error) {
 	profile, err := oracles.LookupProfile(r.Profile)
 	if err != nil {
 		return nil, err

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/internal/harness/runner"
 	"github.com/tfconform/conform/internal/harness/triage"
-	"github.com/tfconform/conform/oracles"
 )
 
 // String gives the name and the version.
@@ -64,7 +64,7 @@ func Gravest(findings []*triage.Finding) []*triage.Finding {
 }
 
 func rank(f *triage.Finding) int {
-	kinds := []oracles.Kind{oracles.Wrong, oracles.Crash, oracles.Timeout, oracles.Error}
+	kinds := []fail.Kind{fail.Wrong, fail.Crash, fail.Timeout, fail.Error}
 	if f.Known != "" {
 		return len(kinds) + slices.Index(kinds, f.Kind)
 	}

@@ -7,22 +7,22 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/internal/graphtext"
 	"github.com/tfconform/conform/internal/harness/runner"
 	"github.com/tfconform/conform/internal/harness/triage"
-	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
 )
 
 func TestTheGravestFindingIsPrintedFirstAndOnce(t *testing.T) {
 	run := spec.Run{Graph: graphtext.Parse("x = Const value=2\ny = Neg x"), Fetches: []string{"y:0"}}
 	wrong := &triage.Finding{Source: triage.FromGenerator, Path: "w", Example: triage.Example{
-		Kind: oracles.Wrong, Title: "int32 Neg returns an operand", Summary: "y:0 = 2", Case: &corpus.Case{Run: run},
+		Kind: fail.Wrong, Title: "int32 Neg returns an operand", Summary: "y:0 = 2", Case: &corpus.Case{Run: run},
 	}}
 	findings := []*triage.Finding{
-		{Example: triage.Example{Kind: oracles.Wrong}, Known: "accepted", Path: "k"},
-		{Example: triage.Example{Kind: oracles.Error, Summary: "fails"}, Source: triage.FromCorpus, Path: "e"},
-		{Example: triage.Example{Kind: oracles.Crash, Summary: "dies", Rate: 0.25}, Source: triage.FromCorpus, Path: "c"},
+		{Example: triage.Example{Kind: fail.Wrong}, Known: "accepted", Path: "k"},
+		{Example: triage.Example{Kind: fail.Error, Summary: "fails"}, Source: triage.FromCorpus, Path: "e"},
+		{Example: triage.Example{Kind: fail.Crash, Summary: "dies", Rate: 0.25}, Source: triage.FromCorpus, Path: "c"},
 		wrong,
 	}
 	var out strings.Builder

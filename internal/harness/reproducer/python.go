@@ -8,7 +8,7 @@ import (
 	"strings"
 	"text/template"
 
-	"github.com/tfconform/conform/oracles/property"
+	"github.com/tfconform/conform/internal/core/repro"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -35,7 +35,7 @@ func (p pythonRun) script() (*Script, error) {
 
 // MayReadGarbage reports whether the fault may be a kernel's use of memory that it has not set.
 func (f *Fault) MayReadGarbage() bool {
-	return f.Bundled == tensorFlow && f.Found.Reproducer == property.RunsKernels
+	return f.Bundled == tensorFlow && f.Found.Reproducer == repro.RunsKernels
 }
 
 // Text returns the graph as text, or nothing if the script must hold it as binary.

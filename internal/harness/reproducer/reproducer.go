@@ -17,6 +17,7 @@ import (
 	"text/template"
 
 	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/internal/harness/report"
 	"github.com/tfconform/conform/internal/harness/runner"
 	"github.com/tfconform/conform/internal/harness/triage"
@@ -28,10 +29,10 @@ import (
 // A Fault is a finding, and where it was found.
 type Fault struct {
 	*corpus.Case
-	Found   *oracles.Property
-	Kind    oracles.Kind
-	Stage   property.Stage
-	Symptom property.Symptom
+	Found   *property.Property
+	Kind    fail.Kind
+	Stage   fail.Stage
+	Symptom fail.Symptom
 	Title   string // the finding's headline
 	Summary string
 	Detail  string
@@ -47,7 +48,7 @@ type Fault struct {
 func FaultOf(r *report.Report, result *runner.Result, finding *triage.Finding) *Fault {
 	id := cmp.Or(finding.Property, result.ID) // Properties share findings, and the case is of one of them.
 	return &Fault{
-		Case: finding.Case, Found: cmp.Or(oracles.Lookup(id), &oracles.Property{ID: id}),
+		Case: finding.Case, Found: cmp.Or(oracles.Lookup(id), &property.Property{ID: id}),
 		Kind: finding.Kind, Stage: finding.Stage, Symptom: finding.Symptom,
 		Summary: finding.Summary, Detail: finding.Detail,
 		Title: finding.Headline(), Implementation: r.Implementation.Name, Version: r.Implementation.Version,
@@ -56,7 +57,7 @@ func FaultOf(r *report.Report, result *runner.Result, finding *triage.Finding) *
 }
 
 // IsFatal reports whether the fault ends the process or keeps it from ending.
-func (f *Fault) IsFatal() bool { return f.Kind == oracles.Crash || f.Kind == oracles.Timeout }
+func (f *Fault) IsFatal() bool { return f.Kind == fail.Crash || f.Kind == fail.Timeout }
 
 // A Script is a program of one file.
 type Script struct {

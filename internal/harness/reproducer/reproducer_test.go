@@ -14,6 +14,7 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/internal/harness/report"
 	"github.com/tfconform/conform/internal/harness/runner"
 	"github.com/tfconform/conform/internal/harness/triage"
@@ -32,7 +33,7 @@ func faultOf(t *testing.T, bundled, id string, c *corpus.Case) *Fault {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &Fault{Case: c, Found: found[0], Kind: oracles.Wrong, Implementation: bundled, Version: "1.2.3", Bundled: bundled, Replay: "conform replay ."}
+	return &Fault{Case: c, Found: found[0], Kind: fail.Wrong, Implementation: bundled, Version: "1.2.3", Bundled: bundled, Replay: "conform replay ."}
 }
 
 func saved(t *testing.T, name string) *corpus.Case {
@@ -45,7 +46,7 @@ func saved(t *testing.T, name string) *corpus.Case {
 }
 
 // generated returns the first cases that a property draws.
-func generated(p *oracles.Property, count int) (cases []*corpus.Case) {
+func generated(p *property.Property, count int) (cases []*corpus.Case) {
 	drafts := p.Drafts(generators.Settings{})
 	for seed := 0; len(cases) < count; seed++ {
 		if c, ok := drafts.Example(seed).Case(); ok {
@@ -141,7 +142,7 @@ func outsideFences(markdown string) (prose string) {
 
 func TestAnIssueSaysAllThatAMaintainerNeeds(t *testing.T) {
 	crash := faultOf(t, tensorFlow, "lowering.preserves-results", saved(t, "while-without-variables"))
-	crash.Kind, crash.Summary, crash.Detail = oracles.Crash, "lowering crashed", "frame one\nframe two"
+	crash.Kind, crash.Summary, crash.Detail = fail.Crash, "lowering crashed", "frame one\nframe two"
 	own := faultOf(t, "", "execution.matches-model", saved(t, "while-carry-order"))
 	own.Title = "While gives a wrong value"
 	for fault, parts := range map[*Fault][]string{
@@ -164,11 +165,11 @@ func TestAnIssueSaysAllThatAMaintainerNeeds(t *testing.T) {
 
 func TestTheFailureChoosesTheScriptOfALoweredRun(t *testing.T) {
 	for failure, want := range map[property.Failure]string{
-		{Kind: property.Wrong, Stage: property.Lowering, Symptom: property.WrongValue}:    `try_run("lowered"`,
-		{Kind: property.Crash, Stage: property.Execution, Symptom: property.Crashes}:      `try_run("lowered"`,
-		{Kind: property.Crash, Stage: property.Lowering, Symptom: property.Crashes}:       `Expect("lowered"`,
-		{Kind: property.Wrong, Stage: property.Lowering, Symptom: property.LeavesNode}:    "Stays(graph",
-		{Kind: property.Wrong, Stage: property.Lowering, Symptom: property.LowersTooMuch}: "",
+		{Kind: fail.Wrong, Stage: fail.Lowering, Symptom: fail.WrongValue}:    `try_run("lowered"`,
+		{Kind: fail.Crash, Stage: fail.Execution, Symptom: fail.Crashes}:      `try_run("lowered"`,
+		{Kind: fail.Crash, Stage: fail.Lowering, Symptom: fail.Crashes}:       `Expect("lowered"`,
+		{Kind: fail.Wrong, Stage: fail.Lowering, Symptom: fail.LeavesNode}:    "Stays(graph",
+		{Kind: fail.Wrong, Stage: fail.Lowering, Symptom: fail.LowersTooMuch}: "",
 	} {
 		f := faultOf(t, tensorFlow, "lowering.preserves-results", saved(t, "while-carry-order"))
 		f.Kind, f.Stage, f.Symptom = failure.Kind, failure.Stage, failure.Symptom

@@ -12,6 +12,8 @@ import (
 
 	"github.com/tfconform/conform/adapters"
 	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/core/fail"
+	"github.com/tfconform/conform/internal/core/repro"
 	"github.com/tfconform/conform/internal/testenv"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/oracles/property"
@@ -88,7 +90,7 @@ func TestProgramsAgreeWithTheProperties(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer host.Close() //nolint:errcheck // the answers are in
-	subject := oracles.NewSubject(host, 0)
+	subject := property.NewSubject(host, 0)
 
 	generic := hostileCase()
 	generic.Graph.Library = saved(t, "partitioned-call-with-attrs").Graph.Library
@@ -99,7 +101,7 @@ func TestProgramsAgreeWithTheProperties(t *testing.T) {
 		faultOf(t, tensorFlow, "function.canonical-key-distinguishes", saved(t, "state-handle-joins-attr")),
 		faultOf(t, tensorFlow, "lowering.preserves-results", saved(t, "partitioned-call-with-attrs")),
 	}
-	reproducers := map[property.Reproducer]bool{}
+	reproducers := map[repro.Kind]bool{}
 	for _, p := range oracles.All {
 		reproducers[p.Reproducer] = true
 		for _, c := range generated(p, max(1, *sweep)) {
@@ -114,7 +116,7 @@ func TestProgramsAgreeWithTheProperties(t *testing.T) {
 		}
 		status := f.Found.Check(t.Context(), subject, f.Case)
 		kind := fmt.Sprint(f.Found.Reproducer, status.Status)
-		if status.Status > oracles.Failed || status.Kind == oracles.Crash || status.Kind == oracles.Timeout || *sweep == 0 && slices.Contains(kinds, kind) {
+		if status.Status > property.Failed || status.Kind == fail.Crash || status.Kind == fail.Timeout || *sweep == 0 && slices.Contains(kinds, kind) {
 			continue
 		}
 		n := len(programs)

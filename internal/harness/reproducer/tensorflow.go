@@ -4,8 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfconform/conform/internal/core/fail"
+	"github.com/tfconform/conform/internal/core/repro"
 	"github.com/tfconform/conform/internal/core/subgraph"
-	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -15,21 +16,21 @@ const tensorFlow = "tensorflow"
 // An emitter writes the function Check of a C++ program, or fails with ErrNoScript.
 type emitter func(*Fault) (string, error)
 
-func fromTemplate(name property.Reproducer) emitter {
+func fromTemplate(name repro.Kind) emitter {
 	return func(f *Fault) (string, error) { return render(string(name), cxxCase{f}) }
 }
 
 func tensorFlowScript(f *Fault) (*Script, error) {
 	switch f.Found.Reproducer {
-	case property.RunsGraph, property.RunsKernels:
+	case repro.RunsGraph, repro.RunsKernels:
 		return runScript(f)
-	case property.RecordsTape, property.PoisonsTape:
+	case repro.RecordsTape, repro.PoisonsTape:
 		return tapeScript(f)
-	case property.CallsFrame:
+	case repro.CallsFrame:
 		return cxxProgram(f, frameCalls)
-	case property.CallsLibrary:
+	case repro.CallsLibrary:
 		return cxxProgram(f, libraryCalls)
-	case property.CallsRuntime:
+	case repro.CallsRuntime:
 		return cxxProgram(f, runtimeCalls)
 	}
 	return cxxProgram(f, fromTemplate(f.Found.Reproducer))
@@ -39,12 +40,12 @@ func tensorFlowScript(f *Fault) (*Script, error) {
 func runScript(f *Fault) (*Script, error) {
 	lowered := f.IsOfLowering() && f.Graph != nil && f.HasAnswer()
 	switch {
-	case !lowered && !f.isOfRun(), f.Symptom == property.LowersTooMuch:
+	case !lowered && !f.isOfRun(), f.Symptom == fail.LowersTooMuch:
 		return nil, noScript("%s", f.Found.ID)
-	case f.Symptom == property.LeavesNode:
-		return cxxProgram(f, fromTemplate(property.ChecksWhatStays))
+	case f.Symptom == fail.LeavesNode:
+		return cxxProgram(f, fromTemplate(repro.ChecksWhatStays))
 	case f.eludesPython():
-		return cxxProgram(f, fromTemplate(property.RunsUnchecked))
+		return cxxProgram(f, fromTemplate(repro.RunsUnchecked))
 	}
 	run := pythonRun{Fault: f, HasProtos: true, Lowered: lowered, Racy: lowered && f.mayRace()}
 	var err error
@@ -62,7 +63,7 @@ func (f *Fault) IsOfLowering() bool { return slices.Contains(f.Found.Needs, spec
 // over functions with attrs; and it cannot call the lowering pass alone.
 func (f *Fault) eludesPython() bool {
 	hasAttrs := func(function *pb.FunctionDef) bool { return len(function.GetSignature().GetAttr()) > 0 }
-	passMayFail := f.IsOfLowering() && f.Stage != property.Execution && f.Kind != property.Wrong
+	passMayFail := f.IsOfLowering() && f.Stage != fail.Execution && f.Kind != fail.Wrong
 	return f.Error != spec.OK || passMayFail || slices.ContainsFunc(f.Graph.GetLibrary().GetFunction(), hasAttrs)
 }
 

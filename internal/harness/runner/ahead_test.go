@@ -8,7 +8,7 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/impl"
-	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -28,7 +28,7 @@ func (r *recording) Execute(ctx context.Context, run spec.Run) ([]spec.Tensor, e
 func TestDrawingAheadChangesNoCase(t *testing.T) {
 	cases := func(supervised bool, jobs int) []string {
 		var r recording
-		subject := oracles.NewSubject(&r, 0)
+		subject := property.NewSubject(&r, 0)
 		subject.Supervised = supervised
 		search := NewSearch(matchesModel, subject, Options{Seed: 1, Jobs: jobs, Shard: shard(t, "2/3")}, nil)
 		search.Generate(t.Context(), 70)

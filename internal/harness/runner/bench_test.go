@@ -7,11 +7,12 @@ import (
 	"github.com/tfconform/conform/generators"
 	"github.com/tfconform/conform/impl"
 	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 )
 
 // BenchmarkProperties times one checked case on the reference, generation included.
 func BenchmarkProperties(b *testing.B) {
-	subject := oracles.NewSubject(impl.Reference{}, 0)
+	subject := property.NewSubject(impl.Reference{}, 0)
 	subject.Against = subject
 	for _, p := range oracles.All {
 		b.Run(p.ID, func(b *testing.B) {
@@ -30,11 +31,11 @@ func BenchmarkProperties(b *testing.B) {
 func BenchmarkReduce(b *testing.B) {
 	for _, doublings := range []int{0, 3} {
 		b.Run(fmt.Sprint("doublings=", doublings), func(b *testing.B) {
-			search := NewSearch(matchesModel, oracles.NewSubject(misreading{"Mul": "AddV2"}, 0), Options{Seed: DefaultSeed}, nil)
+			search := NewSearch(matchesModel, property.NewSubject(misreading{"Mul": "AddV2"}, 0), Options{Seed: DefaultSeed}, nil)
 			search.drafts = matchesModel.Drafts(generators.Settings{Doublings: doublings})
 			var failures []trial
 			for position := 0; len(failures) < 20; position++ {
-				if t := search.generate(b.Context(), position); t.Status == oracles.Failed {
+				if t := search.generate(b.Context(), position); t.Status == property.Failed {
 					failures = append(failures, t)
 				}
 			}

@@ -10,6 +10,7 @@ import (
 	"github.com/tfconform/conform/impl"
 	"github.com/tfconform/conform/internal/harness/runner"
 	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
 )
@@ -40,9 +41,9 @@ func (m modest) Execute(ctx context.Context, run spec.Run) ([]spec.Tensor, error
 	return m.Reference.Execute(ctx, run)
 }
 
-func (m modest) search(t *testing.T, p *oracles.Property, saved []*corpus.Case, cases int) *runner.Search {
-	subject := oracles.NewSubject(m, 0)
-	subject.Against = oracles.NewSubject(impl.Reference{}, 0)
+func (m modest) search(t *testing.T, p *property.Property, saved []*corpus.Case, cases int) *runner.Search {
+	subject := property.NewSubject(m, 0)
+	subject.Against = property.NewSubject(impl.Reference{}, 0)
 	search := runner.NewSearch(p, subject, runner.Options{Seed: 1}, nil)
 	search.Run(t.Context(), saved, cases)
 	return search

@@ -8,7 +8,7 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/internal/harness/triage"
-	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 )
 
 // recordFailure returns what has become of the case.
@@ -81,9 +81,9 @@ func fateBy(f *triage.Finding) Counts {
 }
 
 // reducible gives a saved case that has failed a draft, if the model answers its graph and it fails so too.
-func (s *Search) reducible(ctx context.Context, saved triage.Trial) oracles.Draft {
+func (s *Search) reducible(ctx context.Context, saved triage.Trial) property.Draft {
 	draft := s.property.DraftOf(saved.Case.Run)
-	if saved.Status != oracles.Failed || draft == nil || len(saved.Case.Earlier) > 0 || saved.Kind.IsSlow() {
+	if saved.Status != property.Failed || draft == nil || len(saved.Case.Earlier) > 0 || saved.Kind.IsSlow() {
 		return nil
 	}
 	c, decided := draft.Case()

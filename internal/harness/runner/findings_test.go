@@ -39,9 +39,9 @@ var (
 	ignoresSchedule = oracles.Lookup("execution.ignores-schedule")
 )
 
-func searched(t *testing.T, implementation any, seed uint64, known []KnownFault, properties ...*oracles.Property) (searches []*Search, ledger *Ledger) {
+func searched(t *testing.T, implementation any, seed uint64, known []KnownFault, properties ...*property.Property) (searches []*Search, ledger *Ledger) {
 	t.Helper()
-	subject := oracles.NewSubject(implementation, 0)
+	subject := property.NewSubject(implementation, 0)
 	ledger = NewLedger(t.Context(), subject, properties, Accepted{Faults: known}, 2)
 	for _, p := range properties {
 		search := NewSearch(p, subject, Options{Seed: seed, Jobs: 2, Ledger: ledger}, nil)
@@ -121,7 +121,7 @@ func (p *poisoned) Fresh(context.Context) (any, func(), error) {
 }
 
 func TestAFailureThatHangsOnEarlierRequestsKeepsThem(t *testing.T) {
-	search := NewSearch(matchesModel, oracles.NewSubject(&poisoned{repeats: true}, 0), Options{Seed: 1}, nil)
+	search := NewSearch(matchesModel, property.NewSubject(&poisoned{repeats: true}, 0), Options{Seed: 1}, nil)
 	search.Generate(t.Context(), 500)
 	if len(search.Findings) == 0 {
 		t.Fatal("nothing is found")
@@ -134,13 +134,13 @@ func TestAFailureThatHangsOnEarlierRequestsKeepsThem(t *testing.T) {
 	if err != nil || len(saved) != 1 || len(saved[0].Earlier) != 1 {
 		t.Fatalf("saved: %v, %v", saved, err)
 	}
-	if o, _ := oracles.Replay(t.Context(), oracles.NewSubject(&poisoned{}, 0), saved[0], nil); o.Status != oracles.Failed {
+	if o, _ := oracles.Replay(t.Context(), property.NewSubject(&poisoned{}, 0), saved[0], nil); o.Status != property.Failed {
 		t.Errorf("the replay gives %+v", o)
 	}
 }
 
 func TestAFailureThatDoesNotRepeatIsUnexplained(t *testing.T) {
-	search := NewSearch(matchesModel, oracles.NewSubject(&poisoned{}, 0), Options{Seed: 1}, nil)
+	search := NewSearch(matchesModel, property.NewSubject(&poisoned{}, 0), Options{Seed: 1}, nil)
 	if search.Generate(t.Context(), 500); search.Verdict != Fail || search.Unexplained == 0 {
 		t.Errorf("got %s: %s", search.Verdict, search.Reason)
 	}
@@ -165,7 +165,7 @@ func (p *picky) Execute(ctx context.Context, run spec.Run) ([]spec.Tensor, error
 
 func TestRefusingWhatIsDeclaredFails(t *testing.T) {
 	base, _ := oracles.LookupProfile("base")
-	search := NewSearch(matchesModel, oracles.NewSubject(&picky{Description: spec.Description{Ops: base.Ops}, refuses: "Abs"}, 0), Options{Seed: 1}, nil)
+	search := NewSearch(matchesModel, property.NewSubject(&picky{Description: spec.Description{Ops: base.Ops}, refuses: "Abs"}, 0), Options{Seed: 1}, nil)
 	if search.Generate(t.Context(), 200); search.Verdict != Fail || search.Findings[0].Signature != "the run is refused" || search.Findings[0].Nodes > 3 {
 		t.Errorf("got %s: %s", search.Verdict, search.Findings[0].Show())
 	}
@@ -179,7 +179,7 @@ func TestWhatIsLackingIsNeverSentAndAllElseIs(t *testing.T) {
 	asked := append([]string{"if", "while", "frame", "direct-call"}, lacks...)
 	sentFeatures := func(lacks ...string) map[string]bool {
 		subject := &picky{Description: spec.Description{Lacks: lacks}}
-		search := NewSearch(matchesModel, oracles.NewSubject(subject, 0), Options{Seed: 1}, nil)
+		search := NewSearch(matchesModel, property.NewSubject(subject, 0), Options{Seed: 1}, nil)
 		if search.Generate(t.Context(), 2000); search.Verdict != Pass || search.Unsupported > 0 {
 			t.Fatalf("lacking %q: %s, %s", lacks, search.Verdict, search.Reason)
 		}
@@ -219,7 +219,7 @@ func (o overflowing) Execute(ctx context.Context, run spec.Run) ([]spec.Tensor, 
 
 func TestACrashIsOneFindingWhichOnlyACampaignGoesAround(t *testing.T) {
 	for _, isCampaign := range []bool{false, true} {
-		search := NewSearch(matchesModel, oracles.NewSubject(overflowing{}, 0), Options{Seed: 1, Adaptive: isCampaign}, nil)
+		search := NewSearch(matchesModel, property.NewSubject(overflowing{}, 0), Options{Seed: 1, Adaptive: isCampaign}, nil)
 		search.Generate(t.Context(), 1000)
 		if len(search.Findings) != 1 || search.Steered != isCampaign || (search.Generated == 1000) != isCampaign {
 			t.Errorf("in a campaign %t, after %d cases the sites are %q", isCampaign, search.Generated, sitesOf(search))
@@ -249,7 +249,7 @@ func TestAnUndeclaredPropertyIsUnsupportedThoughAnotherCrashes(t *testing.T) {
 }
 
 func TestASavedCaseIsReducedLikeAnyOther(t *testing.T) {
-	search := NewSearch(matchesModel, oracles.NewSubject(misreading{"Mul": "AddV2"}, 0), Options{Jobs: 2}, nil)
+	search := NewSearch(matchesModel, property.NewSubject(misreading{"Mul": "AddV2"}, 0), Options{Jobs: 2}, nil)
 	search.Run(t.Context(), corpus.BuiltIn(), 0)
 	isSmall := func(f *triage.Finding) bool {
 		return f.Checks > 0 && f.Nodes <= 3 && len(f.Saved) > 1 && f.Source == triage.FromCorpus

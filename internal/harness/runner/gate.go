@@ -6,9 +6,10 @@ import (
 	"context"
 
 	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/internal/core/retry"
 	"github.com/tfconform/conform/internal/harness/triage"
-	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 )
 
 // A standing says what a failing case did before.
@@ -21,10 +22,10 @@ const (
 )
 
 func (s *Search) withStanding(ctx context.Context, t trial) trial {
-	if t.Status == oracles.Failed || t.Status == oracles.Passed && !t.isGuard && s.Record != nil && !s.options.Adaptive {
+	if t.Status == property.Failed || t.Status == property.Passed && !t.isGuard && s.Record != nil && !s.options.Adaptive {
 		t.fingerprint = t.Case.Fingerprint()
 	}
-	if t.Status == oracles.Failed {
+	if t.Status == property.Failed {
 		t.standing = s.standingOf(ctx, t.Trial)
 	}
 	return t
@@ -56,7 +57,7 @@ func (s *Search) askPrevious(ctx context.Context, t triage.Trial) standing {
 	if before.Kind != t.Kind || !(triage.Trial{Outcome: before}).FailsLike(t) {
 		return isNew
 	}
-	if t.Kind != oracles.Wrong || before.Message() == t.Message() {
+	if t.Kind != fail.Wrong || before.Message() == t.Message() {
 		return isOld
 	}
 	// Another wrong value is another fault, unless the old one gives a new value each time.
@@ -69,9 +70,9 @@ func (s *Search) askPrevious(ctx context.Context, t triage.Trial) standing {
 
 // expecting does not have a crash or hang confirmed that is on record, which would cost
 // another process and twice the deadline.
-func (l *Ledger) expecting(ctx context.Context, p *oracles.Property, c *corpus.Case) context.Context {
+func (l *Ledger) expecting(ctx context.Context, p *property.Property, c *corpus.Case) context.Context {
 	record := l.records[p.ID]
-	if record == nil || len(record.Failed[oracles.Crash])+len(record.Failed[oracles.Timeout]) == 0 {
+	if record == nil || len(record.Failed[fail.Crash])+len(record.Failed[fail.Timeout]) == 0 {
 		return ctx
 	}
 	if record.failureOf(c.Fingerprint()).IsSlow() && l.showing.hasAll(record.Faults) {

@@ -9,8 +9,9 @@ import (
 	"time"
 
 	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/internal/harness/triage"
-	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -52,8 +53,8 @@ func (hanging) Execute(ctx context.Context, _ spec.Run) ([]spec.Tensor, error) {
 func TestKnownHangsDoNotCutTheCorpusShort(t *testing.T) {
 	at := slices.IndexFunc(corpus.BuiltIn(), func(c *corpus.Case) bool { return matchesModel.Takes(c) && c.Want != nil })
 	saved := slices.Repeat(corpus.BuiltIn()[at:at+1], 4)
-	subject := oracles.NewSubject(hanging{}, time.Millisecond)
-	ledger := NewLedger(t.Context(), subject, []*oracles.Property{matchesModel}, Accepted{Faults: []KnownFault{{Property: matchesModel, Reason: "old", Kind: oracles.Timeout, Case: saved[0]}}}, 1)
+	subject := property.NewSubject(hanging{}, time.Millisecond)
+	ledger := NewLedger(t.Context(), subject, []*property.Property{matchesModel}, Accepted{Faults: []KnownFault{{Property: matchesModel, Reason: "old", Kind: fail.Timeout, Case: saved[0]}}}, 1)
 	search := NewSearch(matchesModel, subject, Options{Ledger: ledger}, nil)
 	if search.Run(t.Context(), saved, 0); search.Verdict != Known || search.Cases != len(saved) {
 		t.Errorf("got %s after %d cases: %s", search.Verdict, search.Cases, search.Reason)

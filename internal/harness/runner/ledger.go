@@ -5,16 +5,18 @@ import (
 	"slices"
 
 	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/internal/core/retry"
 	"github.com/tfconform/conform/internal/harness/triage"
 	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 )
 
 // A KnownFault is a failure that has been accepted.
 type KnownFault struct {
-	Property *oracles.Property
+	Property *property.Property
 	Reason   string
-	Kind     oracles.Kind // how it fails; any way if empty
+	Kind     fail.Kind    // how it fails; any way if empty
 	Case     *corpus.Case // the reproducer
 	// Causes are those under which the fault has shown, besides that of the reproducer.
 	Causes []triage.Cause
@@ -50,7 +52,7 @@ type Ledger struct {
 
 // NewLedger replays those known faults that concern the properties. One that no longer fails
 // excuses nothing.
-func NewLedger(ctx context.Context, subject *oracles.Subject, properties []*oracles.Property, accepted Accepted, jobs int) *Ledger {
+func NewLedger(ctx context.Context, subject *property.Subject, properties []*property.Property, accepted Accepted, jobs int) *Ledger {
 	l := &Ledger{triage: &triage.Triage{Subject: subject, Jobs: jobs}, records: map[string]*Record{}, showing: Fingerprints{}}
 	for _, record := range accepted.Records {
 		l.records[record.Property] = record
@@ -80,16 +82,16 @@ func NewLedger(ctx context.Context, subject *oracles.Subject, properties []*orac
 }
 
 // concerns reports whether a fault is of the stage of one of the properties, or on its record.
-func (l *Ledger) concerns(fault KnownFault, properties []*oracles.Property) bool {
+func (l *Ledger) concerns(fault KnownFault, properties []*property.Property) bool {
 	fingerprint := fault.Case.Fingerprint()
-	return slices.ContainsFunc(properties, func(p *oracles.Property) bool {
+	return slices.ContainsFunc(properties, func(p *property.Property) bool {
 		return p.Stage == fault.Property.Stage || l.records[p.ID] != nil && l.records[p.ID].Faults[fingerprint]
 	})
 }
 
 type replayed struct {
 	*triage.Finding // nil unless it fails
-	outcome         oracles.Outcome
+	outcome         property.Outcome
 }
 
 func (l *Ledger) replay(ctx context.Context, fault KnownFault) replayed {
@@ -97,14 +99,14 @@ func (l *Ledger) replay(ctx context.Context, fault KnownFault) replayed {
 		ctx = retry.Waive(ctx) // it was confirmed when it was found
 	}
 	o := insist(ctx, fault.Property, l.triage.Subject, fault.Case, fault.Rate)
-	if o.Status != oracles.Failed {
+	if o.Status != property.Failed {
 		return replayed{outcome: o}
 	}
 	return replayed{l.triage.Describe(ctx, triage.Trial{Outcome: o, Property: fault.Property, Case: fault.Case}), o}
 }
 
 // Place gives a stored finding of format 1 the cause of its case, so that it is not found again.
-func (l *Ledger) Place(ctx context.Context, f *triage.Finding, p *oracles.Property, c *corpus.Case) {
+func (l *Ledger) Place(ctx context.Context, f *triage.Finding, p *property.Property, c *corpus.Case) {
 	if len(f.Causes) > 0 || !p.Reproduces(c) || oracles.CanReplay(c) != nil {
 		return
 	}
@@ -114,18 +116,18 @@ func (l *Ledger) Place(ctx context.Context, f *triage.Finding, p *oracles.Proper
 }
 
 // IsMended reports whether a case that used to fail now passes.
-func IsMended(ctx context.Context, p *oracles.Property, subject *oracles.Subject, c *corpus.Case, rate float64) bool {
-	return p.Reproduces(c) && oracles.CanReplay(c) == nil && insist(ctx, p, subject, c, rate).Status == oracles.Passed
+func IsMended(ctx context.Context, p *property.Property, subject *property.Subject, c *corpus.Case, rate float64) bool {
+	return p.Reproduces(c) && oracles.CanReplay(c) == nil && insist(ctx, p, subject, c, rate).Status == property.Passed
 }
 
 // insist replays several times, since a race or a read of stale memory need not show each time.
-func insist(ctx context.Context, p *oracles.Property, subject *oracles.Subject, c *corpus.Case, rate float64) (o oracles.Outcome) {
+func insist(ctx context.Context, p *property.Property, subject *property.Subject, c *corpus.Case, rate float64) (o property.Outcome) {
 	tries := 4
 	if rate > 0 {
 		tries += int(10 / max(rate, 1.0/triage.RateReplays)) // one in 20,000 such faults passes them all
 	}
 	for range tries {
-		if o = p.Replay(ctx, subject, c); o.Status != oracles.Passed {
+		if o = p.Replay(ctx, subject, c); o.Status != property.Passed {
 			break
 		}
 	}

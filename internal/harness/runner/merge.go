@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/tfconform/conform/internal/harness/triage"
-	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 )
 
 // A Stream names the generated cases of one search.
@@ -78,7 +78,7 @@ func (r *Result) addCounts(other *Result) {
 	r.TriageChecks += other.TriageChecks
 	r.Streams = append(r.Streams, other.Streams...)
 	for name, score := range other.Scores {
-		r.addScores([]oracles.Score{{Name: name, Hits: score.Hits, Of: score.Of}})
+		r.addScores([]property.Score{{Name: name, Hits: score.Hits, Of: score.Of}})
 	}
 	if other.Coverage != nil {
 		r.Coverage = cmp.Or(r.Coverage, &Coverage{})

@@ -13,6 +13,7 @@ import (
 	"github.com/tfconform/conform/impl"
 	"github.com/tfconform/conform/internal/testenv"
 	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 )
 
 // BenchmarkLargeLowerings times those positions of the stream of lowering.preserves-results
@@ -38,7 +39,7 @@ func BenchmarkLargeLowerings(b *testing.B) {
 }
 
 func searchLowerings(jobs int) *Search {
-	return NewSearch(oracles.Lookup("lowering.preserves-results"), oracles.NewSubject(impl.Reference{}, 0), Options{Seed: DefaultSeed, Jobs: jobs}, nil)
+	return NewSearch(oracles.Lookup("lowering.preserves-results"), property.NewSubject(impl.Reference{}, 0), Options{Seed: DefaultSeed, Jobs: jobs}, nil)
 }
 
 var largeLowerings = sync.OnceValues(func() (positions []int, nodes int) {

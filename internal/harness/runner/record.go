@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/internal/core/fail"
 )
 
 // A Record says how the cases of one property fared when its faults were accepted. It goes by
@@ -16,9 +16,9 @@ type Record struct {
 	Seed  uint64 `json:"seed"`
 	Cases int    `json:"cases"`
 	// Faults are the reproducers that account for the failures.
-	Faults Fingerprints                  `json:"faults"`
-	Failed map[oracles.Kind]Fingerprints `json:"failed"`
-	Passed Fingerprints                  `json:"passed"`
+	Faults Fingerprints               `json:"faults"`
+	Failed map[fail.Kind]Fingerprints `json:"failed"`
+	Passed Fingerprints               `json:"passed"`
 }
 
 // mostRecorded bounds the passed cases in the record of one run.
@@ -41,15 +41,15 @@ func (f *Fingerprints) UnmarshalText(text []byte) error {
 	return nil
 }
 
-func newRecord(property string, seed uint64) *Record {
+func newRecord(id string, seed uint64) *Record {
 	return &Record{
-		Property: property, Seed: seed,
-		Faults: Fingerprints{}, Failed: map[oracles.Kind]Fingerprints{}, Passed: Fingerprints{},
+		Property: id, Seed: seed,
+		Faults: Fingerprints{}, Failed: map[fail.Kind]Fingerprints{}, Passed: Fingerprints{},
 	}
 }
 
 // failureOf returns how a case failed, or "" if that is not on record.
-func (r *Record) failureOf(fingerprint string) oracles.Kind {
+func (r *Record) failureOf(fingerprint string) fail.Kind {
 	for kind, cases := range r.Failed {
 		if cases[fingerprint] {
 			return kind
@@ -62,7 +62,7 @@ func (r *Record) has(fingerprint string) bool {
 	return r.Passed[fingerprint] || r.failureOf(fingerprint) != ""
 }
 
-func (r *Record) addFailure(fingerprint string, kind oracles.Kind) {
+func (r *Record) addFailure(fingerprint string, kind fail.Kind) {
 	if r.Failed[kind] == nil {
 		r.Failed[kind] = Fingerprints{}
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/tfconform/conform/impl"
 	"github.com/tfconform/conform/internal/core/retry"
 	"github.com/tfconform/conform/internal/harness/triage"
-	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -35,7 +35,7 @@ func (s *shaky) Execute(ctx context.Context, run spec.Run) ([]spec.Tensor, error
 
 func TestOnlyTheEndOfAReductionIsConfirmedUnlessThatFails(t *testing.T) {
 	for _, subject := range []*shaky{{}, {isMisleading: true}} {
-		search := NewSearch(matchesModel, oracles.NewSubject(subject, 0), Options{Seed: 1}, nil)
+		search := NewSearch(matchesModel, property.NewSubject(subject, 0), Options{Seed: 1}, nil)
 		for len(search.Findings) == 0 {
 			search.Generate(t.Context(), 1)
 		}

@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/tfconform/conform/internal/harness/triage"
-	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -54,7 +54,7 @@ type Score struct {
 	Of    int     `json:"of"`
 }
 
-func (r *Result) addScores(scores []oracles.Score) {
+func (r *Result) addScores(scores []property.Score) {
 	for _, score := range scores {
 		if score.Of == 0 {
 			continue

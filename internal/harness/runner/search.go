@@ -14,9 +14,11 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/internal/core/retry"
 	"github.com/tfconform/conform/internal/harness/triage"
 	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -46,7 +48,7 @@ type Options struct {
 	// Ledger, if set, is shared with the run's other searches, which must not run at once.
 	Ledger *Ledger
 	// Previous, if set, is the build before the subject. Only what fails alike there is excused.
-	Previous *oracles.Subject
+	Previous *property.Subject
 	// KeepsRecord has the search fill in its Result's Record.
 	KeepsRecord bool
 	// Progress, if set, is called after each case, from any goroutine.
@@ -59,11 +61,11 @@ type Search struct {
 	// Exhausted says that the search can learn no more.
 	Exhausted bool
 
-	property  *oracles.Property
-	subject   *oracles.Subject
+	property  *property.Property
+	subject   *property.Subject
 	options   Options
-	drafts    *rapid.Generator[oracles.Draft]
-	mutations *rapid.Generator[oracles.Draft] // nil if there is nothing to mutate
+	drafts    *rapid.Generator[property.Draft]
+	mutations *rapid.Generator[property.Draft] // nil if there is nothing to mutate
 	batches   batchGenerators
 	ahead     sync.Map // the first drawing of some positions that are soon to be checked
 	guarded   int      // how many positions of the recorded stream are done
@@ -72,7 +74,7 @@ type Search struct {
 }
 
 // NewSearch begins a search, or goes on with an earlier one if that is not nil.
-func NewSearch(p *oracles.Property, s *oracles.Subject, options Options, earlier *Result) *Search {
+func NewSearch(p *property.Property, s *property.Subject, options Options, earlier *Result) *Search {
 	search := &Search{
 		Result:   Result{ID: p.ID, Findings: []*triage.Finding{}},
 		property: p, subject: s, options: options,
@@ -104,7 +106,7 @@ func NewSearch(p *oracles.Property, s *oracles.Subject, options Options, earlier
 func (s *Search) Applies() bool { return len(s.property.Lacks(s.subject)) == 0 }
 
 // Drafts returns the generator of the search's cases.
-func (s *Search) Drafts() *rapid.Generator[oracles.Draft] { return s.drafts }
+func (s *Search) Drafts() *rapid.Generator[property.Draft] { return s.drafts }
 
 // A trial is one checked case, and where it came from.
 type trial struct {
@@ -185,7 +187,7 @@ func (s *Search) Generate(ctx context.Context, count int) {
 func (s *Search) Turn() int { return roundAt(s.Next) }
 
 // Try checks one draft from Drafts.
-func (s *Search) Try(ctx context.Context, draft oracles.Draft) {
+func (s *Search) Try(ctx context.Context, draft property.Draft) {
 	if c, decided := draft.Case(); decided {
 		d := drawing{draft: draft, given: c, features: oracles.FeaturesOf(c)}
 		s.step(ctx, new(int), 1, roundAt, func(ctx context.Context, _ int) trial { return s.check(ctx, d) })
@@ -239,27 +241,27 @@ func (s *Search) step(ctx context.Context, next *int, end int, round func(positi
 				return t, endBefore
 			case triage.CostOf(t.Outcome) > 0, t.nothingLeft != "":
 				return t, endAfter
-			case t.Status != oracles.Failed:
+			case t.Status != property.Failed:
 				t.Case, t.Shown = nil, nil // a round holds on only to what it needs
 			}
 			return t, goOn
 		}) {
 			if s.Exhausted = t.nothingLeft != ""; s.Exhausted {
-				s.Reason, s.outside = t.nothingLeft, t.Status == oracles.Unsupported
+				s.Reason, s.outside = t.nothingLeft, t.Status == property.Unsupported
 				return
 			}
 			// A campaign that goes on meets this failure again, with time to reduce it.
-			if t.Status == oracles.Failed && s.hasNewFinding() && expired() {
+			if t.Status == property.Failed && s.hasNewFinding() && expired() {
 				return
 			}
 			excusedBefore := s.Excused
 			s.record(ctx, t)
 			// Accepted faults must not keep the rest from being checked, but generated hangs could take hours.
-			if s.Excused == excusedBefore || t.isGenerated && t.Kind == oracles.Timeout {
+			if s.Excused == excusedBefore || t.isGenerated && t.Kind == fail.Timeout {
 				spent += triage.CostOf(t.Outcome)
 			}
 			*next++
-			if t.Status == oracles.Failed && s.options.Found != nil && slices.ContainsFunc(s.Findings, func(f *triage.Finding) bool { return f.Path == "" }) {
+			if t.Status == property.Failed && s.options.Found != nil && slices.ContainsFunc(s.Findings, func(f *triage.Finding) bool { return f.Path == "" }) {
 				s.judge()
 				s.options.Found(s)
 			}
@@ -271,27 +273,27 @@ func (s *Search) record(ctx context.Context, t trial) {
 	s.Discarded += t.discarded
 	s.Steered = s.Steered || t.isSteered
 	if len(t.crashes) > 0 && s.Crashes == 0 {
-		s.Crash = oracles.UnrepeatedCrash(t.crashes[0]).Message()
+		s.Crash = property.UnrepeatedCrash(t.crashes[0]).Message()
 	}
 	s.Crashes += len(t.crashes)
 	fate := fateOf(t.Outcome)
 	switch {
-	case t.isGuard && t.Status != oracles.Failed && t.Status != oracles.Inconclusive:
+	case t.isGuard && t.Status != property.Failed && t.Status != property.Inconclusive:
 		return
 	case t.IsUndeclared():
 		s.Undeclared++
 		return
-	case t.Status == oracles.Vacuous:
+	case t.Status == property.Vacuous:
 		s.Discarded++
 		if t.discarded == attempts { // the position has given no case
 			s.Unreached++
 		}
 		return
-	case t.Status == oracles.Unsupported:
+	case t.Status == property.Unsupported:
 		if s.Cases+s.Inconclusive == 0 {
 			s.Reason = t.Summary
 		}
-	case t.Status == oracles.Inconclusive:
+	case t.Status == property.Inconclusive:
 		if s.Inconclusive == 0 {
 			s.Reason = t.Message()
 		}
@@ -304,7 +306,7 @@ func (s *Search) record(ctx context.Context, t trial) {
 		s.count(t.features)
 	}
 	switch {
-	case t.Status != oracles.Failed:
+	case t.Status != property.Failed:
 		s.settle(t, fate)
 	case t.Draft == nil && t.standing != isOld && !t.Kind.IsSlow():
 		s.postponed = append(s.postponed, t)

@@ -17,6 +17,7 @@ import (
 	"github.com/tfconform/conform/generators"
 	"github.com/tfconform/conform/internal/harness/triage"
 	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 )
 
 // hash is the stream's one source of chance.
@@ -47,10 +48,10 @@ func (s *Search) settingsOf(batch int) generators.Settings {
 // batchGenerators keeps the generators of the latest batches.
 type batchGenerators struct {
 	sync.Mutex
-	byBatch map[int]*rapid.Generator[oracles.Draft]
+	byBatch map[int]*rapid.Generator[property.Draft]
 }
 
-func (s *Search) generatorAt(position int) *rapid.Generator[oracles.Draft] {
+func (s *Search) generatorAt(position int) *rapid.Generator[property.Draft] {
 	if !s.options.Adaptive {
 		return s.drafts
 	}
@@ -59,10 +60,10 @@ func (s *Search) generatorAt(position int) *rapid.Generator[oracles.Draft] {
 	batch := position / batchSize
 	if s.batches.byBatch[batch] == nil {
 		if s.batches.byBatch == nil {
-			s.batches.byBatch = map[int]*rapid.Generator[oracles.Draft]{}
+			s.batches.byBatch = map[int]*rapid.Generator[property.Draft]{}
 		}
 		// Positions come nearly in order, and a generator that is dropped too soon is made again.
-		maps.DeleteFunc(s.batches.byBatch, func(old int, _ *rapid.Generator[oracles.Draft]) bool { return old < batch-2 })
+		maps.DeleteFunc(s.batches.byBatch, func(old int, _ *rapid.Generator[property.Draft]) bool { return old < batch-2 })
 		s.batches.byBatch[batch] = s.property.Drafts(s.settingsOf(batch))
 	}
 	return s.batches.byBatch[batch]
@@ -70,7 +71,7 @@ func (s *Search) generatorAt(position int) *rapid.Generator[oracles.Draft] {
 
 // draw returns one draft for a position, and whether it is a mutation of a saved case.
 // Where a batch's settings keep giving nothing of use, the plain ones take over.
-func (s *Search) draw(position, attempt int) (draft oracles.Draft, isMutation bool) {
+func (s *Search) draw(position, attempt int) (draft property.Draft, isMutation bool) {
 	const mutationsTried, variedTried = 10, 50
 	seed := int(s.hash("", position, attempt))
 	switch {
@@ -87,7 +88,7 @@ const attempts = 200
 
 // A drawing is a draft with its case, which is nil if the position has no attempt left.
 type drawing struct {
-	draft      oracles.Draft
+	draft      property.Draft
 	isMutation bool
 	attempt    int
 	given      *corpus.Case
@@ -130,24 +131,24 @@ func (s *Search) generate(ctx context.Context, position int) trial {
 		}
 		t := s.check(s.options.Ledger.expecting(ctx, s.property, d.given), d)
 		t.position, t.isSteered = position, isSteered
-		if spent += triage.CostOf(t.Outcome); t.Status == oracles.Vacuous && spent > triage.Patience/6 {
-			t.Status = oracles.Inconclusive
+		if spent += triage.CostOf(t.Outcome); t.Status == property.Vacuous && spent > triage.Patience/6 {
+			t.Status = property.Inconclusive
 		}
 		if t.IsUndeclared() {
 			undeclared = t.Summary
-		} else if t.Status != oracles.Vacuous {
+		} else if t.Status != property.Vacuous {
 			return t
 		}
 	}
 	t := trial{discarded: attempts, isSteered: isSteered}
 	switch {
 	case undeclared != "" && s.Generated+s.Unsupported == 0 && position == s.options.Shard.position(s.Next):
-		t.Status, t.nothingLeft = oracles.Unsupported, "its cases lie outside the implementation or the profile: "+undeclared
+		t.Status, t.nothingLeft = property.Unsupported, "its cases lie outside the implementation or the profile: "+undeclared
 		return t
 	case undeclared != "":
-		t.Status = oracles.Vacuous
+		t.Status = property.Vacuous
 		return t
 	}
-	t.Status, t.Summary = oracles.Inconclusive, fmt.Sprintf("%d cases in a row did not meet the property's premise", attempts)
+	t.Status, t.Summary = property.Inconclusive, fmt.Sprintf("%d cases in a row did not meet the property's premise", attempts)
 	return t
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tfconform/conform/impl"
 	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 )
 
 // A seed names the same cases on every machine and with every version of rapid.
@@ -19,7 +20,7 @@ func TestTheStreamOfCasesIsPinned(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		search := NewSearch(properties[0], oracles.NewSubject(impl.Reference{}, 0), Options{Seed: DefaultSeed}, nil)
+		search := NewSearch(properties[0], property.NewSubject(impl.Reference{}, 0), Options{Seed: DefaultSeed}, nil)
 		if got := search.generate(t.Context(), 7).Case.Fingerprint(); got != want {
 			t.Errorf("%s: case 7 is %s, want %s", id, got, want)
 		}

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/tfconform/conform/internal/harness/triage"
-	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/oracles/deadness"
+	"github.com/tfconform/conform/oracles/property"
 )
 
 // A Verdict sums up a property or a replayed case.
@@ -41,27 +41,27 @@ func Worse(a, b Verdict) Verdict {
 func (v Verdict) holds() bool { return v == Pass || v == Known }
 
 // VerdictOf returns the verdict on a single check.
-func VerdictOf(o oracles.Outcome) Verdict {
+func VerdictOf(o property.Outcome) Verdict {
 	switch o.Status {
-	case oracles.Passed:
+	case property.Passed:
 		return Pass
-	case oracles.Failed:
+	case property.Failed:
 		return Fail
-	case oracles.Unsupported:
+	case property.Unsupported:
 		return Unsupported
 	}
 	return Inconclusive
 }
 
 // ResultOf returns a single check as the result of a search, for Conclude.
-func ResultOf(o oracles.Outcome) *Result {
+func ResultOf(o property.Outcome) *Result {
 	r := &Result{Verdict: VerdictOf(o)}
 	r.countCases(fateOf(o), nil)
 	return r
 }
 
 // fateOf takes a failure for a new one.
-func fateOf(o oracles.Outcome) Counts {
+func fateOf(o property.Outcome) Counts {
 	switch VerdictOf(o) {
 	case Pass:
 		return Counts{Passed: 1}

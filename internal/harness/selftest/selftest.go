@@ -11,8 +11,10 @@ import (
 	"strings"
 
 	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/internal/harness/runner"
 	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -140,7 +142,7 @@ func (s *session) framing(ctx context.Context) error {
 // serves sends generated cases that need a capability, until one property's get results.
 // Those may be wrong.
 func (s *session) serves(ctx context.Context, capability spec.Capability) error {
-	subject, verdict := oracles.NewSubject(s.implementation, 0), errNotApplicable
+	subject, verdict := property.NewSubject(s.implementation, 0), errNotApplicable
 	for _, p := range oracles.All {
 		if !slices.Contains(p.Needs, capability) || len(p.Lacks(subject)) > 0 {
 			continue
@@ -155,7 +157,7 @@ func (s *session) serves(ctx context.Context, capability spec.Capability) error 
 	return verdict
 }
 
-func getsResults(ctx context.Context, subject *oracles.Subject, p *oracles.Property) error {
+func getsResults(ctx context.Context, subject *property.Subject, p *property.Property) error {
 	const mostCases, mostDraws = 10, 200
 	drafts := p.Drafts(generators.Settings{Subject: subject.Description})
 	sent, verdict := 0, errNotApplicable
@@ -170,12 +172,12 @@ func getsResults(ctx context.Context, subject *oracles.Subject, p *oracles.Prope
 			continue
 		case errors.Is(o.Err, spec.ErrAdapter):
 			return o.Err
-		case o.Status == oracles.Passed, o.Kind == oracles.Wrong:
+		case o.Status == property.Passed, o.Kind == fail.Wrong:
 			verdict = nil
-		case o.Status != oracles.Vacuous && verdict != nil:
+		case o.Status != property.Vacuous && verdict != nil:
 			verdict = fmt.Errorf("no case of %s got a result; the last: %s", p.ID, o.Summary)
 		}
-		if sent++; o.Kind == oracles.Timeout { // another would take as long
+		if sent++; o.Kind == fail.Timeout { // another would take as long
 			break
 		}
 	}

@@ -8,17 +8,17 @@ import (
 	"strings"
 
 	"github.com/tfconform/conform/corpus"
-	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 )
 
 // Of returns one line for a case that has failed. site holds the ops or constructs at
 // fault. If it is empty, all that the case has are suspects.
-func Of(c *corpus.Case, o oracles.Outcome, site []string) string {
+func Of(c *corpus.Case, o property.Outcome, site []string) string {
 	const longest = 200 // characters, since a case may name its own cause
 	return fmt.Sprintf("%.*s", longest, strings.Join(strings.Fields(compose(c, o, site)), " "))
 }
 
-func compose(c *corpus.Case, o oracles.Outcome, site []string) string {
+func compose(c *corpus.Case, o property.Outcome, site []string) string {
 	p := programOf(c)
 	suspects := p.suspects(site)
 	if o.Phrase != "" {
@@ -45,7 +45,7 @@ func about(subject, signature string) string {
 	return subject + ": " + signature
 }
 
-func symptom(c *corpus.Case, o oracles.Outcome, wrong int) string {
+func symptom(c *corpus.Case, o property.Outcome, wrong int) string {
 	switch got, want := o.Got[wrong], c.Want[wrong]; {
 	case want.IsDead():
 		return "a value for a dead tensor"

@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/internal/graphtext"
-	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 )
@@ -48,7 +48,7 @@ func TestAWrongValueIsNamedByItsCause(t *testing.T) {
 		{loop, -7, 0, nil, "While gives a wrong value"},
 		{"y = Identity x", -7, 0, nil, "int32 Identity gives a wrong value"},
 	} {
-		o := oracles.Outcome{Failure: property.Failure{Kind: oracles.Wrong, At: "y:0"}, Got: []spec.Tensor{spec.Scalar(test.got)}}
+		o := property.Outcome{Failure: property.Failure{Kind: fail.Wrong, At: "y:0"}, Got: []spec.Tensor{spec.Scalar(test.got)}}
 		if got := Of(caseOf(test.nodes, test.want), o, test.site); got != test.title {
 			t.Errorf("%q gives %q, want %q", test.nodes, got, test.title)
 		}
@@ -57,10 +57,10 @@ func TestAWrongValueIsNamedByItsCause(t *testing.T) {
 
 func TestOtherFailuresAreNamedByConstructOrCause(t *testing.T) {
 	for want, got := range map[string]string{
-		"While: the run crashes": Of(caseOf(loop, 0), oracles.FailedWith("the run", spec.ErrCrash), nil),
-		"lowering leaves an If":  Of(caseOf(branch, 0), oracles.Outcome{Phrase: "lowering leaves %s"}, nil),
-		"an attr: keys collide":  Of(&corpus.Case{Cause: "an\nattr"}, oracles.Wrongf("keys collide", ""), nil),
-		"key is unstable":        Of(&corpus.Case{}, oracles.Wrongf("key is unstable", ""), nil),
+		"While: the run crashes": Of(caseOf(loop, 0), property.FailedWith("the run", spec.ErrCrash), nil),
+		"lowering leaves an If":  Of(caseOf(branch, 0), property.Outcome{Phrase: "lowering leaves %s"}, nil),
+		"an attr: keys collide":  Of(&corpus.Case{Cause: "an\nattr"}, property.Wrongf("keys collide", ""), nil),
+		"key is unstable":        Of(&corpus.Case{}, property.Wrongf("key is unstable", ""), nil),
 	} {
 		if got != want {
 			t.Errorf("got %q, want %q", got, want)

@@ -3,14 +3,15 @@ package triage
 import (
 	"cmp"
 
+	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/oracles/property"
 )
 
 // A Cause is what failures of one fault have in common. It has no property in it.
 type Cause struct {
-	Symptom property.Symptom `json:"symptom"`
+	Symptom fail.Symptom `json:"symptom"`
 	// Stage is empty if the site is in the implementation's own words, which hold in any stage.
-	Stage property.Stage `json:"stage,omitempty"`
+	Stage fail.Stage `json:"stage,omitempty"`
 	// Site is an op, a construct, a label or a blanked message. It is empty if the fault is in no
 	// one place of its stage.
 	Site string `json:"site,omitempty"`
@@ -22,24 +23,24 @@ func evidentCause(t Trial) (_ Cause, isEvident bool) {
 		return Cause{Symptom: t.Symptom, Site: site}, true
 	}
 	cause := Cause{t.Symptom.Class(), t.Stage, cmp.Or(t.Site, t.shown().Cause)}
-	if t.Symptom == property.MissesError && t.Stage == property.Execution && t.shown().Cause != "" {
+	if t.Symptom == fail.MissesError && t.Stage == fail.Execution && t.shown().Cause != "" {
 		cause.Symptom = t.Symptom // an op that takes invalid operands must not hide its wrong values
 	}
-	isVague := cause.Symptom == property.WrongValue || t.Kind != property.Wrong
-	isOfGraph := t.Stage == property.Execution || t.Stage == property.Lowering || t.Stage == property.Deadness
+	isVague := cause.Symptom == fail.WrongValue || t.Kind != fail.Wrong
+	isOfGraph := t.Stage == fail.Execution || t.Stage == fail.Lowering || t.Stage == fail.Deadness
 	return cause, cause.Site != "" || !isVague || !isOfGraph
 }
 
 // widerCauses returns the other causes under which an error counts: the code that takes the place
 // of the right one, and the op whose gradient it comes from.
 func widerCauses(t Trial) (causes []Cause) {
-	if t.Symptom != property.Fails {
+	if t.Symptom != fail.Fails {
 		return nil
 	}
 	if t.IsMiscoded {
 		causes = append(causes, Cause{t.Symptom, t.Stage, t.Code.String() + " for another error"})
 	}
-	if label := t.shown().Cause; t.Stage == property.Gradients && label != "" {
+	if label := t.shown().Cause; t.Stage == fail.Gradients && label != "" {
 		causes = append(causes, Cause{t.Symptom, t.Stage, label})
 	}
 	return causes
@@ -51,10 +52,10 @@ func (c Cause) isNarrow() bool { return property.IsOp(c.Site) || property.IsOddi
 // mayExplain reports whether a fault at c's site could give a failure. A wrong value at a narrow
 // site can lead to an error or an endless loop further on, and one of an op in any stage that runs it.
 func (c Cause) mayExplain(failure property.Failure) bool {
-	isDownstream := c.Symptom == property.WrongValue && c.isNarrow() && failure.Kind != property.Crash
+	isDownstream := c.Symptom == fail.WrongValue && c.isNarrow() && failure.Kind != fail.Crash
 	if c.Symptom != failure.Symptom.Class() && !isDownstream {
 		return false
 	}
-	runsOps := failure.Stage != property.Lowering && failure.Stage != property.Deadness
-	return c.Stage == failure.Stage || c.Stage == property.Execution && property.IsOp(c.Site) && runsOps
+	runsOps := failure.Stage != fail.Lowering && failure.Stage != fail.Deadness
+	return c.Stage == failure.Stage || c.Stage == fail.Execution && property.IsOp(c.Site) && runsOps
 }

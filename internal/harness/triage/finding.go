@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/internal/harness/title"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/oracles/property"
@@ -47,12 +48,12 @@ type Finding struct {
 
 // An Example is a finding's case, and how that fails.
 type Example struct {
-	Kind    property.Kind    `json:"kind"`
-	Stage   property.Stage   `json:"stage,omitempty"`
-	Symptom property.Symptom `json:"symptom,omitempty"`
-	Title   string           `json:"title,omitempty"` // names the cause
-	Summary string           `json:"summary"`
-	Nodes   int              `json:"nodes"`
+	Kind    fail.Kind    `json:"kind"`
+	Stage   fail.Stage   `json:"stage,omitempty"`
+	Symptom fail.Symptom `json:"symptom,omitempty"`
+	Title   string       `json:"title,omitempty"` // names the cause
+	Summary string       `json:"summary"`
+	Nodes   int          `json:"nodes"`
 	// Signature, Label, Wording and Features describe it, and decide nothing.
 	Signature string   `json:"signature"`
 	Label     string   `json:"cause,omitempty"`

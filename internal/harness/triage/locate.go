@@ -5,6 +5,7 @@ package triage
 import (
 	"slices"
 
+	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/oracles/property"
 )
 
@@ -12,7 +13,7 @@ import (
 func (in *inquiry) causesOf(reduced Trial) []Cause {
 	causes := append([]Cause{in.locate(reduced)}, widerCauses(reduced)...)
 	oddities := property.SitesOf(reduced.shown()).Oddities
-	if reduced.Symptom == property.Fails && reduced.Draft != nil && len(oddities) > 0 {
+	if reduced.Symptom == fail.Fails && reduced.Draft != nil && len(oddities) > 0 {
 		causes = append(causes, Cause{reduced.Symptom, reduced.Stage, oddities[0]})
 	}
 	return causes
@@ -30,7 +31,7 @@ func (in *inquiry) locate(reduced Trial) Cause {
 	if isAlone && len(sites.Ops) == 1 && reduced.Kind.IsSlow() { // which is not reduced to the end
 		suspects = sites.Ops
 	}
-	if len(suspects) == 0 && !isAlone && reduced.Stage == property.Execution {
+	if len(suspects) == 0 && !isAlone && reduced.Stage == fail.Execution {
 		if at := slices.IndexFunc(sites.Ops, func(op string) bool { return in.needsOp(reduced, op) }); at >= 0 {
 			suspects = sites.Ops[at:]
 		}

@@ -5,6 +5,7 @@ package triage
 import (
 	"slices"
 
+	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/oracles/property"
 )
 
@@ -15,11 +16,11 @@ func (in *inquiry) byPart(reduced Trial, own Cause) *Finding {
 	return in.first(func(f *Finding, cause Cause) bool {
 		switch {
 		case cause.Site == widespread(reduced).Site:
-			return cause.Symptom == own.Symptom && (cause.Stage == own.Stage || cause.Stage == property.Execution)
+			return cause.Symptom == own.Symptom && (cause.Stage == own.Stage || cause.Stage == fail.Execution)
 		case !cause.mayExplain(reduced.Failure):
 			return false
 		case c.Cause != "" && cause.Stage == reduced.Stage: // its own label places it
-			return reduced.Stage == property.Gradients && c.Cause == cause.Site
+			return reduced.Stage == fail.Gradients && c.Cause == cause.Site
 		case cause.isNarrow() && (c.Cause == cause.Site || property.HasSite(c, cause.Site)):
 			return true
 		case reduced.Draft == nil || own.Symptom != cause.Symptom || own.Stage != cause.Stage:

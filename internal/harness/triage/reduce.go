@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/internal/core/retry"
 	"github.com/tfconform/conform/internal/harness/reducer"
 	"github.com/tfconform/conform/oracles/property"
@@ -33,7 +34,7 @@ func (in *inquiry) reduce(failure Trial) Trial {
 	limited, cancel := in.withTimeLimit(failure)
 	defer cancel()
 	hasty := retry.Waive(limited)
-	if failure.Kind == property.Timeout {
+	if failure.Kind == fail.Timeout {
 		hasty = retry.Hurry(limited)
 	}
 	reduced := in.shrink(hasty, failure)
@@ -128,7 +129,7 @@ func (r *reduction) judge(c candidate) (failed, stop bool) {
 	} else if c.shown().Nodes() <= r.best.shown().Nodes() {
 		r.best = c.Trial
 	}
-	if c.Kind == property.Timeout && retry.IsHurried(r.ctx) {
+	if c.Kind == fail.Timeout && retry.IsHurried(r.ctx) {
 		r.spent += hurriedHang
 	} else {
 		r.spent += CostOf(c.Outcome)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 )
@@ -14,7 +15,7 @@ import (
 // A survey asks how many of a property's cases with certain operands have a symptom.
 type survey struct {
 	property *property.Property
-	symptom  property.Symptom
+	symptom  fail.Symptom
 	operands operands
 }
 
@@ -89,7 +90,7 @@ func (in *inquiry) take(s survey) bool {
 		}
 	}
 	// Each kernel is code of its own, so a runtime may well have that many faults in them.
-	if s.property.Stage != property.Execution && len(failing) >= manyLabels {
+	if s.property.Stage != fail.Execution && len(failing) >= manyLabels {
 		return true
 	}
 	return len(failing) >= fewestLabels && 3*len(failing) >= len(tried) && len(tried) > manyLabels

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/oracles/property"
 )
 
@@ -35,7 +36,7 @@ func (t *Triage) Remember(f *Finding) {
 
 // ResemblesSlowFinding reports whether a case has the label and the oddity of a crash or hang in a
 // stage, or else all its sites. That may steer a search, and decides nothing.
-func (t *Triage) ResemblesSlowFinding(stage property.Stage, c *corpus.Case) bool {
+func (t *Triage) ResemblesSlowFinding(stage fail.Stage, c *corpus.Case) bool {
 	lacks := func(site string) bool { return !property.HasSite(c, site) }
 	return slices.ContainsFunc(t.findings, func(f *Finding) bool {
 		looks := f.Features

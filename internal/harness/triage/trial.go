@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/oracles/property"
 )
@@ -25,7 +26,7 @@ var runsGraphs = oracles.Lookup("execution.matches-model")
 // asGraph returns t with a draft that is edited node by node, or false if it can have none.
 // Where a graph that the check has made runs wrongly, that takes the place of the case.
 func (t Trial) asGraph() (Trial, bool) {
-	if t.Shown != nil && t.Stage == property.Execution && t.Shown.HasAnswer() {
+	if t.Shown != nil && t.Stage == fail.Execution && t.Shown.HasAnswer() {
 		t.Property, t.Case, t.Shown = runsGraphs, t.Shown, nil
 	}
 	t.Draft = t.Property.DraftOf(t.Case.Run)
@@ -71,11 +72,11 @@ const Patience Cost = 60
 // CostOf returns what an outcome has cost.
 func CostOf(o property.Outcome) Cost {
 	switch {
-	case o.Kind == property.Timeout:
+	case o.Kind == fail.Timeout:
 		return 30
 	case o.Status == property.Inconclusive:
 		return 6
-	case o.Kind == property.Crash:
+	case o.Kind == fail.Crash:
 		return 3
 	}
 	return 0

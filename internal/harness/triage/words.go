@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec/ops"
 )
@@ -16,7 +17,7 @@ import (
 // crash. It is empty if there is none.
 func siteInWords(o property.Outcome) string {
 	switch o.Symptom {
-	case property.Fails, property.Refuses:
+	case fail.Fails, fail.Refuses:
 		// Later lines mostly say how the error was passed on, which varies with the graph around its node.
 		const fewestWords = 3
 		first, _, _ := strings.Cut(o.Words, "\n")
@@ -24,7 +25,7 @@ func siteInWords(o property.Outcome) string {
 			return site
 		}
 		return blanked(o.Words)
-	case property.Crashes:
+	case fail.Crashes:
 		return crashSite(o.Words)
 	}
 	return ""

@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/internal/core/load"
 	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
@@ -25,12 +26,12 @@ func Compare(activity string, c *corpus.Case, got []spec.Tensor, err error) prop
 		return property.Outcome{}
 	case err != nil:
 		o := property.FailedWith(activity, err)
-		if o.Kind == property.Error && c.Error != spec.OK {
+		if o.Kind == fail.Error && c.Error != spec.OK {
 			o.IsMiscoded, o.Summary = true, o.Summary+fmt.Sprintf(" (want %v)", c.Error)
 		}
 		return o
 	case c.Error != spec.OK:
-		return property.Wrongf(property.MissesError, "%s gives %v, want the error %v", activity, got, c.Error).In(activity)
+		return property.Wrongf(fail.MissesError, "%s gives %v, want the error %v", activity, got, c.Error).In(activity)
 	case len(got) != len(c.Fetches):
 		return property.Wrongf("miscounts", "%s gives %d tensors for %d fetches", activity, len(got), len(c.Fetches)).
 			In(activity)
@@ -40,11 +41,11 @@ func Compare(activity string, c *corpus.Case, got []spec.Tensor, err error) prop
 		if difference == nil {
 			continue
 		}
-		symptom := property.WrongValue
+		symptom := fail.WrongValue
 		if want.IsDead() {
-			symptom = property.WronglyLive
+			symptom = fail.WronglyLive
 		} else if got[i].IsDead() {
-			symptom = property.WronglyDead
+			symptom = fail.WronglyDead
 		}
 		o := property.Wrongf(symptom, "%s gives %s = %v", activity, c.Fetches[i], difference).In(activity + " gives")
 		o.At, o.Got, o.Detail = c.Fetches[i], got, diffOutputs(c, got)

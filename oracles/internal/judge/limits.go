@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
@@ -15,15 +16,15 @@ import (
 
 // Component joins the lists of a stage's properties, and puts the Check of each under withinLimits.
 // A failure is of that stage, unless the Check says otherwise.
-func Component(stage property.Stage, lists ...[]*property.Property) []*property.Property {
+func Component(stage fail.Stage, lists ...[]*property.Property) []*property.Property {
 	properties := slices.Concat(lists...)
 	for _, p := range properties {
 		check := p.Check
 		p.Stage = stage
 		p.Check = func(ctx context.Context, s *property.Subject, c *corpus.Case) property.Outcome {
 			o := withinLimits(ctx, c, func(ctx context.Context) property.Outcome { return check(ctx, s, c) })
-			if (o.Symptom == property.WrongValue || o.Symptom == property.Fails) && differentiates(c) {
-				o.Stage = property.Gradients
+			if (o.Symptom == fail.WrongValue || o.Symptom == fail.Fails) && differentiates(c) {
+				o.Stage = fail.Gradients
 			}
 			o.Stage = cmp.Or(o.Stage, stage)
 			return o

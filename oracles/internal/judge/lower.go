@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/internal/core/declared"
+	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/oracles/internal/answers"
 	"github.com/tfconform/conform/oracles/internal/feature"
@@ -25,7 +26,7 @@ func LowerRightly(ctx context.Context, s *property.Subject, c *corpus.Case) (*co
 		return nil, o
 	}
 	if err := answers.CheckFrames(lowered.Graph); err != nil {
-		return nil, property.Wrongf(property.IllFormed, "the lowered graph is ill-formed: %v", err).
+		return nil, property.Wrongf(fail.IllFormed, "the lowered graph is ill-formed: %v", err).
 			Phrased("lowering %s gives an ill-formed graph")
 	}
 	if o := RunLoweredOnModel(c, *lowered); o.Status != property.Passed {
@@ -64,7 +65,7 @@ func LowerWith(
 			if c.Error != spec.OK && len(subgraph.CustomOps(subgraph.WithNodes(c.Graph, []*pb.NodeDef{n}))) > 0 {
 				continue // the case is about an unknown op, which lowering may leave for the run to refuse
 			}
-			return nil, property.Wrongf(property.LeavesNode, "lowering leaves node %q, whose op is %s", n.GetName(),
+			return nil, property.Wrongf(fail.LeavesNode, "lowering leaves node %q, whose op is %s", n.GetName(),
 				n.GetOp()).
 				Phrased("lowering leaves %s")
 		}
@@ -107,7 +108,7 @@ func RunLoweredOnModel(c *corpus.Case, lowered spec.Run) property.Outcome {
 			trace, err = answers.RunModel(lowered, opts)
 		}
 		if errors.Is(err, model.ErrTooLong) {
-			return property.Wrongf(property.Endless, "%s does not end", activity).
+			return property.Wrongf(fail.Endless, "%s does not end", activity).
 				Phrased("lowering %s gives a graph that never ends")
 		}
 	}
@@ -124,8 +125,8 @@ func RunLoweredOnModel(c *corpus.Case, lowered spec.Run) property.Outcome {
 		shuffled, err := answers.RunModel(lowered, opts)
 		o = Compare(activity, c, shuffled.Values, err)
 	}
-	if o.Kind == property.Error { // the words are the model's, and so no site
-		o.Symptom, o.Code, o.IsMiscoded = property.IllFormed, spec.OK, false
+	if o.Kind == fail.Error { // the words are the model's, and so no site
+		o.Symptom, o.Code, o.IsMiscoded = fail.IllFormed, spec.OK, false
 	}
 	if o.Status == property.Failed && err == nil && trace.Racy {
 		o.Summary += ", under some schedules"

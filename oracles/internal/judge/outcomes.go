@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/oracles/property"
 )
 
@@ -22,4 +23,4 @@ func Aside(o property.Outcome) property.Outcome {
 }
 
 // IsAnswer reports whether err is the implementation's own error.
-func IsAnswer(err error) bool { return property.FailedWith("", err).Kind == property.Error }
+func IsAnswer(err error) bool { return property.FailedWith("", err).Kind == fail.Error }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/oracles/property"
 )
 
@@ -12,7 +13,7 @@ func RefusalFails(activity string, o property.Outcome) property.Outcome {
 	if o.Status != property.Unsupported || o.IsUndeclared() {
 		return o
 	}
-	o.Status, o.Failure, o.Words = property.Failed, property.Failure{Kind: property.Error, Symptom: property.Refuses}, o.Summary
+	o.Status, o.Failure, o.Words = property.Failed, property.Failure{Kind: fail.Error, Symptom: fail.Refuses}, o.Summary
 	o = o.In(activity)
 	o.Summary = o.Signature + ", though all it needs is declared: " + o.Summary
 	return o
@@ -29,7 +30,7 @@ func RefusesOnlyTheFlaw(ctx context.Context, activity string, askSound func(cont
 
 // Refusal holds an activity's error against the one that the case must give.
 func Refusal(activity string, c *corpus.Case, err error) property.Outcome {
-	o := property.Wrongf(property.MissesError, "%s succeeds, want the error %v", activity, c.Error).In(activity)
+	o := property.Wrongf(fail.MissesError, "%s succeeds, want the error %v", activity, c.Error).In(activity)
 	if err != nil {
 		o = Compare(activity, c, nil, err)
 	}

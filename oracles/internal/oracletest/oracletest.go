@@ -6,6 +6,7 @@ import (
 
 	"github.com/tfconform/conform/adapters"
 	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/internal/testenv"
 	"github.com/tfconform/conform/oracles/property"
 )
@@ -25,8 +26,8 @@ func StartTensorFlow(t *testing.T) *property.Subject {
 }
 
 // OutcomesOn counts how the checks of a property's first cases end.
-func OutcomesOn(t *testing.T, implementation any, p *property.Property) map[property.Kind]int {
-	s, kinds := property.NewSubject(implementation, 0), map[property.Kind]int{}
+func OutcomesOn(t *testing.T, implementation any, p *property.Property) map[fail.Kind]int {
+	s, kinds := property.NewSubject(implementation, 0), map[fail.Kind]int{}
 	s.Against = s
 	drafts := p.Drafts(generators.Settings{Subject: s.Description})
 	for seed := range 10 {

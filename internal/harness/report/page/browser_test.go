@@ -21,6 +21,7 @@ import (
 	"github.com/tfconform/conform/internal/harness/triage"
 	"github.com/tfconform/conform/internal/testenv"
 	"github.com/tfconform/conform/oracles"
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -56,7 +57,7 @@ func saveFinding(t *testing.T, implementation any) string {
 	g := graphtext.Parse("p = Const value=true\nx = Const value=1\ns = Switch x p\ny = Neg s\ndef f a:int32 -> r:int32=a")
 	g.Node[3].Name, g.Library.Function[0].Signature.Name = hostile, hostile
 	c := &corpus.Case{Name: hostile, Run: spec.Run{Graph: g, Fetches: []string{hostile + ":0"}}, Want: []spec.Tensor{spec.Dead}}
-	subject := oracles.NewSubject(implementation, 0)
+	subject := property.NewSubject(implementation, 0)
 	r := report.New(subject.Description, oracles.Full, 1)
 	r.Origin = report.Origin{Commands: []string{hostile}, Replay: hostile}
 	for _, p := range must(oracles.Select("execution.matches-model", "deadness.conservative"))(t) {
