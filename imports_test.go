@@ -12,9 +12,12 @@ const module = "github.com/tfconform/conform/"
 // The ground floor imports only spec, so anything may import it.
 const groundFloor = "internal/core"
 
+// families is where the generators are written.
+const families = "internal/families"
+
 // forSuites is all that a user's tests link by way of package suites.
 var forSuites = []string{
-	groundFloor, "spec", "generators", "corpus", "oracles",
+	groundFloor, "spec", families, "generators", "corpus", "oracles",
 	"internal/harness/known", "internal/harness/runner", "internal/harness/reducer", "internal/harness/title",
 }
 
@@ -25,13 +28,14 @@ var mayReach = map[string][]string{
 	"spec":                     {},
 	"internal/harness/reducer": {},
 	"impl":                     {groundFloor, "spec"},
-	"generators":               {groundFloor, "spec"},
+	families:                   {groundFloor, "spec"},
+	"generators":               {groundFloor, "spec", families},
 	"corpus":                   {groundFloor, "spec"},
 	"adapters":                 {groundFloor, "spec"},
-	"oracles":                  {groundFloor, "spec", "generators", "corpus"},
+	"oracles":                  {groundFloor, "spec", families, "generators", "corpus"},
 	"internal/harness/listing": {groundFloor, "spec", "corpus"},
-	"internal/harness/title":   {groundFloor, "spec", "generators", "corpus", "oracles"},
-	"oracles/property":         {groundFloor, "spec", "generators", "corpus", "oracles/internal"},
+	"internal/harness/title":   {groundFloor, "spec", families, "generators", "corpus", "oracles"},
+	"oracles/property":         {groundFloor, "spec", families, "generators", "corpus", "oracles/internal"},
 	"internal/harness/runner":  forSuites,
 	"internal/harness/known":   forSuites,
 	"suites":                   forSuites,
@@ -40,7 +44,7 @@ var mayReach = map[string][]string{
 // confined lists libraries and the only folders that may depend on them.
 var confined = map[string][]string{
 	"pgregory.net/rapid": {
-		"internal/core/uniform", "generators", "oracles", "suites", "internal/harness", "internal/cmd", "cmd",
+		"internal/core/uniform", families, "generators", "oracles", "suites", "internal/harness", "internal/cmd", "cmd",
 	},
 	"github.com/onsi":        {"suites/ginkgosuite"},
 	"google.golang.org/grpc": {"impl/distributed", "impl/complete", "internal/harness/implementations", "internal/cmd", "cmd"},

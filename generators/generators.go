@@ -8,8 +8,8 @@ package generators
 import (
 	"pgregory.net/rapid"
 
-	"github.com/tfconform/conform/generators/internal/steering"
-	"github.com/tfconform/conform/generators/program"
+	"github.com/tfconform/conform/internal/families/program"
+	"github.com/tfconform/conform/internal/families/steering"
 )
 
 // Settings steer the generators. The zero value allows everything, and the field

@@ -13,8 +13,8 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
-	"github.com/tfconform/conform/generators/program"
 	"github.com/tfconform/conform/impl"
+	"github.com/tfconform/conform/internal/families/program"
 	"github.com/tfconform/conform/oracles/internal/answers"
 	"github.com/tfconform/conform/oracles/internal/model"
 	"github.com/tfconform/conform/oracles/internal/oracletest"

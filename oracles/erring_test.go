@@ -6,10 +6,10 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tfconform/conform/generators/gradient"
 	"github.com/tfconform/conform/impl"
 	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/internal/core/subgraph"
+	"github.com/tfconform/conform/internal/families/gradient"
 	"github.com/tfconform/conform/oracles/internal/oracletest"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfconform/conform/generators/gradient"
-	"github.com/tfconform/conform/generators/op"
 	"github.com/tfconform/conform/internal/core/declared"
+	"github.com/tfconform/conform/internal/families/gradient"
+	"github.com/tfconform/conform/internal/families/op"
 	"github.com/tfconform/conform/oracles/execution"
 	"github.com/tfconform/conform/oracles/internal/feature"
 	"github.com/tfconform/conform/oracles/property"

@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"github.com/tfconform/conform/generators"
-	opgen "github.com/tfconform/conform/generators/op"
 	"github.com/tfconform/conform/impl"
 	"github.com/tfconform/conform/internal/core/fail"
+	opgen "github.com/tfconform/conform/internal/families/op"
 	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 )

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/tfconform/conform/generators"
-	datasetgen "github.com/tfconform/conform/generators/dataset"
+	datasetgen "github.com/tfconform/conform/internal/families/dataset"
 )
 
 func allOps() []string {

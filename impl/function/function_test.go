@@ -12,9 +12,9 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/tfconform/conform/generators"
-	functiongen "github.com/tfconform/conform/generators/function"
 	"github.com/tfconform/conform/impl/function"
 	"github.com/tfconform/conform/impl/graph"
+	functiongen "github.com/tfconform/conform/internal/families/function"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )

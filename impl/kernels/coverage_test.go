@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/tfconform/conform/generators"
-	"github.com/tfconform/conform/generators/op"
 	"github.com/tfconform/conform/internal/core/arith"
+	"github.com/tfconform/conform/internal/families/op"
 	"github.com/tfconform/conform/spec/ops"
 )
 

@@ -9,10 +9,10 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tfconform/conform/corpus"
-	"github.com/tfconform/conform/generators/dataset"
-	"github.com/tfconform/conform/generators/function"
 	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/internal/core/repro"
+	"github.com/tfconform/conform/internal/families/dataset"
+	"github.com/tfconform/conform/internal/families/function"
 	"github.com/tfconform/conform/oracles/internal/datasetmodel"
 	"github.com/tfconform/conform/oracles/internal/judge"
 	"github.com/tfconform/conform/oracles/property"

@@ -12,8 +12,8 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
-	"github.com/tfconform/conform/generators/dataset"
 	"github.com/tfconform/conform/internal/core/fail"
+	"github.com/tfconform/conform/internal/families/dataset"
 	"github.com/tfconform/conform/oracles/internal/datasetmodel"
 	"github.com/tfconform/conform/oracles/internal/judge"
 	"github.com/tfconform/conform/oracles/property"

@@ -11,9 +11,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/tfconform/conform/corpus"
-	"github.com/tfconform/conform/generators/program"
 	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/internal/core/repro"
+	"github.com/tfconform/conform/internal/families/program"
 	"github.com/tfconform/conform/oracles/internal/answers"
 	"github.com/tfconform/conform/oracles/internal/feature"
 	"github.com/tfconform/conform/oracles/internal/judge"

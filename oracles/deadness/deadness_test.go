@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"github.com/tfconform/conform/generators"
-	"github.com/tfconform/conform/generators/program"
 	"github.com/tfconform/conform/impl"
 	"github.com/tfconform/conform/impl/deadness"
 	"github.com/tfconform/conform/impl/graph"
+	"github.com/tfconform/conform/internal/families/program"
 	"github.com/tfconform/conform/internal/graphtext"
 	"github.com/tfconform/conform/oracles/internal/answers"
 	"github.com/tfconform/conform/oracles/internal/feature"

@@ -5,9 +5,9 @@ import (
 	"testing"
 
 	"github.com/tfconform/conform/generators"
-	opgen "github.com/tfconform/conform/generators/op"
-	"github.com/tfconform/conform/generators/program"
 	"github.com/tfconform/conform/impl"
+	opgen "github.com/tfconform/conform/internal/families/op"
+	"github.com/tfconform/conform/internal/families/program"
 	"github.com/tfconform/conform/internal/graphtext"
 	"github.com/tfconform/conform/oracles/internal/answers"
 	"github.com/tfconform/conform/oracles/internal/judge"

@@ -9,8 +9,8 @@ import (
 
 	"github.com/tfconform/conform/adapters"
 	"github.com/tfconform/conform/generators"
-	"github.com/tfconform/conform/generators/op"
 	"github.com/tfconform/conform/impl"
+	"github.com/tfconform/conform/internal/families/op"
 	"github.com/tfconform/conform/internal/harness/runner"
 	"github.com/tfconform/conform/internal/testenv"
 	"github.com/tfconform/conform/oracles"

@@ -2,8 +2,8 @@ package execution
 
 import (
 	"github.com/tfconform/conform/corpus"
-	"github.com/tfconform/conform/generators/program"
 	"github.com/tfconform/conform/internal/core/repro"
+	"github.com/tfconform/conform/internal/families/program"
 	"github.com/tfconform/conform/oracles/internal/answers"
 	"github.com/tfconform/conform/oracles/internal/judge"
 	"github.com/tfconform/conform/oracles/internal/model"

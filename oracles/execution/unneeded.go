@@ -5,7 +5,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tfconform/conform/corpus"
-	"github.com/tfconform/conform/generators/program"
+	"github.com/tfconform/conform/internal/families/program"
 	"github.com/tfconform/conform/oracles/internal/answers"
 	"github.com/tfconform/conform/oracles/internal/judge"
 	"github.com/tfconform/conform/oracles/property"

@@ -10,9 +10,9 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
-	"github.com/tfconform/conform/generators/funcruntime"
 	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/internal/core/repro"
+	"github.com/tfconform/conform/internal/families/funcruntime"
 	"github.com/tfconform/conform/oracles/internal/judge"
 	"github.com/tfconform/conform/oracles/internal/runtimemodel"
 	"github.com/tfconform/conform/oracles/property"

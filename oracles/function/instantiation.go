@@ -12,9 +12,9 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
-	"github.com/tfconform/conform/generators/function"
 	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/internal/core/repro"
+	"github.com/tfconform/conform/internal/families/function"
 	"github.com/tfconform/conform/oracles/internal/answers"
 	"github.com/tfconform/conform/oracles/internal/judge"
 	"github.com/tfconform/conform/oracles/internal/model"

@@ -11,11 +11,11 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
-	"github.com/tfconform/conform/generators/gradient"
-	opgen "github.com/tfconform/conform/generators/op"
 	"github.com/tfconform/conform/internal/core/arith"
 	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/internal/core/repro"
+	"github.com/tfconform/conform/internal/families/gradient"
+	opgen "github.com/tfconform/conform/internal/families/op"
 	"github.com/tfconform/conform/oracles/internal/judge"
 	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"

@@ -7,10 +7,10 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tfconform/conform/corpus"
-	"github.com/tfconform/conform/generators/gradient"
-	"github.com/tfconform/conform/generators/op"
 	"github.com/tfconform/conform/internal/core/arith"
 	"github.com/tfconform/conform/internal/core/subgraph"
+	"github.com/tfconform/conform/internal/families/gradient"
+	"github.com/tfconform/conform/internal/families/op"
 	"github.com/tfconform/conform/oracles/internal/judge"
 	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"

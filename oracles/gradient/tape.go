@@ -10,11 +10,11 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tfconform/conform/corpus"
-	"github.com/tfconform/conform/generators/gradient"
-	"github.com/tfconform/conform/generators/op"
 	"github.com/tfconform/conform/internal/core/arith"
 	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/internal/core/repro"
+	"github.com/tfconform/conform/internal/families/gradient"
+	"github.com/tfconform/conform/internal/families/op"
 	"github.com/tfconform/conform/oracles/internal/dual"
 	"github.com/tfconform/conform/oracles/internal/judge"
 	"github.com/tfconform/conform/oracles/property"

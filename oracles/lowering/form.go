@@ -9,10 +9,10 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tfconform/conform/corpus"
-	"github.com/tfconform/conform/generators/program"
 	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/internal/core/repro"
 	"github.com/tfconform/conform/internal/core/subgraph"
+	"github.com/tfconform/conform/internal/families/program"
 	"github.com/tfconform/conform/oracles/internal/answers"
 	"github.com/tfconform/conform/oracles/internal/feature"
 	"github.com/tfconform/conform/oracles/internal/judge"

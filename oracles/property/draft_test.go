@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	"github.com/tfconform/conform/generators"
-	"github.com/tfconform/conform/generators/program"
 	"github.com/tfconform/conform/internal/core/subgraph"
+	"github.com/tfconform/conform/internal/families/program"
 	"github.com/tfconform/conform/oracles/internal/answers"
 )
 

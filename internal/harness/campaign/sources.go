@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/tfconform/conform/corpus"
-	"github.com/tfconform/conform/generators/program"
 	"github.com/tfconform/conform/internal/core/load"
 	"github.com/tfconform/conform/internal/core/shell"
+	"github.com/tfconform/conform/internal/families/program"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
 )

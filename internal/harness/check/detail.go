@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tfconform/conform/generators/program"
 	"github.com/tfconform/conform/internal/core/subgraph"
+	"github.com/tfconform/conform/internal/families/program"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/tfconform/conform/corpus"
-	generated "github.com/tfconform/conform/generators/program"
 	"github.com/tfconform/conform/internal/core/subgraph"
+	generated "github.com/tfconform/conform/internal/families/program"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/tfconform/conform/generators"
-	"github.com/tfconform/conform/generators/program"
+	"github.com/tfconform/conform/internal/families/program"
 	"github.com/tfconform/conform/oracles/internal/model"
 	"github.com/tfconform/conform/spec"
 )

@@ -3,7 +3,7 @@ package datasetmodel
 import (
 	"slices"
 
-	"github.com/tfconform/conform/generators/dataset"
+	"github.com/tfconform/conform/internal/families/dataset"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 	"github.com/tfconform/conform/spec/protocol"

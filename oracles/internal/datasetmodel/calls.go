@@ -3,8 +3,8 @@ package datasetmodel
 import (
 	"slices"
 
-	"github.com/tfconform/conform/generators/dataset"
 	"github.com/tfconform/conform/internal/core/arith"
+	"github.com/tfconform/conform/internal/families/dataset"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )

@@ -6,8 +6,8 @@ import (
 	"math/big"
 	"slices"
 
-	"github.com/tfconform/conform/generators/dataset"
 	"github.com/tfconform/conform/internal/core/arith"
+	"github.com/tfconform/conform/internal/families/dataset"
 	"github.com/tfconform/conform/spec"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/tfconform/conform/corpus"
-	"github.com/tfconform/conform/generators/program"
 	"github.com/tfconform/conform/internal/core/subgraph"
+	"github.com/tfconform/conform/internal/families/program"
 	"github.com/tfconform/conform/oracles/internal/feature"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/tfconform/conform/generators/gradient"
 	"github.com/tfconform/conform/internal/core/arith"
 	"github.com/tfconform/conform/internal/core/subgraph"
+	"github.com/tfconform/conform/internal/families/gradient"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"

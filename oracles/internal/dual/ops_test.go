@@ -5,9 +5,9 @@ import (
 	"testing"
 
 	"github.com/tfconform/conform/generators"
-	"github.com/tfconform/conform/generators/gradient"
-	"github.com/tfconform/conform/generators/op"
 	"github.com/tfconform/conform/internal/core/optable"
+	"github.com/tfconform/conform/internal/families/gradient"
+	"github.com/tfconform/conform/internal/families/op"
 	"github.com/tfconform/conform/spec"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
-	"github.com/tfconform/conform/generators/function"
 	"github.com/tfconform/conform/internal/core/uniform"
+	"github.com/tfconform/conform/internal/families/function"
 	"github.com/tfconform/conform/oracles/property"
 )
 

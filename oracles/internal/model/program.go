@@ -3,8 +3,8 @@ package model
 import (
 	"slices"
 
-	"github.com/tfconform/conform/generators/program"
 	"github.com/tfconform/conform/internal/core/arith"
+	"github.com/tfconform/conform/internal/families/program"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"

@@ -6,8 +6,8 @@ import (
 	"cmp"
 	"errors"
 
-	opgen "github.com/tfconform/conform/generators/op"
 	"github.com/tfconform/conform/internal/core/arith"
+	opgen "github.com/tfconform/conform/internal/families/op"
 	"github.com/tfconform/conform/spec"
 )
 

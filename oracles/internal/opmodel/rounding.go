@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tfconform/conform/generators/op"
 	"github.com/tfconform/conform/internal/core/optable"
+	"github.com/tfconform/conform/internal/families/op"
 	"github.com/tfconform/conform/spec"
 )
 

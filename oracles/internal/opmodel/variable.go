@@ -3,8 +3,8 @@ package opmodel
 import (
 	"slices"
 
-	"github.com/tfconform/conform/generators/op"
 	"github.com/tfconform/conform/internal/core/arith"
+	"github.com/tfconform/conform/internal/families/op"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )

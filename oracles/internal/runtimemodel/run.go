@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfconform/conform/generators/funcruntime"
+	"github.com/tfconform/conform/internal/families/funcruntime"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 	"github.com/tfconform/conform/spec/protocol"

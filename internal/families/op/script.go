@@ -1,0 +1,123 @@
+package op
+
+import (
+	"iter"
+	"slices"
+	"strconv"
+
+	"github.com/tfconform/conform/internal/families/internal/build"
+	"github.com/tfconform/conform/internal/families/internal/lists"
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
+)
+
+// A Script is a chain of calls that control edges keep in order.
+type Script struct {
+	Calls []Call
+	// About names the op or the kind of container that the script exercises.
+	About string
+	// MayFail says that the script ends with the last call that fails, if one does.
+	MayFail bool
+	feeding feeding
+}
+
+// A feeding says which literals of a script are feeds. The others are constants.
+type feeding uint8
+
+const (
+	feedNone feeding = iota
+	feedAll
+	feedData  // as in most models, where sizes, axes and positions are constants
+	feedFirst // leaves an optimizer one constant operand to work with
+	feedOthers
+)
+
+func (f feeding) feeds(position int, in Input) bool {
+	return f == feedAll || f == feedData && !in.isIndex || f == feedFirst && position == 0 || f == feedOthers && position > 0
+}
+
+// Without returns the script that lacks call i.
+func (s Script) Without(i int) Script {
+	s.Calls = lists.Without(s.Calls, i)
+	return s
+}
+
+// Handles lists the handles given so far, as whatever stands for them. An Input
+// counts back from the newest, so any call can be deleted from a script.
+type Handles[H any] map[spec.DType][]H
+
+// Add records an output, if it is a handle.
+func (h Handles[H]) Add(dtype spec.DType, handle H) {
+	if (Input{DType: dtype}).IsHandle() {
+		h[dtype] = append(h[dtype], handle)
+	}
+}
+
+// Find returns the handle that in refers to, or false if there is none yet.
+func (h Handles[H]) Find(in Input) (handle H, ok bool) {
+	given := h[in.DType]
+	if len(given) == 0 {
+		return handle, false
+	}
+	return given[len(given)-1-in.back%len(given)], true
+}
+
+// Run renders the script, without the calls for which there is no handle yet.
+func (s Script) Run() spec.Run {
+	run := spec.Run{Graph: &pb.GraphDef{Versions: &pb.VersionDef{Producer: build.GraphVersion}}, Feeds: map[string]spec.Tensor{}}
+	handles, previous := Handles[string]{}, ""
+	for i, c := range s.Calls {
+		if slices.ContainsFunc(c.Inputs, func(in Input) bool { return in.IsHandle() && len(handles[in.DType]) == 0 }) {
+			continue
+		}
+		n := &pb.NodeDef{Name: "op" + strconv.Itoa(i), Op: c.Op, Attr: c.Attrs}
+		for j, in := range c.Inputs {
+			source, isHandle := handles.Find(in)
+			if !isHandle {
+				source = n.Name + "_in" + strconv.Itoa(j)
+				addLiteral(&run, source, in, s.feeding.feeds(j, in))
+			}
+			n.Input = append(n.Input, source)
+		}
+		if previous != "" {
+			n.Input = append(n.Input, "^"+previous)
+		}
+		run.Graph.Node, run.Targets, previous = append(run.Graph.Node, n), []string{n.Name}, n.Name
+		for port, dtype := range c.OutputTypes() {
+			output := n.Name + ":" + strconv.Itoa(port)
+			if handles.Add(dtype, output); c.Fetches(port, dtype) {
+				run.Fetches, run.Targets = append(run.Fetches, output), nil
+			}
+		}
+	}
+	return run
+}
+
+func addLiteral(run *spec.Run, name string, in Input, isFed bool) {
+	n := &pb.NodeDef{Name: name, Op: "Const", Attr: pb.Attrs{"dtype": pb.TypeAttr(in.DType)}}
+	if isFed {
+		n.Op, n.Attr["shape"], run.Feeds[name+":0"] = "Placeholder", pb.ShapeAttr(pb.NewShape(in.shape...)), in.Tensor()
+	} else {
+		n.Attr["value"] = pb.TensorAttr(in.Tensor().Proto())
+	}
+	run.Graph.Node = append(run.Graph.Node, n)
+}
+
+// Smaller lists simpler scripts.
+func (s Script) Smaller() iter.Seq[Script] {
+	return func(yield func(Script) bool) {
+		for i := len(s.Calls) - 1; i >= 0 && len(s.Calls) > 1; i-- {
+			if !yield(s.Without(i)) {
+				return
+			}
+		}
+		for i, c := range s.Calls {
+			for _, simpler := range c.smaller() {
+				changed := s
+				if changed.Calls = lists.With(s.Calls, i, simpler); !yield(changed) {
+					return
+				}
+			}
+		}
+	}
+}

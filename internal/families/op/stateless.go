@@ -1,0 +1,113 @@
+package op
+
+import (
+	"slices"
+
+	"pgregory.net/rapid"
+
+	"github.com/tfconform/conform/internal/core/optable"
+	"github.com/tfconform/conform/internal/families/internal/dice"
+	"github.com/tfconform/conform/internal/families/internal/lists"
+	"github.com/tfconform/conform/internal/families/internal/literal"
+	"github.com/tfconform/conform/internal/families/steering"
+)
+
+// An operationRow is an op with the way to draw its operands and attrs.
+type operationRow struct {
+	optable.Row
+	inputs func(*drawer) []Input
+}
+
+var inputsByFamily = map[optable.Family]func(*drawer) []Input{
+	optable.Unary: (*drawer).one, optable.Rowwise: (*drawer).one, optable.Reduction: (*drawer).reduce,
+	optable.Broadcasting: (*drawer).two, optable.Paired: (*drawer).pair,
+}
+
+// inputsByOp is for the ops whose shapes or attrs are not just their family's.
+var inputsByOp = map[string]func(*drawer) []Input{
+	"ToBool":                (*drawer).one,
+	"Rank":                  (*drawer).one,
+	"Cast":                  (*drawer).cast,
+	"Equal":                 (*drawer).equal,
+	"NotEqual":              (*drawer).equal,
+	"AddN":                  (*drawer).terms,
+	"BiasAdd":               (*drawer).biasAdd,
+	"BiasAddGrad":           (*drawer).biasAddGrad,
+	"ArgMax":                (*drawer).argMax,
+	"ArgMin":                (*drawer).argExtreme,
+	"UnsortedSegmentSum":    (*drawer).segmentSum,
+	"MatMul":                (*drawer).matMul,
+	"BatchMatMul":           (*drawer).batchMatMul,
+	"BatchMatMulV2":         (*drawer).broadcastMatMul,
+	"Range":                 (*drawer).rangeBounds,
+	"Shape":                 (*drawer).measure,
+	"Size":                  (*drawer).measure,
+	"ShapeN":                (*drawer).measureSeveral,
+	"BroadcastArgs":         (*drawer).twoShapes,
+	"BroadcastGradientArgs": (*drawer).twoShapes,
+	"InvertPermutation":     (*drawer).invertPermutation,
+	"ConcatOffset":          (*drawer).concatOffset,
+	"Reshape":               (*drawer).reshape,
+	"ExpandDims":            (*drawer).expandDims,
+	"Squeeze":               (*drawer).squeeze,
+	"Fill":                  (*drawer).fill,
+	"Tile":                  (*drawer).tile,
+	"BroadcastTo":           (*drawer).broadcastTo,
+	"Transpose":             (*drawer).transpose,
+	"ReverseV2":             (*drawer).reverse,
+	"Pad":                   (*drawer).pad,
+	"ConcatV2":              (*drawer).concat,
+	"Split":                 (*drawer).split,
+	"Pack":                  (*drawer).pack,
+	"Unpack":                (*drawer).unpack,
+	"Slice":                 (*drawer).slice,
+	"StridedSlice":          (*drawer).anyStridedSlice,
+	"StridedSliceGrad":      (*drawer).stridedSliceGrad,
+	"GatherV2":              (*drawer).gather,
+	"DynamicStitch":         (*drawer).stitch,
+	"Select":                (*drawer).selectRows,
+	"SelectV2":              (*drawer).selectElements,
+}
+
+var edgesByDomain = map[optable.Domain]int{
+	optable.AnyValue: literal.AllEdges, optable.Modest: literal.SumEdges, optable.Tame: literal.TameEdges,
+}
+
+func operationRows() []operationRow {
+	return lists.Map(optable.Rows, func(row optable.Row) operationRow {
+		if inputs := inputsByOp[row.Name]; inputs != nil {
+			return operationRow{row, inputs}
+		}
+		return operationRow{row, inputsByFamily[row.Family]}
+	})
+}
+
+// Stateless generates scripts of one stateless call, which may be invalid.
+func Stateless(settings steering.Settings) *rapid.Generator[Script] {
+	all := operationRows()
+	taken := slices.DeleteFunc(slices.Clone(all), func(row operationRow) bool {
+		return !settings.Subject.TakesOps(row.Name) || !slices.ContainsFunc(row.DTypes, settings.Subject.TakesDType)
+	})
+	if len(taken) == 0 {
+		taken = all // which the subject then declines
+	}
+	return rapid.Custom(func(t *rapid.T) (s Script) {
+		const attempts = 50 // at an op whose other operands and results suit as well
+		for range attempts {
+			d := &drawer{Dice: dice.New(t), subject: settings.Subject}
+			row := dice.Pick(d.Dice, taken...)
+			d.dtype, d.index = d.dtypeAmong(row.DTypes...), d.dtypeAmong(optable.Indices...)
+			d.edges = edgesByDomain[row.Domain]
+			c := d.call(row.Name, row.inputs(d)...)
+			if d.OneIn(5) {
+				c = d.spoiled(c)
+			}
+			feeding := dice.Pick(d.Dice,
+				feedNone, feedAll, feedAll, feedData, feedData, feedData, feedFirst, feedOthers)
+			if s = (Script{Calls: []Call{c}, About: c.Op, MayFail: true, feeding: feeding}); c.suits(d.subject) {
+				break
+			}
+		}
+		return s
+	})
+}

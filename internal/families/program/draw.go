@@ -1,0 +1,425 @@
+package program
+
+import (
+	"math"
+	"slices"
+
+	"pgregory.net/rapid"
+
+	"github.com/tfconform/conform/internal/families/internal/dice"
+	"github.com/tfconform/conform/internal/families/internal/literal"
+	"github.com/tfconform/conform/internal/families/steering"
+	"github.com/tfconform/conform/spec"
+)
+
+// Any draws well-typed programs of arithmetic, assertions, lists and nested
+// conditionals, loops and calls, in every form but Recursive. No value that they
+// use is dead.
+func Any(settings steering.Settings) *rapid.Generator[Program] {
+	return programs(settings, programForms, true)
+}
+
+// Plain is Any as front ends write them: every predicate is a bool
+// scalar, and every loop has a variable. All floats are finite and all shapes fixed.
+func Plain(settings steering.Settings) *rapid.Generator[Program] {
+	return programs(settings, programForms, false)
+}
+
+// Recursive is Plain with many loops written as recursion.
+func Recursive(settings steering.Settings) *rapid.Generator[Program] {
+	return programs(settings, append(slices.Repeat([]formRow{recursiveWhile}, len(programForms)), programForms...), false)
+}
+
+func programs(settings steering.Settings, forms []formRow, odd bool) *rapid.Generator[Program] {
+	lang := newLanguage(settings, arithmetic, forms, []spec.DType{
+		spec.Float32, spec.Float32, spec.Int32, spec.Int32, spec.Bool, spec.Int64, spec.Float64,
+	})
+	lang.shaped, lang.odd, lang.growing = true, odd, odd
+	if odd && settings.Takes(listLength.op) {
+		lang.ops = append(lang.ops, listLength)
+	}
+	common := lang.commonDTypes()
+	return rapid.Custom(func(t *rapid.T) Program {
+		d := lang.newDrawer(t)
+		if common != nil && d.OneIn(2) {
+			d.language = common
+		}
+		d.edgy = odd && d.OneIn(8) && d.Takes(spec.NonFiniteFloat)
+		types := make([]Type, d.Between(1, 4))
+		for i := range types {
+			types[i] = d.anyType()
+		}
+		return d.program(types)
+	})
+}
+
+// Effectful draws programs that write and read one int32 variable. Control
+// edges and control returns alone put those steps in order.
+func Effectful(settings steering.Settings) *rapid.Generator[Program] {
+	lang := newLanguage(settings, effectful, programForms, []spec.DType{spec.Int32})
+	return rapid.Custom(func(t *rapid.T) Program {
+		d := lang.newDrawer(t)
+		p := d.program([]Type{intScalar, boolScalar})
+		first := Step{Label: d.newLabel(), Op: assignOp, Args: []Operand{p.Params[0].operand()}}
+		last := Step{Label: d.newLabel(), Op: readOp, Outs: d.newValues(intScalar)}
+		p.Steps, p.Results = slices.Concat([]Step{first}, p.Steps, []Step{last}), append(p.Results, last.Outs[0].operand())
+		return p
+	})
+}
+
+// Flows draws free-form graphs of Switch, _SwitchN, Merge, control edges and
+// loops, in which live and dead values meet. Their parameters are one float, up
+// to three predicates, and up to two int32s that serve as indices and trip counts.
+func Flows(settings steering.Settings) *rapid.Generator[Program] {
+	return flows(settings, dataflow, flowForms)
+}
+
+// LogicalFlows is Flows without loops or indices, in which most predicates are computed.
+func LogicalFlows(settings steering.Settings) *rapid.Generator[Program] {
+	return flows(settings, logic, nil)
+}
+
+// FlowsWithCalls is Flows with If, While, Case and calls, which thus get dead inputs.
+func FlowsWithCalls(settings steering.Settings) *rapid.Generator[Program] {
+	return flows(settings, dataflow, programForms)
+}
+
+// FlowsOrPlain is FlowsWithCalls, or Plain for a subject that takes no such graph.
+func FlowsOrPlain(settings steering.Settings) *rapid.Generator[Program] {
+	if settings.Takes(spec.FreeFormSwitch) {
+		return FlowsWithCalls(settings)
+	}
+	return Plain(settings)
+}
+
+func flows(settings steering.Settings, ops []opRow, forms []formRow) *rapid.Generator[Program] {
+	lang := newLanguage(settings, ops, forms, []spec.DType{spec.Float32, spec.Float32, spec.Bool})
+	lang.quirky = settings.Subject.TakesOps("LogicalNot")
+	return rapid.Custom(func(t *rapid.T) Program {
+		d := lang.newDrawer(t)
+		p := d.program(slices.Concat(
+			[]Type{newType(spec.Float32)},
+			slices.Repeat([]Type{boolScalar}, d.Between(1, 3)),
+			slices.Repeat([]Type{intScalar}, dice.Pick(d.Dice, 0, 1, 1, 2)),
+		))
+		if settings.Subject.TakesOps("ControlTrigger", "Identity") {
+			d.probe(&p)
+		}
+		if settings.Subject.TakesOps("IdentityN") {
+			d.rerunLoops(&p)
+		}
+		return p
+	})
+}
+
+// rerunLoops gives some loops a double that differs only in its trip count, and joins each Exit with
+// its counterpart. Whether an Exit is live may depend on that count and on nothing else.
+func (d *drawer) rerunLoops(p *Program) {
+	for _, s := range p.Steps {
+		if s.Op != While || !s.IsWired() || !d.OneIn(4) {
+			continue
+		}
+		double := s
+		double.Label, double.Outs, double.Args = d.newLabel(), d.newValues(valueTypes(s.Outs)...), slices.Clone(s.Args)
+		double.Args[0] = Operand{Literal: spec.Scalar(dice.Pick[int32](d.Dice, 0, 0, 1, 2))}
+		p.Steps = append(p.Steps, double)
+		for i, exit := range s.Outs {
+			p.Steps = append(p.Steps, Step{
+				Label: d.newLabel(), Op: "IdentityN",
+				Args: []Operand{exit.operand(), double.Outs[i].operand()}, Outs: d.newValues(exit.Type, exit.Type),
+			})
+		}
+	}
+}
+
+// probe adds results that tell a dead step from one that never ran, which a fetch
+// alone cannot.
+func (d *drawer) probe(p *Program) {
+	for _, s := range p.Steps {
+		if len(s.Blocks) > 0 && d.OneIn(2) || d.OneIn(16) {
+			trigger := Step{Label: d.newLabel(), Op: "ControlTrigger", After: []Label{s.Label}}
+			seen := Step{
+				Label: d.newLabel(), Op: "Identity", After: []Label{trigger.Label},
+				Args: []Operand{p.Params[0].operand()}, Outs: d.newValues(p.Params[0].Type),
+			}
+			p.Steps, p.Results = append(p.Steps, trigger, seen), append(p.Results, seen.Outs[0].operand())
+		}
+	}
+}
+
+var (
+	boolScalar = newType(spec.Bool)
+	intScalar  = newType(spec.Int32)
+)
+
+// A language is the part of a table of ops and forms that a subject takes.
+type language struct {
+	steering.Settings
+	ops    []opRow
+	forms  []formRow
+	dtypes []spec.DType
+
+	shaped bool // whether tensors other than scalars occur
+	odd    bool // whether any tensor may be a predicate, and a loop may lack variables
+	quirky bool // whether wired loops may have a quirk
+	// growing lets loops fill lists and lengthen vectors.
+	growing bool
+	// algebraic makes many operands neutral constants.
+	algebraic bool
+}
+
+func newLanguage(settings steering.Settings, ops []opRow, forms []formRow, dtypes []spec.DType) *language {
+	subject := settings.Subject
+	refused := func(dtype spec.DType) bool { return !subject.TakesDType(dtype) }
+	lang := &language{Settings: settings, dtypes: slices.DeleteFunc(dtypes, refused)}
+	if len(lang.dtypes) == 0 {
+		lang.dtypes = []spec.DType{spec.Float32}
+	}
+	for i, row := range ops {
+		row.dtypes = slices.DeleteFunc(slices.Clone(row.dtypes), func(dtype spec.DType) bool { return !subject.TakesOpOn(row.op, dtype) })
+		if subject.TakesOps(row.op) && len(row.dtypes) > 0 && settings.Mixes(0, i) {
+			lang.ops = append(lang.ops, slices.Repeat([]opRow{row}, row.weight)...)
+		}
+	}
+	for i, row := range forms {
+		if settings.Takes(row.needs...) && settings.Mixes(1, i) {
+			lang.forms = append(lang.forms, row)
+		}
+	}
+	return lang
+}
+
+// commonDTypes returns the language on those dtypes that all its forms take, since few
+// programs keep a dtype out of every form by chance. It is nil if that is all or none of them.
+func (lang *language) commonDTypes() *language {
+	isLacked := func(dtype spec.DType) bool {
+		lacks := func(row formRow) bool { return !lang.Subject.TakesOpOn(row.needs[0], dtype) }
+		return slices.ContainsFunc(lang.forms, lacks)
+	}
+	common := *lang
+	common.dtypes = slices.DeleteFunc(slices.Clone(lang.dtypes), isLacked)
+	if len(common.dtypes) == 0 || len(common.dtypes) == len(lang.dtypes) {
+		return nil
+	}
+	return &common
+}
+
+// A drawer draws one program.
+type drawer struct {
+	dice.Dice
+	*language
+	labels Label
+	budget int // steps left
+	depth  int
+	edgy   bool // whether floats may be NaN or infinite
+
+	// The block being drawn.
+	values []Value
+	unread []Value
+	steps  []Step
+
+	current Step // the primitive step being drawn; a field, so that a rule gets it without allocating
+}
+
+const deepestNesting = 3
+
+func (lang *language) newDrawer(t *rapid.T) *drawer {
+	d := &drawer{Dice: dice.New(t), language: lang, values: make([]Value, 0, 32), unread: make([]Value, 0, 16)}
+	d.budget = dice.Pick(d.Dice, 4, 8, 12, 16, 16, 24, 24, 40) << lang.Doublings
+	return d
+}
+
+func (d *drawer) program(params []Type) Program {
+	p := Program{Block: d.block(params, max(2, d.budget/2), func() []Operand {
+		d.stackLists()
+		results := []Operand{d.anyOperand()}
+		for len(results) < 4 && (len(d.unread) > 0 || d.OneIn(4)) {
+			results = append(results, d.anyOperand())
+		}
+		return results
+	})}
+	for _, param := range params {
+		p.Feeds = append(p.Feeds, d.literal(param))
+	}
+	if !d.Takes(spec.Target) {
+		p.Effects = nil
+	}
+	return p
+}
+
+func (d *drawer) newLabel() Label {
+	d.labels++
+	return d.labels
+}
+
+func (d *drawer) newValues(types ...Type) []Value {
+	values := make([]Value, len(types))
+	for i, t := range types {
+		values[i] = Value{d.newLabel(), t}
+	}
+	return values
+}
+
+// block draws about length steps, and then the results.
+func (d *drawer) block(params []Type, length int, results func() []Operand) Block {
+	values, unread, steps := d.values, d.unread, d.steps
+	defer func() { d.values, d.unread, d.steps = values, unread, steps }()
+	b := Block{Params: d.newValues(params...)}
+	// The enclosing block rests meanwhile, so its spare room can be used.
+	d.values, d.unread = values[len(values):], unread[len(unread):]
+	d.values, d.unread = append(d.values, b.Params...), append(d.unread, b.Params...)
+	d.steps = make([]Step, 0, min(length, d.budget))
+	for ; length > 0 && d.budget > 0; length-- {
+		d.budget--
+		if len(d.forms) > 0 && d.depth < deepestNesting && d.OneIn(3+d.depth) {
+			d.addStep(d.compound(), b.Params)
+		} else if len(d.ops) > 0 {
+			if s, fits := d.primitive(dice.Pick(d.Dice, d.ops...)); fits {
+				d.addStep(s, b.Params)
+			}
+		}
+	}
+	b.Results = results()
+	b.Steps = d.steps
+	for i := range b.Steps {
+		if s := &b.Steps[i]; s.hasEffects() && !d.OneIn(8) || len(s.Outs) == 0 && d.OneIn(2) || d.OneIn(16) {
+			b.Effects = append(b.Effects, s.Label)
+		}
+	}
+	return b
+}
+
+func (d *drawer) addStep(s Step, params []Value) {
+	s.Label = d.newLabel()
+	// An op without data inputs is there for the sake of its control inputs.
+	for wanted := len(s.Args)+len(s.Outs) == 0; wanted || d.OneIn(4); wanted = false {
+		if sources := len(d.steps) + len(params); sources == 0 {
+			break
+		} else if at := d.Below(sources); at < len(d.steps) {
+			s.After = append(s.After, d.steps[at].Label)
+		} else {
+			s.After = append(s.After, params[at-len(d.steps)].Label)
+		}
+	}
+	d.steps, d.values, d.unread = append(d.steps, s), append(d.values, s.Outs...), append(d.unread, s.Outs...)
+}
+
+// hasEffects reports whether s is or holds an Assert.
+func (s *Step) hasEffects() bool { return s.holds("Assert") }
+
+// holds reports whether s or a step inside it has one of these ops.
+func (s *Step) holds(ops ...string) bool {
+	for _, b := range s.Blocks {
+		for i := range b.Steps {
+			if b.Steps[i].holds(ops...) {
+				return true
+			}
+		}
+	}
+	return slices.Contains(ops, s.Op)
+}
+
+// find returns an operand for some value that fits. It favours those that nothing
+// reads yet, so that most steps lead to a result.
+func (d *drawer) find(fits func(Type) bool) (Operand, bool) {
+	from, candidates := d.unread, make([]int32, 0, 32)
+	collect := func() {
+		for i := range from {
+			if fits(from[i].Type) {
+				candidates = append(candidates, int32(i))
+			}
+		}
+	}
+	if !d.OneIn(4) {
+		collect()
+	}
+	if len(candidates) == 0 {
+		from = d.values
+		collect()
+	}
+	if len(candidates) == 0 {
+		return Operand{}, false
+	}
+	v := from[candidates[max(d.Below(len(candidates)), d.Below(len(candidates)))]]
+	d.markRead(v)
+	return v.operand(), true
+}
+
+func (d *drawer) markRead(v Value) {
+	d.unread = slices.DeleteFunc(d.unread, func(other Value) bool { return other.Label == v.Label })
+}
+
+func (v Value) operand() Operand {
+	if v.Type.Rank == 0 {
+		return Operand{v.Label, ones(v.Type)}
+	}
+	return Operand{v.Label, sharedOnes(v.Type)}
+}
+
+func ones(t Type) spec.Tensor { return filled(t, func() float64 { return 1 }) }
+
+var sharedOnes = remembered(ones)
+
+func (d *drawer) operand(t Type) Operand {
+	if d.algebraic && d.OneIn(2) {
+		return d.neutral(t)
+	}
+	if !d.OneIn(8) {
+		if o, ok := d.find(func(other Type) bool { return other == t }); ok {
+			return o
+		}
+	}
+	return Operand{Literal: d.literal(t)}
+}
+
+// anyOperand returns a tensor of numbers or bools.
+func (d *drawer) anyOperand() Operand {
+	return d.anyOperandThat(func(t Type) bool { return t != listType })
+}
+
+// passedOperand is anyOperand for what goes into or out of a block, as a list may.
+func (d *drawer) passedOperand() Operand { return d.anyOperandThat(func(Type) bool { return true }) }
+
+func (d *drawer) anyOperandThat(fits func(Type) bool) Operand {
+	if o, ok := d.find(fits); ok {
+		return o
+	}
+	return Operand{Literal: d.literal(d.anyType())}
+}
+
+func (d *drawer) anyType() Type { return d.typeOf(dice.Pick(d.Dice, d.dtypes...)) }
+
+func (d *drawer) typeOf(dtype spec.DType) Type {
+	if !d.shaped || !d.OneIn(3) && (!d.algebraic || !d.OneIn(2)) {
+		return newType(dtype)
+	}
+	t := newType(dtype, dice.Pick(d.Dice, []int{2}, []int{2}, []int{3}, []int{1}, []int{0}, []int{2, 2}, []int{2, 2}, []int{2, 3})...)
+	if t.size() == 0 && !d.Takes(spec.EmptyTensor) {
+		return newType(dtype)
+	}
+	return t
+}
+
+// literal draws small numbers, which stay exact through many steps.
+func (d *drawer) literal(t Type) spec.Tensor {
+	return filled(t, func() float64 {
+		switch {
+		case t.DType == spec.Bool:
+			return float64(d.Below(2))
+		case t == intScalar && !d.OneIn(4):
+			return float64(d.Below(4)) // as indices and trip counts want
+		case d.edgy && slices.Contains(floats, t.DType) && d.OneIn(3):
+			return dice.Pick(d.Dice, math.NaN(), math.Inf(1), math.Inf(-1))
+		case (t.DType == spec.Float32 || t.DType == spec.Float64) && d.OneIn(4):
+			return float64(d.Between(-7, 8)) / 2
+		}
+		return float64(d.Between(-6, 9))
+	})
+}
+
+func filled(t Type, next func() float64) spec.Tensor {
+	if t.DType == spec.Variant {
+		return emptyList
+	}
+	return literal.Filled(t.DType, t.shape(), next)
+}
