@@ -19,6 +19,7 @@ const families = "internal/families"
 var forSuites = []string{
 	groundFloor, "spec", families, "generators", "corpus", "oracles",
 	"internal/harness/known", "internal/harness/runner", "internal/harness/reducer", "internal/harness/title",
+	"internal/harness/triage",
 }
 
 // mayReach lists, for each folder, all of this module that it may depend on
