@@ -7,8 +7,8 @@ import (
 	"math"
 	"time"
 
+	"github.com/tfconform/conform/internal/core/guard"
 	"github.com/tfconform/conform/spec"
-	"github.com/tfconform/conform/spec/limits"
 	"github.com/tfconform/conform/spec/pb"
 	"github.com/tfconform/conform/spec/protocol"
 )
@@ -65,7 +65,7 @@ func decodeOutputs(outputs []*protocol.Outputs_Output, fetches []string) ([]spec
 		return nil, faultf("got %d outputs for %d fetches", len(outputs), len(fetches))
 	}
 	tensors := make([]spec.Tensor, len(outputs))
-	var memory limits.Meter // a few bytes can stand for a huge tensor
+	var memory guard.Meter // a few bytes can stand for a huge tensor
 	for i, output := range outputs {
 		if output.Dead == (output.Tensor != nil) {
 			return nil, faultf("the output for %q must set exactly one of tensor and dead", fetches[i])

@@ -10,6 +10,7 @@ import (
 	"github.com/tfconform/conform/impl/executor"
 	"github.com/tfconform/conform/impl/function"
 	"github.com/tfconform/conform/impl/kernels"
+	"github.com/tfconform/conform/internal/core/payload"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 	"github.com/tfconform/conform/spec/protocol"
@@ -83,7 +84,7 @@ func (Reference) IterateElement(ctx context.Context, call *protocol.ElementItera
 		if element, err = iterator.Next(step); slices.ContainsFunc(element, spec.Tensor.IsOpaque) {
 			return nil, spec.Unsupportedf("an element that holds a resource or variant")
 		} else if err == nil {
-			iteration.Elements = append(iteration.Elements, &protocol.Iteration_Element{Components: spec.TensorProtos(element)})
+			iteration.Elements = append(iteration.Elements, &protocol.Iteration_Element{Components: payload.TensorProtos(element)})
 		}
 	}
 	switch iteration.Ended = errors.Is(err, io.EOF); {
@@ -96,7 +97,7 @@ func (Reference) IterateElement(ctx context.Context, call *protocol.ElementItera
 }
 
 func iteratorOf(step *kernels.Step, call *protocol.ElementIteration) (*dataset.Iterator, error) {
-	args, err := spec.TensorsFromProtos(slices.Concat(call.GetElement(), call.GetCaptured()))
+	args, err := payload.TensorsFromProtos(slices.Concat(call.GetElement(), call.GetCaptured()))
 	if err != nil {
 		return nil, err
 	}

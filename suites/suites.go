@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/core/guard"
 	"github.com/tfconform/conform/internal/core/shell"
 	"github.com/tfconform/conform/internal/harness/known"
 	"github.com/tfconform/conform/internal/harness/runner"
@@ -27,7 +28,6 @@ import (
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
-	"github.com/tfconform/conform/spec/limits"
 )
 
 // Options adjust a suite. The zero value is what conform run does, on one goroutine.
@@ -73,7 +73,7 @@ func Checks(implementation any, opts Options) ([]Check, error) {
 	if opts.Cases < 0 || opts.Timeout < 0 {
 		return nil, errors.New("suites: Cases and Timeout cannot be negative")
 	}
-	if err := limits.CheckRoomForCases(); err != nil {
+	if err := guard.CheckRoomForCases(); err != nil {
 		return nil, err
 	}
 	profile, err := oracles.LookupProfile(opts.Profile)

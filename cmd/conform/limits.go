@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfconform/conform/cmd/internal/cli"
+	"github.com/tfconform/conform/internal/core/guard"
 	"github.com/tfconform/conform/spec/limits"
 )
 
@@ -40,7 +41,7 @@ func addLimitsTo(root *cobra.Command) (restore func()) {
 func generating(cmd *cobra.Command) *cobra.Command {
 	run := cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := limits.CheckRoomForCases(); err != nil {
+		if err := guard.CheckRoomForCases(); err != nil {
 			return err
 		}
 		watch := limits.NewWatch()

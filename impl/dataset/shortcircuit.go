@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"github.com/tfconform/conform/impl/graph"
+	"github.com/tfconform/conform/internal/core/flow"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -38,7 +39,7 @@ func ShortCircuitSources(body *graph.Body) ([]Source, error) {
 		for n.Op() == "Identity" {
 			n = body.Node(n.Inputs()[0].Node)
 		}
-		if n.Class() == graph.Argument {
+		if n.Class() == flow.Argument {
 			sources[i].Index = int(n.ID)
 			continue
 		}
@@ -54,11 +55,11 @@ func ShortCircuitSources(body *graph.Body) ([]Source, error) {
 // signature need not admit to its body's state, so the nodes count too.
 func isInert(body *graph.Body, schedule *graph.Schedule) bool {
 	for _, step := range schedule.Steps {
-		if step.Kind != graph.Visit {
+		if step.Kind != flow.Visit {
 			return false
 		}
 		n := body.Node(step.ID)
-		if op := n.Op(); n.Class() != graph.Argument && op != "Identity" && op != "Const" && op != "NoOp" {
+		if op := n.Op(); n.Class() != flow.Argument && op != "Identity" && op != "Const" && op != "NoOp" {
 			return false
 		}
 	}

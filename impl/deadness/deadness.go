@@ -15,6 +15,7 @@ import (
 	"slices"
 
 	"github.com/tfconform/conform/impl/graph"
+	"github.com/tfconform/conform/internal/core/flow"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -46,7 +47,7 @@ const (
 // MayMismatch reports whether n's inputs can be part live, part dead within one
 // iteration. Only false is a promise. Asking about a Merge is an error.
 func (a *Analysis) MayMismatch(n graph.Node) (bool, error) {
-	if n.Class() == graph.Merge {
+	if n.Class() == flow.Merge {
 		return false, n.Errorf(spec.InvalidArgument, "a Merge takes live and dead inputs by design")
 	}
 	return a.differ(n.Edges()), nil
@@ -56,7 +57,7 @@ func (a *Analysis) MayMismatch(n graph.Node) (bool, error) {
 func (a *Analysis) Mismatching() []string {
 	names := []string{}
 	for id := range graph.ID(a.g.Len()) {
-		if n := a.g.Node(id); n.Class() != graph.Merge && a.differ(n.Edges()) {
+		if n := a.g.Node(id); n.Class() != flow.Merge && a.differ(n.Edges()) {
 			names = append(names, n.Name())
 		}
 	}
@@ -98,7 +99,7 @@ func Analyze(ctx context.Context, g *graph.Graph) (*Analysis, error) {
 	}
 	switches := 0
 	for id := range graph.ID(g.Len()) {
-		if g.Node(id).Class() == graph.Switch {
+		if g.Node(id).Class() == flow.Switch {
 			switches++
 		}
 	}
@@ -114,9 +115,9 @@ func Analyze(ctx context.Context, g *graph.Graph) (*Analysis, error) {
 			at, a.frame, a.cautious = 0, 0, true
 		}
 		switch step := schedule.Steps[at]; step.Kind {
-		case graph.Begin:
+		case flow.Begin:
 			a.beginLoop(step.ID, at)
-		case graph.End:
+		case flow.End:
 			if !a.endLoop() {
 				at = a.loops[a.frame].begin
 			}
@@ -210,20 +211,20 @@ func (a *analyzer) set(n graph.Node, f formula) {
 }
 
 func (a *analyzer) visit(n graph.Node) error {
-	if n.Class() == graph.Merge {
+	if n.Class() == flow.Merge {
 		return a.visitMerge(n)
 	}
 	inputs := a.all(n.Edges(), always)
 	a.facts[n.ID].inputs, a.facts[n.ID].steady = inputs, a.areSteady(n.Edges())
 	switch n.Class() {
-	case graph.ControlTrigger, graph.NextIteration: // a dead NextIteration sends nothing
+	case flow.ControlTrigger, flow.NextIteration: // a dead NextIteration sends nothing
 		a.set(n, always)
-	case graph.Recv:
+	case flow.Recv:
 		a.set(n, a.both(inputs, a.unknown()))
-	case graph.Switch:
+	case flow.Switch:
 		outputs, holds := a.outputs(n), a.truth(n.Inputs()[1])
 		outputs[0], outputs[1], outputs[2] = inputs, a.both(inputs, holds.not()), a.both(inputs, holds)
-	case graph.SwitchN:
+	case flow.SwitchN:
 		outputs, selector := a.outputs(n), a.index(n.Inputs()[1])
 		outputs[0] = inputs
 		for port := range outputs[1:] {
@@ -240,9 +241,9 @@ func (a *analyzer) visitMerge(n graph.Node) error {
 	entersLive := always
 	for _, e := range n.Inputs() {
 		switch a.g.Node(e.Node).Class() {
-		case graph.NextIteration:
+		case flow.NextIteration:
 			backEdges++
-		case graph.Enter:
+		case flow.Enter:
 			enters++
 			entersLive = a.both(entersLive, a.liveOn(e))
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tfconform/conform/impl/graph"
+	"github.com/tfconform/conform/internal/core/flow"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -37,7 +38,7 @@ func (w *Witness) String() string {
 func (a *Analysis) Explain(n graph.Node) *Witness {
 	edges := n.Edges()
 	at := slices.IndexFunc(edges, func(e graph.Endpoint) bool { return a.liveOn(e) != a.liveOn(edges[0]) })
-	if at < 0 || n.Class() == graph.Merge {
+	if at < 0 || n.Class() == flow.Merge {
 		return nil
 	}
 	w := &Witness{Live: a.edgeName(edges[0]), Dead: a.edgeName(edges[at]), When: map[string]any{}}
@@ -91,7 +92,7 @@ func (a *Analysis) Print(w io.Writer) error {
 	for id := range graph.ID(a.g.Len()) {
 		n := a.g.Node(id)
 		first := int32(0)
-		if c := n.Class(); len(n.OutputTypes()) == 0 || c == graph.Switch || c == graph.SwitchN {
+		if c := n.Class(); len(n.OutputTypes()) == 0 || c == flow.Switch || c == flow.SwitchN {
 			first = spec.ControlPort
 		}
 		for e := (graph.Endpoint{Node: id, Port: first}); int(e.Port) < len(n.OutputTypes()); e.Port++ {

@@ -4,7 +4,10 @@ package deadness
 // Enter, and to arrive in every iteration. The body is analysed, and the
 // assumptions that it does not bear out are dropped, until the rest hold.
 
-import "github.com/tfconform/conform/impl/graph"
+import (
+	"github.com/tfconform/conform/impl/graph"
+	"github.com/tfconform/conform/internal/core/flow"
+)
 
 type facts struct {
 	inputs formula // that all inputs are live
@@ -30,9 +33,9 @@ const mostSweeps = 8
 // isSteady reports whether e arrives in every iteration of the frame it is read in.
 func (a *analyzer) isSteady(e graph.Endpoint) bool {
 	switch source := a.g.Node(e.Node); source.Class() {
-	case graph.NextIteration:
+	case flow.NextIteration:
 		return false
-	case graph.Enter:
+	case flow.Enter:
 		return source.Attr("is_constant").GetB() && a.facts[e.Node].steady
 	}
 	return a.facts[e.Node].steady
@@ -53,10 +56,10 @@ func (a *analyzer) loopVariable(n graph.Node) (enter, next graph.ID, ok bool) {
 		return 0, 0, false
 	}
 	first, back := a.g.Node(n.Inputs()[0].Node), a.g.Node(n.Inputs()[1].Node)
-	if first.Class() == graph.NextIteration {
+	if first.Class() == flow.NextIteration {
 		first, back = back, first
 	}
-	ok = first.Class() == graph.Enter && back.Class() == graph.NextIteration && !first.Attr("is_constant").GetB()
+	ok = first.Class() == flow.Enter && back.Class() == flow.NextIteration && !first.Attr("is_constant").GetB()
 	return first.ID, back.ID, ok
 }
 

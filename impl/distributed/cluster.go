@@ -22,6 +22,7 @@ import (
 	"github.com/tfconform/conform/impl/distributed/internal/workerpb"
 	"github.com/tfconform/conform/impl/funcruntime"
 	"github.com/tfconform/conform/impl/function"
+	"github.com/tfconform/conform/internal/core/payload"
 	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/limits"
@@ -164,7 +165,7 @@ func (c *Cluster) run(ctx context.Context, request *workerpb.RunRequest, stats *
 	if err != nil {
 		return nil, err
 	}
-	return spec.TensorsFromProtos(reply.Results)
+	return payload.TensorsFromProtos(reply.Results)
 }
 
 var errSilent = errors.New("it does not answer")

@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/tfconform/conform/impl/distributed/internal/workerpb"
+	"github.com/tfconform/conform/internal/core/payload"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/limits"
 	"github.com/tfconform/conform/spec/pb"
@@ -42,7 +43,7 @@ func encodeTensors(tensors []spec.Tensor) ([]*pb.TensorProto, error) {
 	if err := limits.MemoryMiB.CheckBytes(bytes); err != nil {
 		return nil, err
 	}
-	return spec.TensorProtos(tensors), nil
+	return payload.TensorProtos(tensors), nil
 }
 
 func encodeFailure(err error) *workerpb.Reply_Failure {

@@ -15,6 +15,8 @@ import (
 	"github.com/tfconform/conform/impl/distributed/internal/workerpb"
 	"github.com/tfconform/conform/impl/funcruntime"
 	"github.com/tfconform/conform/impl/function"
+	"github.com/tfconform/conform/internal/core/guard"
+	"github.com/tfconform/conform/internal/core/payload"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/limits"
 )
@@ -99,7 +101,7 @@ func (w *Worker) checkRoom() error {
 	if !w.options.OwnsProcess {
 		return nil
 	}
-	if err := limits.CheckHeap(0); err != nil {
+	if err := guard.CheckHeap(0); err != nil {
 		return fmt.Errorf("the worker is full: %w", err)
 	}
 	return nil
@@ -155,7 +157,7 @@ func (w *Worker) run(ctx context.Context, request *workerpb.RunRequest, reply *w
 	if err := w.checkRoom(); err != nil {
 		return err
 	}
-	args, err := spec.TensorsFromProtos(request.Args)
+	args, err := payload.TensorsFromProtos(request.Args)
 	if err != nil {
 		return err
 	}

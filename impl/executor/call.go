@@ -7,8 +7,8 @@ import (
 	"github.com/tfconform/conform/impl/gradient"
 	"github.com/tfconform/conform/impl/graph"
 	"github.com/tfconform/conform/impl/kernels"
+	"github.com/tfconform/conform/internal/core/guard"
 	"github.com/tfconform/conform/spec"
-	"github.com/tfconform/conform/spec/limits"
 	"github.com/tfconform/conform/spec/pb"
 )
 
@@ -60,7 +60,7 @@ func (f *Function) Call(step kernels.Step, observe Observer, args ...spec.Tensor
 }
 
 // call counts on from the caller's meter, if it is given one.
-func (f *Function) call(step kernels.Step, observe Observer, memory *limits.Meter, args []spec.Tensor) ([]spec.Tensor, error) {
+func (f *Function) call(step kernels.Step, observe Observer, memory *guard.Meter, args []spec.Tensor) ([]spec.Tensor, error) {
 	if err := function.NewFrame(f.Body.ArgTypes, nil).SetArgs(args); err != nil {
 		return nil, err
 	}

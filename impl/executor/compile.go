@@ -4,6 +4,7 @@ import (
 	"github.com/tfconform/conform/impl/graph"
 	"github.com/tfconform/conform/impl/kernels"
 	"github.com/tfconform/conform/internal/core/arith"
+	"github.com/tfconform/conform/internal/core/flow"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -85,14 +86,14 @@ func compile(g *graph.Graph, schedule *graph.Schedule, l *linker, feeds, results
 	c.findWaiting()
 	for _, step := range schedule.Steps {
 		switch step.Kind {
-		case graph.Begin:
+		case flow.Begin:
 			c.describeLoop(step.ID)
 			c.code = append(c.code, instruction{op: opBegin, extra: step.ID})
-		case graph.End:
+		case flow.End:
 			c.loops[step.ID].length += len(c.code)
 			c.code = append(c.code, instruction{op: opEnd, extra: step.ID, node: schedule.Frames[step.ID].Enters[0]})
 		default:
-			if c.node = g.Node(step.ID); c.node.Class() == graph.Argument {
+			if c.node = g.Node(step.ID); c.node.Class() == flow.Argument {
 				continue
 			}
 			if err := c.emit(); err != nil {
@@ -125,13 +126,13 @@ func (c *compiler) placeFeeds(feeds []graph.Endpoint) {
 }
 
 // runsWhenFed reports whether feeding n releases the nodes that wait on it.
-func runsWhenFed(n graph.Node) bool { return n.Class() == graph.Argument || n.Op() == "Placeholder" }
+func runsWhenFed(n graph.Node) bool { return n.Class() == flow.Argument || n.Op() == "Placeholder" }
 
 func (c *compiler) isFed(e graph.Endpoint) bool { return c.fed != nil && c.fed[c.g.Index(e)] != unfed }
 
 func (c *compiler) countReaders(results []graph.Endpoint) {
 	for _, step := range c.schedule.Steps {
-		if step.Kind != graph.Visit {
+		if step.Kind != flow.Visit {
 			continue
 		}
 		n := c.g.Node(step.ID)
@@ -141,7 +142,7 @@ func (c *compiler) countReaders(results []graph.Endpoint) {
 			}
 		}
 		// These are placed now, because a back edge is read before it is written.
-		if class := n.Class(); class == graph.Enter || class == graph.Exit || class == graph.NextIteration {
+		if class := n.Class(); class == flow.Enter || class == flow.Exit || class == flow.NextIteration {
 			c.nodes[n.ID].pinned = true
 			c.place(n)
 		}
@@ -156,7 +157,7 @@ func (c *compiler) countReaders(results []graph.Endpoint) {
 func (c *compiler) place(n graph.Node) {
 	p := &c.nodes[n.ID]
 	p.count = int32(max(1, len(n.OutputTypes())))
-	if class := n.Class(); class == graph.Switch || class == graph.SwitchN || class == graph.NextIteration {
+	if class := n.Class(); class == flow.Switch || class == flow.SwitchN || class == flow.NextIteration {
 		p.count++
 	}
 	if last := len(c.free) - 1; last >= 0 && p.count == 1 && !p.pinned {
@@ -186,7 +187,7 @@ func (c *compiler) slotOf(e graph.Endpoint) int32 {
 	if e.Port != spec.ControlPort {
 		return p.slot + e.Port
 	}
-	if class := c.g.Node(e.Node).Class(); class == graph.Switch || class == graph.SwitchN {
+	if class := c.g.Node(e.Node).Class(); class == flow.Switch || class == flow.SwitchN {
 		return p.slot + p.count - 1
 	}
 	return p.slot

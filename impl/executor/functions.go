@@ -10,6 +10,7 @@ import (
 	"github.com/tfconform/conform/impl/graph"
 	"github.com/tfconform/conform/impl/kernels"
 	"github.com/tfconform/conform/internal/core/arith"
+	"github.com/tfconform/conform/internal/core/guard"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/limits"
 	"github.com/tfconform/conform/spec/pb"
@@ -21,7 +22,7 @@ type linker struct {
 	createKernel kernels.Factory // may be nil
 	mutex        sync.Mutex
 	linked       map[string]callee
-	memory       limits.Meter    // of the constants
+	memory       guard.Meter     // of the constants
 	noneWaits    bool            // known beforehand of all functions, which saves a search
 	neverWaits   map[string]bool // by function name
 }

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"unsafe"
 
-	"github.com/tfconform/conform/spec/limits"
+	"github.com/tfconform/conform/internal/core/guard"
 	"github.com/tfconform/conform/spec/pb"
 )
 
@@ -35,7 +35,7 @@ func checkCalls(r *routine) error {
 	for i, site := range r.sites {
 		calls[i] = site.node.Def()
 	}
-	return limits.CheckCalls(calls, func(name string) *pb.FunctionDef {
+	return guard.CheckCalls(calls, func(name string) *pb.FunctionDef {
 		if f := r.g.Library.Find(name); f != nil {
 			return f.Def
 		}

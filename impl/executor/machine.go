@@ -4,8 +4,8 @@ import (
 	"sync/atomic"
 
 	"github.com/tfconform/conform/impl/kernels"
+	"github.com/tfconform/conform/internal/core/guard"
 	"github.com/tfconform/conform/spec"
-	"github.com/tfconform/conform/spec/limits"
 )
 
 // A state is what has arrived on an edge in the current iteration. States
@@ -34,7 +34,7 @@ type machine struct {
 	outer   int // levels of calls on the machines that wait for this one
 	used    int // how many levels hold tensors
 	scratch []spec.Tensor
-	memory  limits.Meter
+	memory  guard.Meter
 	forks   *atomic.Int32 // how many goroutines the run has; nil until it needs one
 
 	// What the step of a Program's run points to.
@@ -65,7 +65,7 @@ func (m *machine) reset() {
 	clear(m.scratch[:cap(m.scratch)])
 	m.forks = nil
 	m.step, m.observe, m.depth, m.outer, m.used = kernels.Step{}, nil, 0, 0, 0
-	m.container, m.rendezvous, m.memory = kernels.Resources{}, kernels.Rendezvous{}, limits.Meter{}
+	m.container, m.rendezvous, m.memory = kernels.Resources{}, kernels.Rendezvous{}, guard.Meter{}
 }
 
 func (r *routine) inputs(in *instruction) []int32 { return r.operands[in.first:][:in.data] }

@@ -4,9 +4,9 @@ import (
 	"cmp"
 
 	"github.com/tfconform/conform/impl/dataset"
-	"github.com/tfconform/conform/impl/graph"
 	"github.com/tfconform/conform/impl/kernels"
 	"github.com/tfconform/conform/internal/core/arith"
+	"github.com/tfconform/conform/internal/core/flow"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -44,11 +44,11 @@ const (
 )
 
 var opcodeByClass = [...]opcode{
-	graph.Switch: opSwitch, graph.SwitchN: opSwitchN, graph.Merge: opMerge,
-	graph.Enter: opEnter, graph.Exit: opExit, graph.NextIteration: opNextIteration,
-	graph.LoopCond: opIdentity, graph.ControlTrigger: opControlTrigger,
-	graph.If: opIf, graph.Case: opCase, graph.While: opWhile,
-	graph.PartitionedCall: opCall, graph.DirectCall: opCall, graph.Gradient: opCall,
+	flow.Switch: opSwitch, flow.SwitchN: opSwitchN, flow.Merge: opMerge,
+	flow.Enter: opEnter, flow.Exit: opExit, flow.NextIteration: opNextIteration,
+	flow.LoopCond: opIdentity, flow.ControlTrigger: opControlTrigger,
+	flow.If: opIf, flow.Case: opCase, flow.While: opWhile,
+	flow.PartitionedCall: opCall, flow.DirectCall: opCall, flow.Gradient: opCall,
 }
 
 // builtins are the ordinary ops that compute nothing. The rest are in package
@@ -69,7 +69,7 @@ var builtins = map[string]opcode{
 
 func (c *compiler) selectOp(in *instruction) (err error) {
 	class := c.node.Class()
-	if create := c.linker.createKernel; create != nil && (class == graph.Ordinary || class.IsFunctional()) {
+	if create := c.linker.createKernel; create != nil && (class == flow.Ordinary || class.IsFunctional()) {
 		if kernel, err := create(c.node); kernel != nil || err != nil {
 			c.addKernel(in, kernel)
 			return err
@@ -79,7 +79,7 @@ func (c *compiler) selectOp(in *instruction) (err error) {
 		in.extra = int32(len(c.sites))
 		c.sites = append(c.sites, &callSite{node: c.node, linker: c.linker})
 	}
-	if class != graph.Ordinary && class != graph.Recv {
+	if class != flow.Ordinary && class != flow.Recv {
 		in.op = opcodeByClass[class]
 		return nil
 	}

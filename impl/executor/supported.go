@@ -7,12 +7,13 @@ import (
 	"github.com/tfconform/conform/impl/graph"
 	"github.com/tfconform/conform/impl/kernels"
 	"github.com/tfconform/conform/internal/core/arith"
+	"github.com/tfconform/conform/internal/core/flow"
 	"github.com/tfconform/conform/spec"
 )
 
 // HasKernel reports whether n can run, the functions that it calls aside.
 func HasKernel(n graph.Node) bool {
-	if _, isBuiltin := builtins[n.Op()]; isBuiltin || n.Class() != graph.Ordinary || dataset.HasOp(n.Op()) {
+	if _, isBuiltin := builtins[n.Op()]; isBuiltin || n.Class() != flow.Ordinary || dataset.HasOp(n.Op()) {
 		return true
 	}
 	var err error

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tfconform/conform/impl/graph"
 	"github.com/tfconform/conform/impl/kernels"
+	"github.com/tfconform/conform/internal/core/flow"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -51,7 +52,7 @@ func isRecv(op string) bool { return strings.HasSuffix(op, "Recv") && builtins[o
 // findWaiting lists the Recv nodes, and the nodes whose functions may reach one.
 func (c *compiler) findWaiting() {
 	for _, step := range c.schedule.Steps {
-		if step.Kind != graph.Visit {
+		if step.Kind != flow.Visit {
 			continue
 		}
 		n := c.g.Node(step.ID)
@@ -127,7 +128,7 @@ func checkSenders(main *routine, schedule *graph.Schedule) error {
 	sent := map[kernels.Key]bool{}
 	var receivers []graph.Node
 	for _, step := range schedule.Steps {
-		if step.Kind != graph.Visit {
+		if step.Kind != flow.Visit {
 			continue
 		}
 		if n := main.g.Node(step.ID); isSend(n.Op()) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfconform/conform/impl/function"
 	"github.com/tfconform/conform/impl/graph"
+	"github.com/tfconform/conform/internal/core/flow"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -125,7 +126,7 @@ func differentiate(body *graph.Body) (*pb.FunctionDef, error) {
 	s.contribute(body.Results, upstream)
 	var nodes []graph.Node
 	for _, step := range schedule.Steps {
-		if step.Kind == graph.Visit && int(step.ID) >= len(args) {
+		if step.Kind == flow.Visit && int(step.ID) >= len(args) {
 			nodes = append(nodes, body.Node(step.ID))
 			s.copyNode(body.Node(step.ID))
 		}
@@ -156,7 +157,7 @@ func (s *sweep) nameTensors() error {
 	for id := range graph.ID(s.body.Len()) {
 		n, first := s.body.Node(id), s.body.Index(graph.Endpoint{Node: id})
 		s.tensors[first+spec.ControlPort].name = spec.TensorName(n.Name(), spec.ControlPort)
-		if n.Class() == graph.Argument {
+		if n.Class() == flow.Argument {
 			s.tensors[first] = tensor{n.Name(), spec.BaseDType(n.OutputTypes()[0])}
 			continue
 		}
@@ -187,7 +188,7 @@ func (s *sweep) copyNode(n graph.Node) {
 	})
 	if create, err := Default.Lookup(n.Op()); create != nil || err != nil {
 		// A Merge may vary by a back edge, which is yet to come.
-		s.varies[n.ID] = n.Class() == graph.Merge || slices.ContainsFunc(n.Inputs(), func(e graph.Endpoint) bool { return s.varies[e.Node] })
+		s.varies[n.ID] = n.Class() == flow.Merge || slices.ContainsFunc(n.Inputs(), func(e graph.Endpoint) bool { return s.varies[e.Node] })
 	}
 }
 
@@ -223,10 +224,10 @@ func (s *sweep) passBack(n graph.Node) error {
 	}
 	ref := &pb.NameAttrList{Name: f.op, Attr: f.attrs}
 	switch {
-	case n.Class() == graph.Gradient:
+	case n.Class() == flow.Gradient:
 		ref.Attr = maps.Clone(ref.Attr)
 		ref.Attr[nestedAttr] = pb.BoolAttr(true)
-	case n.Class() == graph.DirectCall, named(s.body.Library, ref) != nil:
+	case n.Class() == flow.DirectCall, named(s.body.Library, ref) != nil:
 	case rules[f.op] != nil:
 		result, err := s.derive(rules[f.op], f)
 		s.contribute(n.Inputs(), result.dx)

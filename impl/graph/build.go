@@ -8,8 +8,9 @@ import (
 	"strings"
 
 	"github.com/tfconform/conform/impl/function"
+	"github.com/tfconform/conform/internal/core/flow"
+	"github.com/tfconform/conform/internal/core/guard"
 	"github.com/tfconform/conform/spec"
-	"github.com/tfconform/conform/spec/limits"
 	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -55,9 +56,9 @@ func (g *Graph) declare(def *pb.NodeDef, all []*pb.NodeDef) error {
 		}
 		return err
 	}
-	class := classOf(def.GetOp())
+	class := flow.ClassOf(def.GetOp())
 	if isFunction {
-		class = DirectCall
+		class = flow.DirectCall
 	}
 	values := len(g.values)
 	form, err := g.bindAttrs(def.GetAttr(), signature)
@@ -149,7 +150,7 @@ func (g *Graph) bindAttrs(written pb.Attrs, signature *ops.Signature) (form attr
 		g.values = append(g.values, value)
 	}
 	if form.hasUndeclared = matched < len(written); mayNest || form.hasUndeclared {
-		err = limits.CheckAttrs(written)
+		err = guard.CheckAttrs(written)
 	}
 	if err != nil || !g.isBody || !form.hasUndeclared {
 		return form, err

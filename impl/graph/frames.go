@@ -3,6 +3,7 @@ package graph
 import (
 	"fmt"
 
+	"github.com/tfconform/conform/internal/core/flow"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -50,7 +51,7 @@ func (f *framer) assignFrames(order []ID) error {
 					f.describe(frame), f.g.Node(e.Node).Name(), f.describe(source))
 			}
 		}
-		if n.Class() == LoopCond && frame != 0 {
+		if n.Class() == flow.LoopCond && frame != 0 {
 			if hasLoopCond[frame] {
 				return n.Errorf(spec.InvalidArgument, "it is the second LoopCond %s", f.describe(frame))
 			}
@@ -72,12 +73,12 @@ func (f *framer) assign(n Node) error {
 	own := &f.Frames[frame]
 	own.members = append(own.members, n.ID)
 	switch class := n.Class(); {
-	case class == Enter:
+	case class == flow.Enter:
 		return f.enter(n, frame)
-	case class != Exit && class != NextIteration:
+	case class != flow.Exit && class != flow.NextIteration:
 	case frame == 0:
 		return n.Errorf(spec.InvalidArgument, "%s is outside all loops", n.Op())
-	case class == Exit:
+	case class == flow.Exit:
 		own.Exits, f.frameOf[n.ID] = append(own.Exits, n.ID), own.Parent
 	default:
 		own.NextIterations = append(own.NextIterations, n.ID)
@@ -154,7 +155,7 @@ func (f *framer) dependency(v, i int32) (int32, bool) {
 	switch source := edges[i].Node; {
 	case f.isCut(edges[i]) || f.g.isBackEdge(source, v):
 		return noVertex, true
-	case f.g.nodes[source].class == Exit:
+	case f.g.nodes[source].class == flow.Exit:
 		return nodes + f.runsIn[source], true
 	default:
 		return source, true
@@ -164,11 +165,11 @@ func (f *framer) dependency(v, i int32) (int32, bool) {
 func (f *framer) flatten(sorted [][]int32, frame int32) {
 	for _, v := range sorted[frame] {
 		if child := v - int32(f.g.Len()); child > 0 {
-			f.Steps = append(f.Steps, Step{Begin, child})
+			f.Steps = append(f.Steps, flow.Step{Kind: flow.Begin, ID: child})
 			f.flatten(sorted, child)
-			f.Steps = append(f.Steps, Step{End, child})
+			f.Steps = append(f.Steps, flow.Step{Kind: flow.End, ID: child})
 		} else {
-			f.Steps = append(f.Steps, Step{Visit, v})
+			f.Steps = append(f.Steps, flow.Step{Kind: flow.Visit, ID: v})
 		}
 	}
 }

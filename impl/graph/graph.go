@@ -5,6 +5,7 @@ package graph
 import (
 	"github.com/tfconform/conform/impl/function"
 	"github.com/tfconform/conform/impl/internal/names"
+	"github.com/tfconform/conform/internal/core/flow"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
@@ -39,7 +40,7 @@ type node struct {
 	controls  int32 // in edges
 	outputs   int32 // in types; the entry before is the control output's
 	values    int32
-	class     Class
+	class     flow.Class
 	isCustom  bool
 	isInList  bool // an argument that is one of several of its name
 	attrs     attrForm
@@ -70,7 +71,7 @@ func (g *Graph) Node(id ID) Node { return Node{g, id} }
 func (g *Graph) Order() []ID { return g.order }
 
 // Has reports whether any node is of class c.
-func (g *Graph) Has(c Class) bool { return g.classes&(1<<c) != 0 }
+func (g *Graph) Has(c flow.Class) bool { return g.classes&(1<<c) != 0 }
 
 // Find returns the named node, or NotFound.
 func (g *Graph) Find(name string) (Node, error) {
@@ -125,7 +126,7 @@ func (n Node) Name() string { return n.g.names.Name(n.ID) }
 func (n Node) Op() string { return n.data().signature.Def.GetName() }
 
 // Class returns the node's part in control flow.
-func (n Node) Class() Class { return n.data().class }
+func (n Node) Class() flow.Class { return n.data().class }
 
 // IsStateful reports whether the node's op is declared to have effects.
 func (n Node) IsStateful() bool { return n.data().signature.Def.GetIsStateful() }
@@ -148,7 +149,7 @@ func (n Node) OutputTypes() []spec.DType { return n.g.types[n.data().outputs : n
 // Attr returns an attr's value, with defaults and placeholders filled in, or nil.
 func (n Node) Attr(name string) *pb.AttrValue {
 	d := n.data()
-	if d.class == Argument {
+	if d.class == flow.Argument {
 		return n.Attrs()[name]
 	}
 	if at := d.signature.AttrPosition(name); at != ops.None {
@@ -162,7 +163,7 @@ func (n Node) Attr(name string) *pb.AttrValue {
 // Attrs returns every attr as Attr does.
 func (n Node) Attrs() pb.Attrs {
 	d := n.data()
-	if d.class == Argument {
+	if d.class == flow.Argument {
 		return positionAttrs(n.OutputTypes()[0], int(n.ID))
 	}
 	if !d.attrs.areFilledIn {

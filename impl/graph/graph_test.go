@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/tfconform/conform/impl/graph"
+	"github.com/tfconform/conform/internal/core/flow"
 	"github.com/tfconform/conform/internal/graphtext"
 	"github.com/tfconform/conform/spec"
 )
@@ -65,7 +66,7 @@ func TestScheduleKeepsALoopTogether(t *testing.T) {
 	}
 	var steps []string
 	for _, step := range schedule.Steps {
-		if step.Kind == graph.Visit {
+		if step.Kind == flow.Visit {
 			steps = append(steps, g.Node(step.ID).Name())
 		} else {
 			steps = append(steps, "|")

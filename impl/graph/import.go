@@ -2,8 +2,8 @@ package graph
 
 import (
 	"github.com/tfconform/conform/impl/function"
+	"github.com/tfconform/conform/internal/core/guard"
 	"github.com/tfconform/conform/spec"
-	"github.com/tfconform/conform/spec/limits"
 	"github.com/tfconform/conform/spec/pb"
 )
 
@@ -13,7 +13,7 @@ import (
 func Import(def *pb.GraphDef) (*Graph, error) { return importGraph(def, false) }
 
 func importGraph(def *pb.GraphDef, takesCustomOps bool) (*Graph, error) {
-	if err := limits.CheckSize(def); err != nil {
+	if err := guard.CheckSize(def); err != nil {
 		return nil, err
 	}
 	library, err := function.NewLibrary(def.GetLibrary())

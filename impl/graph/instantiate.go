@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/tfconform/conform/impl/function"
+	"github.com/tfconform/conform/internal/core/flow"
+	"github.com/tfconform/conform/internal/core/guard"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/limits"
 	"github.com/tfconform/conform/spec/ops"
@@ -64,7 +66,7 @@ func (b *Body) build(library *function.Library, f *function.Function, attrs pb.A
 		return spec.LimitErrorf("its attrs name more than %d functions", maxAttrFunctions)
 	}
 	if spare < maxAttrFunctions {
-		if err := limits.CheckAttrs(attrs); err != nil {
+		if err := guard.CheckAttrs(attrs); err != nil {
 			return err
 		}
 	}
@@ -156,7 +158,7 @@ func (b *Body) declareArguments() (err error) {
 		}
 		for k, dtype := range b.ArgTypes[first:] {
 			name := elementName(arg.Name, k, count)
-			err := b.begin(name, node{signature: argOp, class: Argument, isInList: count > 1})
+			err := b.begin(name, node{signature: argOp, class: flow.Argument, isInList: count > 1})
 			b.types = append(b.types, dtype)
 			if err = cmp.Or(err, b.checkEndpoints()); err != nil {
 				return spec.AtNode(name, err)
@@ -168,7 +170,7 @@ func (b *Body) declareArguments() (err error) {
 
 // argument returns the nodes of the named argument, or none.
 func (b *Body) argument(name string) span {
-	if id, ok := b.names.Find(name); ok && b.nodes[id].class == Argument && !b.nodes[id].isInList {
+	if id, ok := b.names.Find(name); ok && b.nodes[id].class == flow.Argument && !b.nodes[id].isInList {
 		return span{int(id), 1}
 	}
 	return b.lists[name]
@@ -198,7 +200,7 @@ func (b *Body) resolveInput(input string) (Endpoint, int, error) {
 	var all span
 	if isOutput {
 		var ok bool
-		if id, ok = b.names.Find(name); ok && b.nodes[id].class != Argument {
+		if id, ok = b.names.Find(name); ok && b.nodes[id].class != flow.Argument {
 			all = b.outputSpan(id, output)
 		}
 	} else if all = b.argument(name); all.count > 0 {
@@ -232,7 +234,7 @@ func (g *Graph) outputSpan(id ID, name string) span {
 
 // following returns the next tensor of the list that e is in.
 func (g *Graph) following(e Endpoint) Endpoint {
-	if g.nodes[e.Node].class == Argument {
+	if g.nodes[e.Node].class == flow.Argument {
 		return Endpoint{e.Node + 1, 0}
 	}
 	return Endpoint{e.Node, e.Port + 1}

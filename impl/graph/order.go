@@ -1,6 +1,9 @@
 package graph
 
-import "github.com/tfconform/conform/spec"
+import (
+	"github.com/tfconform/conform/internal/core/flow"
+	"github.com/tfconform/conform/spec"
+)
 
 // noVertex is a dependency to pass over.
 const noVertex = -1
@@ -40,7 +43,7 @@ func sortTopologically(vertices int, dependency func(v, i int32) (int32, bool), 
 }
 
 func (g *Graph) isBackEdge(from, to ID) bool {
-	return g.nodes[to].class == Merge && g.nodes[from].class == NextIteration
+	return g.nodes[to].class == flow.Merge && g.nodes[from].class == flow.NextIteration
 }
 
 // isInOrder reports whether the nodes need no sorting, as those of most writers do not.

@@ -3,6 +3,7 @@ package graph
 import (
 	"fmt"
 
+	"github.com/tfconform/conform/internal/core/flow"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -11,27 +12,11 @@ import (
 // a loop's steps is one iteration. An Enter comes before its loop's Begin, and
 // an Exit before the End.
 type Schedule struct {
-	Steps  []Step
+	Steps  []flow.Step
 	Frames []Frame // the first is the root
 
 	frameOf []int32 // by node: where its outputs arrive; nil if there is no loop
 }
-
-// A Step visits a node, or begins or ends a frame.
-type Step struct {
-	Kind StepKind
-	ID   int32 // of the node or the frame
-}
-
-// A StepKind says what a Step does.
-type StepKind uint8
-
-// The kinds of step.
-const (
-	Visit StepKind = iota
-	Begin
-	End
-)
 
 // A Frame is one loop, or the root.
 type Frame struct {
@@ -105,10 +90,10 @@ func (s *Schedule) CheckOutermost(n Node) error {
 }
 
 func (g *Graph) schedule(order []ID, cut []bool) (*Schedule, error) {
-	s := &Schedule{Frames: make([]Frame, 1), Steps: make([]Step, 0, len(order))}
-	if !g.Has(Enter) && !g.Has(Exit) && !g.Has(NextIteration) {
+	s := &Schedule{Frames: make([]Frame, 1), Steps: make([]flow.Step, 0, len(order))}
+	if !g.Has(flow.Enter) && !g.Has(flow.Exit) && !g.Has(flow.NextIteration) {
 		for _, id := range order {
-			s.Steps = append(s.Steps, Step{Visit, id})
+			s.Steps = append(s.Steps, flow.Step{Kind: flow.Visit, ID: id})
 		}
 		return s, nil
 	}

@@ -7,8 +7,8 @@ import (
 	"sync"
 
 	"github.com/tfconform/conform/impl/graph"
+	"github.com/tfconform/conform/internal/core/guard"
 	"github.com/tfconform/conform/spec"
-	"github.com/tfconform/conform/spec/limits"
 )
 
 // A Kernel computes one node whose inputs are all live. It must set every output,
@@ -33,7 +33,7 @@ type Step struct {
 	Depth int
 	// Memory is the run's meter, for a kernel that allocates more than its outputs. It
 	// may be nil, and only the kernel's own goroutine may use it.
-	Memory *limits.Meter
+	Memory *guard.Meter
 	// OnWait, unless it is nil, is called when the kernel can do nothing but wait for a Send.
 	OnWait func()
 }

@@ -4,16 +4,16 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/tfconform/conform/impl/graph"
+	"github.com/tfconform/conform/internal/core/flow"
 	"github.com/tfconform/conform/spec"
 )
 
 // lower writes the nodes that replace s. Inputs are its data and control inputs.
 func (w *writer) lower(s *site, p place, inputs []string) {
 	switch s.node.Class() {
-	case graph.If, graph.Case:
+	case flow.If, flow.Case:
 		w.lowerBranches(s, p, inputs)
-	case graph.While:
+	case flow.While:
 		w.lowerWhile(s, p, inputs)
 	default:
 		w.call(s.callees[0], p, inputs)
@@ -22,7 +22,7 @@ func (w *writer) lower(s *site, p place, inputs []string) {
 
 func (w *writer) lowerBranches(s *site, p place, inputs []string) {
 	argTypes, outTypes := s.callees[0].body.ArgTypes, s.node.OutputTypes()
-	selectorType, isIf := spec.Int32, s.node.Class() == graph.If
+	selectorType, isIf := spec.Int32, s.node.Class() == flow.If
 	if isIf {
 		selectorType = s.node.Attr("Tcond").GetType()
 	}

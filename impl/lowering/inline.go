@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tfconform/conform/impl/graph"
+	"github.com/tfconform/conform/internal/core/flow"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -19,7 +20,7 @@ func (w *writer) call(f callee, p place, inputs []string) string {
 	in := inliner{writer: w, template: f.template, at: p, names: make([]string, f.body.Len())}
 	in.gate = w.gather(p.scope+"inputs", p.device, f.body.ArgTypes, inputs)
 	for _, step := range f.schedule.Steps {
-		if step.Kind == graph.Visit && f.body.Node(step.ID).Class() != graph.Argument {
+		if step.Kind == flow.Visit && f.body.Node(step.ID).Class() != flow.Argument {
 			in.copyNode(f.body.Node(step.ID))
 		}
 	}
@@ -47,7 +48,7 @@ func (in *inliner) name(id graph.ID) string {
 
 func (in *inliner) tensor(e graph.Endpoint) string {
 	switch {
-	case in.body.Node(e.Node).Class() != graph.Argument:
+	case in.body.Node(e.Node).Class() != flow.Argument:
 		return spec.TensorName(in.name(e.Node), int(e.Port))
 	case e.Port == spec.ControlPort:
 		return "^" + in.gate
@@ -67,7 +68,7 @@ func (in *inliner) copyNode(n graph.Node) {
 	switch s := in.sites[n.ID]; {
 	case s != nil:
 		in.lower(s, in.place(name, in.template.marker, device), inputs)
-	case n.Class() == graph.ControlTrigger:
+	case n.Class() == flow.ControlTrigger:
 		// A trigger is live whatever its inputs, but a dead call must not run.
 		trigger := in.add(name+in.template.marker+"trigger", n.Op(), device, in.attrs[n.ID], inputs...)
 		in.add(name, "NoOp", device, nil, "^"+trigger, "^"+in.gateIn(in.schedule.FrameOf(n.ID)))
@@ -108,11 +109,11 @@ func (in *inliner) gateIn(id int32) string {
 func (in *inliner) renameInAttrs(n graph.Node) pb.Attrs {
 	attrs := in.attrs[n.ID]
 	colocation := attrs["_class"].GetList().GetS()
-	if n.Class() != graph.Enter && len(colocation) == 0 {
+	if n.Class() != flow.Enter && len(colocation) == 0 {
 		return attrs
 	}
 	attrs = maps.Clone(attrs)
-	if n.Class() == graph.Enter {
+	if n.Class() == flow.Enter {
 		attrs["frame_name"] = pb.StringAttr(in.rename(string(attrs["frame_name"].GetS())))
 	}
 	if len(colocation) > 0 {
@@ -140,7 +141,7 @@ func (in *inliner) outputs() []string {
 		inputs = append(inputs, in.tensor(graph.Endpoint{Node: id, Port: spec.ControlPort}))
 	}
 	// An effect on a side that the body did not take is dead, yet the call is not.
-	if len(in.effects) > 0 && (in.body.Has(graph.Switch) || in.body.Has(graph.SwitchN) || in.body.Has(graph.Recv)) {
+	if len(in.effects) > 0 && (in.body.Has(flow.Switch) || in.body.Has(flow.SwitchN) || in.body.Has(flow.Recv)) {
 		trigger := in.add(in.at.scope+"effects", "ControlTrigger", in.at.device, nil, inputs[results:]...)
 		inputs = append(inputs[:results:results], "^"+trigger)
 	}

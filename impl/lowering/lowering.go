@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/tfconform/conform/impl/graph"
+	"github.com/tfconform/conform/internal/core/flow"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/limits"
 	"github.com/tfconform/conform/spec/pb"
@@ -82,7 +83,7 @@ func markerFor(g *graph.Graph) string {
 	for id := range graph.ID(g.Len()) {
 		n := g.Node(id)
 		frame := ""
-		if n.Class() == graph.Enter {
+		if n.Class() == flow.Enter {
 			frame = string(n.Attr("frame_name").GetS())
 		}
 		for strings.Contains(n.Name(), marker) || strings.Contains(frame, marker) {

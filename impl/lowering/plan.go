@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfconform/conform/impl/function"
 	"github.com/tfconform/conform/impl/graph"
+	"github.com/tfconform/conform/internal/core/flow"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/limits"
 	"github.com/tfconform/conform/spec/pb"
@@ -48,7 +49,7 @@ func (s *site) size() int {
 	for _, c := range s.callees {
 		size += c.size + 3
 	}
-	if class := s.node.Class(); class != graph.DirectCall && class != graph.PartitionedCall {
+	if class := s.node.Class(); class != flow.DirectCall && class != flow.PartitionedCall {
 		size += 4 + len(s.callees) + 3*(len(s.node.Inputs())+len(s.node.OutputTypes()))
 	}
 	return size
@@ -70,7 +71,7 @@ func (p *planner) planSite(n graph.Node) (*site, error) {
 	if !p.selects(n) {
 		return nil, nil
 	}
-	if n.Class() == graph.While && n.Attr("parallel_iterations").GetI() < 1 {
+	if n.Class() == flow.While && n.Attr("parallel_iterations").GetI() < 1 {
 		return nil, n.Errorf(spec.InvalidArgument, "parallel_iterations must be at least 1")
 	}
 	s := &site{node: n}
@@ -102,12 +103,12 @@ func (p *planner) blame(n graph.Node, err error) error {
 }
 
 func isCall(n graph.Node) bool {
-	return n.Class() == graph.DirectCall || n.Class() == graph.PartitionedCall
+	return n.Class() == flow.DirectCall || n.Class() == flow.PartitionedCall
 }
 
 func (p *planner) selects(n graph.Node) bool {
 	switch {
-	case !n.Class().IsFunctional(), n.Class() == graph.Gradient:
+	case !n.Class().IsFunctional(), n.Class() == flow.Gradient:
 		return false
 	case len(n.Attr("_tpu_replicate").GetS()) > 0, len(n.Attr("_xla_compile_id").GetS()) > 0, n.Attr("_XlaMustCompile").GetB():
 		return false
@@ -190,7 +191,7 @@ func (p *planner) planBody(t *template) (err error) {
 	t.sites, t.attrs = make([]*site, t.body.Len()), make([]pb.Attrs, t.body.Len())
 	size := 0
 	for _, step := range t.schedule.Steps {
-		if step.Kind != graph.Visit || t.body.Node(step.ID).Class() == graph.Argument {
+		if step.Kind != flow.Visit || t.body.Node(step.ID).Class() == flow.Argument {
 			continue
 		}
 		n := t.body.Node(step.ID)

@@ -80,12 +80,12 @@ var loweringFaults = []Mutant{
 	{
 		Name: "nested-nodes-not-lowered", KilledBy: []string{"lowering.preserves-results"},
 		File: "impl/lowering/inline.go",
-		Old:  "case s != nil:", New: "case s != nil && n.Class() != graph.Case:",
+		Old:  "case s != nil:", New: "case s != nil && n.Class() != flow.Case:",
 	},
 	{
 		Name: "outermost-calls-lowered-one-level-a-time", KilledBy: []string{"lowering.is-idempotent"},
 		File: "impl/lowering/inline.go",
-		Old:  "case s != nil:", New: "case s != nil && n.Class() != graph.DirectCall:",
+		Old:  "case s != nil:", New: "case s != nil && n.Class() != flow.DirectCall:",
 	},
 	{
 		Name: "inputless-body-nodes-not-gated", KilledBy: []string{"lowering.output-is-well-formed", "lowering.preserves-results"},
@@ -153,7 +153,7 @@ var deadnessFaults = []Mutant{
 	{
 		Name: "two-way-switchn-taken-for-switch", KilledBy: []string{"deadness.conservative"},
 		File: "impl/deadness/deadness.go",
-		Old:  "case graph.SwitchN:", New: "case graph.SwitchN:\nif len(n.OutputTypes()) == 2 {\nreturn n.Errorf(spec.InvalidArgument, \"the predicate is no bool\")\n}",
+		Old:  "case flow.SwitchN:", New: "case flow.SwitchN:\nif len(n.OutputTypes()) == 2 {\nreturn n.Errorf(spec.InvalidArgument, \"the predicate is no bool\")\n}",
 	},
 	{
 		Name: "two-back-edges-abort", KilledBy: []string{"deadness.survives-ill-formed-graphs"},

@@ -34,7 +34,7 @@ var gradientFaults = []Mutant{
 	{
 		Name: "built-in-gradient-beats-the-library", KilledBy: []string{"gradient.library-gradient-wins"},
 		File: "impl/gradient/symbolic.go",
-		Old:  "graph.DirectCall, named(s.body.Library, ref) != nil:", New: "graph.DirectCall:",
+		Old:  "flow.DirectCall, named(s.body.Library, ref) != nil:", New: "flow.DirectCall:",
 	},
 	{
 		Name: "fused-gradient-is-constant-in-its-output", KilledBy: []string{"gradient.second-order", "gradient.registered-function-differentiates"},

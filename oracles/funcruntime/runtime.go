@@ -11,6 +11,7 @@ import (
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
 	"github.com/tfconform/conform/internal/core/fail"
+	"github.com/tfconform/conform/internal/core/payload"
 	"github.com/tfconform/conform/internal/core/repro"
 	"github.com/tfconform/conform/internal/families/funcruntime"
 	"github.com/tfconform/conform/oracles/internal/judge"
@@ -168,7 +169,7 @@ func relayCase(relay funcruntime.Relay) (*corpus.Case, bool) {
 func holdsScript(c *corpus.Case) bool {
 	scripts, wants := corpus.MessagesOf[*protocol.RuntimeScript](c), corpus.MessagesOf[*protocol.RuntimeTrace](c)
 	return len(scripts) == 1 && len(wants) == 1 && len(scripts[0].Calls) == len(wants[0].Results) &&
-		spec.CheckScript(scripts[0]) == nil
+		payload.CheckScript(scripts[0]) == nil
 }
 
 func checkScript(ctx context.Context, s *property.Subject, c *corpus.Case) property.Outcome {

@@ -12,6 +12,7 @@ import (
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/internal/core/arith"
 	"github.com/tfconform/conform/internal/core/fail"
+	"github.com/tfconform/conform/internal/core/payload"
 	"github.com/tfconform/conform/internal/core/repro"
 	"github.com/tfconform/conform/internal/families/gradient"
 	"github.com/tfconform/conform/internal/families/op"
@@ -66,7 +67,7 @@ func tapeCall(p gradient.Point) *protocol.TapeCall {
 }
 
 func tapeTensors(tensors []spec.Tensor) *protocol.TapeTensors {
-	return &protocol.TapeTensors{Tensors: spec.TensorProtos(tensors)}
+	return &protocol.TapeTensors{Tensors: payload.TensorProtos(tensors)}
 }
 
 // tapeBounds holds each bound as a vector of float64.
@@ -81,12 +82,12 @@ func tapeBounds(bounds []spec.Bound) *protocol.TapeTensors {
 // TapeAnswer returns the gradients that a case of a tape wants, as the Want and Bounds of a case.
 func TapeAnswer(c *corpus.Case) (*corpus.Case, error) {
 	lists := corpus.MessagesOf[*protocol.TapeTensors](c)
-	want, err := spec.TensorsFromProtos(lists[1].Tensors)
+	want, err := payload.TensorsFromProtos(lists[1].Tensors)
 	answer := &corpus.Case{Want: want}
 	if err != nil || len(lists) == 2 {
 		return answer, err
 	}
-	bounds, err := spec.TensorsFromProtos(lists[2].Tensors)
+	bounds, err := payload.TensorsFromProtos(lists[2].Tensors)
 	if err != nil {
 		return nil, err
 	}

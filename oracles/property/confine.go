@@ -11,10 +11,10 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/core/guard"
 	"github.com/tfconform/conform/internal/core/optable"
 	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/spec"
-	"github.com/tfconform/conform/spec/limits"
 	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
 	"github.com/tfconform/conform/spec/protocol"
@@ -63,7 +63,7 @@ func Confine(s *Subject, c *corpus.Case) (*Subject, *corpus.Case, error) {
 		return s, c, nil
 	}
 	functions := subgraph.Functions(c.Graph.Library)
-	return s, c, limits.CheckCalls(c.Graph.Node, func(name string) *pb.FunctionDef { return functions[name] })
+	return s, c, guard.CheckCalls(c.Graph.Node, func(name string) *pb.FunctionDef { return functions[name] })
 }
 
 // declining returns s, and the subject that it is held against, unable to execute.

@@ -1,7 +1,6 @@
 package limits
 
 import (
-	"fmt"
 	"sync"
 	"sync/atomic"
 )
@@ -37,16 +36,6 @@ func NewWatch() Watch { return Watch{lastPassed.Load()} }
 func (w Watch) Passed() error {
 	if latest := lastPassed.Load(); latest != w.before {
 		return *latest
-	}
-	return nil
-}
-
-// CheckRoomForCases returns an ErrPassed if Elements is too low to generate cases. The
-// generators compute with tensors, and have no way to fail.
-func CheckRoomForCases() error {
-	const needed = 4096
-	if err := Elements.Check(needed); err != nil {
-		return fmt.Errorf("%w; generated cases need %d", err, needed)
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/tfconform/conform/impl/funcruntime"
 	"github.com/tfconform/conform/impl/function"
 	"github.com/tfconform/conform/impl/kernels"
+	"github.com/tfconform/conform/internal/core/payload"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/protocol"
 )
@@ -69,11 +70,11 @@ func Play(ctx context.Context, script *protocol.RuntimeScript, start StartWorker
 }
 
 func newPlayer(script *protocol.RuntimeScript, start StartWorkers) (*player, error) {
-	if err := spec.CheckScript(script); err != nil {
+	if err := payload.CheckScript(script); err != nil {
 		return nil, err
 	}
 	p := &player{
-		script: script, devices: spec.ScriptDevices(script), overlays: make([]*function.Library, 1+len(script.Overlays)),
+		script: script, devices: payload.ScriptDevices(script), overlays: make([]*function.Library, 1+len(script.Overlays)),
 		handles: map[uint32]funcruntime.Handle{}, signal: make(chan struct{}, 1),
 	}
 	config := funcruntime.Config{
@@ -186,7 +187,7 @@ func (p *player) transfer(ctx context.Context, call *protocol.RuntimeCall_Transf
 	key := kernels.Key{From: p.devices[0], To: p.devices[p.script.Devices-1], Name: call.TensorName}
 	if call.Value == nil {
 		value, err := p.rendezvous.Recv(ctx, key)
-		result.Values = spec.TensorProtos([]spec.Tensor{value})
+		result.Values = payload.TensorProtos([]spec.Tensor{value})
 		return err
 	}
 	value, err := spec.TensorFromProto(call.Value)
@@ -197,7 +198,7 @@ func (p *player) transfer(ctx context.Context, call *protocol.RuntimeCall_Transf
 }
 
 func computeKernel(ctx context.Context, r *funcruntime.Runtime, call *protocol.RuntimeCall_Kernel, result *protocol.RuntimeResult) error {
-	inputs, err := spec.TensorsFromProtos(call.Inputs)
+	inputs, err := payload.TensorsFromProtos(call.Inputs)
 	if err != nil {
 		return err
 	}
@@ -208,7 +209,7 @@ func computeKernel(ctx context.Context, r *funcruntime.Runtime, call *protocol.R
 	for range call.Rounds {
 		round, outputs := &protocol.RuntimeResult{}, make([]spec.Tensor, len(kernel.OutputTypes))
 		record(round, kernel.Compute(&kernels.Step{Context: ctx}, inputs, outputs))
-		round.Values, result.Rounds = spec.TensorProtos(outputs), append(result.Rounds, round)
+		round.Values, result.Rounds = payload.TensorProtos(outputs), append(result.Rounds, round)
 	}
 	return nil
 }

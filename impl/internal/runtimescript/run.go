@@ -11,6 +11,7 @@ import (
 	"github.com/tfconform/conform/impl/function"
 	"github.com/tfconform/conform/impl/graph"
 	"github.com/tfconform/conform/impl/kernels"
+	"github.com/tfconform/conform/internal/core/payload"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/protocol"
 )
@@ -39,7 +40,7 @@ func (r *run) wait() { <-r.finished }
 func (r *run) report() {
 	r.cancel()
 	record(r.result, r.err)
-	r.result.Values, r.result.Callbacks, r.result.UsedRunner = spec.TensorProtos(r.values), r.callbacks.Load(), r.usedRunner.Load()
+	r.result.Values, r.result.Callbacks, r.result.UsedRunner = payload.TensorProtos(r.values), r.callbacks.Load(), r.usedRunner.Load()
 	for _, n := range r.stats.Nodes() {
 		r.result.Executed = append(r.result.Executed, n.Node)
 	}
@@ -50,7 +51,7 @@ func (p *player) run(ctx context.Context, on *funcruntime.Runtime, h funcruntime
 	if ctx, r.cancel = context.WithCancel(ctx); call.Interrupt == protocol.RuntimeCall_Run_CANCEL_FIRST {
 		r.cancel()
 	}
-	switch args, err := spec.TensorsFromProtos(call.Args); {
+	switch args, err := payload.TensorsFromProtos(call.Args); {
 	case err != nil:
 		r.done(nil, err)
 	case len(call.FrameResults) == 0:
@@ -156,7 +157,7 @@ func (p *player) race(ctx context.Context, on *funcruntime.Runtime, call *protoc
 
 // createProbe is the custom kernel creator that runtime.proto describes.
 func (p *player) createProbe(r *funcruntime.Runtime, n graph.Node) (kernels.Kernel, error) {
-	kind, device := n.Attr(spec.ProbeAttr), r.Device().Name
+	kind, device := n.Attr(payload.ProbeAttr), r.Device().Name
 	if kind == nil {
 		return nil, nil
 	}
@@ -167,7 +168,7 @@ func (p *player) createProbe(r *funcruntime.Runtime, n graph.Node) (kernels.Kern
 		measure = func(*kernels.Step) int64 { return count.Add(1) - 1 }
 	case "step_count":
 		measure = func(step *kernels.Step) int64 {
-			return step.Container.LoadOrStore(spec.ProbeAttr, device, new(atomic.Int64)).(*atomic.Int64).Add(1) - 1
+			return step.Container.LoadOrStore(payload.ProbeAttr, device, new(atomic.Int64)).(*atomic.Int64).Add(1) - 1
 		}
 	case "step_id":
 		measure = func(step *kernels.Step) int64 { return step.ID }

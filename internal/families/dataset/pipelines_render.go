@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tfconform/conform/internal/core/payload"
 	"github.com/tfconform/conform/internal/families/internal/build"
 	"github.com/tfconform/conform/internal/families/internal/lists"
 	"github.com/tfconform/conform/spec"
@@ -240,7 +241,7 @@ func (c ElementCall) Iteration() *protocol.ElementIteration {
 	}
 	return &protocol.ElementIteration{
 		Library: library, Function: &pb.NameAttrList{Name: f.def.Signature.Name},
-		Element: spec.TensorProtos(c.Element), Captured: lists.Map(c.Function.Captured, func(q Quantity) *pb.TensorProto { return q.Literal.Proto() }),
+		Element: payload.TensorProtos(c.Element), Captured: lists.Map(c.Function.Captured, func(q Quantity) *pb.TensorProto { return q.Literal.Proto() }),
 		ThreadIndex: c.ThreadIndex, Prefix: c.Prefix, Reads: uint32(c.Reads),
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tfconform/conform/internal/core/payload"
 	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/internal/families/internal/build"
 	"github.com/tfconform/conform/internal/families/internal/lists"
@@ -59,7 +60,7 @@ func (b scalarBody) assert(condition string) string {
 }
 
 func (b scalarBody) probe(kind string) string {
-	return b.node("probe", "Neg", pb.Attrs{spec.ProbeAttr: pb.StringAttr(kind)}, "x")
+	return b.node("probe", "Neg", pb.Attrs{payload.ProbeAttr: pb.StringAttr(kind)}, "x")
 }
 
 func (b scalarBody) variable() string {

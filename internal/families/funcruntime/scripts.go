@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"pgregory.net/rapid"
 
+	"github.com/tfconform/conform/internal/core/payload"
 	"github.com/tfconform/conform/internal/families/internal/build"
 	"github.com/tfconform/conform/internal/families/internal/dice"
 	"github.com/tfconform/conform/internal/families/internal/lists"
@@ -117,7 +118,7 @@ func (f Focus) Scripts(steering.Settings) *rapid.Generator[Calls] {
 		script := &protocol.RuntimeScript{
 			Devices: max(1, f.Devices), Workers: f.Workers, GraphDefVersion: int32(d.Between(1000, 1007)), Probes: !f.WithoutProbes || !d.OneIn(4),
 		}
-		w := &scriptWriter{Dice: d, focus: f, script: script, devices: spec.ScriptDevices(script)}
+		w := &scriptWriter{Dice: d, focus: f, script: script, devices: payload.ScriptDevices(script)}
 		// Few functions to a script, so that its calls meet.
 		for range 2 {
 			w.functions = append(w.functions, dice.Pick(d, f.Functions...))
@@ -307,7 +308,7 @@ func (w *scriptWriter) kernel() *protocol.RuntimeCall_Kernel {
 	node := &pb.NodeDef{Name: "node", Op: dice.Pick(w.Dice, "Neg", "Neg", "Neg", "Scale", "NestedScale", "Triangle", "FailIfNegative", "Missing"), Input: []string{"x"}}
 	if node.Op == "Neg" {
 		if node.Attr = (pb.Attrs{"T": build.Int64Attr}); !w.OneIn(4) {
-			node.Attr[spec.ProbeAttr] = pb.StringAttr(dice.Pick(w.Dice, "count", "device", "unknown"))
+			node.Attr[payload.ProbeAttr] = pb.StringAttr(dice.Pick(w.Dice, "count", "device", "unknown"))
 		}
 	}
 	return &protocol.RuntimeCall_Kernel{Node: node, Inputs: []*pb.TensorProto{w.scalar()}, Rounds: uint32(w.Between(1, 2))}

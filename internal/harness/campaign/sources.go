@@ -43,7 +43,7 @@ func Sources(dirs []string, log io.Writer) (sources []spec.Run, err error) {
 func sourcesUnder(dir string, log io.Writer) (sources []spec.Run, err error) {
 	warn := func(text string) { fmt.Fprintln(log, "warning:", shell.Printable(text)) }
 	use := func(name string, run spec.Run) {
-		if oracles.CanMutate(run) {
+		if canMutate(run) {
 			sources = append(sources, run)
 		} else {
 			warn(name + " is not used, since the model answers none of its variations exactly")
@@ -77,4 +77,15 @@ func sourcesUnder(dir string, log io.Writer) (sources []spec.Run, err error) {
 		return nil
 	})
 	return sources, err
+}
+
+// canMutate reports whether the model can answer some variations of a run.
+func canMutate(run spec.Run) bool {
+	mutations := oracles.Lookup("execution.matches-model").Mutations([]spec.Run{run})
+	for seed := range 100 {
+		if _, decided := mutations.Example(seed).Case(); decided {
+			return true
+		}
+	}
+	return false
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/impl/executor"
 	"github.com/tfconform/conform/impl/graph"
+	"github.com/tfconform/conform/internal/core/flow"
 	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
@@ -95,13 +96,13 @@ func ends(g *graph.Graph) ([]string, error) {
 	fetches := []string{}
 	for id := range graph.ID(g.Len()) {
 		n := g.Node(id)
-		if class := n.Class(); schedule.FrameOf(id) != 0 || n.Op() == "Placeholder" || class == graph.Switch || class == graph.SwitchN {
+		if class := n.Class(); schedule.FrameOf(id) != 0 || n.Op() == "Placeholder" || class == flow.Switch || class == flow.SwitchN {
 			continue
 		}
 		for port, dtype := range n.OutputTypes() {
 			// The flow of an array is a float without meaning.
 			isFlow := dtype == spec.Float32 && isArrayFlow(n, port)
-			if isPlain(dtype) && !isRead[g.Index(graph.Endpoint{Node: id, Port: int32(port)})] && (n.Class() != graph.Merge || port == 0) && !isFlow {
+			if isPlain(dtype) && !isRead[g.Index(graph.Endpoint{Node: id, Port: int32(port)})] && (n.Class() != flow.Merge || port == 0) && !isFlow {
 				fetches = append(fetches, fmt.Sprintf("%s:%d", n.Name(), port))
 			}
 		}
@@ -134,7 +135,7 @@ func prune(g imported, run spec.Run) (imported, spec.Run, error) {
 	}
 	needed := make([]*pb.NodeDef, g.Len())
 	for _, step := range schedule.Steps {
-		if step.Kind == graph.Visit {
+		if step.Kind == flow.Visit {
 			needed[step.ID] = g.def.Node[step.ID]
 		}
 	}
@@ -175,7 +176,7 @@ func (a answerer) steadyPart(g imported, run spec.Run, want []spec.Tensor, mayRo
 			try(g.Graph, j, (*spread).allow)
 		}
 	}
-	if err == nil && (g.Has(graph.Merge) || g.Library.HasOp(func(op string) bool { return op == "Merge" })) {
+	if err == nil && (g.Has(flow.Merge) || g.Library.HasOp(func(op string) bool { return op == "Merge" })) {
 		var mirrored imported
 		mirrored, err = importGraph(editNodes(g.def, withMergeReversed))
 		try(mirrored.Graph, jitter{}, (*spread).require)

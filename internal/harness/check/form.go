@@ -14,6 +14,7 @@ import (
 	"github.com/tfconform/conform/impl/graph"
 	"github.com/tfconform/conform/impl/lowering"
 	"github.com/tfconform/conform/internal/core/fail"
+	"github.com/tfconform/conform/internal/core/flow"
 	loweringoracle "github.com/tfconform/conform/oracles/lowering"
 	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
@@ -123,12 +124,12 @@ func (c *checker) compareLowered(original, lowered imported) property.Outcome {
 }
 
 func mayStay(g imported, n graph.Node) bool {
-	return n.Class() >= graph.PartitionedCall && loweringoracle.MayStayACall(g.Library.Find(n.Callees()[0].GetName()).Def)
+	return n.Class() >= flow.PartitionedCall && loweringoracle.MayStayACall(g.Library.Find(n.Callees()[0].GetName()).Def)
 }
 
 // declaredOp returns n's op as a Description names it.
 func declaredOp(n graph.Node) string {
-	if n.Class() == graph.DirectCall {
+	if n.Class() == flow.DirectCall {
 		return spec.DirectCall
 	}
 	return n.Op()

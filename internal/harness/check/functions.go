@@ -12,6 +12,7 @@ import (
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/impl/function"
 	"github.com/tfconform/conform/impl/graph"
+	"github.com/tfconform/conform/internal/core/flow"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
@@ -139,7 +140,7 @@ func (q *instantiations) addMentioned(g *graph.Graph) {
 
 // functionsOf is Callees for any node, such as a dataset's.
 func functionsOf(n graph.Node) (refs []*pb.NameAttrList) {
-	if n.Class() != graph.Ordinary {
+	if n.Class() != flow.Ordinary {
 		return n.Callees()
 	}
 	for name, value := range n.Def().GetAttr() {

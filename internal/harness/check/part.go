@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/tfconform/conform/impl/graph"
+	"github.com/tfconform/conform/internal/core/flow"
 	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
@@ -52,7 +53,7 @@ func newPartBuilder(g imported) *partBuilder {
 
 func (b *partBuilder) inOrder(yield func(graph.Node) bool) {
 	for _, step := range b.schedule.Steps {
-		if step.Kind == graph.Visit && !yield(b.Node(step.ID)) {
+		if step.Kind == flow.Visit && !yield(b.Node(step.ID)) {
 			return
 		}
 	}
@@ -101,7 +102,7 @@ func (b *partBuilder) fateOf(n graph.Node, obstacles []string, sweeps int) fate 
 		return dropped
 	}
 	switch {
-	case inLoop && n.Class() != graph.Enter && !slices.ContainsFunc(n.Edges(), func(e graph.Endpoint) bool { return b.fates[e.Node] != dropped }):
+	case inLoop && n.Class() != flow.Enter && !slices.ContainsFunc(n.Edges(), func(e graph.Endpoint) bool { return b.fates[e.Node] != dropped }):
 		return dropped
 	case obstacles[n.ID] != "" && isFlow(n):
 		return dropped
@@ -150,7 +151,7 @@ func (b *partBuilder) addGate(n graph.Node) {
 		}
 		name := source.Name()
 		// The control output of a Switch is live on either side.
-		if class := source.Class(); e.Port != spec.ControlPort && (class == graph.Switch || class == graph.SwitchN) {
+		if class := source.Class(); e.Port != spec.ControlPort && (class == flow.Switch || class == flow.SwitchN) {
 			name = b.add(identity(b.freshName(n.Name()+"/side"+strconv.Itoa(i)), spec.BaseDType(b.TypeOf(e)), spec.TensorName(name, int(e.Port))))
 		}
 		gate.Input = append(gate.Input, "^"+name)

@@ -10,6 +10,7 @@ import (
 	"github.com/tfconform/conform/impl/graph"
 	"github.com/tfconform/conform/impl/kernels"
 	"github.com/tfconform/conform/internal/core/arith"
+	"github.com/tfconform/conform/internal/core/flow"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -61,7 +62,7 @@ func (p *probe) createKernel(n graph.Node) (kernels.Kernel, error) {
 
 // kernelOf returns nil for the ops that the executor itself takes care of.
 func kernelOf(n graph.Node) (kernels.Kernel, error) {
-	if n.Class() != graph.Ordinary {
+	if n.Class() != flow.Ordinary {
 		return nil, nil
 	}
 	if factory := kernels.Lookup(n.Op()); factory != nil {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tfconform/conform/impl/graph"
+	"github.com/tfconform/conform/internal/core/flow"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -63,7 +64,7 @@ func (s *support) racingWriters(g *graph.Graph) (racing []graph.ID, err error) {
 	order := ordering{g: g, position: make([]int, g.Len()), budget: 1_000_000 + 20*g.Len()}
 	variables := map[graph.Endpoint]*uses{} // by handle
 	for position, step := range schedule.Steps {
-		if step.Kind != graph.Visit {
+		if step.Kind != flow.Visit {
 			continue
 		}
 		n := g.Node(step.ID)
@@ -90,7 +91,7 @@ func followHandles(n graph.Node, variables map[graph.Endpoint]*uses) {
 			continue
 		}
 		candidates, v := n.Inputs(), &uses{}
-		if n.Op() == "IdentityN" || n.Class() == graph.While {
+		if n.Op() == "IdentityN" || n.Class() == flow.While {
 			candidates = candidates[port:]
 		}
 		if at := slices.IndexFunc(candidates, func(e graph.Endpoint) bool { return variables[e] != nil }); at >= 0 {

@@ -11,6 +11,7 @@ import (
 	"github.com/tfconform/conform/impl/graph"
 	"github.com/tfconform/conform/impl/lowering"
 	"github.com/tfconform/conform/internal/core/fail"
+	"github.com/tfconform/conform/internal/core/flow"
 	"github.com/tfconform/conform/internal/core/optable"
 	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/oracles"
@@ -106,7 +107,7 @@ func (c *checker) newTrials(g imported, comparisons []comparison) *trials {
 
 func (t *trials) run(src *source) {
 	ranks := 3
-	if t.Library.Len() > 0 || t.Has(graph.Switch) || t.Has(graph.SwitchN) {
+	if t.Library.Len() > 0 || t.Has(flow.Switch) || t.Has(flow.SwitchN) {
 		ranks = 1 // a float may decide a branch, which wants a scalar
 	}
 	const nodesPerCase = 4000 // a larger graph gets fewer inputs, down to one of each truth value
@@ -203,7 +204,7 @@ func (t *trials) compare(answered *corpus.Case) {
 
 // checkMismatches holds deadness analysis to what a run of the model shows.
 func (t *trials) checkMismatches(part spec.Run) {
-	if part.Graph == nil || !t.Has(graph.Switch) && !t.Has(graph.SwitchN) || !t.checker.subject.Has(spec.Deadness) || !t.goesOn(conservative) {
+	if part.Graph == nil || !t.Has(flow.Switch) && !t.Has(flow.SwitchN) || !t.checker.subject.Has(spec.Deadness) || !t.goesOn(conservative) {
 		return
 	}
 	test := func(ctx context.Context, c *corpus.Case) property.Outcome {

@@ -13,6 +13,7 @@ import (
 	"github.com/tfconform/conform/impl/function"
 	"github.com/tfconform/conform/impl/graph"
 	"github.com/tfconform/conform/internal/core/declared"
+	"github.com/tfconform/conform/internal/core/flow"
 	"github.com/tfconform/conform/internal/core/optable"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
@@ -35,18 +36,18 @@ func isPlain(dtype spec.DType) bool { return generate[spec.BaseDType(dtype)] != 
 
 // obstacle says why n cannot be run, or is empty.
 func (s *support) obstacle(n graph.Node) string {
-	op, isCall := n.Op(), n.Class() == graph.DirectCall
+	op, isCall := n.Op(), n.Class() == flow.DirectCall
 	if isFlow(n) {
 		op = strings.TrimPrefix(op, "Ref")
 	}
 	switch {
-	case n.Class() == graph.Argument:
+	case n.Class() == flow.Argument:
 		return ""
 	case !isCall && !optable.IsHarmless(op):
 		return fmt.Sprintf("%s is never executed, as it is not known to keep away from files, the network and Python", op)
 	case strings.HasSuffix(op, "Send") && !isCall, strings.HasSuffix(op, "Recv") && !isCall:
 		return op + " needs a peer"
-	case n.Class() == graph.Gradient:
+	case n.Class() == flow.Gradient:
 		return "gradients are left out, as right ones differ at kinks and ties"
 	case dataset.HasOp(op):
 		return "datasets are left out, as they may read ahead or never end"
@@ -74,14 +75,14 @@ func (s *support) obstacle(n graph.Node) string {
 }
 
 func (s *support) functionsOf(n graph.Node) []*pb.NameAttrList {
-	if n.Class() == graph.Ordinary && !slices.ContainsFunc(ops.Lookup(n.Op()).Attrs, func(a ops.Attr) bool { return a.Kind == ops.Func }) {
+	if n.Class() == flow.Ordinary && !slices.ContainsFunc(ops.Lookup(n.Op()).Attrs, func(a ops.Attr) bool { return a.Kind == ops.Func }) {
 		return nil
 	}
 	return functionsOf(n)
 }
 
 // isFlow reports whether n only steers tokens.
-func isFlow(n graph.Node) bool { return n.Class() >= graph.Switch && n.Class() <= graph.ControlTrigger }
+func isFlow(n graph.Node) bool { return n.Class() >= flow.Switch && n.Class() <= flow.ControlTrigger }
 
 func (s *support) body(ref *pb.NameAttrList) *bodyFacts {
 	const mostInstantiations = 100_000
@@ -143,7 +144,7 @@ func (s *support) countWriters(g *graph.Graph, among *graph.Schedule) (count int
 		among, _ = g.Schedule() // the caller has checked it
 	}
 	for _, step := range among.Steps {
-		if step.Kind == graph.Visit && s.accessOf(g, g.Node(step.ID)) == writes {
+		if step.Kind == flow.Visit && s.accessOf(g, g.Node(step.ID)) == writes {
 			count++
 		}
 	}

@@ -8,9 +8,9 @@ import (
 
 	"github.com/tfconform/conform/impl/graph"
 	"github.com/tfconform/conform/impl/lowering"
+	"github.com/tfconform/conform/internal/core/guard"
 	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/spec"
-	"github.com/tfconform/conform/spec/limits"
 	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -37,7 +37,7 @@ type source struct {
 // validate refuses what TensorFlow's import would, shapes aside, and the calls of an
 // ill-formed function. Ill-formed frames pass that import, so they only leave a gap.
 func (c *checker) validate(def *pb.GraphDef) (*source, error) {
-	if err := cmp.Or(limits.CheckSize(def), checkRefusals(def)); err != nil {
+	if err := cmp.Or(guard.CheckSize(def), checkRefusals(def)); err != nil {
 		return nil, err
 	}
 	known, err := c.withoutUnknownOps(def)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tfconform/conform/adapters"
 	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/core/payload"
 	"github.com/tfconform/conform/oracles/gradient"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
@@ -40,12 +41,12 @@ func tapeScript(f *Fault) (*Script, error) {
 	}
 	for _, call := range corpus.MessagesOf[*protocol.TapeCall](f.Case) {
 		c.Op, _ = textOf(call.GetOp()) // all that text loses is the payload of a NaN
-		if c.Inputs, err = spec.TensorsFromProtos(call.GetInputs().GetTensors()); err != nil {
+		if c.Inputs, err = payload.TensorsFromProtos(call.GetInputs().GetTensors()); err != nil {
 			return nil, noScript("an input that cannot be read")
 		}
 	}
 	if lists := corpus.MessagesOf[*protocol.TapeTensors](f.Case); len(lists) > 1 {
-		c.Upstream, err = spec.TensorsFromProtos(lists[0].Tensors)
+		c.Upstream, err = payload.TensorsFromProtos(lists[0].Tensors)
 		if err == nil {
 			c.Answer, err = gradient.TapeAnswer(f.Case)
 		}

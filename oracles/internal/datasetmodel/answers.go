@@ -3,6 +3,7 @@ package datasetmodel
 import (
 	"slices"
 
+	"github.com/tfconform/conform/internal/core/payload"
 	"github.com/tfconform/conform/internal/families/dataset"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
@@ -116,7 +117,7 @@ func Iterate(c dataset.ElementCall) (_ *protocol.Iteration, refusal spec.Code, d
 	l := take(m.list(f.Inner, f.scope(c.Element)), int64(c.Reads))
 	iteration := &protocol.Iteration{Ended: len(l.elements) < c.Reads && l.then == spec.OK}
 	for _, e := range l.elements {
-		iteration.Elements = append(iteration.Elements, &protocol.Iteration_Element{Components: spec.TensorProtos(e)})
+		iteration.Elements = append(iteration.Elements, &protocol.Iteration_Element{Components: payload.TensorProtos(e)})
 	}
 	if l.then != spec.OK {
 		iteration.Code = l.then.String()

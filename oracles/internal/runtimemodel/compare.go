@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfconform/conform/internal/core/payload"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/protocol"
 )
@@ -105,8 +106,8 @@ func isAllowed(code, wanted string) bool {
 // differInValues names the first element that differs, which the values' own text may leave out.
 func differInValues(got, want *result) *Difference {
 	d := differ("a wrong value", showValues(got), showValues(want))
-	gotValues, _ := spec.TensorsFromProtos(got.Values) // showValues gives the error
-	wantValues, _ := spec.TensorsFromProtos(want.Values)
+	gotValues, _ := payload.TensorsFromProtos(got.Values) // showValues gives the error
+	wantValues, _ := payload.TensorsFromProtos(want.Values)
 	for i := range min(len(gotValues), len(wantValues)) {
 		if difference := wantValues[i].Difference(gotValues[i], nil); difference != nil && !wantValues[i].IsScalar() {
 			d.Want += fmt.Sprintf("; result %d is %v", i, difference)
@@ -142,13 +143,13 @@ func sortedRounds(rounds []*result) []*result {
 }
 
 func sameValues(a, b *result) bool {
-	x, errA := spec.TensorsFromProtos(a.Values)
-	y, errB := spec.TensorsFromProtos(b.Values)
+	x, errA := payload.TensorsFromProtos(a.Values)
+	y, errB := payload.TensorsFromProtos(b.Values)
 	return errA == nil && errB == nil && slices.EqualFunc(x, y, spec.Tensor.Equal)
 }
 
 func showValues(r *result) string {
-	values, err := spec.TensorsFromProtos(r.Values)
+	values, err := payload.TensorsFromProtos(r.Values)
 	switch {
 	case err != nil:
 		return err.Error()

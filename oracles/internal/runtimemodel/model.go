@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfconform/conform/internal/core/payload"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
@@ -69,11 +70,11 @@ type instance struct {
 
 // Answer returns the trace of a script from package generators, if it has just one.
 func Answer(script *protocol.RuntimeScript) (*protocol.RuntimeTrace, bool) {
-	if spec.CheckScript(script) != nil {
+	if payload.CheckScript(script) != nil {
 		return nil, false
 	}
 	m := &model{
-		script: script, devices: spec.ScriptDevices(script), libraries: [][]*pb.FunctionDef{script.Library.GetFunction()},
+		script: script, devices: payload.ScriptDevices(script), libraries: [][]*pb.FunctionDef{script.Library.GetFunction()},
 		labels: map[uint32]*instance{}, released: map[uint32]bool{}, variables: map[int]int64{}, steps: map[[2]int]int64{}, stopped: map[int]bool{},
 	}
 	trace := &protocol.RuntimeTrace{}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfconform/conform/internal/core/payload"
 	"github.com/tfconform/conform/internal/families/funcruntime"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
@@ -68,7 +69,7 @@ func (m *model) execute(in *instance, run *protocol.RuntimeCall_Run) *result {
 
 func (m *model) kernel(c *call, k *protocol.RuntimeCall_Kernel) *result {
 	in := &instance{identity: identity{name: k.Node.Op, device: int(c.Device)}}
-	probe := string(k.Node.Attr[spec.ProbeAttr].GetS())
+	probe := string(k.Node.Attr[payload.ProbeAttr].GetS())
 	switch {
 	case in.name != "Neg" && find(m.libraries[c.Process], in.name) == nil:
 		return failure(spec.NotFound)
@@ -237,7 +238,7 @@ func AnswerRelay(relay funcruntime.Relay, script *protocol.RuntimeScript) *proto
 		case receives && relay.Decoy:
 			r.Values = scalar(funcruntime.RelayDecoy)
 		case receives && relay.Dies:
-			r.Values = spec.TensorProtos([]spec.Tensor{spec.Dead})
+			r.Values = payload.TensorProtos([]spec.Tensor{spec.Dead})
 		case receives, !relay.ToScript && int(run.Label)-1 == relay.Hops[len(relay.Hops)-1].Run:
 			r.Values = end
 		default:

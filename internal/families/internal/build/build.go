@@ -2,6 +2,7 @@
 package build
 
 import (
+	"github.com/tfconform/conform/internal/core/payload"
 	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
@@ -40,7 +41,7 @@ var Int64Attr = pb.TypeAttr(spec.Int64)
 
 // TransferDevices differ as in a partitioned graph: only then does TensorFlow
 // expect that a Recv may be dead.
-var TransferDevices = spec.ScriptDevices(&protocol.RuntimeScript{Devices: 2})
+var TransferDevices = payload.ScriptDevices(&protocol.RuntimeScript{Devices: 2})
 
 // ControlOf returns the control input that waits on the node of a tensor.
 func ControlOf(tensor string) string {

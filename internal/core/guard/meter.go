@@ -1,9 +1,11 @@
-package limits
+package guard
 
 import (
 	"runtime"
 	"runtime/metrics"
 	"sync/atomic"
+
+	"github.com/tfconform/conform/spec/limits"
 )
 
 // A Meter holds one run to MemoryMiB. The run is past it once it has allocated that
@@ -34,7 +36,7 @@ func (m *Meter) Check() error {
 	m.begin()
 	spent := int(m.total.spent.Add(int64(m.unmeasured)))
 	m.unmeasured = 0
-	if MemoryMiB.CheckBytes(spent) == nil {
+	if limits.MemoryMiB.CheckBytes(spent) == nil {
 		return nil
 	}
 	return CheckHeap(m.total.before)
@@ -55,11 +57,11 @@ func (m *Meter) begin() {
 
 // CheckHeap holds the process's live heap, less so many bytes, to MemoryMiB.
 func CheckHeap(exempt int) error {
-	if heapBytes()-exempt <= MemoryMiB.Get()<<20 {
+	if heapBytes()-exempt <= limits.MemoryMiB.Get()<<20 {
 		return nil
 	}
 	runtime.GC()
-	return MemoryMiB.CheckBytes(heapBytes() - exempt)
+	return limits.MemoryMiB.CheckBytes(heapBytes() - exempt)
 }
 
 func heapBytes() int {

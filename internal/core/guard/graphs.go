@@ -1,9 +1,11 @@
-package limits
+// Package guard holds graphs and runs to the limits of package limits.
+package guard
 
 import (
 	"cmp"
 	"fmt"
 
+	"github.com/tfconform/conform/spec/limits"
 	"github.com/tfconform/conform/spec/pb"
 )
 
@@ -13,7 +15,7 @@ func CheckSize(g *pb.GraphDef) error {
 	for _, f := range functions {
 		nodes += len(f.GetNodeDef())
 	}
-	return cmp.Or(Nodes.Check(nodes), Functions.Check(len(functions)))
+	return cmp.Or(limits.Nodes.Check(nodes), limits.Functions.Check(len(functions)))
 }
 
 // CheckAttrs holds attrs to AttrDepth. Each function that a value names is a level.
@@ -22,7 +24,7 @@ func CheckAttrs(attrs pb.Attrs) error { return checkAttrs(attrs, 0) }
 func checkAttrs(attrs pb.Attrs, depth int) error {
 	for _, value := range attrs {
 		for ref := range value.Funcs() {
-			if err := AttrDepth.Check(depth + 1); err != nil {
+			if err := limits.AttrDepth.Check(depth + 1); err != nil {
 				return err
 			}
 			if err := checkAttrs(ref.GetAttr(), depth+1); err != nil {
@@ -41,7 +43,7 @@ func CheckCalls(nodes []*pb.NodeDef, find func(name string) *pb.FunctionDef) err
 	c, total := callCounter{find, map[string]int{}}, 0
 	for _, n := range nodes {
 		total += c.node(n)
-		if err := InlinedNodes.Check(total); err != nil {
+		if err := limits.InlinedNodes.Check(total); err != nil {
 			return fmt.Errorf("node %q: %w", n.GetName(), err)
 		}
 	}
@@ -77,9 +79,19 @@ func (c callCounter) function(name string) int {
 	if !known {
 		c.sizes[name] = 0
 		for _, n := range c.find(name).GetNodeDef() {
-			size = min(size+c.node(n), InlinedNodes.Get()+1)
+			size = min(size+c.node(n), limits.InlinedNodes.Get()+1)
 		}
 		c.sizes[name] = size
 	}
 	return size
+}
+
+// CheckRoomForCases returns an ErrPassed if Elements is too low to generate cases. The
+// generators compute with tensors, and have no way to fail.
+func CheckRoomForCases() error {
+	const needed = 4096
+	if err := limits.Elements.Check(needed); err != nil {
+		return fmt.Errorf("%w; generated cases need %d", err, needed)
+	}
+	return nil
 }
