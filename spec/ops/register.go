@@ -14,9 +14,6 @@ import (
 
 var registered sync.Map // op name to *Signature
 
-// IsRegistered reports whether the program has added an op with Register.
-func IsRegistered(name string) bool { return lookupRegistered(name) != nil }
-
 func lookupRegistered(name string) *Signature {
 	found, _ := registered.Load(name)
 	signature, _ := found.(*Signature)

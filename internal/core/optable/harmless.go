@@ -1,38 +1,16 @@
 package optable
 
 import (
-	_ "embed"
 	"fmt"
 	"slices"
-	"strings"
-	"sync"
 
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
 )
 
-//go:embed harmless.txt
-var harmlessList string
-
-var harmless = sync.OnceValue(func() map[string]bool {
-	set := map[string]bool{}
-	for _, row := range Rows {
-		set[row.Name] = true
-	}
-	for line := range strings.Lines(harmlessList) {
-		if !strings.HasPrefix(line, "#") {
-			for _, op := range strings.Fields(line) {
-				set[op] = true
-			}
-		}
-	}
-	return set
-})
-
-// IsHarmless reports whether an op is known to reach no file, network or Python
-// code: it has a row, harmless.txt lists it, or the program has registered it.
-func IsHarmless(op string) bool { return harmless()[op] || ops.IsRegistered(op) }
+// IsHarmless is ops.IsHarmless, except that a row is enough to vouch for a new op.
+func IsHarmless(op string) bool { return ops.IsHarmless(op) || Of(op).Name != "" }
 
 // CheckHarmless returns an ErrUnsupported unless all that the nodes and functions of
 // g mention is a harmless op, one of its functions, or a name that no op can have.

@@ -2,8 +2,10 @@ package optable
 
 import (
 	"errors"
+	"os"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tfconform/conform/spec"
@@ -13,7 +15,15 @@ import (
 
 func TestHarmlessOpsExistAndNameNoFile(t *testing.T) {
 	outside := regexp.MustCompile(`(?i)filename|file_|path|dir$|url|address|target$|output_stream|token|script|graph_def|module`)
-	for op := range harmless() {
+	list, err := os.ReadFile("../../../spec/ops/harmless.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	harmless := strings.Fields(regexp.MustCompile(`(?m)^#.*`).ReplaceAllString(string(list), ""))
+	for _, row := range Rows {
+		harmless = append(harmless, row.Name)
+	}
+	for _, op := range harmless {
 		signature := ops.Lookup(op)
 		if isStandIn := slices.Contains([]string{"Absent", "Missing", "NoSuchOp"}, op); isStandIn != (signature == nil) {
 			t.Errorf("%s has the signature %v", op, signature)
