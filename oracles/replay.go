@@ -68,7 +68,9 @@ func checkNames(c *corpus.Case) error {
 // Replay checks one saved case, which CanReplay must accept. A case that names
 // its property is checked by that alone. Any other is run, after lowering unless
 // lowerFirst is nil, and its outputs are returned; its mismatching nodes must be flagged.
-func Replay(ctx context.Context, s *property.Subject, c *corpus.Case, lowerFirst *spec.LowerOptions) (property.Outcome, []spec.Tensor) {
+func Replay(
+	ctx context.Context, s *property.Subject, c *corpus.Case, lowerFirst *spec.LowerOptions,
+) (property.Outcome, []spec.Tensor) {
 	if p := Lookup(c.Property); p != nil && p != matchesModel {
 		return p.Replay(ctx, s, c), nil
 	}

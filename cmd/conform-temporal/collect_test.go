@@ -24,7 +24,8 @@ func TestACampaignOfAnotherHarnessIsNotResumedUnchecked(t *testing.T) {
 	if err := c.take(out, 1); err != nil {
 		t.Fatal(err)
 	}
-	plan := campaign.Plan{Profile: oracles.Full, Subject: &property.Subject{Description: spec.Description{Name: "mine"}}}
+	subject := &property.Subject{Description: spec.Description{Name: "mine"}}
+	plan := campaign.Plan{Profile: oracles.Full, Subject: subject}
 	observer := campaign.Observer{Progress: func(campaign.Status) {}}
 	if err := c.open(&plan, false, About{}, observer); err == nil || !strings.Contains(err.Error(), `conform "0.0.1"`) {
 		t.Errorf("got %v", err)

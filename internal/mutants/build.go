@@ -48,8 +48,8 @@ func Combine(programs ...Program) (_ Program, ok bool) {
 	return all, true
 }
 
-// ErrDoesNotCompile reports an edit that the compiler refuses.
-var ErrDoesNotCompile = errors.New("does not compile")
+// errDoesNotCompile reports an edit that the compiler refuses.
+var errDoesNotCompile = errors.New("does not compile")
 
 // Build makes a program of each mutant in the folder scratch. Both folders must be absolute.
 //
@@ -71,7 +71,7 @@ func Build(ctx context.Context, root, scratch string, all []Mutant) ([]Program, 
 		}
 		p.Path = filepath.Join(scratch, fmt.Sprintf("alone%d.exe", i))
 		if output, err := compile(ctx, root, p.Path, map[string]string{m.File: withImports(before+m.New+after, m.Import)}); err != nil {
-			p.Err = fmt.Errorf("%s %w (%w):\n%s", m.Name, ErrDoesNotCompile, err, output)
+			p.Err = fmt.Errorf("%s %w (%w):\n%s", m.Name, errDoesNotCompile, err, output)
 		}
 	}
 	// The compiler stops at the first package with errors, so this takes a few turns.
@@ -86,7 +86,7 @@ func Build(ctx context.Context, root, scratch string, all []Mutant) ([]Program, 
 		}
 		for _, refusal := range refusals {
 			number, _ := strconv.Atoi(refusal[1]) // it is all digits
-			programs[number-1].Err = fmt.Errorf("%s %w: %s", all[number-1].Name, ErrDoesNotCompile, refusal[2])
+			programs[number-1].Err = fmt.Errorf("%s %w: %s", all[number-1].Name, errDoesNotCompile, refusal[2])
 			delete(shared, number-1)
 		}
 	}

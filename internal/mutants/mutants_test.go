@@ -113,7 +113,7 @@ func TestASharedProgramHasOnlyTheChosenFault(t *testing.T) {
 	harmless, broken := fault, fault
 	harmless.New, broken.New = fault.Old, "undefined()"
 	programs, err := Build(t.Context(), root, t.TempDir(), []Mutant{harmless, broken, fault})
-	if err != nil || !errors.Is(programs[1].Err, ErrDoesNotCompile) {
+	if err != nil || !errors.Is(programs[1].Err, errDoesNotCompile) {
 		t.Fatalf("got %+v, %v", programs, err)
 	}
 	for i, want := range map[int]int{0: 0, 2: 1} {

@@ -38,9 +38,12 @@ func CheckScript(script *protocol.RuntimeScript) error {
 		_, isClone := call.Call.(*protocol.RuntimeCall_Clone)
 		overlay := max(call.GetInstantiate().GetOverlay(), race.GetInstantiate().GetOverlay())
 		switch {
-		case call.Process > clones, call.Device >= script.Devices, int64(overlay) > int64(len(script.Overlays)), stops && call.GetStopWorker() >= script.Workers:
-			return spec.Errorf(spec.InvalidArgument, "call %d names a process, device, worker or overlay that the script lacks", i)
-		case max(race.GetThreads(), race.GetRounds(), call.GetKernel().GetRounds(), run.GetArgAllocators(), run.GetResultAllocators(),
+		case call.Process > clones, call.Device >= script.Devices, int64(overlay) > int64(len(script.Overlays)),
+			stops && call.GetStopWorker() >= script.Workers:
+			return spec.Errorf(spec.InvalidArgument,
+				"call %d names a process, device, worker or overlay that the script lacks", i)
+		case max(race.GetThreads(), race.GetRounds(), call.GetKernel().GetRounds(),
+			run.GetArgAllocators(), run.GetResultAllocators(),
 			race.GetRun().GetArgAllocators(), race.GetRun().GetResultAllocators()) > most:
 			return spec.Errorf(spec.InvalidArgument, "call %d has a count above %d", i, most)
 		case race != nil && (race.Instantiate == nil || race.Run == nil):

@@ -75,7 +75,8 @@ func (c *checker) tryLowering(ctx context.Context, g imported) map[string]proper
 		err = checkFrames(lowered.Graph)
 	}
 	if errors.Is(err, spec.ErrLimit) || errors.Is(err, spec.ErrUnsupported) {
-		return map[string]property.Outcome{wellFormed: property.FailedWith("", fmt.Errorf("the lowered graph: %w", err))}
+		o := property.FailedWith("", fmt.Errorf("the lowered graph: %w", err))
+		return map[string]property.Outcome{wellFormed: o}
 	} else if err != nil {
 		return map[string]property.Outcome{wellFormed: property.Wrongf(fail.IllFormed, "the lowered graph is ill-formed: %v", err)}
 	}

@@ -6,19 +6,21 @@ import (
 	"sync"
 )
 
-// Reducible is a value that can list strictly simpler ones.
-type Reducible[C any] interface{ Smaller() iter.Seq[C] }
+// reducible is a value that can list strictly simpler ones.
+type reducible[C any] interface{ Smaller() iter.Seq[C] }
 
 // Reduce returns the simplest value that it reaches from start through values
 // that fail. It stops as soon as fails says to.
-func Reduce[C Reducible[C]](start C, fails func(C) (failed, stop bool)) C {
+func Reduce[C reducible[C]](start C, fails func(C) (failed, stop bool)) C {
 	return ReduceAhead(start, 1, func(c C) (func() C, bool) { return func() C { return c }, true }, fails)
 }
 
 // ReduceAhead is Reduce with the slow part run on several candidates at once. prepare
 // returns that part, or false to pass a candidate over. judge sees the results in
 // order, up to the first that fails, so the outcome does not depend on jobs.
-func ReduceAhead[C Reducible[C], R any](start C, jobs int, prepare func(C) (func() R, bool), judge func(R) (failed, stop bool)) C {
+func ReduceAhead[C reducible[C], R any](
+	start C, jobs int, prepare func(C) (func() R, bool), judge func(R) (failed, stop bool),
+) C {
 	// After a success the search goes on from the same position, since the edits
 	// before it have just been refused. It ends with a whole pass of refusals.
 	current, resumeAt := start, 0
@@ -52,7 +54,7 @@ type attempt[C, R any] struct {
 }
 
 // results tries the values smaller than c from a position on, jobs at a time.
-func results[C Reducible[C], R any](c C, from, jobs int, prepare func(C) (func() R, bool)) iter.Seq[*attempt[C, R]] {
+func results[C reducible[C], R any](c C, from, jobs int, prepare func(C) (func() R, bool)) iter.Seq[*attempt[C, R]] {
 	return func(yield func(*attempt[C, R]) bool) {
 		var batch []*attempt[C, R]
 		flush := func() bool {

@@ -122,7 +122,8 @@ func (r *Report) Certificate() *Certificate {
 	}
 	totals := Sum(r.Properties...)
 	c := &Certificate{
-		Format: Format, Implementation: r.Implementation, Profile: r.Profile, Harness: r.Harness, Spec: spec.Version, Seeds: r.Seeds(),
+		Format: formatVersion, Implementation: r.Implementation, Profile: r.Profile, Harness: r.Harness,
+		Spec: spec.Version, Seeds: r.Seeds(),
 		Cases: totals.Cases, Refused: totals.Refused, KnownFaults: []KnownFault{}, Commands: slices.Clone(r.Commands),
 		Passed: totals.Passed, Excused: totals.Excused, PassRate: totals.PassRate(), LowestPassRate: 1,
 	}
@@ -144,7 +145,7 @@ const ResultsFolder = "results"
 
 // outcome sums the certificate up in a few words.
 func (c *Certificate) outcome() string {
-	text := "passes " + Percent(c.PassRate)
+	text := "passes " + percent(c.PassRate)
 	if len(c.KnownFaults) > 0 {
 		text += " with " + Count(len(c.KnownFaults), "known fault")
 	}
@@ -163,7 +164,7 @@ func (c *Certificate) Markdown() []byte {
 		{"Cases checked", Number(c.Cases)},
 		{"Cases passed", Number(c.Passed)},
 		{"Pass rate", fmt.Sprintf("%s, and at least %s in each property",
-			Percent(c.PassRate), Percent(c.LowestPassRate))},
+			percent(c.PassRate), percent(c.LowestPassRate))},
 		{"Failures excused", Number(c.Excused)},
 		{"Cases refused", Number(c.Refused)},
 		{"Known faults", Number(len(c.KnownFaults))},

@@ -50,7 +50,7 @@ var unfitForAName = regexp.MustCompile(`[^\w.+-]+`)
 
 // NewMatrix gives each report a column.
 func NewMatrix(reports []*Report) *Matrix {
-	m, rows := &Matrix{Format: Format}, map[string][]*Totals{}
+	m, rows := &Matrix{Format: formatVersion}, map[string][]*Totals{}
 	for i, r := range reports {
 		column := Column{Implementation: r.Implementation, Profile: r.Profile, Label: labelOf(r, reports), Totals: Sum(r.Properties...)}
 		column.Verdict = r.Verdict()

@@ -47,8 +47,9 @@ func Merge(dirs []string) ([]*Report, error) {
 func mergeGroup(sources []source) *Report {
 	first := sources[0]
 	merged := &Report{
-		Format: Format, Implementation: first.Implementation, Harness: first.Harness, Seed: first.Seed, Profile: first.Profile,
-		Origin: Origin{Replay: first.Replay, Bundled: first.Bundled}, Properties: []*runner.Result{},
+		Format: formatVersion, Implementation: first.Implementation, Harness: first.Harness, Seed: first.Seed,
+		Profile: first.Profile,
+		Origin:  Origin{Replay: first.Replay, Bundled: first.Bundled}, Properties: []*runner.Result{},
 	}
 	byID, dirOf := map[string][]*runner.Result{}, map[*runner.Result]string{}
 	for _, s := range sources {

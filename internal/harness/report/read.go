@@ -42,7 +42,7 @@ func readFolder(dir string) ([]source, error) {
 	}
 	folders := []string{"."}
 	var matrix Matrix
-	if readJSON(dir, FileName, &matrix) == nil && matrix.Format == Format && len(matrix.Columns) > 0 {
+	if readJSON(dir, FileName, &matrix) == nil && matrix.Format == formatVersion && len(matrix.Columns) > 0 {
 		folders = nil
 		for _, column := range matrix.Columns {
 			if !columnPath.MatchString(column.Folder) {
@@ -71,7 +71,7 @@ func Read(dir, name string) (*Report, error) {
 	case err != nil:
 	case header.Format == 0:
 		err = errors.New(`it has no "format", so it is no report of conform`)
-	case header.Format != Format:
+	case header.Format != formatVersion:
 		err = fmt.Errorf("format %d is not one that this version of conform reads", header.Format)
 	default:
 		if err = readJSON(dir, name, r); err == nil {

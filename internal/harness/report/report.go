@@ -12,8 +12,8 @@ import (
 	"github.com/tfconform/conform/spec"
 )
 
-// Format is the version of report.json.
-const Format = 1
+// formatVersion is the version of report.json.
+const formatVersion = 1
 
 // A Report is report.json.
 type Report struct {
@@ -57,7 +57,7 @@ type Implementation struct {
 // New returns a report without results.
 func New(d spec.Description, profile *oracles.Profile, seed uint64) *Report {
 	return &Report{
-		Format: Format, Implementation: Implementation{d.Name, d.Version}, Harness: spec.Version, Seed: seed,
+		Format: formatVersion, Implementation: Implementation{d.Name, d.Version}, Harness: spec.Version, Seed: seed,
 		Profile: profile.Name, Shortfall: profile.Shortfall(d), DeclaredOps: profile.OpsOf(d),
 	}
 }

@@ -161,13 +161,13 @@ func (p *Printer) Lapses(r *Report) {
 func counts(r *runner.Result) string {
 	text := fmt.Sprintf("%d cases", r.Cases)
 	if r.Passed < r.Due() {
-		text += ": " + Breakdown(&r.Tally)
+		text += ": " + breakdown(&r.Tally)
 	}
 	return text
 }
 
-// Breakdown says what became of the cases.
-func Breakdown(t *runner.Tally) string {
+// breakdown says what became of the cases.
+func breakdown(t *runner.Tally) string {
 	text := fmt.Sprintf("%d passed", t.Passed)
 	for _, part := range []struct {
 		count int
@@ -187,7 +187,7 @@ func Breakdown(t *runner.Tally) string {
 func Facts(f *triage.Finding) []string {
 	facts := []string{string(f.Kind), f.Source}
 	if f.Rate > 0 {
-		facts = append(facts, "intermittent: "+Percent(f.Rate)+" of replays fail")
+		facts = append(facts, "intermittent: "+percent(f.Rate)+" of replays fail")
 	}
 	if f.Label != "" && !slices.Contains(f.Features, f.Label) {
 		facts = append(facts, f.Label)

@@ -17,8 +17,8 @@ var english = message.NewPrinter(language.English)
 // Number writes n with a comma between thousands.
 func Number(n int) string { return english.Sprint(n) }
 
-// Percent rounds a share down, so that only the whole is "100%".
-func Percent(share float64) string { return fmt.Sprintf("%g%%", math.Floor(1000*share)/10) }
+// percent rounds a share down, so that only the whole is "100%".
+func percent(share float64) string { return fmt.Sprintf("%g%%", math.Floor(1000*share)/10) }
 
 // Count writes so many of a regular noun, such as "1,000 properties".
 func Count(n int, noun string) string {

@@ -117,7 +117,8 @@ func Iterate(c dataset.ElementCall) (_ *protocol.Iteration, refusal spec.Code, d
 	l := take(m.list(f.Inner, f.scope(c.Element)), int64(c.Reads))
 	iteration := &protocol.Iteration{Ended: len(l.elements) < c.Reads && l.then == spec.OK}
 	for _, e := range l.elements {
-		iteration.Elements = append(iteration.Elements, &protocol.Iteration_Element{Components: payload.TensorProtos(e)})
+		iteration.Elements = append(iteration.Elements,
+			&protocol.Iteration_Element{Components: payload.TensorProtos(e)})
 	}
 	if l.then != spec.OK {
 		iteration.Code = l.then.String()
