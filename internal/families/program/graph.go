@@ -58,7 +58,7 @@ func (g Graph) Smaller() iter.Seq[Graph] {
 				}
 			}
 		}
-		if g.eachFolded(yield) {
+		if g.eachFolded(yield) && g.eachBodyFolded(yield) {
 			g.eachRewired(yield)
 		}
 	}
