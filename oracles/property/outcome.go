@@ -34,7 +34,7 @@ type Outcome struct {
 	Signature string
 	// Site, if set, is where the property itself places the failure, such as the call of a script.
 	Site string
-	// Words are the implementation's own, about an error or a crash.
+	// Words are the implementation's own, about an error or a crash. An error that was due has them too.
 	Words   string
 	Summary string // one line
 	Detail  string // a diff or a stack

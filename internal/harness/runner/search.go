@@ -307,6 +307,7 @@ func (s *Search) record(ctx context.Context, t trial) {
 	}
 	switch {
 	case t.Status != property.Failed:
+		s.options.Ledger.triage.NotePass(t.Outcome)
 		s.settle(t, fate)
 	case t.Draft == nil && t.standing != isOld && !t.Kind.IsSlow():
 		s.postponed = append(s.postponed, t)

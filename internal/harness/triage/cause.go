@@ -49,10 +49,16 @@ func widerCauses(t Trial) (causes []Cause) {
 // isNarrow reports whether c's site is an op or an oddity, as against a whole construct.
 func (c Cause) isNarrow() bool { return property.IsOp(c.Site) || property.IsOddity(c.Site) }
 
-// mayExplain reports whether a fault at c's site could give a failure. A wrong value at a narrow
-// site can lead to an error or an endless loop further on, and one of an op in any stage that runs it.
-func (c Cause) mayExplain(failure property.Failure) bool {
-	isDownstream := c.Symptom == fail.WrongValue && c.isNarrow() && failure.Kind != fail.Crash
+// followsFromValues reports whether a failure is an error that other operands would have deserved.
+func (t *Triage) followsFromValues(o property.Outcome) bool {
+	return o.Kind == fail.Error && t.due[siteInWords(o)]
+}
+
+// mayExplain reports whether a fault with this cause could give a failure. A wrong value at a narrow
+// site can lead to any error or endless loop further on, and one of an op in any stage that runs it.
+func (t *Triage) mayExplain(c Cause, failure property.Outcome) bool {
+	isDownstream := c.Symptom == fail.WrongValue && failure.Kind != fail.Crash &&
+		(c.isNarrow() || t.followsFromValues(failure))
 	if c.Symptom != failure.Symptom.Class() && !isDownstream {
 		return false
 	}

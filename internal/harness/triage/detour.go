@@ -19,7 +19,7 @@ func (in *inquiry) byDetour() (_ *Finding, rest Trial) {
 	for _, f := range in.candidates() {
 		for _, cause := range f.Causes {
 			graph, isGraph := rest.asGraph()
-			if !isGraph || !cause.mayExplain(graph.Failure) || !property.HasSite(graph.Case, cause.Site) {
+			if !isGraph || !in.mayExplain(cause, graph.Outcome) || !property.HasSite(graph.Case, cause.Site) {
 				continue
 			}
 			// An error in new words is only explained by an op, or the many with a construct would be one.

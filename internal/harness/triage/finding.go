@@ -94,8 +94,8 @@ func titleOf(c *corpus.Case, o property.Outcome, causes []Cause) string {
 	switch site := causes[0].Site; {
 	case property.IsOp(site) && slices.Contains(oracles.OpsOf(c), site):
 		return title.Of(c, o, []string{site})
-	case site != c.Cause && slices.Contains(property.SitesOf(c).Oddities, site):
-		return title.Of(c, o, nil) + " (" + site + ")"
+	case site != c.Cause && slices.Contains(property.SitesOf(c).Oddities, site), o.Site != "" && c.Graph != nil:
+		return title.Of(c, o, nil) + " (" + cmp.Or(o.Site, site) + ")"
 	}
 	return title.Of(c, o, nil)
 }
@@ -103,6 +103,12 @@ func titleOf(c *corpus.Case, o property.Outcome, causes []Cause) string {
 // wouldGain reports whether a reduced failure would be a better example than f's.
 func (f *Finding) wouldGain(p *property.Property, cause Cause, reduced Trial) bool {
 	return f.isOpenTo(p) && cause == f.Causes[0] && reduced.shown().Nodes() < f.Nodes
+}
+
+// isNarrowedBy reports whether a smaller case shows that f's site is another part of its own case.
+func (f *Finding) isNarrowedBy(reduced Trial, cause Cause) bool {
+	return f.Known == "" && cause.Symptom == f.Causes[0].Symptom && slices.Contains(f.Features, cause.Site) &&
+		reduced.shown().Nodes() < f.Nodes
 }
 
 // isOpenTo reports whether p may still change f's example. A folder keeps its name for good.

@@ -13,15 +13,18 @@ import (
 // It belongs to a finding whose site it still has, or whose case has its own site.
 func (in *inquiry) byPart(reduced Trial, own Cause) *Finding {
 	c := reduced.shown()
+	has := func(site string) bool { return property.HasSite(c, site) }
 	return in.first(func(f *Finding, cause Cause) bool {
 		switch {
-		case cause.Site == widespread(reduced).Site:
+		case isWidespreadOver(cause, reduced):
 			return cause.Symptom == own.Symptom && (cause.Stage == own.Stage || cause.Stage == fail.Execution)
-		case !cause.mayExplain(reduced.Failure):
+		case !in.mayExplain(cause, reduced.Outcome):
 			return false
 		case c.Cause != "" && cause.Stage == reduced.Stage: // its own label places it
 			return reduced.Stage == fail.Gradients && c.Cause == cause.Site
-		case cause.isNarrow() && (c.Cause == cause.Site || property.HasSite(c, cause.Site)):
+		case cause.Symptom == fail.WrongValue && in.followsFromValues(reduced.Outcome):
+			return c.Cause == cause.Site || has(cause.Site)
+		case cause.isNarrow() && (c.Cause == cause.Site || has(cause.Site)):
 			return true
 		case reduced.Draft == nil || own.Symptom != cause.Symptom || own.Stage != cause.Stage:
 			return false // a saved case that cannot be reduced has many constructs that it does not need

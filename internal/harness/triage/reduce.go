@@ -67,7 +67,7 @@ func (in *inquiry) shrink(ctx context.Context, failure Trial) Trial {
 	r := &reduction{inquiry: in, ctx: ctx, best: failure, passed: map[string]bool{}, lastCheck: in.checks + mostChecks}
 	for _, f := range in.findings {
 		for _, cause := range f.Causes {
-			if cause.mayExplain(failure.Failure) && !property.HasSite(failure.Case, cause.Site) {
+			if in.mayExplain(cause, failure.Outcome) && !property.HasSite(failure.Case, cause.Site) {
 				r.shunned = append(r.shunned, cause.Site)
 			}
 		}

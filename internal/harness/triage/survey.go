@@ -4,6 +4,7 @@ package triage
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
@@ -34,14 +35,23 @@ func operandsOf(c *corpus.Case) (o operands) {
 	return o
 }
 
+const manyCases = "many cases"
+
 // widespread is the cause of all that fails like a case, and in the same dtype.
 func widespread(t Trial) Cause {
-	c, site := t.shown(), "many cases"
+	c, site := t.shown(), manyCases
 	if at := slices.Index(c.Fetches, t.At); at >= 0 && at < len(c.Want) && !c.Want[at].IsDead() {
 		site += " of " + spec.DTypeName(c.Want[at].DType())
 	}
 	cause, _ := evidentCause(t)
 	return Cause{cause.Symptom, t.Stage, site}
+}
+
+// isWidespreadOver reports whether a cause is widespread in the dtype of a failure. A script, which
+// fetches nothing, may be of any.
+func isWidespreadOver(cause Cause, t Trial) bool {
+	site := widespread(t).Site
+	return cause.Site == site || site == manyCases && cause.Stage == t.Stage && strings.HasPrefix(cause.Site, manyCases)
 }
 
 // isWidespread reports whether a good part of the cases with other labels and like operands fail

@@ -23,7 +23,9 @@ type Triage struct {
 
 	findings []*Finding
 	surveys  map[survey]bool
-	bySaved  map[*corpus.Case]*Finding // since several properties replay one case
+	// due holds the sites of the errors that the subject has rightly given.
+	due     map[string]bool
+	bySaved map[*corpus.Case]*Finding // since several properties replay one case
 }
 
 // Remember adds a finding that is accepted, or that an earlier process has made.
@@ -31,6 +33,14 @@ func (t *Triage) Remember(f *Finding) {
 	isSame := func(old *Finding) bool { return old.Name == f.Name && old.Known == f.Known }
 	if !slices.ContainsFunc(t.findings, isSame) {
 		t.findings = append(t.findings, f)
+	}
+}
+
+// NotePass learns how the subject words the errors that are due. Where such an error is not, it
+// mostly follows from a wrong value or a wrong branch.
+func (t *Triage) NotePass(o property.Outcome) {
+	if o.Status == property.Passed && o.Words != "" {
+		t.due = keep(t.due, errorSite(o.Words), true)
 	}
 }
 
@@ -133,7 +143,9 @@ func (in *inquiry) settle(reduced Trial) Answer {
 	causes := in.causesOf(reduced)
 	old := in.byCause(causes...)
 	if old == nil {
-		old = in.byPart(reduced, causes[0])
+		if old = in.byPart(reduced, causes[0]); old != nil && old.isNarrowedBy(reduced, causes[0]) {
+			old.Causes = slices.Concat(causes[:1], old.Causes)
+		}
 	}
 	isWidespread := old == nil && in.isWidespread(reduced, causes[0])
 	if isWidespread {

@@ -18,17 +18,22 @@ import (
 func siteInWords(o property.Outcome) string {
 	switch o.Symptom {
 	case fail.Fails, fail.Refuses:
-		// Later lines mostly say how the error was passed on, which varies with the graph around its node.
-		const fewestWords = 3
-		first, _, _ := strings.Cut(o.Words, "\n")
-		if site := blanked(first); len(strings.Fields(site)) >= fewestWords {
-			return site
-		}
-		return blanked(o.Words)
+		return errorSite(o.Words)
 	case fail.Crashes:
 		return crashSite(o.Words)
 	}
 	return ""
+}
+
+// errorSite leaves out the later lines, which mostly say how the error was passed on. That varies
+// with the graph around its node.
+func errorSite(message string) string {
+	const fewestWords = 3
+	first, _, _ := strings.Cut(message, "\n")
+	if site := blanked(first); len(strings.Fields(site)) >= fewestWords {
+		return site
+	}
+	return blanked(message)
 }
 
 var (

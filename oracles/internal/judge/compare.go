@@ -23,7 +23,7 @@ func isWantedError(c *corpus.Case, err error) bool {
 func Compare(activity string, c *corpus.Case, got []spec.Tensor, err error) property.Outcome {
 	switch {
 	case isWantedError(c, err):
-		return property.Outcome{}
+		return property.Outcome{Words: err.Error()}
 	case err != nil:
 		o := property.FailedWith(activity, err)
 		if o.Kind == fail.Error && c.Error != spec.OK {

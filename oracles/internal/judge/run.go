@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/core/fail"
+	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/protocol"
@@ -12,7 +14,20 @@ import (
 // CheckRun is the Check of a property whose cases are runs.
 func CheckRun(ctx context.Context, s *property.Subject, c *corpus.Case) property.Outcome {
 	o, _ := RunCase(ctx, s, c)
+	if o.Status == property.Failed && o.Kind != fail.Timeout && passesInOrder(ctx, s, c) {
+		// The ops and the words are then only where the fault happens to show.
+		o.Site, o.Words = "nodes out of dataflow order", ""
+	}
 	return o
+}
+
+func passesInOrder(ctx context.Context, s *property.Subject, c *corpus.Case) bool {
+	ordered, hasMoved := *c, false
+	if ordered.Graph, hasMoved = subgraph.InOrder(c.Graph); !hasMoved {
+		return false
+	}
+	o, _ := RunCase(ctx, s, &ordered)
+	return o.Status == property.Passed
 }
 
 // RunCase runs a case that s admits, and returns the outcome and the outputs.
