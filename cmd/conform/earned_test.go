@@ -302,6 +302,9 @@ func characterOf(role string) *character {
 	}
 	return map[string]*character{
 		"second-version": {execute: misreads("Mul", "AddV2"), describe: func(d *spec.Description) { d.Version = "2" }},
-		"three-ops":      {execute: misreads("Mul", "AddV2"), describe: declaring("Mul", "Neg", "While")},
+		"int-maximum-of-few-dtypes": {execute: builds["int-maximum"], describe: func(d *spec.Description) {
+			d.DTypes = []spec.DType{spec.Float32, spec.Int32, spec.Bool}
+		}},
+		"three-ops": {execute: misreads("Mul", "AddV2"), describe: declaring("Mul", "Neg", "While")},
 	}[role]
 }

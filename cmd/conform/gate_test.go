@@ -51,6 +51,39 @@ var chance = rand.New(rand.NewPCG(1, 2))
 
 func oneInThree(spec.Run, int) bool { return chance.IntN(3) == 0 }
 
+func nineteenInTwenty(spec.Run, int) bool { return chance.IntN(20) != 0 }
+
+func either(a, b twist) twist {
+	return func(ctx context.Context, run spec.Run, request int) ([]spec.Tensor, error) {
+		if chance.IntN(2) == 0 {
+			return a(ctx, run, request)
+		}
+		return b(ctx, run, request)
+	}
+}
+
+func hasNode(run spec.Run, op string) bool {
+	return slices.ContainsFunc(nodesOf(run), func(n *pb.NodeDef) bool { return n.Op == op })
+}
+
+var lastHadSub bool
+
+func followsSub(run spec.Run, _ int) (follows bool) {
+	follows, lastHadSub = lastHadSub, hasNode(run, "Sub")
+	return follows
+}
+
+func hasOnlyScalars(run spec.Run, _ int) bool {
+	for _, feed := range run.Feeds {
+		if !feed.IsScalar() {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(nodesOf(run), func(n *pb.NodeDef) bool {
+		return len(n.GetAttr()["value"].GetTensor().GetTensorShape().GetDim()) > 0
+	})
+}
+
 // builds are the versions of one runtime.
 var builds = map[string]twist{
 	"int-maximum":           misreadsOnInt32("Maximum", "Minimum", honest),
@@ -61,6 +94,13 @@ var builds = map[string]twist{
 	"neg-and-every-if":      misreadsInFunctions("Neg", "Square", swapsBranches),
 	"mul-by-chance":         when(oneInThree, misreads("Mul", "AddV2")),
 	"mul-by-chance-and-abs": misreadsOnInt32("Abs", "Neg", when(oneInThree, misreads("Mul", "AddV2"))),
+	"mul-and-sub-by-chance": either(when(oneInThree, misreads("Mul", "AddV2")), when(oneInThree, misreads("Sub", "AddV2"))),
+	"mul-mostly":            when(nineteenInTwenty, misreads("Mul", "AddV2")),
+	"mul-after-sub":         when(followsSub, misreads("Mul", "AddV2")),
+	"scalar-abs":            when(hasOnlyScalars, misreads("Abs", "Neg")),
+	"every-abs":             misreads("Abs", "Neg"),
+	"refuses-tile": when(func(run spec.Run, _ int) bool { return hasNode(run, "Tile") },
+		func(context.Context, spec.Run, int) ([]spec.Tensor, error) { return nil, spec.Unsupportedf("no Tile") }),
 }
 
 func gated(t *testing.T, status int, command, build string, more ...string) report.Report {
@@ -139,7 +179,70 @@ func TestThePreviousBuildJudgesWhatIsOld(t *testing.T) {
 func TestACampaignDoesNotOutliveThePreviousBuildsExcuses(t *testing.T) {
 	args := []string{"fuzz", "--profile=base", "--cases=200", "--seed=1", "--for=5m", "--adapter", self("int-maximum"), "--out", t.TempDir()}
 	conform(t, green, append(slices.Clip(args), "--since", self("int-maximum"))...)
+	conform(t, red, append(slices.Clip(args), "--since", self("mul-mostly"))...) // of the same name and version
+	conform(t, green, append(slices.Clip(args), "--since", self("int-maximum"))...)
 	conform(t, red, args...)
+}
+
+func TestACampaignStaysRedUntilItsRegressionIsReverted(t *testing.T) {
+	const only = "--only=execution.arithmetic"
+	known, out := "--known="+filepath.Join(t.TempDir(), "known.json"), t.TempDir()
+	gated(t, red, "run", "scalar-abs", only, "--cases=1000", known, "--write-known")
+	for _, step := range []struct {
+		build  string
+		status int
+	}{{"every-abs", red}, {"every-abs", red}, {"scalar-abs", green}} {
+		conform(t, step.status, "fuzz", "--profile=base", only, "--cases=1000", "--seed=1", "--for=5m", known,
+			"--adapter", self(step.build), "--out", out)
+	}
+}
+
+func TestTheBaselineListsARegressionAtAnAcceptedSite(t *testing.T) {
+	known, before, after := accepted(t, "int-maximum"), t.TempDir(), t.TempDir()
+	args := []string{"run", "--profile=base", "--cases=300", known, "--adapter"}
+	search(t, green, before, append(slices.Clip(args), self("int-maximum"))...)
+	search(t, red, after, append(slices.Clip(args), self("every-maximum"))...)
+	if merged := search(t, red, t.TempDir(), "report", after, "--baseline", before); len(merged.Changes.New) == 0 {
+		t.Error("nothing is new")
+	}
+}
+
+func TestDeclaringMoreDoesNotOpenTheGate(t *testing.T) {
+	known := accepted(t, "int-maximum-of-few-dtypes")
+	gated(t, green, "run", "int-maximum", known)
+	gated(t, red, "run", "every-maximum", known)
+}
+
+func TestRefusingWhatUsedToPassIsNotGreen(t *testing.T) {
+	const only = "--only=execution.matches-model"
+	known := "--known=" + filepath.Join(t.TempDir(), "known.json")
+	args := []string{"run", only, "--cases=300", "--adapter"}
+	search(t, green, t.TempDir(), append(slices.Clip(args), self("refuses-tile"))...)
+	search(t, red, t.TempDir(), append(slices.Clip(args), self("int-maximum"), known, "--write-known")...)
+	for _, gate := range []string{known, "--since=" + self("int-maximum")} {
+		r := search(t, unchecked, t.TempDir(), append(slices.Clip(args), self("refuses-tile"), gate)...)
+		mustContain(t, r.Properties[0].Reason, "used to pass")
+	}
+}
+
+func TestAnUnsteadyFaultIsOldToItsOwnBuild(t *testing.T) {
+	const only = "--only=execution.matches-model"
+	for _, build := range []string{"mul-by-chance", "mul-mostly", "mul-after-sub"} {
+		t.Run(build, func(t *testing.T) {
+			gated(t, green, "run", build, only, "--jobs=1", "--since="+self(build))
+			gated(t, red, "run", build, only, "--jobs=1", "--since="+self("sound"))
+			known := "--known=" + filepath.Join(t.TempDir(), "known.json")
+			gated(t, red, "run", build, only, "--jobs=1", known, "--write-known")
+			gated(t, green, "run", build, only, "--jobs=1", known)
+		})
+	}
+}
+
+func TestThePreviousBuildEarnsNoCertificate(t *testing.T) {
+	r := gated(t, green, "run", "scalar-abs", "--cases=1000", "--since="+self("scalar-abs"))
+	if r.Certification.Issued || len(r.Certification.Withheld) != 1 {
+		t.Errorf("got %+v", r.Certification)
+	}
 }
 
 func TestARandomFaultIsIntermittentAndExcusesNoSteadyOne(t *testing.T) {
@@ -155,4 +258,5 @@ func TestARandomFaultIsIntermittentAndExcusesNoSteadyOne(t *testing.T) {
 	}
 	gated(t, green, "run", "mul-by-chance", known, "--jobs=1")
 	gated(t, red, "run", "mul-by-chance-and-abs", known, "--jobs=1")
+	gated(t, red, "run", "mul-and-sub-by-chance", known, "--jobs=1")
 }

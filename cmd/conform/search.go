@@ -104,7 +104,7 @@ func (f *searchFlags) open(cmd *cobra.Command, plan *campaign.Plan) (release fun
 		release()
 		return nil, cli.MachineFault(fmt.Errorf("--since: %w", err))
 	}
-	previous.Against, plan.Previous = plan.Subject.Against, previous
+	previous.Against, plan.Previous, plan.Since = plan.Subject.Against, previous, f.since
 	releaseSubject := release
 	return func() { releaseSubject(); releasePrevious() }, nil
 }

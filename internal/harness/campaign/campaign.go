@@ -23,6 +23,7 @@ type Plan struct {
 	Cases      int // generated per property, by all shards together
 	Known      runner.Accepted
 	Origin     report.Origin
+	Since      string // the command of Previous
 }
 
 // NewReport returns a report of the plan without results.
@@ -31,6 +32,7 @@ func (plan Plan) NewReport() *report.Report {
 	r.Shard, r.Origin = plan.Shard, plan.Origin
 	if plan.Previous != nil {
 		r.Since = report.Implementation{Name: plan.Previous.Name, Version: plan.Previous.Version}
+		r.SinceCommand = plan.Since
 	}
 	return r
 }

@@ -93,8 +93,8 @@ func Fuzz(ctx context.Context, plan Plan, length time.Duration, folder *Folder, 
 // testsSameAs reports whether the cases that a campaign has checked say anything of the subject.
 func (plan Plan) testsSameAs(state, now *report.Report) bool {
 	isPartOfBuild := !plan.Subject.Supervised
-	return state.Implementation == now.Implementation && state.Harness == now.Harness && state.Since == now.Since &&
-
+	return state.Implementation == now.Implementation && state.Harness == now.Harness &&
+		state.Since == now.Since && state.SinceCommand == now.SinceCommand &&
 		slices.Equal(state.Shortfall, now.Shortfall) && (!isPartOfBuild || state.Build == now.Build)
 }
 
@@ -114,6 +114,9 @@ func (plan Plan) recheckSaved(
 	mended := map[string]bool{} // by folder, which properties share
 	isMended := func(p *property.Property, f *triage.Finding, c *corpus.Case) bool {
 		if _, isReplayed := mended[f.Path]; !isReplayed {
+			if recorded, err := corpus.Read(filepath.Join(folder.Dir, f.Path, triage.RecordedFolder)); err == nil {
+				c = recorded
+			}
 			mended[f.Path] = (changed || !f.Kind.IsSlow()) && runner.IsMended(ctx, f.CheckedBy(p), plan.Subject, c, f.Rate)
 		}
 		return mended[f.Path]
@@ -133,6 +136,7 @@ func (plan Plan) recheckSaved(
 				result.Mended = append(result.Mended, f)
 			default:
 				plan.Ledger.Place(ctx, f, f.CheckedBy(p), c)
+				runner.ExcuseIfOld(ctx, plan.Previous, p, f, c)
 				return false
 			}
 			isAnyGone = true

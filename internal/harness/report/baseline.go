@@ -110,7 +110,11 @@ func compare(r, old *Report) *Changes {
 	}
 	for _, now := range r.Properties {
 		for _, f := range faultsOf(now) {
-			if !slices.ContainsFunc(faultsOf(old.Properties...), f.IsSameFault) {
+			// A regression is new, whichever accepted fault it resembles.
+			isSame := func(before *triage.Finding) bool {
+				return f.IsSameFault(before) && (!f.IsRegression || f.Known != "" || before.Known == "")
+			}
+			if !slices.ContainsFunc(faultsOf(old.Properties...), isSame) {
 				list(&changes.New, now.ID, f, "")
 			}
 		}

@@ -72,6 +72,9 @@ func (r *Report) reasonsToWithhold() (reasons []string) {
 			reasons = append(reasons, fmt.Sprintf("%s %s: %s", Count(len(ids[i]), "property"), obstacle.what, listSome(ids[i])))
 		}
 	}
+	if r.Since != (Implementation{}) && Sum(r.Properties...).Excused > 0 {
+		reasons = append(reasons, "--since has excused failures, whose faults a certificate would have to list")
+	}
 	if len(r.Shortfall) > 0 {
 		reasons = append(reasons, "the implementation does not declare "+listSome(r.Shortfall))
 	}

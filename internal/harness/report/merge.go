@@ -53,7 +53,7 @@ func mergeGroup(sources []source) *Report {
 	}
 	byID, dirOf := map[string][]*runner.Result{}, map[*runner.Result]string{}
 	for _, s := range sources {
-		merged.Since = cmp.Or(merged.Since, s.Since)
+		merged.Since, merged.SinceCommand = cmp.Or(merged.Since, s.Since), cmp.Or(merged.SinceCommand, s.SinceCommand)
 		merged.Commands, merged.Shortfall = union(merged.Commands, s.Commands), union(merged.Shortfall, s.Shortfall)
 		merged.Lapsed, merged.DeclaredOps = union(merged.Lapsed, s.Lapsed), union(merged.DeclaredOps, s.DeclaredOps)
 		for _, p := range s.Properties {

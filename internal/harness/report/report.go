@@ -25,7 +25,8 @@ type Report struct {
 	Shard          runner.Shard   `json:"shard,omitzero"`
 	Profile        string         `json:"profile"`
 	// Since is the previous build, whose failures were excused.
-	Since Implementation `json:"since,omitzero"`
+	Since        Implementation `json:"since,omitzero"`
+	SinceCommand string         `json:"since_command,omitempty"`
 	Origin
 	// Shortfall is what the profile has and the implementation does not declare.
 	Shortfall []string `json:"shortfall,omitempty"`

@@ -36,6 +36,8 @@ type Fault struct {
 	Title   string // the finding's headline
 	Summary string
 	Detail  string
+	// Recorded, if set, is a case of the fault that used to pass.
+	Recorded *corpus.Case
 
 	Implementation, Version string
 	// Bundled names the bundled adapter. There is no script without one.
@@ -50,7 +52,7 @@ func FaultOf(r *report.Report, result *runner.Result, finding *triage.Finding) *
 	return &Fault{
 		Case: finding.Case, Found: cmp.Or(oracles.Lookup(id), &property.Property{ID: id}),
 		Kind: finding.Kind, Stage: finding.Stage, Symptom: finding.Symptom,
-		Summary: finding.Summary, Detail: finding.Detail,
+		Summary: finding.Summary, Detail: finding.Detail, Recorded: finding.Recorded,
 		Title: finding.Headline(), Implementation: r.Implementation.Name, Version: r.Implementation.Version,
 		Bundled: r.Bundled, Replay: r.Replay + " .",
 	}
@@ -98,6 +100,13 @@ func (f *Fault) Files() (map[string][]byte, error) {
 	files := map[string][]byte{"issue.md": []byte(issue)}
 	if noScript == nil {
 		files[script.File] = []byte(script.Text)
+	}
+	if err != nil || f.Recorded == nil {
+		return files, err
+	}
+	recorded, err := f.Recorded.Files()
+	for name, content := range recorded {
+		files[triage.RecordedFolder+"/"+name] = content
 	}
 	return files, err
 }

@@ -31,6 +31,9 @@ func (s *Search) recordFailure(ctx context.Context, t trial) Counts {
 		return Counts{Unexplained: 1}
 	case answer.IsFresh:
 		f.Position, s.Findings = t.position, append(s.Findings, f)
+		if f.IsUnsteady() { // so one try of the previous build has shown nothing
+			ExcuseIfOld(ctx, s.options.Previous, s.property, f, f.Case)
+		}
 	default:
 		f = s.adopt(f, t.position)
 	}

@@ -4,8 +4,10 @@ package runner
 
 import (
 	"context"
+	"slices"
 
 	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/generators"
 	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/internal/core/retry"
 	"github.com/tfconform/conform/internal/harness/triage"
@@ -28,7 +30,19 @@ func (s *Search) withStanding(ctx context.Context, t trial) trial {
 	if t.Status == property.Failed {
 		t.standing = s.standingOf(ctx, t.Trial)
 	}
+	if t.Status == property.Unsupported && !t.IsUndeclared() && t.Case != nil && s.passedBefore(ctx, t.Case) {
+		t.Status, t.Summary = property.Inconclusive, "a case that used to pass is now refused: "+t.Summary
+	}
 	return t
+}
+
+func (s *Search) passedBefore(ctx context.Context, c *corpus.Case) bool {
+	if s.options.Previous != nil {
+		ctx, _ = retry.WithLog(ctx) // its crashes are not the subject's
+		return s.property.Replay(ctx, s.options.Previous, c).Status == property.Passed
+	}
+	record := s.options.Ledger.records[s.ID]
+	return record != nil && record.Passed[c.Fingerprint()]
 }
 
 // standingOf asks the previous build about a failure, or else the record.
@@ -39,6 +53,8 @@ func (s *Search) standingOf(ctx context.Context, t triage.Trial) standing {
 	ledger, fingerprint := s.options.Ledger, t.Case.Fingerprint()
 	record := ledger.records[t.Property.ID]
 	switch {
+	case ledger.isReproducer(t, fingerprint):
+		return isOld
 	case record == nil:
 		return isUnrecorded
 	case record.Passed[fingerprint]:
@@ -51,21 +67,11 @@ func (s *Search) standingOf(ctx context.Context, t triage.Trial) standing {
 	return isNew
 }
 
-func (s *Search) askPrevious(ctx context.Context, t triage.Trial) standing {
-	ctx, _ = retry.WithLog(ctx) // its crashes are not the subject's
-	before := t.Property.Replay(ctx, s.options.Previous, t.Case)
-	if before.Kind != t.Kind || !(triage.Trial{Outcome: before}).FailsLike(t) {
-		return isNew
-	}
-	if t.Kind != fail.Wrong || before.Message() == t.Message() {
-		return isOld
-	}
-	// Another wrong value is another fault, unless the old one gives a new value each time.
-	again := t.Property.Replay(ctx, s.options.Previous, t.Case)
-	if again.Message() != before.Message() {
-		return isOld
-	}
-	return isNew
+// isReproducer reports whether a failure is that of an accepted fault's own case.
+func (l *Ledger) isReproducer(t triage.Trial, fingerprint string) bool {
+	return l.showing[fingerprint] && slices.ContainsFunc(l.faults, func(f *triage.Finding) bool {
+		return f.Property == t.Property.ID && f.Kind.IsLike(t.Kind) && f.Case.Fingerprint() == fingerprint
+	})
 }
 
 // expecting does not have a crash or hang confirmed that is on record, which would cost
@@ -85,10 +91,15 @@ func (l *Ledger) expecting(ctx context.Context, p *property.Property, c *corpus.
 // positions of the recorded stream, where a fault that has grown, or hides behind another, shows.
 func (s *Search) Guard(ctx context.Context, count int) {
 	record := s.options.Ledger.records[s.ID]
-	if s.ByCause == 0 || record == nil || record.Seed == s.options.Seed && !s.options.Adaptive {
+	if s.ByCause == 0 || record == nil {
 		return
 	}
 	recorded := &Search{Result: Result{ID: s.ID}, options: Options{Seed: record.Seed}, drafts: s.drafts}
+	if !record.Declared.describes(s.subject.Description) {
+		recorded.drafts = s.property.Drafts(generators.Settings{Subject: record.Declared.description()})
+	} else if record.Seed == s.options.Seed && !s.options.Adaptive {
+		return // the search has just met them
+	}
 	end := min(s.guarded+count, s.options.Shard.Share(record.Cases))
 	s.step(ctx, &s.guarded, end, roundAt, func(ctx context.Context, i int) (t trial) {
 		if d, fingerprint := recorded.drawRecorded(s.options.Shard.position(i), record); record.Passed[fingerprint] {

@@ -154,10 +154,12 @@ func (l *Ledger) join(s *Search) {
 		}
 		if at := slices.IndexFunc(l.faults, accepts); at >= 0 {
 			f.Known = l.faults[at].Known
-		} else {
-			f.Known = ""
-			l.triage.Remember(f)
+			continue
 		}
+		if f.Known != previousReason {
+			f.Known = ""
+		}
+		l.triage.Remember(f)
 	}
 	for _, f := range slices.Concat(l.faults, l.changed) {
 		if f.Property == s.ID {

@@ -6,15 +6,17 @@ import (
 	"strings"
 
 	"github.com/tfconform/conform/internal/core/fail"
+	"github.com/tfconform/conform/spec"
 )
 
 // A Record says how the cases of one property fared when its faults were accepted. It goes by
 // each case's fingerprint, so it holds wherever that case is met again.
 type Record struct {
 	Property string `json:"property"`
-	// Seed and Cases name the stream from which the recorded cases can be drawn again.
-	Seed  uint64 `json:"seed"`
-	Cases int    `json:"cases"`
+	// Seed, Cases and Declared name the stream from which the recorded cases can be drawn again.
+	Seed     uint64      `json:"seed"`
+	Cases    int         `json:"cases"`
+	Declared declaration `json:"declared"`
 	// Faults are the reproducers that account for the failures.
 	Faults Fingerprints               `json:"faults"`
 	Failed map[fail.Kind]Fingerprints `json:"failed"`
@@ -41,9 +43,9 @@ func (f *Fingerprints) UnmarshalText(text []byte) error {
 	return nil
 }
 
-func newRecord(id string, seed uint64) *Record {
+func newRecord(id string, seed uint64, d spec.Description) *Record {
 	return &Record{
-		Property: id, Seed: seed,
+		Property: id, Seed: seed, Declared: declarationOf(d),
 		Faults: Fingerprints{}, Failed: map[fail.Kind]Fingerprints{}, Passed: Fingerprints{},
 	}
 }
@@ -73,7 +75,7 @@ func (r *Record) addFailure(fingerprint string, kind fail.Kind) {
 // kept only if all their faults are still accepted.
 func (r *Record) KeepFrom(old *Record, accepted Fingerprints) {
 	if r.Cases < old.Cases {
-		r.Seed, r.Cases = old.Seed, old.Cases
+		r.Seed, r.Cases, r.Declared = old.Seed, old.Cases, old.Declared
 	}
 	for fingerprint := range old.Passed {
 		if !r.has(fingerprint) {

@@ -85,6 +85,7 @@ func NewSearch(p *property.Property, s *property.Subject, options Options, earli
 		search.options.Ledger = NewLedger(context.Background(), s, nil, Accepted{}, options.Jobs)
 	}
 	search.options.Ledger.triage.Deadline = options.Deadline
+	search.options.Ledger.triage.IsAccepting = options.KeepsRecord
 	if earlier != nil {
 		search.Result = *earlier
 	}
@@ -92,11 +93,13 @@ func NewSearch(p *property.Property, s *property.Subject, options Options, earli
 		f.Name = path.Base(f.Path)
 	}
 	if options.KeepsRecord {
-		search.Record = newRecord(p.ID, options.Seed)
+		search.Record = newRecord(p.ID, options.Seed, s.Description)
 	}
 	if search.Applies() {
 		search.options.Ledger.join(search)
-		search.recountFailures()
+		if options.Previous == nil { // which excuses failures that have no finding
+			search.recountFailures()
+		}
 	}
 	search.judge()
 	return search

@@ -72,6 +72,18 @@ type Example struct {
 	// These are not stored in a report.
 	Case *corpus.Case `json:"-"`
 	Name string       `json:"-"` // for its folder
+	// Recorded is the case that used to pass, where Case may have been reduced to an accepted fault.
+	Recorded *corpus.Case `json:"-"`
+}
+
+// RecordedFolder holds Recorded, in the folder of a finding.
+const RecordedFolder = "recorded"
+
+func savedForm(s *property.Subject, t Trial, c *corpus.Case) *corpus.Case {
+	saved := *c
+	saved.FailsOn = map[string]string{s.Name: t.Summary}
+	saved.About, saved.Property = cmp.Or(c.About, t.Property.Claim), t.Property.SavedAs()
+	return &saved
 }
 
 func newFinding(s *property.Subject, owner *property.Property, t Trial, causes []Cause) *Finding {
@@ -79,14 +91,12 @@ func newFinding(s *property.Subject, owner *property.Property, t Trial, causes [
 	if graph, _ := t.asGraph(); graph.Property != t.Property {
 		t.Property = graph.Property
 	}
-	saved := *c
-	saved.FailsOn = map[string]string{s.Name: t.Summary}
-	saved.About, saved.Property = cmp.Or(c.About, t.Property.Claim), t.Property.SavedAs()
+	saved := savedForm(s, t, c)
 	return &Finding{Causes: causes, Source: FromCorpus, owner: owner, Example: Example{
-		Kind: t.Kind, Stage: t.Stage, Symptom: t.Symptom, Title: titleOf(&saved, t.Outcome, causes),
+		Kind: t.Kind, Stage: t.Stage, Symptom: t.Symptom, Title: titleOf(saved, t.Outcome, causes),
 		Summary: t.Summary, Nodes: c.Nodes(), At: t.At, Detail: t.Detail,
 		Signature: t.Signature, Label: c.Cause, Wording: siteInWords(t.Outcome), Features: property.SitesOf(c).All(),
-		Property: t.Property.ID, Case: &saved, Name: owner.ID + "-" + c.Fingerprint(),
+		Property: t.Property.ID, Case: saved, Name: owner.ID + "-" + c.Fingerprint(),
 	}}
 }
 
@@ -142,6 +152,13 @@ func (f *Finding) IsSameFault(other *Finding) bool {
 	}
 	return slices.ContainsFunc(f.Causes, func(cause Cause) bool { return slices.Contains(other.Causes, cause) })
 }
+
+func (f *Finding) isSameAsAccepted(other *Finding) bool {
+	return other.Known != "" && f.IsSameFault(other)
+}
+
+// IsUnsteady reports whether the fault shows only by chance, or only after earlier requests.
+func (f *Finding) IsUnsteady() bool { return f.Rate > 0 || f.Case != nil && len(f.Case.Earlier) > 0 }
 
 // CheckedBy returns the property that replays the finding's case, which is listed under p.
 func (f *Finding) CheckedBy(p *property.Property) *property.Property {

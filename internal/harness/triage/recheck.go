@@ -14,6 +14,9 @@ import (
 const (
 	// steadyReplays is how often in a row a case must fail for its fault to count as steady.
 	steadyReplays = 8
+	// acceptedReplays takes its place where the fault is to be accepted, since one that is
+	// wrongly called steady makes the gate err.
+	acceptedReplays = 100
 	// RateReplays is how many replays measure the rate of an intermittent fault.
 	RateReplays = 200
 )
@@ -47,6 +50,8 @@ func (r *rechecker) failures(times int, earlier []*corpus.Case) (count int) {
 	return count
 }
 
+func (r *rechecker) passesAfresh() bool { return r.failures(1, nil) == 0 && r.trouble == nil }
+
 func (r *rechecker) repeatsAfter(earlier []*corpus.Case) bool { return r.failures(1, earlier) == 1 }
 
 // recheck returns why a finding does not show again, or "". If it shows only after other cases,
@@ -57,10 +62,14 @@ func (in *inquiry) recheck(f *Finding, reduced Trial) (why string) {
 		return ""
 	}
 	r := &rechecker{inquiry: in, reduced: reduced}
-	if r.failures(steadyReplays, nil) == steadyReplays || in.ctx.Err() != nil {
+	replays := steadyReplays
+	if in.IsAccepting {
+		replays = acceptedReplays
+	}
+	if r.failures(replays, nil) == replays || in.ctx.Err() != nil {
 		return ""
 	}
-	if earlier := r.neededBefore(); earlier != nil {
+	if earlier := r.neededBefore(replays); earlier != nil {
 		f.keepEarlier(earlier)
 		return ""
 	}
@@ -72,11 +81,29 @@ func (in *inquiry) recheck(f *Finding, reduced Trial) (why string) {
 		return "a failure did not repeat: " + f.Summary
 	}
 	f.Summary += fmt.Sprintf("; it is intermittent, and fails %.3g%% of %d replays", 100*f.Rate, RateReplays)
+	if own := f.Causes[0]; property.IsOp(own.Site) && r.failsWithout(own.Site) {
+		f.Causes = slices.Insert(f.Causes, 0, Cause{Symptom: own.Symptom, Stage: own.Stage})
+	}
 	return ""
 }
 
+// failsWithout reports whether an intermittent fault also shows with similar ops in the place of op.
+func (r *rechecker) failsWithout(op string) bool {
+	graph, isGraph := r.reduced.asGraph()
+	if !isGraph {
+		return false
+	}
+	similar := slices.Collect(graph.Property.Substitutes(graph.Case, op))
+	for i := range min(RateReplays, RateReplays*len(similar)) {
+		if r.try(graph.Property, similar[i%len(similar)]).Status == property.Failed {
+			return true
+		}
+	}
+	return false
+}
+
 // neededBefore returns the fewest earlier cases after which the failure shows each time, or nil.
-func (r *rechecker) neededBefore() (earlier []*corpus.Case) {
+func (r *rechecker) neededBefore(replays int) (earlier []*corpus.Case) {
 	if r.reduced.Property == r.Property {
 		if r.Before != nil {
 			earlier = r.Before()
@@ -96,7 +123,7 @@ func (r *rechecker) neededBefore() (earlier []*corpus.Case) {
 		earlier = halves[1-at]
 	}
 	// A fault that comes by chance could have led all that way.
-	if !r.repeatsAfter(earlier) || r.failures(steadyReplays, earlier) < steadyReplays {
+	if !r.repeatsAfter(earlier) || r.failures(replays, earlier) < replays {
 		return nil
 	}
 	return earlier
@@ -112,19 +139,36 @@ func (f *Finding) keepEarlier(earlier []*corpus.Case) {
 	f.Summary += ", but only after earlier requests"
 }
 
-// byChance returns the intermittent fault that the failure belongs to, or nil. The evidence
-// is that the same case also passes.
+// byChance returns the unsteady fault that the failure belongs to, or nil. The evidence is that
+// the same case has its op, if it has one, and also passes.
 func (in *inquiry) byChance() *Finding {
-	at := slices.IndexFunc(in.findings, func(f *Finding) bool { return f.Rate > 0 && f.Kind == in.Kind })
-	if at < 0 {
-		return nil
-	}
-	const tries = 4 * steadyReplays // a large case may meet the fault many times over
-	for range tries {
-		in.checks++
-		if in.Property.Replay(in.ctx, in.Subject, in.Case).Status == property.Passed {
-			return in.findings[at]
+	for _, f := range in.findings {
+		if !f.IsUnsteady() || f.Kind != in.Kind {
+			continue
+		}
+		isElsewhere := len(f.Causes) > 0 && property.IsOp(f.Causes[0].Site) &&
+			!property.HasSite(in.shown(), f.Causes[0].Site)
+		if !isElsewhere && in.alsoPasses(f) {
+			return f
 		}
 	}
 	return nil
+}
+
+// alsoPasses tries the failure again, as often as it would take if f were its fault.
+func (in *inquiry) alsoPasses(f *Finding) bool {
+	if f.Rate == 0 {
+		// The case may itself be the earlier request that it needs. Only a regression is worth a fresh process.
+		in.checks++
+		return in.Property.Replay(in.ctx, in.Subject, in.Case).Status == property.Passed ||
+			in.IsRegression && (&rechecker{inquiry: in, reduced: in.Trial}).passesAfresh()
+	}
+	const fewestTries = 32 // a large case may meet the fault many times over
+	for range max(fewestTries, int(10/max(1-f.Rate, 1.0/RateReplays))) {
+		in.checks++
+		if in.Property.Replay(in.ctx, in.Subject, in.Case).Status == property.Passed {
+			return true
+		}
+	}
+	return false
 }

@@ -20,6 +20,8 @@ type Triage struct {
 	Jobs    int // checks at once, while reducing
 	// Deadline, if set, is when the search ends. Reducing goes on for a short while more.
 	Deadline time.Time
+	// IsAccepting says that the findings will go into a known-fault file.
+	IsAccepting bool
 
 	findings []*Finding
 	surveys  map[survey]bool
@@ -159,6 +161,9 @@ func (in *inquiry) settle(reduced Trial) Answer {
 	}
 	f := newFinding(in.Subject, in.Property, reduced, causes)
 	f.Checks, f.IsRegression = checks, in.IsRegression
+	if in.IsRegression && f.Property == in.Property.ID && slices.ContainsFunc(in.findings, f.isSameAsAccepted) {
+		f.Recorded = savedForm(in.Subject, in.Trial, in.Case)
+	}
 	if isWidespread {
 		f.Title += ", as in many like cases"
 	}
