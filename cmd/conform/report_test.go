@@ -85,8 +85,10 @@ func TestACampaignKeepsItsShard(t *testing.T) {
 func writeReport(t *testing.T, name, properties string) string {
 	t.Helper()
 	dir := writeFiles(t, "report.json", `{"format": 1, "implementation": {"name": "`+name+`"}, "properties": [`+properties+`]}`)
-	if err := os.MkdirAll(filepath.Join(dir, "findings", "a"), 0o777); err != nil {
-		t.Fatal(err)
+	for _, finding := range []string{"a", "b"} {
+		if err := os.MkdirAll(filepath.Join(dir, "findings", finding), 0o777); err != nil {
+			t.Fatal(err)
+		}
 	}
 	return dir
 }
@@ -123,7 +125,7 @@ func TestABaseline(t *testing.T) {
 		failing("x.a", path, "stays", "goes"), passing("x.b"), failing("x.c", path, "hidden"), passing("x.d"), failing("x.e", path, "rare"), failing("x.f", path, "unsought"),
 	}, ","))
 	now := writeReport(t, "x", strings.Join([]string{
-		failing("x.a", path, "stays"), failing("x.b", path, "comes"), `{"id": "x.c", "verdict": "unsupported", "reason": "no"}`,
+		failing("x.a", path, "stays"), failing("x.b", "findings/b", "comes"), `{"id": "x.c", "verdict": "unsupported", "reason": "no"}`,
 		`{"id": "x.e", "verdict": "pass", "cases": 1, "generated": 1}`, `{"id": "x.f", "verdict": "pass", "cases": 1}`,
 	}, ","))
 	out := t.TempDir()
