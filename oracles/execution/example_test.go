@@ -9,5 +9,5 @@ import (
 func Example() {
 	first := execution.Properties[0]
 	fmt.Println(first.ID, first.Needs)
-	// Output: execution.matches-model [execution]
+	// Output: execution.arithmetic [execution]
 }

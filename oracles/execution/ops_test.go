@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -35,14 +36,14 @@ func searchOps(t *testing.T, implementation any, cases int, inspect func(*testin
 	}
 }
 
-// tensorFlowOpFaults lists the groups of the faults in docs/ops.md, each of which
+// tensorFlowOpFaults has a part of the site of each fault in docs/ops.md, all of which
 // TensorFlow's Python API shows too.
 var tensorFlowOpFaults = []string{
-	"the run gives a wrong value: Round",
-	"the run fails with INVALID_ARGUMENT: ArgMax",
-	"the run crashes: Transpose",
-	"the run fails with INTERNAL: integer division by zero",
-	"the run goes wrong: items skipped by TensorListScatterIntoExistingList",
+	"Round",
+	"Expected dimension in the range", // ArgMax
+	"tensor_shape.cc",                 // Transpose
+	"Unexpected error in binary operator",
+	"items skipped by TensorListScatterIntoExistingList",
 }
 
 func TestOpsAgreeWithTensorFlow(t *testing.T) {
@@ -63,7 +64,8 @@ func TestOpsAgreeWithTensorFlow(t *testing.T) {
 	}{host, host}
 	searchOps(t, withoutRestarts, 2*runner.DefaultCases, func(t *testing.T, search *runner.Search) {
 		for _, f := range search.Findings {
-			if !slices.Contains(tensorFlowOpFaults, f.Causes[0].Site) {
+			isAtSite := func(part string) bool { return strings.Contains(f.Causes[0].Site, part) }
+			if !slices.ContainsFunc(tensorFlowOpFaults, isAtSite) {
 				t.Errorf("%q: %s", f.Causes, f.Summary)
 			}
 		}

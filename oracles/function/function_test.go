@@ -1,8 +1,8 @@
 package function_test
 
 import (
-	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tfconform/conform/adapters"
@@ -15,10 +15,7 @@ import (
 // Each of these was also seen through TensorFlow's own API. Any other finding is
 // a false alarm until that has been done for it too.
 var tensorFlowFunctionFaults = map[string][]string{
-	"function.equality-is-equivalence": {
-		"equality is no equivalence: a repeated declaration of an attr",
-		"equality is no equivalence: a repeated node",
-	},
+	"function.equality-is-equivalence": {"equality is no equivalence"}, // of a repeated node, or declaration of an attr
 	"function.equality-sees-every-field": {
 		"functions are called equal: the field arg_attr",
 		"functions are called equal: the field node_def.experimental_type",
@@ -34,17 +31,17 @@ var tensorFlowFunctionFaults = map[string][]string{
 	},
 	"function.instantiation-specialises": {"a result with a wrong source"},
 	"function.instantiation-refuses-malformed": {
-		"instantiating crashes: a negative list length",
-		"instantiating misses an error: a huge list length",
+		"a wrong value: a huge list length",
+		"crashes: a negative list length",
 	},
 	// The function that is not found is reported in two wordings.
-	"function.call-runs-as-specialised": {"the run fails with INVALID_ARGUMENT", "the run fails with NOT_FOUND", "the run fails with NOT_FOUND"},
-	"function.calls-keep-attrs-apart": {
-		"the run gives a wrong value: the boundaries within a string tensor",
-		"the run gives a wrong value: the elements of a numeric tensor",
-		"the run gives a wrong value: the elements of a string tensor",
+	"function.call-runs-as-specialised": {
+		"fails: Connecting to invalid output _ of source node _ which has _ outputs",
+		"fails: Failed to find definition for function",
+		"fails: Function minus is not defined",
 	},
-	"library.add-is-atomic": {"ADD_LIBRARY is refused but changes the library"},
+	"function.calls-keep-attrs-apart": {"a wrong value: polymorphic-function"},
+	"library.add-is-atomic":           {"is refused but changes the library: ADD_FUNCTION"},
 }
 
 func TestGeneratorsFindTensorFlowsFunctionFaults(t *testing.T) {
@@ -65,7 +62,8 @@ func TestGeneratorsFindTensorFlowsFunctionFaults(t *testing.T) {
 		search.Generate(t.Context(), runner.DefaultCases)
 		var groups []string
 		for _, f := range search.Findings {
-			groups = append(groups, fmt.Sprint(f.Causes[0]))
+			cause := f.Causes[0]
+			groups = append(groups, strings.TrimSuffix(string(cause.Symptom)+": "+cause.Site, ": "))
 		}
 		if slices.Sort(groups); !slices.Equal(groups, tensorFlowFunctionFaults[p.ID]) {
 			t.Errorf("%s finds %q, want %q", p.ID, groups, tensorFlowFunctionFaults[p.ID])

@@ -13,7 +13,7 @@ import (
 func (in *inquiry) causesOf(reduced Trial) []Cause {
 	causes := append([]Cause{in.locate(reduced)}, widerCauses(reduced)...)
 	oddities := property.SitesOf(reduced.shown()).Oddities
-	if reduced.Symptom == fail.Fails && reduced.Draft != nil && len(oddities) > 0 {
+	if reduced.Symptom == fail.Fails && len(oddities) > 0 && reduced.Draft != nil && isReducedFully(reduced) {
 		causes = append(causes, Cause{reduced.Symptom, reduced.Stage, oddities[0]})
 	}
 	return causes

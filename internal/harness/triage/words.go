@@ -37,7 +37,8 @@ func errorSite(message string) string {
 }
 
 var (
-	failedCheck = regexp.MustCompile(`(?:Check failed|Assertion|what\(\)|panicked at)\b.*`)
+	// failedCheck takes in the source line, since little of a condition is left once it is blanked.
+	failedCheck = regexp.MustCompile(`(?:\w+\.\w+:\d+\] )?(?:Check failed|Assertion|what\(\)|panicked at)\b.*`)
 	goPanic     = regexp.MustCompile(`(?:panic|fatal error): .*`)
 	// goFrame matches a frame outside the standard library, whose import paths have no dot.
 	goFrame = regexp.MustCompile(`(?m)^((?:main|[\w-]+\.[\w.-]+/[\w./-]+)\.\S+)\(.*\)$`)
@@ -93,7 +94,7 @@ func blanked(message string) string {
 
 func blankedWords(clause string) (words []string) {
 	for word := range strings.FieldsSeq(clause) {
-		word = strings.Trim(word, ".,;:'`")
+		word = strings.Trim(word, ".,;:'`]")
 		if line := sourceLine.FindString(word); line != "" {
 			word = line
 		} else if !plainWord.MatchString(word) || dtypeWord.MatchString(word) || ops.Lookup(word) != nil {

@@ -26,9 +26,10 @@ func TestTheSiteInWordsHoldsNothingOfTheCase(t *testing.T) {
 		"no kernel for _ on":                      {errors.New("no kernel for AddV2 on float32"), errors.New("no kernel for Neg on bool")},
 		"Check _ failed at loop.cpp:224":          {errors.New("Check 'x->size()==2' failed at src/nodes/loop.cpp:224")},
 		"Conversion failed: the loop has no body": {errors.New("Conversion failed\nthe loop has no body")},
-		"Check failed: size _ must be positive": {
+		"a.cc:3 Check failed: size _ must be positive": {
 			crash("signal: aborted\nI0000 starting\nF0000 a.cc:3] Check failed: size > 0 (-1 vs. 0) must be positive"),
 		},
+		"shape.cc:9 Check failed": {crash("F0000 core/shape.cc:9] Check failed: d >= 0 (0 vs. -3)")},
 		"panic: index _ is out of range in example.com/runtime/ops.(*add).Run": {crash(goStack)},
 		"": {crash("signal: segmentation fault\nloading the model"), fmt.Errorf("%w: after 5s", spec.ErrTimeout)},
 	} {
