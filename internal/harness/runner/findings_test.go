@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"testing"
+	"time"
 
 	"google.golang.org/protobuf/proto"
 
@@ -249,7 +250,8 @@ func TestAnUndeclaredPropertyIsUnsupportedThoughAnotherCrashes(t *testing.T) {
 }
 
 func TestASavedCaseIsReducedLikeAnyOther(t *testing.T) {
-	search := NewSearch(matchesModel, property.NewSubject(misreading{"Mul": "AddV2"}, 0), Options{Jobs: 2}, nil)
+	subject := property.NewSubject(misreading{"Mul": "AddV2"}, 300*time.Millisecond) // some loops no longer end
+	search := NewSearch(matchesModel, subject, Options{Jobs: 2}, nil)
 	search.Run(t.Context(), corpus.BuiltIn(), 0)
 	isSmall := func(f *triage.Finding) bool {
 		return f.Checks > 0 && f.Nodes <= 3 && len(f.Saved) > 1 && f.Source == triage.FromCorpus

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"testing"
+	"time"
 
 	"google.golang.org/protobuf/proto"
 
@@ -98,7 +99,7 @@ func (drifting) Execute(ctx context.Context, run spec.Run) ([]spec.Tensor, error
 // findingsOf returns the findings of the properties of execution, each once.
 func findingsOf(t *testing.T, implementation any, seed uint64) (findings []*triage.Finding) {
 	t.Helper()
-	subject := property.NewSubject(implementation, 0)
+	subject := property.NewSubject(implementation, 300*time.Millisecond) // some loops no longer end
 	properties, err := oracles.Select("execution.arithmetic", "execution.matches-model", "execution.ignores-*")
 	if err != nil {
 		t.Fatal(err)
