@@ -117,7 +117,8 @@ func (c *collector) Load(_ context.Context, id runner.Shard, property string) ([
 	shard := c.shards[id]
 	shard.Lock()
 	defer shard.Unlock()
-	return slices.DeleteFunc(slices.Clone(shard.report.Properties), func(r *runner.Result) bool { return r.ID != property }), nil
+	isOther := func(r *runner.Result) bool { return r.ID != property }
+	return slices.DeleteFunc(slices.Clone(shard.report.Properties), isOther), nil
 }
 
 // Save is the activity that takes in a batch. Its results replace those before.

@@ -76,7 +76,8 @@ func (s *starter) plan() (plan campaign.Plan, ids []string, err error) {
 		ids = append(ids, p.ID)
 	}
 	if s.shards > mostChains/len(ids) {
-		err = fmt.Errorf("--shards may be at most %d for these properties; narrow them with --only", mostChains/len(ids))
+		err = fmt.Errorf("--shards may be at most %d for these properties; narrow them with --only",
+			mostChains/len(ids))
 	}
 	return plan, ids, err
 }
@@ -124,7 +125,8 @@ func (s *starter) run(cmd *cobra.Command, server *serverFlags) error {
 	s.Implementation, s.Harness, s.Seed = plan.NewReport().Implementation, spec.Version, plan.Seed
 	say(fmt.Sprintf("%s %s, seed %d", s.Implementation.Name, s.Implementation.Version, s.Seed))
 
-	if err = await(cmd.Context(), c, s.workflowID(), home, nil, campaignWorkflow, s.Job, s.shards, ids); cmd.Context().Err() != nil {
+	err = await(cmd.Context(), c, s.workflowID(), home, nil, campaignWorkflow, s.Job, s.shards, ids)
+	if cmd.Context().Err() != nil {
 		err = nil // an interrupted campaign has kept all that it announced
 	}
 	dirs, unsaved := collector.finish()

@@ -58,7 +58,8 @@ func campaignWorkflow(ctx workflow.Context, job Job, shards int, ids []string) e
 	var chains []workflow.ChildWorkflowFuture
 	for _, shard := range runner.Shards(shards) {
 		for _, id := range ids {
-			chains = append(chains, workflow.ExecuteChildWorkflow(ctx, chainWorkflow, Chain{Job: job, Shard: shard, Property: id}))
+			chain := Chain{Job: job, Shard: shard, Property: id}
+			chains = append(chains, workflow.ExecuteChildWorkflow(ctx, chainWorkflow, chain))
 		}
 	}
 	var err error
@@ -78,7 +79,8 @@ const batchesPerRun = 25
 func chainWorkflow(ctx workflow.Context, chain Chain) error {
 	// The starter's disk is not going to mend itself, so a failure there ends the campaign.
 	atHome := workflow.WithActivityOptions(ctx, workflow.ActivityOptions{StartToCloseTimeout: 10 * time.Minute, RetryPolicy: &temporal.RetryPolicy{MaximumAttempts: 1}})
-	if err := workflow.ExecuteActivity(atHome, onStarter.Load, chain.Shard, chain.Property).Get(ctx, &chain.Results); err != nil {
+	loading := workflow.ExecuteActivity(atHome, onStarter.Load, chain.Shard, chain.Property)
+	if err := loading.Get(ctx, &chain.Results); err != nil {
 		return err
 	}
 	for range batchesPerRun {

@@ -54,8 +54,10 @@ func (f *searchFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().IntVar(&f.jobs, "jobs", runtime.GOMAXPROCS(0), "cases to check at once; the results do not depend on it")
 	cmd.Flags().TextVar(&f.shard, "shard", runner.Shard{}, "check only the part `I/N` of the seed's cases; conform report joins the parts")
 	cmd.Flags().StringVar(&f.knownPath, "known", "", "`file` of accepted faults, which then do not fail the run")
-	cmd.Flags().BoolVar(&f.writeKnown, "write-known", false, "add what is found to the --known file, and drop what is mended")
-	cmd.Flags().StringVar(&f.since, "since", "", "adapter `command` of the previous build; only what fails alike there is excused")
+	cmd.Flags().BoolVar(&f.writeKnown, "write-known", false,
+		"add what is found to the --known file, and drop what is mended")
+	cmd.Flags().StringVar(&f.since, "since", "",
+		"adapter `command` of the previous build; only what fails alike there is excused")
 	cmd.MarkFlagsMutuallyExclusive("since", "known")
 	cmd.Flags().Float64Var(&f.precision, "min-precision", 0, "fail if the precision of deadness analysis is below this `share`, from 0 to 1")
 	cmd.Flags().BoolVar(&f.features, "features", false, "print how often each feature of the generated graphs occurred")
@@ -89,8 +91,12 @@ func (f *searchFlags) plan() (campaign.Plan, error) {
 	if err == nil && f.precision > 0 && !slices.ContainsFunc(properties, func(p *property.Property) bool { return p.Scored }) {
 		err = errors.New("--min-precision needs deadness.conservative among the properties")
 	}
-	options := runner.Options{Seed: f.seed, Shard: f.shard, Jobs: f.jobs, MinPrecision: f.precision, KeepsRecord: f.writeKnown}
-	return campaign.Plan{Options: options, Profile: profile, Properties: properties, Cases: f.cases, Known: f.known.Accepted}, err
+	options := runner.Options{
+		Seed: f.seed, Shard: f.shard, Jobs: f.jobs, MinPrecision: f.precision, KeepsRecord: f.writeKnown,
+	}
+	return campaign.Plan{
+		Options: options, Profile: profile, Properties: properties, Cases: f.cases, Known: f.known.Accepted,
+	}, err
 }
 
 // open starts the plan's subject, and the previous build if there is one.

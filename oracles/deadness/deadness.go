@@ -58,7 +58,8 @@ var conservative = &property.Property{
 		if len(missed) == 0 {
 			return property.Outcome{Scores: precision(c, isFlagged)}
 		}
-		o := property.Wrongf(fail.WrongValue, "deadness analysis does not flag node %q, which gets a live and a dead input",
+		o := property.Wrongf(fail.WrongValue,
+			"deadness analysis does not flag node %q, which gets a live and a dead input",
 			missed[0]).
 			Phrased("deadness analysis misses a mismatch at %s")
 		o.At, o.Site, o.Signature = missed[0], siteInLoops(c, missed[0]), "unsound"

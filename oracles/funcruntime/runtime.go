@@ -103,7 +103,8 @@ var runtimeProperties = []*property.Property{
 		"19", runtimeScripts(funcruntime.Focus{
 			Functions: strings.Fields("Count Count Store Load OverlayScale"), Devices: 2,
 			Actions: runtimeActions{funcruntime.Cloning, funcruntime.AddingFunction, funcruntime.Describing,
-				funcruntime.Instantiating, funcruntime.Instantiating, funcruntime.Running, funcruntime.Running, funcruntime.Running},
+				funcruntime.Instantiating, funcruntime.Instantiating,
+				funcruntime.Running, funcruntime.Running, funcruntime.Running},
 		})),
 	scripted("runtime.callers-may-race", "Threads that instantiate, run and release one function do not disturb each other.",
 		"20", runtimeScripts(funcruntime.Focus{
@@ -187,7 +188,8 @@ func checkScript(ctx context.Context, s *property.Subject, c *corpus.Case) prope
 		return property.Outcome{}
 	}
 	method := protocol.Chosen(script.Calls[d.Call])
-	o := property.Wrongf(fail.Symptom(d.Aspect), "call %d, %s gives %s: %s, want %s", d.Call, method, d.Aspect, d.Got, d.Want)
+	o := property.Wrongf(fail.Symptom(d.Aspect),
+		"call %d, %s gives %s: %s, want %s", d.Call, method, d.Aspect, d.Got, d.Want)
 	o = o.In(fmt.Sprint(method, " gives"))
 	o.Site = fmt.Sprint(method)
 	if d.Error != nil {

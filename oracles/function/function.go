@@ -108,7 +108,8 @@ func equalityGives(
 				return property.FailedWith("equality", err)
 			}
 			if equal != want {
-				o := property.Wrongf(fail.Symptom("functions "+otherwise), "two functions%s %s", differingIn(c), otherwise)
+				o := property.Wrongf(fail.Symptom("functions "+otherwise),
+					"two functions%s %s", differingIn(c), otherwise)
 				o.Detail = judge.DiffMessages(functions[0], functions[1])
 				return o
 			}

@@ -47,7 +47,8 @@ func askExclusions(ctx context.Context, s *property.Subject, op string) (spec.Ex
 }
 
 func tableProperty(
-	id, clause, claim string, names func(generators.Settings) *rapid.Generator[opgen.Names], check func(op string, e spec.Exclusions) property.Outcome,
+	id, clause, claim string, names func(generators.Settings) *rapid.Generator[opgen.Names],
+	check func(op string, e spec.Exclusions) property.Outcome,
 ) *property.Property {
 	return &property.Property{
 		ID: id, Claim: claim, Clauses: []string{clause}, Needs: []spec.Capability{spec.Excluding},

@@ -176,7 +176,8 @@ func checkLibraryScript(ctx context.Context, s *property.Subject, script *protoc
 
 // isRefused reports whether a call gave an error, or one of several concurrent calls did.
 func isRefused(answer *model.Entry) bool {
-	return answer.GetCode() != "" || slices.ContainsFunc(answer.GetCodes(), func(code string) bool { return code != "" })
+	return answer.GetCode() != "" ||
+		slices.ContainsFunc(answer.GetCodes(), func(code string) bool { return code != "" })
 }
 
 func checkLog(log *protocol.CallLog, calls int, err error) property.Outcome {

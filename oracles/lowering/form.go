@@ -80,7 +80,8 @@ var obeysMarks = &property.Property{
 	}),
 	Fits: func(c *corpus.Case) bool { return c.Graph != nil && c.Property != "" },
 	Check: func(ctx context.Context, s *property.Subject, c *corpus.Case) property.Outcome {
-		if o := judge.TakesToLower(s, &corpus.Case{Run: spec.Run{Graph: withoutGradients(c.Graph)}}); o.Status != property.Passed {
+		plain := &corpus.Case{Run: spec.Run{Graph: withoutGradients(c.Graph)}}
+		if o := judge.TakesToLower(s, plain); o.Status != property.Passed {
 			return o
 		}
 		for _, opts := range []spec.LowerOptions{{MarkedOnly: true}, {}} {

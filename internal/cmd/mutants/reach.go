@@ -29,7 +29,8 @@ type reach struct {
 // measureReach also makes sure that every property passes without a fault.
 func (t trials) measureReach(ctx context.Context) (*reach, error) {
 	program := filepath.Join(t.scratch, "cover.exe")
-	if err := mustRun(exec.CommandContext(ctx, "go", "build", "-C", t.root, "-covermode=count", "-coverpkg=./impl/...,./internal/core/arith,./cmd/conform", "-o", program, "./cmd/conform")); err != nil {
+	if err := mustRun(exec.CommandContext(ctx, "go", "build", "-C", t.root, "-covermode=count",
+		"-coverpkg=./impl/...,./internal/core/arith,./cmd/conform", "-o", program, "./cmd/conform")); err != nil {
 		return nil, err
 	}
 	r := &reach{make([][]*cover.Profile, len(oracles.All)), make([]*runner.Result, len(oracles.All))}

@@ -55,7 +55,8 @@ func (w workspace) run(
 		return 0, nil, err
 	}
 	args := []string{
-		"run", "--json", "--jobs=1", "--out", out, "--seed", strconv.Itoa(seed), "--only", strings.Join(w.properties, ","),
+		"run", "--json", "--jobs=1", "--out", out,
+		"--seed", strconv.Itoa(seed), "--only", strings.Join(w.properties, ","),
 	}
 	status, output, err := w.execute(ctx, p, append(args, flags...))
 	var report struct {

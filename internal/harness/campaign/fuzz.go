@@ -117,7 +117,8 @@ func (plan Plan) recheckSaved(
 			if recorded, err := corpus.Read(filepath.Join(folder.Dir, f.Path, triage.RecordedFolder)); err == nil {
 				c = recorded
 			}
-			mended[f.Path] = (changed || !f.Kind.IsSlow()) && runner.IsMended(ctx, f.CheckedBy(p), plan.Subject, c, f.Rate)
+			mended[f.Path] = (changed || !f.Kind.IsSlow()) &&
+				runner.IsMended(ctx, f.CheckedBy(p), plan.Subject, c, f.Rate)
 		}
 		return mended[f.Path]
 	}

@@ -82,7 +82,8 @@ func (k *Keeper) save(running bool) error {
 			if f.Path == "" && f.Known == "" {
 				k.lastNew = k.savedAt
 				news = append(news, func() string {
-					return fmt.Sprintf("found in %s: %s\n    %s", p.ID, f.Headline(), filepath.Join(k.folder.Dir, f.Path))
+					return fmt.Sprintf("found in %s: %s\n    %s",
+						p.ID, f.Headline(), filepath.Join(k.folder.Dir, f.Path))
 				})
 			}
 		}

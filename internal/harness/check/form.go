@@ -78,7 +78,8 @@ func (c *checker) tryLowering(ctx context.Context, g imported) map[string]proper
 		o := property.FailedWith("", fmt.Errorf("the lowered graph: %w", err))
 		return map[string]property.Outcome{wellFormed: o}
 	} else if err != nil {
-		return map[string]property.Outcome{wellFormed: property.Wrongf(fail.IllFormed, "the lowered graph is ill-formed: %v", err)}
+		o := property.Wrongf(fail.IllFormed, "the lowered graph is ill-formed: %v", err)
+		return map[string]property.Outcome{wellFormed: o}
 	}
 	return map[string]property.Outcome{
 		wellFormed: {}, keepsNames: compareNames(g, lowered), obeysMarks: c.compareLowered(g, lowered),

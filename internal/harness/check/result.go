@@ -128,7 +128,8 @@ func (c *checker) record(id, name string, checked *corpus.Case, o property.Outco
 		p := oracles.Lookup(id)
 		o.Stage, o.Shown = cmp.Or(o.Stage, p.Stage), nil
 		t.Verdict, t.Cases = failed, t.Cases+1
-		t.Finding = (&triage.Triage{Subject: c.subject}).Describe(c.ctx, triage.Trial{Outcome: o, Property: p, Case: checked})
+		failure := triage.Trial{Outcome: o, Property: p, Case: checked}
+		t.Finding = (&triage.Triage{Subject: c.subject}).Describe(c.ctx, failure)
 		t.Finding.Source, t.Finding.Checks = triage.FromFile, t.reductionChecks
 	case o.Status == property.Inconclusive && !errors.Is(o.Err, spec.ErrLimit):
 		c.trouble = o.Err

@@ -286,7 +286,8 @@ func (c *checker) lowerAndRun(ctx context.Context, answered *corpus.Case) proper
 	if lowered == nil {
 		return o
 	}
-	if o = replay(ctx, c.reference, lowered); o.Status != property.Failed && c.subject.Has(spec.Execution) && !c.testsItself() {
+	if o = replay(ctx, c.reference, lowered); o.Status != property.Failed && c.subject.Has(spec.Execution) &&
+		!c.testsItself() {
 		if own := replay(ctx, c.subject, lowered); own.Status != property.Unsupported {
 			o = own
 			o.Stage = fail.Execution // the reference finds no fault in the lowered graph

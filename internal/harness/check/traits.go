@@ -50,7 +50,8 @@ func traitsOf(g *pb.GraphDef) traits {
 		note(trait{wiring: "repeated-loop-variable"}, repeatsResult[attrs["body"].GetFunc().GetName()])
 	}
 	for _, feature := range []string{"moved-loop-variable", "constant-loop-variable"} {
-		note(trait{wiring: feature}, len(functions) > 0 && property.HasSite(&corpus.Case{Run: spec.Run{Graph: g}}, feature))
+		has := len(functions) > 0 && property.HasSite(&corpus.Case{Run: spec.Run{Graph: g}}, feature)
+		note(trait{wiring: feature}, has)
 	}
 	return found
 }

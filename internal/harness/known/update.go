@@ -51,7 +51,8 @@ func (f *File) Update(results []*runner.Result, lapses []runner.Lapse, out strin
 				Property: cmp.Or(finding.Property, r.ID), Reason: finding.Headline(), Kind: finding.Kind,
 				Case: filepath.Base(f.stem()) + "-cases/" + finding.Name, Rate: finding.Rate, Causes: finding.Causes,
 			}
-			if finding.Known != "" || slices.ContainsFunc(kept, func(other entry) bool { return other.Case == e.Case }) {
+			if finding.Known != "" ||
+				slices.ContainsFunc(kept, func(other entry) bool { return other.Case == e.Case }) {
 				continue
 			}
 			if at := slices.IndexFunc(former, e.isSameFault); at >= 0 {

@@ -133,7 +133,8 @@ func compare(r, old *Report) *Changes {
 			case why != "":
 				list(&changes.Unchecked, before.ID, f, why)
 			case f.Source == triage.FromGenerator && now.Generated < before.Generated:
-				list(&changes.Fixed, before.ID, f, fmt.Sprintf("not seen in %s, but the baseline had %s", Count(now.Generated, "generated case"), Number(before.Generated)))
+				list(&changes.Fixed, before.ID, f, fmt.Sprintf("not seen in %s, but the baseline had %s",
+					Count(now.Generated, "generated case"), Number(before.Generated)))
 			default:
 				list(&changes.Fixed, before.ID, f, "")
 			}

@@ -178,12 +178,14 @@ func (w *runtimeWriter) run(runtime string, call *protocol.RuntimeCall_Run, i in
 		checks = &w.atEnd
 	}
 	checks.add("%s.Await();", name)
-	checks.expectOutcome(fmt.Sprintf("call %d, Run", i), want, "Show("+cxxTensors(want.Values)+")", "Given("+name+".Results())")
+	checks.expectOutcome(fmt.Sprintf("call %d, Run", i), want,
+		"Show("+cxxTensors(want.Values)+")", "Given("+name+".Results())")
 	if call.Runner && want.Code == "" {
 		checks.expect("  uses the runner", strconv.FormatBool(want.UsedRunner), name+".used_runner.load()")
 	}
 	if call.Stats && want.Code == "" {
-		checks.expect("  executes", "Lines("+cxxStrings(scriptNodes(want.Executed))+")", "Lines(ScriptNodes("+name+".Executed()))")
+		checks.expect("  executes",
+			"Lines("+cxxStrings(scriptNodes(want.Executed))+")", "Lines(ScriptNodes("+name+".Executed()))")
 	}
 	w.atEnd.expect(fmt.Sprintf("call %d, callbacks", i), fmt.Sprint(want.Callbacks), name+".callbacks")
 }

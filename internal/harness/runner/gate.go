@@ -24,7 +24,8 @@ const (
 )
 
 func (s *Search) withStanding(ctx context.Context, t trial) trial {
-	if t.Status == property.Failed || t.Status == property.Passed && !t.isGuard && s.Record != nil && !s.options.Adaptive {
+	if t.Status == property.Failed ||
+		t.Status == property.Passed && !t.isGuard && s.Record != nil && !s.options.Adaptive {
 		t.fingerprint = t.Case.Fingerprint()
 	}
 	if t.Status == property.Failed {

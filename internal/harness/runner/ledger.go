@@ -52,8 +52,11 @@ type Ledger struct {
 
 // NewLedger replays those known faults that concern the properties. One that no longer fails
 // excuses nothing.
-func NewLedger(ctx context.Context, subject *property.Subject, properties []*property.Property, accepted Accepted, jobs int) *Ledger {
-	l := &Ledger{triage: &triage.Triage{Subject: subject, Jobs: jobs}, records: map[string]*Record{}, showing: Fingerprints{}}
+func NewLedger(
+	ctx context.Context, subject *property.Subject, properties []*property.Property, accepted Accepted, jobs int,
+) *Ledger {
+	l := &Ledger{records: map[string]*Record{}, showing: Fingerprints{}}
+	l.triage = &triage.Triage{Subject: subject, Jobs: jobs}
 	for _, record := range accepted.Records {
 		l.records[record.Property] = record
 	}
@@ -121,7 +124,9 @@ func IsMended(ctx context.Context, p *property.Property, subject *property.Subje
 }
 
 // insist replays several times, since a race or a read of stale memory need not show each time.
-func insist(ctx context.Context, p *property.Property, subject *property.Subject, c *corpus.Case, rate float64) (o property.Outcome) {
+func insist(
+	ctx context.Context, p *property.Property, subject *property.Subject, c *corpus.Case, rate float64,
+) (o property.Outcome) {
 	tries := 4
 	if rate > 0 {
 		tries += int(10 / max(rate, 1.0/triage.RateReplays)) // one in 20,000 such faults passes them all
@@ -136,7 +141,8 @@ func insist(ctx context.Context, p *property.Property, subject *property.Subject
 
 // KnownOnly returns a ledger of the same known faults, which no search has joined.
 func (l *Ledger) KnownOnly() *Ledger {
-	own := &Ledger{triage: &triage.Triage{Subject: l.triage.Subject, Jobs: l.triage.Jobs}, records: l.records, showing: l.showing}
+	own := &Ledger{records: l.records, showing: l.showing}
+	own.triage = &triage.Triage{Subject: l.triage.Subject, Jobs: l.triage.Jobs}
 	for _, fault := range l.faults {
 		f := *fault
 		own.faults = append(own.faults, &f)

@@ -34,7 +34,9 @@ func (s *Search) askPrevious(ctx context.Context, t triage.Trial) standing {
 const previousReason = "the previous build fails it too"
 
 // ExcuseIfOld accepts a finding of p if the previous build, which may be nil, fails its case c alike.
-func ExcuseIfOld(ctx context.Context, previous *property.Subject, p *property.Property, f *triage.Finding, c *corpus.Case) {
+func ExcuseIfOld(
+	ctx context.Context, previous *property.Subject, p *property.Property, f *triage.Finding, c *corpus.Case,
+) {
 	if f.Known == previousReason {
 		f.Known = ""
 	}

@@ -202,7 +202,8 @@ func (s *Search) check(ctx context.Context, d drawing) trial {
 		Trial: triage.Trial{
 			Outcome: s.property.Check(ctx, s.subject, d.given), Property: s.property, Case: d.given, Draft: d.draft,
 		},
-		isGenerated: true, features: d.features, discarded: d.attempt, isMutation: d.isMutation, ops: oracles.OpsOf(d.given),
+		isGenerated: true, features: d.features, discarded: d.attempt, isMutation: d.isMutation,
+		ops: oracles.OpsOf(d.given),
 	}
 }
 

@@ -122,7 +122,8 @@ func (s *Search) generate(ctx context.Context, position int) trial {
 		undeclared = "nothing that is declared meets the property's premise"
 	}
 	for d := first; d.given != nil; d = s.drawDecided(position, d.attempt+1) {
-		if goesAround && d.attempt < looksAround && s.options.Ledger.triage.ResemblesSlowFinding(s.property.Stage, d.given) {
+		if goesAround && d.attempt < looksAround &&
+			s.options.Ledger.triage.ResemblesSlowFinding(s.property.Stage, d.given) {
 			isSteered = true
 			continue
 		}

@@ -16,7 +16,8 @@ import (
 
 // manners words the ops that differ from their like only in how they round.
 var manners = map[string]string{
-	"FloorDiv": "rounds down, as FloorDiv does", "Floor": "rounds down, as Floor does", "Ceil": "rounds up, as Ceil does",
+	"FloorDiv": "rounds down, as FloorDiv does",
+	"Floor":    "rounds down, as Floor does", "Ceil": "rounds up, as Ceil does",
 	"Div": "rounds toward zero, as Div does", "FloorMod": "takes the divisor's sign, as FloorMod does",
 	"Mod": "takes the dividend's sign, as Mod does",
 }

@@ -34,7 +34,8 @@ const (
 
 // constructs names what each op of control flow is part of.
 var constructs = map[string]string{
-	"If": "If", "StatelessIf": "If", "While": "While", "StatelessWhile": "While", "Case": "Case", "StatelessCase": "Case",
+	"If": "If", "StatelessIf": "If", "While": "While", "StatelessWhile": "While",
+	"Case": "Case", "StatelessCase": "Case",
 	"PartitionedCall": call, "StatefulPartitionedCall": call, spec.GradientOp: spec.GradientOp,
 	"Switch": "Switch", "_SwitchN": "_SwitchN", "Merge": "Merge",
 	"Enter": wiredLoop, "Exit": wiredLoop, "NextIteration": wiredLoop, "LoopCond": wiredLoop,
@@ -130,7 +131,8 @@ func (p *program) suspects(site []string) string {
 	}
 	around := constructLabels(steering)
 	if slices.Contains(around, "While") || slices.Contains(around, wiredLoop) {
-		working = slices.DeleteFunc(working, func(n node) bool { return slices.Contains(generated.CountingOps, n.label) })
+		counts := func(n node) bool { return slices.Contains(generated.CountingOps, n.label) }
+		working = slices.DeleteFunc(working, counts)
 	}
 	if len(working) == 0 {
 		return cmp.Or(listed(around), operations(p.having(forwards)), operations(p.having(provides)), "an empty graph")

@@ -169,6 +169,7 @@ func guessMinimum(failure Trial) property.Draft {
 	nodes, wanted := failure.Case.Nodes(), oddities(failure.Case)
 	return reducer.Reduce(failure.Draft, func(draft property.Draft) (looksAlike, stop bool) {
 		c, decided := draft.Case()
-		return decided && c.Nodes() <= nodes && c.Cause == failure.Case.Cause && slices.Equal(oddities(c), wanted), false
+		return decided && c.Nodes() <= nodes && c.Cause == failure.Case.Cause &&
+			slices.Equal(oddities(c), wanted), false
 	})
 }

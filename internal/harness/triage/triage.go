@@ -56,7 +56,8 @@ func (t *Triage) ResemblesSlowFinding(stage fail.Stage, c *corpus.Case) bool {
 			looks = looks[:1]
 		}
 		hasLooks := f.Label != "" || len(looks) > 0
-		return f.Kind.IsSlow() && f.Stage == stage && hasLooks && f.Label == c.Cause && !slices.ContainsFunc(looks, lacks)
+		return f.Kind.IsSlow() && f.Stage == stage && hasLooks && f.Label == c.Cause &&
+			!slices.ContainsFunc(looks, lacks)
 	})
 }
 
@@ -180,7 +181,10 @@ func (in *inquiry) settle(reduced Trial) Answer {
 
 // candidates returns the findings that may explain the failure, the accepted ones first.
 func (in *inquiry) candidates() []*Finding {
-	accepted := slices.DeleteFunc(slices.Clone(in.findings), func(f *Finding) bool { return f.Known == "" || in.IsRegression })
+	if in.IsRegression {
+		return in.unaccepted()
+	}
+	accepted := slices.DeleteFunc(slices.Clone(in.findings), func(f *Finding) bool { return f.Known == "" })
 	return append(accepted, in.unaccepted()...)
 }
 

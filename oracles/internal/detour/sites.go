@@ -55,7 +55,8 @@ func SitesOf(c *corpus.Case) (sites Sites) {
 	}
 	if len(feature.Among(c, "while", "frame", spec.Recursion)) > 0 {
 		// Any change of these changes the loop.
-		sites.Ops = slices.DeleteFunc(sites.Ops, func(op string) bool { return slices.Contains(program.CountingOps, op) })
+		counts := func(op string) bool { return slices.Contains(program.CountingOps, op) }
+		sites.Ops = slices.DeleteFunc(sites.Ops, counts)
 	}
 	return sites
 }
