@@ -50,7 +50,7 @@ func (c *character) Execute(ctx context.Context, run spec.Run) ([]spec.Tensor, e
 var errInternal = spec.Errorf(spec.Internal, "not implemented")
 
 func (c *character) Backward(ctx context.Context, e spec.TapeEntry, upstream []spec.Tensor) ([]spec.Tensor, error) {
-	if c.failing == spec.Taping && e.Op.GetName() == "Mul" {
+	if c.failing == spec.Taping && slices.Contains([]string{"Mul", "Sub", "Neg", "Exp", "Tanh"}, e.Op.GetName()) {
 		return nil, errInternal
 	}
 	return c.Reference.Backward(ctx, e, upstream)

@@ -138,12 +138,12 @@ func (r *reduction) judge(c candidate) (failed, stop bool) {
 	return failed, r.isOver
 }
 
-// isSmallEnough ends the reduction of a crash or hang of a process early, since each
-// further step costs a start and could only shorten the graph's values.
+// isSmallEnough ends the reduction of a generated crash or hang of a process early, since each
+// further step costs a start, and a search meets many.
 func (r *reduction) isSmallEnough() bool {
 	const nodes = 4
-	c := r.best.shown()
-	return r.Subject.Supervised && r.best.Kind.IsSlow() && len(c.Fetches) > 0 && c.Nodes() <= nodes
+	c, isGenerated := r.best.shown(), r.Property.Drafts != nil
+	return isGenerated && r.Subject.Supervised && r.best.Kind.IsSlow() && len(c.Fetches) > 0 && c.Nodes() <= nodes
 }
 
 // withTimeLimit bounds a reduction that begins now. One crash or hang may take only a

@@ -213,6 +213,10 @@ func (r *runner) feed(e edge) (spec.Tensor, bool) {
 	return spec.Dead, false
 }
 
+// elementsPerFiring charges for large values, so that a loop which doubles a tensor is too long
+// before it has filled the memory.
+const elementsPerFiring = 256
+
 func (r *runner) tooLong() bool {
 	r.Firings++
 	return r.Firings > r.MostFirings
@@ -434,6 +438,7 @@ func (r *runner) computeLive(f firing, in []token) (err error) {
 	for port := range f.outputs {
 		f.outputs[port] = token{value: values[port], via: via}
 		r.Met.EmptyTensor = r.Met.EmptyTensor || n.op != "Const" && values[port].Size() == 0
+		r.Firings += values[port].Size() / elementsPerFiring
 	}
 	return nil
 }
