@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/tfconform/conform/corpus"
-	"github.com/tfconform/conform/generators"
 	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/internal/core/retry"
 	"github.com/tfconform/conform/internal/harness/triage"
@@ -86,39 +85,4 @@ func (l *Ledger) expecting(ctx context.Context, p *property.Property, c *corpus.
 		return retry.Waive(ctx)
 	}
 	return ctx
-}
-
-// Guard serves a search that has excused failures which are on no record. It checks so many more
-// positions of the recorded stream, where a fault that has grown, or hides behind another, shows.
-func (s *Search) Guard(ctx context.Context, count int) {
-	record := s.options.Ledger.records[s.ID]
-	if s.ByCause == 0 || record == nil {
-		return
-	}
-	recorded := &Search{Result: Result{ID: s.ID}, options: Options{Seed: record.Seed}, drafts: s.drafts}
-	if !record.Declared.describes(s.subject.Description) {
-		recorded.drafts = s.property.Drafts(generators.Settings{Subject: record.Declared.description()})
-	} else if record.Seed == s.options.Seed && !s.options.Adaptive {
-		return // the search has just met them
-	}
-	end := min(s.guarded+count, s.options.Shard.Share(record.Cases))
-	s.step(ctx, &s.guarded, end, roundAt, func(ctx context.Context, i int) (t trial) {
-		if d, fingerprint := recorded.drawRecorded(s.options.Shard.position(i), record); record.Passed[fingerprint] {
-			t = s.check(ctx, d)
-		}
-		t.isGuard, t.discarded = true, 0
-		return t
-	})
-}
-
-// drawRecorded returns the case at a position that a record has, if it is among the first draws.
-func (s *Search) drawRecorded(position int, record *Record) (drawing, string) {
-	const mostAttempts = 20
-	d := s.drawDecided(position, 0)
-	for ; d.given != nil && d.attempt < mostAttempts; d = s.drawDecided(position, d.attempt+1) {
-		if fingerprint := d.given.Fingerprint(); record.has(fingerprint) {
-			return d, fingerprint
-		}
-	}
-	return drawing{}, ""
 }

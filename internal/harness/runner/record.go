@@ -17,6 +17,8 @@ type Record struct {
 	Seed     uint64      `json:"seed"`
 	Cases    int         `json:"cases"`
 	Declared declaration `json:"declared"`
+	// Neighbours are later positions, whose cases passed and have the label of an accepted fault.
+	Neighbours []int `json:"neighbours,omitempty"`
 	// Faults are the reproducers that account for the failures.
 	Faults Fingerprints               `json:"faults"`
 	Failed map[fail.Kind]Fingerprints `json:"failed"`
@@ -75,7 +77,7 @@ func (r *Record) addFailure(fingerprint string, kind fail.Kind) {
 // kept only if all their faults are still accepted.
 func (r *Record) KeepFrom(old *Record, accepted Fingerprints) {
 	if r.Cases < old.Cases {
-		r.Seed, r.Cases, r.Declared = old.Seed, old.Cases, old.Declared
+		r.Seed, r.Cases, r.Declared, r.Neighbours = old.Seed, old.Cases, old.Declared, old.Neighbours
 	}
 	for fingerprint := range old.Passed {
 		if !r.has(fingerprint) {

@@ -61,16 +61,17 @@ type Search struct {
 	// Exhausted says that the search can learn no more.
 	Exhausted bool
 
-	property  *property.Property
-	subject   *property.Subject
-	options   Options
-	drafts    *rapid.Generator[property.Draft]
-	mutations *rapid.Generator[property.Draft] // nil if there is nothing to mutate
-	batches   batchGenerators
-	ahead     sync.Map // the first drawing of some positions that are soon to be checked
-	guarded   int      // how many positions of the recorded stream are done
-	postponed []trial  // saved cases that fail and cannot be reduced
-	outside   bool     // whether no case could be drawn within the subject's description
+	property      *property.Property
+	subject       *property.Subject
+	options       Options
+	drafts        *rapid.Generator[property.Draft]
+	mutations     *rapid.Generator[property.Draft] // nil if there is nothing to mutate
+	batches       batchGenerators
+	ahead         sync.Map // the first drawing of some positions that are soon to be checked
+	guarded       int      // how many positions of the recorded stream are done
+	neighboursMet int      // how many of the record's neighbours are done
+	postponed     []trial  // saved cases that fail and cannot be reduced
+	outside       bool     // whether no case could be drawn within the subject's description
 }
 
 // NewSearch begins a search, or goes on with an earlier one if that is not nil.
@@ -137,6 +138,9 @@ func (s *Search) Run(ctx context.Context, saved []*corpus.Case, count int) {
 	s.Guard(ctx, count)
 	if !s.Applies() {
 		return
+	}
+	if s.Record != nil {
+		s.recordNeighbours(ctx)
 	}
 	if !s.outside {
 		s.Unreached += count - s.Next
