@@ -94,7 +94,7 @@ var builds = map[string]twist{
 	"neg-and-every-if":      misreadsInFunctions("Neg", "Square", swapsBranches),
 	"mul-by-chance":         when(oneInThree, misreads("Mul", "AddV2")),
 	"mul-by-chance-and-abs": misreadsOnInt32("Abs", "Neg", when(oneInThree, misreads("Mul", "AddV2"))),
-	"mul-and-sub-by-chance": either(when(oneInThree, misreads("Mul", "AddV2")), when(oneInThree, misreads("Sub", "AddV2"))),
+	"mul-and-abs-by-chance": when(oneInThree, either(misreads("Mul", "AddV2"), misreads("Abs", "Neg"))),
 	"mul-mostly":            when(nineteenInTwenty, misreads("Mul", "AddV2")),
 	"mul-after-sub":         when(followsSub, misreads("Mul", "AddV2")),
 	"scalar-abs":            when(hasOnlyScalars, misreads("Abs", "Neg")),
@@ -258,5 +258,5 @@ func TestARandomFaultIsIntermittentAndExcusesNoSteadyOne(t *testing.T) {
 	}
 	gated(t, green, "run", "mul-by-chance", known, "--jobs=1")
 	gated(t, red, "run", "mul-by-chance-and-abs", known, "--jobs=1")
-	gated(t, red, "run", "mul-and-sub-by-chance", known, "--jobs=1")
+	gated(t, red, "run", "mul-and-abs-by-chance", known, "--jobs=1")
 }

@@ -21,7 +21,7 @@ func countsOf(t *testing.T, r report.Report) string {
 	var results []runner.Result
 	for _, p := range r.Properties {
 		result := *p
-		result.Streams, result.Findings = nil, nil
+		result.Streams, result.Findings, result.TriageChecks = nil, nil, 0
 		for _, f := range p.Findings {
 			result.Findings = append(result.Findings, &triage.Finding{Source: f.Source, Causes: f.Causes})
 		}
@@ -85,7 +85,7 @@ func TestACampaignKeepsItsShard(t *testing.T) {
 func writeReport(t *testing.T, name, properties string) string {
 	t.Helper()
 	dir := writeFiles(t, "report.json", `{"format": 1, "implementation": {"name": "`+name+`"}, "properties": [`+properties+`]}`)
-	for _, finding := range []string{"a", "b"} {
+	for _, finding := range []string{"a", "aa", "c"} {
 		if err := os.MkdirAll(filepath.Join(dir, "findings", finding), 0o777); err != nil {
 			t.Fatal(err)
 		}
@@ -100,6 +100,7 @@ func passing(id string) string {
 func failing(id, path string, signatures ...string) string {
 	for i, signature := range signatures {
 		signatures[i] = `{"source": "generated", "summary": "` + signature + `", "signature": "` + signature + `", "case": "` + path + `"}`
+		path += "a"
 	}
 	return `{"id": "` + id + `", "verdict": "fail", "cases": 9, "generated": 9, "findings": [` + strings.Join(signatures, ",") + `]}`
 }
@@ -125,7 +126,7 @@ func TestABaseline(t *testing.T) {
 		failing("x.a", path, "stays", "goes"), passing("x.b"), failing("x.c", path, "hidden"), passing("x.d"), failing("x.e", path, "rare"), failing("x.f", path, "unsought"),
 	}, ","))
 	now := writeReport(t, "x", strings.Join([]string{
-		failing("x.a", path, "stays"), failing("x.b", "findings/b", "comes"), `{"id": "x.c", "verdict": "unsupported", "reason": "no"}`,
+		failing("x.a", path, "stays"), failing("x.b", "findings/c", "comes"), `{"id": "x.c", "verdict": "unsupported", "reason": "no"}`,
 		`{"id": "x.e", "verdict": "pass", "cases": 1, "generated": 1}`, `{"id": "x.f", "verdict": "pass", "cases": 1}`,
 	}, ","))
 	out := t.TempDir()

@@ -113,13 +113,13 @@ func TestMissingCapabilitiesShareOneEntry(t *testing.T) {
 	several := conform(t, cli.NotChecked, "run", "--only=callframe.*,deadness.conservative", "--adapter", idle, "--out", out).stdout
 	want := `x , seed 1
 unsupported  3 properties need capabilities that the implementation lacks
-    callframe (2), deadness (1)
+    deadness (1), callframe (2)
 3 properties: 3 unsupported. 0 cases, 0 findings.
 `
 	if !strings.HasPrefix(several, want) || !strings.HasSuffix(several, "See "+filepath.Join(out, "index.html")+"\n") {
 		t.Errorf("got\n%s", several)
 	}
-	mustContain(t, conform(t, cli.NotChecked, "report", out, "--out", t.TempDir()).stdout, "callframe (2), deadness (1)")
+	mustContain(t, conform(t, cli.NotChecked, "report", out, "--out", t.TempDir()).stdout, "deadness (1), callframe (2)")
 	mustContain(t, conform(t, cli.NotChecked, "run", "--only=deadness.conservative", "--adapter", idle).stdout, `lacks ["deadness"]`)
 }
 

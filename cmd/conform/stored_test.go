@@ -2,8 +2,11 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -55,10 +58,27 @@ func onPlanted(args ...string) []string {
 // mustHoldAll checks that a JSON file has every value of a stored one. It may have more keys.
 func mustHoldAll(t *testing.T, file, stored string) {
 	t.Helper()
-	want := decode[any](t, readFile(t, stored))
-	if diff := cmp.Diff(want, narrowed(decode[any](t, readFile(t, file)), want)); diff != "" {
+	want := withSortedProperties(t, stored)
+	if diff := cmp.Diff(want, narrowed(withSortedProperties(t, file), want)); diff != "" {
 		t.Errorf("(-%s +%s)\n%s", stored, file, diff)
 	}
+}
+
+// withSortedProperties reads a JSON file. Its properties and clauses come in the order of the run, which may change.
+func withSortedProperties(t *testing.T, file string) any {
+	t.Helper()
+	idOf := func(p any) string {
+		if result, ok := p.(map[string]any); ok {
+			p = result["id"]
+		}
+		return fmt.Sprint(p)
+	}
+	document := decode[map[string]any](t, readFile(t, file))
+	for _, key := range []string{"properties", "clauses"} {
+		list, _ := document[key].([]any)
+		slices.SortFunc(list, func(a, b any) int { return strings.Compare(idOf(a), idOf(b)) })
+	}
+	return document
 }
 
 // narrowed removes from got the keys that want lacks, at any depth.
