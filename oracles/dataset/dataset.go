@@ -223,7 +223,7 @@ var typesMustMatch = &property.Property{
 	Fits: judge.Holds[*protocol.TypeLists](1),
 	Check: func(ctx context.Context, s *property.Subject, c *corpus.Case) property.Outcome {
 		lists := corpus.MessagesOf[*protocol.TypeLists](c)[0]
-		return verifies(ctx, s, slices.Equal(lists.Expected, lists.Received),
+		return verifies(ctx, s, "dtypes", slices.Equal(lists.Expected, lists.Received),
 			func(ctx context.Context, v spec.ElementVerifier) error {
 				return v.VerifyTypesMatch(ctx, lists.Expected, lists.Received)
 			})
@@ -244,7 +244,7 @@ var shapesMustBeCompatible = &property.Property{
 	Fits: judge.Holds[*protocol.ShapeLists](1),
 	Check: func(ctx context.Context, s *property.Subject, c *corpus.Case) property.Outcome {
 		lists := corpus.MessagesOf[*protocol.ShapeLists](c)[0]
-		return verifies(ctx, s, slices.EqualFunc(lists.Expected, lists.Received, datasetmodel.SomeTensorFits),
+		return verifies(ctx, s, "shapes", slices.EqualFunc(lists.Expected, lists.Received, datasetmodel.SomeTensorFits),
 			func(ctx context.Context, v spec.ElementVerifier) error {
 				return v.VerifyShapesCompatible(ctx, lists.Expected, lists.Received)
 			})
@@ -253,13 +253,18 @@ var shapesMustBeCompatible = &property.Property{
 	Reproducer: repro.VerifiesShapes,
 }
 
+// verifies places a failure at the call, which checks dtypes or shapes.
 func verifies(
-	ctx context.Context, s *property.Subject, agree bool, verify func(context.Context, spec.ElementVerifier) error,
+	ctx context.Context, s *property.Subject, call string, agree bool,
+	verify func(context.Context, spec.ElementVerifier) error,
 ) property.Outcome {
 	_, err := property.Ask(ctx, s, spec.ElementChecks,
 		func(ctx context.Context, v spec.ElementVerifier) (struct{}, error) { return struct{}{}, verify(ctx, v) })
+	want := spec.InvalidArgument
 	if agree {
-		return compareCodes("the check", spec.OK, err)
+		want = spec.OK
 	}
-	return compareCodes("the check", spec.InvalidArgument, err)
+	o := compareCodes("the check", want, err)
+	o.Site = call
+	return o
 }

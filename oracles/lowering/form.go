@@ -25,8 +25,7 @@ var isWellFormed = formProperty("lowering.output-is-well-formed", "lowering.6", 
 	"The lowered graph is valid, and its frames are well formed.",
 	func(_ context.Context, _ *property.Subject, _, lowered *pb.GraphDef) property.Outcome {
 		if err := answers.CheckFrames(lowered); err != nil {
-			return property.Wrongf(fail.IllFormed, "the lowered graph is ill-formed: %v", err).
-				Phrased("lowering %s gives an ill-formed graph")
+			return judge.IllFormed(err)
 		}
 		nodes := subgraph.NodesByName(lowered)
 		for _, n := range lowered.GetNode() {

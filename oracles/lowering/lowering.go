@@ -129,8 +129,9 @@ func checkLowered(ctx context.Context, s *property.Subject, c *corpus.Case) prop
 		// Frames that are amiss show in many ways, which are all one fault.
 		if err := answers.CheckFrames(lowered.Graph); err != nil {
 			o.Stage, o.Symptom, o.Code = fail.Lowering, fail.IllFormed, spec.OK
-			o.Signature, o.Shown = string(o.Symptom), nil
-			o.Detail = "the lowered graph is ill-formed: " + err.Error() + "\n" + o.Detail
+			defect := judge.IllFormed(err)
+			o.Signature, o.Site, o.Phrase, o.Shown = defect.Signature, defect.Site, defect.Phrase, nil
+			o.Detail = defect.Summary + "\n" + o.Detail
 		}
 	}
 	return o

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/tfconform/conform/corpus"
-	"github.com/tfconform/conform/internal/core/fail"
 	"github.com/tfconform/conform/internal/core/repro"
 	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/oracles/internal/judge"
@@ -24,8 +23,7 @@ var keepsNames = formProperty("lowering.keeps-names", "lowering.5", repro.Checks
 		}
 		after, err := model.NewGraph(lowered)
 		if err != nil {
-			return property.Wrongf(fail.IllFormed, "nothing can be fetched from the lowered graph: %v", err).
-				Phrased("lowering %s gives an ill-formed graph")
+			return judge.IllFormed(err)
 		}
 		for _, name := range before.NodeNames() {
 			want, _ := before.OutputTypes(name)

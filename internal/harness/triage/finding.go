@@ -44,6 +44,8 @@ type Finding struct {
 	// owner is the property that has found it, until another shares it.
 	owner *property.Property
 	met   int
+	// isWidespread says that its site is no one op, so that a case of any may be its example.
+	isWidespread bool
 }
 
 // An Example is a finding's case, and how that fails.
@@ -112,7 +114,8 @@ func titleOf(c *corpus.Case, o property.Outcome, causes []Cause) string {
 
 // wouldGain reports whether a reduced failure would be a better example than f's.
 func (f *Finding) wouldGain(p *property.Property, cause Cause, reduced Trial) bool {
-	return f.isOpenTo(p) && cause == f.Causes[0] && reduced.shown().Nodes() < f.Nodes
+	isAlike := cause == f.Causes[0] || f.isWidespread && cause.Symptom == f.Causes[0].Symptom
+	return f.isOpenTo(p) && isAlike && reduced.shown().Nodes() < f.Nodes
 }
 
 // isNarrowedBy reports whether a smaller case shows that f's site is another part of its own case.

@@ -23,7 +23,7 @@ func (in *inquiry) byPart(reduced Trial, own Cause) *Finding {
 		case c.Cause != "" && cause.Stage == reduced.Stage: // its own label places it
 			return reduced.Stage == fail.Gradients && c.Cause == cause.Site
 		case cause.Symptom == fail.WrongValue && in.followsFromValues(reduced.Outcome):
-			return c.Cause == cause.Site || has(cause.Site)
+			return c.Cause != "" && c.Cause == cause.Site || has(cause.Site)
 		case cause.isNarrow() && (c.Cause == cause.Site || has(cause.Site)):
 			return true
 		case reduced.Draft == nil || own.Symptom != cause.Symptom || own.Stage != cause.Stage:

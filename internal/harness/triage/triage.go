@@ -165,7 +165,7 @@ func (in *inquiry) settle(reduced Trial) Answer {
 	if in.IsRegression && f.Property == in.Property.ID && slices.ContainsFunc(in.findings, f.isSameAsAccepted) {
 		f.Recorded = savedForm(in.Subject, in.Trial, in.Case)
 	}
-	if isWidespread {
+	if f.isWidespread = isWidespread || old != nil && old.isWidespread; f.isWidespread {
 		f.Title += ", as in many like cases"
 	}
 	if why := in.recheck(f, reduced); why != "" {

@@ -18,6 +18,15 @@ import (
 	"github.com/tfconform/conform/spec/pb"
 )
 
+// IllFormed is the failure of a lowered graph that the model refuses. Its site is the kind of defect.
+func IllFormed(err error) property.Outcome {
+	o := property.Wrongf(fail.IllFormed, "the lowered graph is ill-formed: %v", err)
+	if defect, ok := errors.AsType[model.Defect](err); ok {
+		o.Site = string(defect)
+	}
+	return o.Phrased("lowering %s gives an ill-formed graph")
+}
+
 // LowerRightly returns the case with its graph lowered, if the model gets the right answer from
 // that, or else the outcome.
 func LowerRightly(ctx context.Context, s *property.Subject, c *corpus.Case) (*corpus.Case, property.Outcome) {
@@ -26,8 +35,7 @@ func LowerRightly(ctx context.Context, s *property.Subject, c *corpus.Case) (*co
 		return nil, o
 	}
 	if err := answers.CheckFrames(lowered.Graph); err != nil {
-		return nil, property.Wrongf(fail.IllFormed, "the lowered graph is ill-formed: %v", err).
-			Phrased("lowering %s gives an ill-formed graph")
+		return nil, IllFormed(err)
 	}
 	if o := RunLoweredOnModel(c, *lowered); o.Status != property.Passed {
 		return nil, o

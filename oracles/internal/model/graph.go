@@ -2,7 +2,9 @@ package model
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
@@ -43,8 +45,14 @@ type reader struct {
 	input int
 }
 
+// A Defect is a way in which a graph is ill-formed, with nothing particular to the graph.
+type Defect string
+
+func (d Defect) Error() string { return string(d) }
+
 func illFormed(name, format string, args ...any) error {
-	return spec.AtNode(name, spec.Errorf(spec.InvalidArgument, format, args...))
+	defect := Defect(strings.NewReplacer("%q", "_", "%s", "_").Replace(format))
+	return &spec.Error{Code: spec.InvalidArgument, Node: name, Cause: fmt.Sprintf(format, args...), Err: defect}
 }
 
 // NewGraph fails if def is ill-formed. It takes nothing on trust, for def may
