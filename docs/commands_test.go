@@ -49,6 +49,7 @@ var rewrites = []rewrite{
 	{when: `install NAME`, with: "install tfjs"},
 	{when: `--impl NAME`, with: "--impl reference"},
 	{when: `TARGET PACKAGE`, with: "FuzzRead ./corpus"},
+	{when: `(new|old)/adapter`, with: "'conform serve'"},
 	{when: `~/venvs/my-fix`, with: "$$PYTHON_ENV"},
 	{when: ` corpus/`, with: ` "$$ROOT"/corpus/`},
 	{when: ` tensorflow grappler xla tflite tfjs openvino`, with: ` "$$WORK"/earlier "$$WORK"/tfjs`},

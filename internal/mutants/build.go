@@ -70,7 +70,7 @@ func Build(ctx context.Context, root, scratch string, all []Mutant) ([]Program, 
 			continue
 		}
 		p.Path = filepath.Join(scratch, fmt.Sprintf("alone%d.exe", i))
-		if output, err := compile(ctx, root, p.Path, map[string]string{m.File: withImports(before+m.New+after, m.Import)}); err != nil {
+		if output, err := compile(ctx, root, p.Path, map[string]string{m.File: withImports(before+m.New+after, strings.Fields(m.Import)...)}); err != nil {
 			p.Err = fmt.Errorf("%s %w (%w):\n%s", m.Name, errDoesNotCompile, err, output)
 		}
 	}
@@ -165,7 +165,7 @@ func sharedSources(shared map[int]insertion) map[string]string {
 		sources[edit.File] = source[:edit.at] + edit.text + source[edit.at:]
 		selectorFile := filepath.Join(filepath.Dir(edit.File), "chosen_mutant.go")
 		sources[selectorFile] = fmt.Sprintf(selectorSource, edit.pkg, lastNumber+1, selector)
-		imports[edit.File] = append(imports[edit.File], edit.Import)
+		imports[edit.File] = append(imports[edit.File], strings.Fields(edit.Import)...)
 	}
 	for file, packages := range imports {
 		sources[file] = withImports(sources[file], packages...)
@@ -207,8 +207,8 @@ func compile(ctx context.Context, root, program string, sources map[string]strin
 
 // Command returns a command that runs the program.
 func (p Program) Command(ctx context.Context, args ...string) *exec.Cmd {
-	argv := append([]string{p.Path}, args...)
-	// A mutant may eat memory without end.
+	// A mutant may eat memory without end. A run that does is to be stopped before its process is.
+	argv := slices.Concat([]string{p.Path}, args, []string{"--memory=256"})
 	if runtime.GOOS == "linux" {
 		argv = append([]string{"sh", "-c", `ulimit -d 4000000 && exec "$@"`, "sh"}, argv...)
 	}

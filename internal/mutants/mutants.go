@@ -18,7 +18,7 @@ type Mutant struct {
 	KilledBy []string // ids of properties that must each catch it
 	File     string   // from the module's root
 	Old, New string
-	Import   string // a package that New needs and File does not import
+	Import   string // the packages that New needs and File does not import, with spaces between
 	Hangs    bool   // it shows only as a timeout, so its test takes a short one
 
 	offset int // of Old, in a mechanical mutant, where it may occur more than once

@@ -38,19 +38,21 @@ var runtimeFaults = []Mutant{
 		File: runtimeInstantiate,
 		Old:  "\tfound.references++\n\treturn found\n}\n",
 		// The gap is widened, and most for a look-up that hits, so that a finding replays.
-		// It closes after ample calls to find and reduce one, or the other cases would crawl.
-		New: `if gaps.Add(1) < 1000 {
-				p.mutex.Unlock()
+		// It is so only where callers overlap, and only for ample calls to find and reduce one, or cases would crawl.
+		New: `seen := calls.Add(1)
+			p.mutex.Unlock()
+			runtime.Gosched()
+			if calls.Load() != seen && gaps.Add(1) < 1000 {
 				gap, _ := context.WithTimeout(context.Background(), 2e5)
 				if found != fresh { gap, _ = context.WithTimeout(context.Background(), 5e6) }
 				<-gap.Done()
-				p.mutex.Lock()
 			}
+			p.mutex.Lock()
 			found.references++
 			return found
 		}
-		var gaps atomic.Int32
-		`, Import: "sync/atomic",
+		var calls, gaps atomic.Int32
+		`, Import: "runtime sync/atomic",
 	},
 	{
 		Name: "overlay-falls-back-on-library", KilledBy: []string{"runtime.overlay-replaces-library"},
