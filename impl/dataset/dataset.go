@@ -16,9 +16,10 @@ import (
 // A dataset is the content of a variant: an immutable recipe for a sequence.
 type dataset struct {
 	structure
-	name  string // in prefixes
-	node  string
-	start starter
+	name   string // in prefixes
+	node   string
+	start  starter
+	length cardinality
 }
 
 // A starter begins one pass over a sequence.

@@ -12,9 +12,12 @@ import (
 )
 
 // stopper returns what an error of a map's or a scan's function becomes. OutOfRange
-// is a way to end the sequence early, unless its length is promised to stay.
-func stopper(o *operands) func(error) error {
+// is a way to end the sequence early, unless its length is promised to stay that of its source.
+func stopper(o *operands, source *dataset) func(error) error {
 	keepsLength := o.Attr("preserve_cardinality").GetB()
+	if keepsLength {
+		o.length = source.length
+	}
 	return func(err error) error {
 		switch {
 		case spec.CodeOf(err) != spec.OutOfRange:
@@ -27,7 +30,8 @@ func stopper(o *operands) func(error) error {
 }
 
 func mapped(o *operands) starter {
-	source, f, stop := o.dataset(), o.function(), stopper(o)
+	source, f := o.dataset(), o.function()
+	stop := stopper(o, source)
 	return func(prefix *path) producer {
 		input := source.iterate(prefix)
 		return func(step *kernels.Step) ([]spec.Tensor, error) {
@@ -42,7 +46,8 @@ func mapped(o *operands) starter {
 }
 
 func scanned(o *operands) starter {
-	source, initial, f, stop := o.dataset(), o.state(), o.function(), stopper(o)
+	source, initial, f := o.dataset(), o.state(), o.function()
+	stop := stopper(o, source)
 	stateTypes, declared := o.Attr("Tstate").GetList().GetType(), o.structure
 	return func(prefix *path) producer {
 		input, state := source.iterate(prefix), initial

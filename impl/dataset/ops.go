@@ -31,6 +31,7 @@ var makers = map[string]func(*operands) starter{
 	"SkipDataset":        skipped,
 	"RepeatDataset":      repeated,
 	"BatchDatasetV2":     batched,
+	"UnbatchDataset":     unbatched,
 	"ConcatenateDataset": concatenated,
 	"ZipDataset":         zipped,
 	"OptionsDataset":     unchanged,
@@ -39,6 +40,7 @@ var makers = map[string]func(*operands) starter{
 // consumers has a row for each other op.
 var consumers = map[string]func(step *kernels.Step, o *operands, out []spec.Tensor) error{
 	"ReduceDataset":             reduce,
+	"DatasetCardinality":        measure,
 	"AnonymousIteratorV3":       newHandle,
 	"MakeIterator":              initialize,
 	"IteratorGetNext":           getNext,
@@ -79,8 +81,9 @@ func NewKernel(n graph.Node, link Linker) (kernels.Kernel, error) {
 	}
 	name, _, _ := strings.Cut("::"+n.Op(), "Dataset")
 	return func(_ *kernels.Step, in, out []spec.Tensor) error {
-		o := &operands{site: s, rest: in}
-		out[0] = spec.Opaque(spec.Variant, &dataset{s.structure, name, n.Name(), maker(o)})
+		o := &operands{site: s, rest: in, length: unknown}
+		start := maker(o)
+		out[0] = spec.Opaque(spec.Variant, &dataset{s.structure, name, n.Name(), start, o.length})
 		return o.err
 	}, nil
 }
@@ -91,6 +94,8 @@ type operands struct {
 	*site
 	rest []spec.Tensor
 	err  error
+	// length is for a maker to set, if it knows how many elements its dataset has.
+	length cardinality
 }
 
 func (o *operands) check(err error) { o.err = cmp.Or(o.err, err) }

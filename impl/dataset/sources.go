@@ -13,7 +13,8 @@ import (
 )
 
 // counted is the sequence of so many elements, each of which follows from its position.
-func counted(length uint64, at func(position uint64) ([]spec.Tensor, error)) starter {
+func (o *operands) counted(length uint64, at func(position uint64) ([]spec.Tensor, error)) starter {
+	o.length = exactly(length)
 	return func(*path) producer {
 		given := uint64(0)
 		return func(*kernels.Step) ([]spec.Tensor, error) {
@@ -43,7 +44,7 @@ func rangeOf(o *operands) starter {
 			convert = cast.Unary
 		}
 	}
-	return counted(length, func(position uint64) ([]spec.Tensor, error) {
+	return o.counted(length, func(position uint64) ([]spec.Tensor, error) {
 		value, err := convert(spec.Scalar(start + int64(position)*stride))
 		return []spec.Tensor{value}, err
 	})
@@ -62,25 +63,39 @@ func (dtype castTo) Attr(name string) *pb.AttrValue {
 func single(o *operands) starter {
 	element := o.take(len(o.rest))
 	o.check(o.verify(element))
-	return counted(1, func(uint64) ([]spec.Tensor, error) { return slices.Clone(element), nil })
+	return o.counted(1, func(uint64) ([]spec.Tensor, error) { return slices.Clone(element), nil })
 }
 
 func slicesOf(o *operands) starter {
 	components, shapes := o.take(len(o.rest)), []*pb.TensorShapeProto{}
-	for i, component := range components {
-		if o.require(!component.IsScalar(), "component %d is a scalar, which has no rows", i); o.err != nil {
-			return nil
-		}
-		rows, want := component.Shape()[0], components[0].Shape()[0]
-		o.require(rows == want, "component %d has %d rows, but the first has %d", i, rows, want)
+	rows, err := commonRows(components)
+	if o.check(err); err != nil {
+		return nil
+	}
+	for _, component := range components {
 		shapes = append(shapes, pb.NewShape(component.Shape()[1:]...))
 	}
 	o.check(VerifyShapesCompatible(o.shapes, shapes))
-	return counted(uint64(components[0].Shape()[0]), func(row uint64) ([]spec.Tensor, error) {
-		element := make([]spec.Tensor, len(components))
-		for i, component := range components {
-			element[i] = arith.Row(component, int(row))
+	return o.counted(uint64(rows), func(row uint64) ([]spec.Tensor, error) { return rowOf(components, int(row)), nil })
+}
+
+// commonRows returns the number of rows that every component must have.
+func commonRows(components []spec.Tensor) (rows int, err error) {
+	for i, component := range components {
+		if component.IsScalar() {
+			return 0, invalid("component %d is a scalar, which has no rows", i)
 		}
-		return element, nil
-	})
+		if rows = components[0].Shape()[0]; component.Shape()[0] != rows {
+			return 0, invalid("component %d has %d rows, but the first has %d", i, component.Shape()[0], rows)
+		}
+	}
+	return rows, nil
+}
+
+func rowOf(components []spec.Tensor, row int) []spec.Tensor {
+	element := make([]spec.Tensor, len(components))
+	for i, component := range components {
+		element[i] = arith.Row(component, row)
+	}
+	return element
 }

@@ -16,6 +16,7 @@ import (
 
 func unchanged(o *operands) starter {
 	source := o.dataset()
+	o.length = source.length
 	return func(prefix *path) producer { return source.iterate(prefix).Next }
 }
 
@@ -23,6 +24,7 @@ func unchanged(o *operands) starter {
 
 func taken(o *operands) starter {
 	source, count := o.dataset(), o.integer("count")
+	o.length = source.length.atMost(limit(count))
 	return func(prefix *path) producer {
 		input, given := source.iterate(prefix), int64(0)
 		return func(step *kernels.Step) ([]spec.Tensor, error) {
@@ -37,6 +39,7 @@ func taken(o *operands) starter {
 
 func skipped(o *operands) starter {
 	source, count := o.dataset(), o.integer("count")
+	o.length = source.length.without(limit(count))
 	return func(prefix *path) producer {
 		if count < 0 {
 			return ended
@@ -55,6 +58,7 @@ func skipped(o *operands) starter {
 
 func repeated(o *operands) starter {
 	source, count := o.dataset(), o.integer("count")
+	o.length = source.length.times(limit(count))
 	return func(prefix *path) producer {
 		input, passes, isEmpty := source.iterate(prefix), int64(0), true
 		return func(step *kernels.Step) ([]spec.Tensor, error) {
@@ -76,6 +80,7 @@ const bytesPerRow = int(unsafe.Sizeof(spec.Tensor{}))
 func batched(o *operands) starter {
 	source, size, dropsRemainder := o.dataset(), o.integer("batch_size"), spec.Item[bool](o.scalar("drop_remainder"))
 	o.require(size > 0, "the batch_size must be positive, not %d", size)
+	o.length = source.length.inBatches(size, dropsRemainder)
 	return func(prefix *path) producer {
 		input := source.iterate(prefix)
 		return func(step *kernels.Step) ([]spec.Tensor, error) {
@@ -113,6 +118,32 @@ func stacked(columns [][]spec.Tensor) (batch []spec.Tensor, err error) {
 	return batch, err
 }
 
+func unbatched(o *operands) starter {
+	source := o.dataset()
+	for _, shape := range source.shapes {
+		if dims := shape.GetDim(); len(dims) > 0 && dims[0].GetSize() > 0 {
+			o.length = source.length.times(cardinality(dims[0].GetSize()))
+		}
+	}
+	return func(prefix *path) producer {
+		input, row, rows := source.iterate(prefix), 0, 0
+		var batch []spec.Tensor
+		return func(step *kernels.Step) (_ []spec.Tensor, err error) {
+			for row == rows {
+				if batch, err = input.Next(step); err != nil {
+					return nil, err
+				}
+				row = 0
+				if rows, err = commonRows(batch); err != nil {
+					return nil, err
+				}
+			}
+			row++
+			return rowOf(batch, row-1), nil
+		}
+	}
+}
+
 // inputs iterates several datasets, whose prefixes their positions tell apart.
 func inputs(prefix *path, sources ...*dataset) []*Iterator {
 	iterators := make([]*Iterator, len(sources))
@@ -125,6 +156,7 @@ func inputs(prefix *path, sources ...*dataset) []*Iterator {
 func concatenated(o *operands) starter {
 	first, second := o.dataset(), o.dataset()
 	o.check(VerifyTypesMatch(first.types, second.types))
+	o.length = first.length.plus(second.length)
 	return func(prefix *path) producer {
 		parts := inputs(prefix, first, second)
 		return func(step *kernels.Step) ([]spec.Tensor, error) {
@@ -138,8 +170,10 @@ func concatenated(o *operands) starter {
 
 func zipped(o *operands) starter {
 	sources := make([]*dataset, len(o.rest))
+	o.length = endless
 	for i := range sources {
 		sources[i] = o.dataset()
+		o.length = o.length.atMost(sources[i].length)
 	}
 	return func(prefix *path) producer {
 		parts := inputs(prefix, sources...)

@@ -84,7 +84,7 @@ func (p Pipeline) Width() int {
 // A Consumption is a pipeline and how it is read.
 type Consumption struct {
 	Pipeline Pipeline
-	// Sink is a ReduceDataset, or the op by which an iterator is read.
+	// Sink is a ReduceDataset, a DatasetCardinality, or the op by which an iterator is read.
 	Sink Stage
 	// DType is that of the components. Only a lone range has any but int64.
 	DType spec.DType

@@ -17,9 +17,10 @@ import (
 var (
 	sourceOps = strings.Fields("RangeDataset RangeDataset TensorSliceDataset TensorSliceDataset TensorDataset")
 	stageOps  = strings.Fields(`MapDataset MapDataset FilterDataset FlatMapDataset InterleaveDataset InterleaveDataset ScanDataset
-		TakeWhileDataset TakeDataset SkipDataset RepeatDataset BatchDatasetV2 ConcatenateDataset ZipDataset`)
+		TakeWhileDataset TakeDataset SkipDataset RepeatDataset BatchDatasetV2 UnbatchDataset ConcatenateDataset ZipDataset`)
 	forwardingStageOps = strings.Fields("MapDataset MapDataset MapDataset ScanDataset")
-	sinkOps            = strings.Fields("ReduceDataset ReduceDataset IteratorGetNext IteratorGetNext IteratorGetNextSync IteratorGetNextAsOptional")
+	sinkOps            = strings.Fields(`ReduceDataset ReduceDataset IteratorGetNext IteratorGetNext IteratorGetNextSync
+		IteratorGetNextAsOptional DatasetCardinality`)
 	iteratorOps        = []string{"AnonymousIteratorV3", "MakeIterator"}
 	counterVariableOps = []string{"VarHandleOp", "AssignVariableOp", "ReadVariableOp", "ResourceCountUpTo"}
 )
@@ -49,7 +50,7 @@ func newPipelineFocus(settings steering.Settings, stages, links []string, mistak
 	return &pipelineFocus{
 		settings: settings, mistakes: mistakes, sources: declared(sourceOps, alone), stages: declared(stages, alone), links: declared(links, alone),
 		sinks: declared(sinkOps, func(op string) []string {
-			if op == "ReduceDataset" {
+			if op == "ReduceDataset" || op == "DatasetCardinality" {
 				return nil
 			}
 			return slices.Clone(iteratorOps)
@@ -170,6 +171,9 @@ func (d pipelineDrawer) consuming(p Pipeline) Consumption {
 	c := Consumption{Pipeline: p, Sink: Stage{Op: dice.Pick(d.Dice, d.sinks...)}, DType: spec.Int64}
 	// Rewriting takes TensorFlow far longer than running.
 	c.Rewritable = d.OneIn(16) || !d.settings.Takes("OptionsDataset")
+	if c.Sink.Op == "DatasetCardinality" {
+		return c
+	}
 	if c.Sink.Op != "ReduceDataset" {
 		c.Reads = dice.Pick(d.Dice, 1, 3, 8, 16)
 		c.Overruns = d.OneIn(8) || !d.settings.Takes("IteratorGetNextAsOptional", "OptionalHasValue")
@@ -257,6 +261,9 @@ func (d pipelineDrawer) extended(p Pipeline, inside bool, stages, nesting int) P
 		if nesting == 0 && slices.Contains([]string{"FlatMapDataset", "InterleaveDataset", "ZipDataset", "ConcatenateDataset"}, op) {
 			op = "MapDataset"
 		}
+		if op == "UnbatchDataset" && d.settings.Takes("BatchDatasetV2") {
+			p = append(p, d.stage("BatchDatasetV2", p, inside, nesting))
+		}
 		p = append(p, d.stage(op, p, inside, nesting))
 	}
 	return p
@@ -292,6 +299,8 @@ func (d pipelineDrawer) stage(op string, input Pipeline, inside bool, nesting in
 	switch op {
 	case "TakeDataset", "SkipDataset", "RepeatDataset":
 		s.Args = []Quantity{d.quantity(inside, -1, 3)}
+		return s
+	case "UnbatchDataset":
 		return s
 	case "BatchDatasetV2":
 		s.Args = []Quantity{d.positive(3)}

@@ -176,14 +176,17 @@ func (c Consumption) Run(reading Reading) spec.Run {
 		dataset = w.add("OptionsDataset", build.WithAttr(elementAttrs(c.DType, anyShape, c.Pipeline.Width()), "serialized_options", pb.StringAttr(asWritten)), dataset)
 	}
 	var run spec.Run
-	if c.Sink.Op == "ReduceDataset" {
+	switch c.Sink.Op {
+	case "DatasetCardinality":
+		run.Fetches = []string{inOrder(c.Sink.Op, nil, dataset)}
+	case "ReduceDataset":
 		attrs, captured := w.lambda(c.Sink, c.Pipeline.Width())
 		maps.Copy(attrs, elementAttrs(spec.Int64, anyShape, len(c.Sink.State)))
 		state := inOrder(c.Sink.Op, attrs, slices.Concat([]string{dataset}, lists.Map(c.Sink.Args, w.quantity), captured)...)
 		for i := range c.Sink.State {
 			run.Fetches = append(run.Fetches, nthOutput(state, i))
 		}
-	} else {
+	default:
 		run.Fetches = c.iterate(w, inOrder, dataset, reading)
 	}
 	if reading.CountsToo {

@@ -1,6 +1,7 @@
 package datasetmodel
 
 import (
+	"math"
 	"slices"
 
 	"github.com/tfconform/conform/internal/core/payload"
@@ -26,6 +27,10 @@ func Consume(c dataset.Consumption) (a Answer, decided bool) {
 	}
 	m := &model{}
 	l := m.list(c.Pipeline, nil)
+	if c.Sink.Op == "DatasetCardinality" {
+		length := spec.Scalar(int64(len(l.elements)))
+		return Answer{Values: []spec.Tensor{length}}, l.then == spec.OK && !m.passedInt64 && hasKnownLength(c.Pipeline)
+	}
 	readsAll := true
 	if c.Sink.Op == "ReduceDataset" {
 		a.Values, a.Code = m.reduce(l, closure{c.Sink, values(c.Sink.Captured, nil)})
@@ -45,6 +50,23 @@ func Consume(c dataset.Consumption) (a Answer, decided bool) {
 		a.Values = nil
 	}
 	return a, a.Code != unknown && (!c.Rewritable || !m.gaveUp && !c.Counts())
+}
+
+// hasKnownLength reports whether the length of a pipeline follows from its operands alone.
+func hasKnownLength(p dataset.Pipeline) bool {
+	return !slices.ContainsFunc(p, func(s dataset.Stage) bool {
+		switch s.Op {
+		case "MapDataset", "ScanDataset":
+			return !s.Flag
+		case "ZipDataset", "ConcatenateDataset":
+			return !hasKnownLength(s.Inner)
+		case "RangeDataset": // which tf.data calls endless if it stops at the largest int64
+			return number(s.Args[1].Literal) == math.MaxInt64
+		case "FilterDataset", "TakeWhileDataset", "FlatMapDataset", "InterleaveDataset", "UnbatchDataset":
+			return true
+		}
+		return false
+	})
 }
 
 // fromCounter returns the stage that counts its calls and those that follow it, if there is one.

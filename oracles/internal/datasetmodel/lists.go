@@ -70,7 +70,7 @@ func isWellFormed(p dataset.Pipeline, scope element) bool {
 		case "RangeDataset":
 			fits = areScalars && number(args[2]) != 0
 		case "TensorSliceDataset":
-			fits = !slices.ContainsFunc(args, func(t spec.Tensor) bool { return t.IsScalar() || t.Shape()[0] != args[0].Shape()[0] })
+			fits = hasRows(args)
 		case "TakeDataset", "SkipDataset", "RepeatDataset":
 			fits = areScalars
 		case "BatchDatasetV2", "InterleaveDataset":
@@ -115,6 +115,8 @@ func (m *model) list(p dataset.Pipeline, scope element) list {
 		return m.repeat(input, number(args[0]))
 	case "BatchDatasetV2":
 		return batch(input(), int(number(args[0])), s.Flag)
+	case "UnbatchDataset":
+		return m.unbatch(input())
 	case "ZipDataset":
 		return zip(input(), m.list(s.Inner, scope))
 	}
@@ -130,6 +132,25 @@ func (m *model) numbers(start, stop, step int64) (l list) {
 	}
 	m.passedInt64 = m.passedInt64 || !next.IsInt64()
 	return l
+}
+
+func hasRows(components element) bool {
+	return !slices.ContainsFunc(components, func(t spec.Tensor) bool {
+		return t.IsScalar() || t.Shape()[0] != components[0].Shape()[0]
+	})
+}
+
+// unbatch leaves open when an element without rows is refused, since its shape may be known beforehand.
+func (m *model) unbatch(input list) (l list) {
+	for _, e := range input.elements {
+		if !hasRows(e) {
+			return list{l.elements, unknown}
+		}
+		if !m.extend(&l, rowsOf(e)) {
+			return l
+		}
+	}
+	return list{l.elements, input.then}
 }
 
 func rowsOf(components element) list {
