@@ -9,6 +9,7 @@ import (
 	"github.com/tfconform/conform/impl/function"
 	"github.com/tfconform/conform/impl/gradient"
 	"github.com/tfconform/conform/impl/kernels"
+	"github.com/tfconform/conform/internal/core/arith"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 	"github.com/tfconform/conform/spec/protocol"
@@ -74,7 +75,14 @@ func (Reference) Backward(ctx context.Context, entry spec.TapeEntry, upstream []
 	if err != nil {
 		return nil, err
 	}
-	results, err := callOnce(ctx, backward.Function, append(args, upstream...))
+	args = append(args, upstream...)
+	for i, arg := range backward.Function.Signature.InputArg {
+		// A tape has no gradient for an output of indices.
+		if i < len(args) && args[i].IsDead() && spec.Epsilon(arg.Type) == 0 {
+			args[i], _ = arith.Zeros(arg.Type, nil) // or it stays dead, and is refused
+		}
+	}
+	results, err := callOnce(ctx, backward.Function, args)
 	if err != nil {
 		return nil, err
 	}

@@ -40,10 +40,15 @@ var graphClauses = []Clause{
 			"Floats are exact where IEEE 754 fixes them. Else they are within a few epsilons of their dtype, " +
 			"relative to the result or, for a sum, to its terms. " +
 			"A quotient may be off by two epsilons, for optimizers multiply by the divisor's reciprocal on purpose. " +
-			"Left open, as C++ and the processor leave them: a Cast to an integer of a float that it cannot hold, whether subnormals are flushed to zero, the order of the terms of a sum or product, and rows of a DynamicStitch that no index names."},
+			"Left open, as C++ and the processor leave them: a Cast to an integer of a float that it cannot hold, whether subnormals are flushed to zero, the order of the terms of a sum or product, and rows of a DynamicStitch that no index names. " +
+			"Left open too: a scatter that sets one place twice, a Where of a scalar, reserved space, " +
+			"a convolution of an empty operand, the gradient ops of a convolution in groups, " +
+			"and those of MaxPool on maxima that are not the image's."},
 	{"ops.2", Observed,
 		"A TensorList or Optional is a value that no op changes; a TensorArray, Stack or variable is changed in the order of control edges. An item that was never set reads as zeros if its shape is known, and a misuse fails with its status code. " +
-			"Left open: a list index that is not a scalar, a negative index where a list would grow, rows of the wrong shape scattered into an existing list, an unset item of a list of variants, a variable op on another kind of resource, and an anonymous variable that is destroyed or used before it is assigned."},
+			"Left open: a list index that is not a scalar, a negative index where a list would grow, rows of the wrong shape scattered into an existing list, an unset item of a list of variants, a variable op on another kind of resource, and an anonymous variable that is destroyed or used before it is assigned. " +
+			"Left open too: items that are concatenated without being set or fitting their shape, " +
+			"and a gather or scatter without indices, or on a variable that is a scalar, empty or of another dtype."},
 
 	{"lowering.1", "lower_functional_ops.h, LowerFunctionalOpsPass",
 		"Lowering leaves no If, While, Case or call, except calls of recursive or _noinline functions and nodes marked for XLA or TPU. It may leave calls of a function with api_implements, which an optimizer may swap for another."},

@@ -159,9 +159,12 @@ func (b *builder) cast(x tensor, to spec.DType) tensor {
 	return b.node("Cast", pb.Attrs{"DstT": pb.TypeAttr(to)}, x)[0]
 }
 
-func (b *builder) integer(value int32) tensor {
-	return b.node("Const", pb.Attrs{"dtype": pb.TypeAttr(spec.Int32), "value": pb.TensorAttr(spec.Scalar(value).Proto())})[0]
+func (b *builder) constant(value spec.Tensor) tensor {
+	return b.node("Const", pb.Attrs{"dtype": pb.TypeAttr(value.DType()), "value": pb.TensorAttr(value.Proto())})[0]
 }
+
+func (b *builder) integer(value int32) tensor { return b.constant(spec.Scalar(value)) }
+func (b *builder) real(value float64) tensor  { return b.constant(spec.Scalar(value)) }
 
 // number returns a scalar of like's dtype.
 func (b *builder) number(value int32, like tensor) tensor {

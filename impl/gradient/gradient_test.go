@@ -84,6 +84,14 @@ func TestEveryKernelsDTypeHasAGradient(t *testing.T) {
 			for _, attr := range signature.Attrs {
 				switch {
 				case attr.Def.DefaultValue != nil:
+				case attr.Def.Name == "U":
+					attrs["U"] = pb.TypeAttr(spec.Float32)
+				case attr.Def.Name == "equation":
+					attrs["equation"] = pb.StringAttr("...ii,j->...j")
+				case attr.Kind == ops.String:
+					attrs[attr.Def.Name] = pb.StringAttr(string(attr.Def.AllowedValues.GetList().GetS()[0]))
+				case attr.Kind == ops.Int && attr.IsList:
+					attrs[attr.Def.Name] = pb.ListAttr(&pb.AttrValue_ListValue{I: []int64{1, 1, 1, 1}})
 				case attr.Kind == ops.Type:
 					attrs[attr.Def.Name] = pb.TypeAttr(spec.Int32)
 				case attr.Kind == ops.Int:

@@ -70,9 +70,11 @@ var rules = func() map[string]rule {
 	constant := map[string]rule{`Const StopGradient ZerosLike OnesLike Shape ShapeN Size Rank Range
 		Floor Ceil Round FloorDiv TruncateDiv ArgMax ArgMin
 		Less LessEqual Greater GreaterEqual Equal NotEqual IsNan IsInf IsFinite LogicalAnd LogicalOr LogicalNot All Any ToBool
-		BroadcastArgs BroadcastGradientArgs ConcatOffset InvertPermutation`: nil}
+		BroadcastArgs BroadcastGradientArgs ConcatOffset InvertPermutation OneHot Where
+		NonMaxSuppressionV2 NonMaxSuppressionV3 NonMaxSuppressionV4 NonMaxSuppressionV5`: nil}
 	byOp := map[string]rule{}
-	for _, table := range []map[string]rule{constant, unaryRules, binaryRules, reductionRules, layoutRules} {
+	tables := []map[string]rule{constant, unaryRules, binaryRules, reductionRules, layoutRules, layerRules, scatterRules}
+	for _, table := range tables {
 		for ops, differentiate := range table {
 			for op := range strings.FieldsSeq(ops) {
 				byOp[op] = differentiate

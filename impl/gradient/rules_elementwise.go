@@ -25,6 +25,13 @@ func ofFused(slope func(b *builder, y tensor) tensor) rule {
 
 func minusTwice(b *builder, y tensor) tensor { return b.mul(y, b.number(-2, y)) }
 
+// bell is the rule of an op whose slope is a bell curve of this height.
+func bell(height float64) rule {
+	return unary(func(b *builder, x, _, dy tensor) tensor {
+		return b.mul(dy, b.cast(b.real(height), x.dtype), b.op("Exp", b.op("Neg", b.op("Square", x))))
+	})
+}
+
 var unaryRules = map[string]rule{
 	"Identity IdentityN Snapshot PlaceholderWithDefault ReadVariableOp": func(_ *builder, n forward) []tensor { return n.dy },
 	"PartitionedCall StatefulPartitionedCall": func(b *builder, n forward) []tensor {
@@ -41,12 +48,9 @@ var unaryRules = map[string]rule{
 	"Sin":    unary(func(b *builder, x, _, dy tensor) tensor { return b.mul(dy, b.op("Cos", x)) }),
 	"Cos":    unary(func(b *builder, x, _, dy tensor) tensor { return b.op("Neg", b.mul(dy, b.op("Sin", x))) }),
 	"Relu":   unary(func(b *builder, _, y, dy tensor) tensor { return b.op("ReluGrad", dy, y) }),
-	"Erf": unary(func(b *builder, x, _, dy tensor) tensor {
-		return b.mul(dy, b.cast(b.real(2/math.SqrtPi), x.dtype), b.op("Exp", b.op("Neg", b.op("Square", x))))
-	}),
-	"Softmax": unary(func(b *builder, _, y, dy tensor) tensor {
-		return b.mul(y, b.op("Sub", dy, b.reduceKeeping("Sum", b.mul(dy, y), b.integer(-1))))
-	}),
+	"Expm1":  unary(func(b *builder, x, _, dy tensor) tensor { return b.mul(dy, b.op("Exp", x)) }),
+	"Erf":    bell(2 / math.SqrtPi),
+	"Erfc":   bell(-2 / math.SqrtPi),
 	"Cast": unary(func(b *builder, x, y, dy tensor) tensor {
 		if y.dtype == spec.Bool || isFloat(x.dtype) && !isFloat(y.dtype) {
 			return none

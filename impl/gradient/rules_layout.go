@@ -25,6 +25,11 @@ func copying(attrs ...string) rule {
 	}
 }
 
+// undoneBy is the rule of an op whose gradient another op gives, from the same further operands.
+func undoneBy(op string) rule {
+	return func(b *builder, n forward) []tensor { return []tensor{b.like(n, op, slices.Concat(n.dy, n.in[1:])...)} }
+}
+
 // stitch gives no gradient to a row that a later one replaces.
 func stitch(b *builder, n forward) []tensor {
 	indices, data := n.in[:len(n.in)/2], n.in[len(n.in)/2:]
@@ -67,12 +72,27 @@ var layoutRules = map[string]rule{
 		order := b.op("FloorMod", b.cast(n.in[1], spec.Int32), b.op("Size", n.in[1]))
 		return []tensor{b.op("Transpose", n.dy[0], b.op("InvertPermutation", order))}
 	},
-	"ReverseV2": func(b *builder, n forward) []tensor { return []tensor{b.op(n.op, n.dy[0], n.in[1])} },
+	"ReverseV2": undoneBy("ReverseV2"),
 	"Split": func(b *builder, n forward) []tensor {
 		if len(n.dy) == 1 {
 			return []tensor{none, n.dy[0]}
 		}
 		return []tensor{none, b.op("ConcatV2", append(slices.Clip(n.dy), n.in[0])...)}
+	},
+	"SplitV": func(b *builder, n forward) []tensor {
+		if len(n.dy) == 1 {
+			return n.dy
+		}
+		return []tensor{b.op("ConcatV2", append(slices.Clip(n.dy), n.in[2])...)}
+	},
+	"MirrorPad":      undoneBy("MirrorPadGrad"),
+	"MirrorPadGrad":  undoneBy("MirrorPad"),
+	"SpaceToBatchND": undoneBy("BatchToSpaceND"),
+	"BatchToSpaceND": undoneBy("SpaceToBatchND"),
+	"MatrixBandPart": undoneBy("MatrixBandPart"),
+	"TopKV2": func(b *builder, n forward) []tensor {
+		sources := b.node("GatherV2", pb.Attrs{"batch_dims": pb.IntAttr(-1)}, b.positions(n.in[0]), n.out[1], b.integer(-1))
+		return []tensor{b.sumBack(n.dy[0], sources[0], n.in[0])}
 	},
 	"Pack": func(b *builder, n forward) []tensor {
 		return b.node("Unpack", pb.Attrs{"axis": n.attrs["axis"], "num": pb.IntAttr(len(n.in))}, n.dy[0])
@@ -83,7 +103,7 @@ var layoutRules = map[string]rule{
 		}
 		return b.node("Pack", n.only("axis"), n.dy...)
 	},
-	"Pad": func(b *builder, n forward) []tensor {
+	"Pad PadV2": func(b *builder, n forward) []tensor {
 		before := b.op("GatherV2", b.cast(n.in[1], spec.Int32), b.integer(0), b.integer(1))
 		return []tensor{b.op("Slice", n.dy[0], before, b.shape(n.in[0]))}
 	},

@@ -7,7 +7,6 @@ import (
 	"math"
 
 	"github.com/tfconform/conform/spec"
-	"github.com/tfconform/conform/spec/pb"
 )
 
 // factors builds the nodes that work along the axes of one Prod.
@@ -110,9 +109,4 @@ func (b *builder) timesPowerOfTwo(x, exponent tensor) tensor {
 	half := b.op("FloorDiv", exponent, two)
 	power := func(exponent tensor) tensor { return b.op("StopGradient", b.op("Pow", two, exponent)) }
 	return b.mul(x, power(half), power(b.op("Sub", exponent, half)))
-}
-
-func (b *builder) real(value float64) tensor {
-	attrs := pb.Attrs{"dtype": pb.TypeAttr(spec.Float64), "value": pb.TensorAttr(spec.Scalar(value).Proto())}
-	return b.node("Const", attrs)[0]
 }

@@ -89,6 +89,11 @@ var reductionRules = map[string]rule{
 	"BiasAddGrad": func(b *builder, n forward) []tensor {
 		return b.node("BiasAdd", n.only("data_format"), b.op("ZerosLike", n.in[0]), n.dy[0])
 	},
+	"Cumsum": func(b *builder, n forward) []tensor {
+		attrs := pb.Attrs{"exclusive": n.attrs["exclusive"], "reverse": pb.BoolAttr(!n.attrs["reverse"].GetB())}
+		return b.node(n.op, attrs, n.dy[0], n.in[1])
+	},
+	"Einsum":                    einsum,
 	"MatMul":                    matrixProduct("transpose_a", "transpose_b"),
 	"BatchMatMul BatchMatMulV2": matrixProduct("adj_x", "adj_y"),
 }

@@ -106,7 +106,13 @@ func typicalAttrs(signature *ops.Signature) pb.Attrs {
 			dtype = allowed[0]
 		}
 		switch name := attr.Def.Name; {
+		case name == "is_training": // in inference, a batch normalisation reads its statistics too
+			attrs[name] = pb.BoolAttr(false)
 		case attr.Def.DefaultValue != nil:
+		case attr.Kind == ops.String && attr.Def.AllowedValues != nil:
+			attrs[name] = pb.StringAttr(string(attr.Def.AllowedValues.GetList().GetS()[0]))
+		case attr.Kind == ops.Int && attr.IsList:
+			attrs[name] = pb.ListAttr(&pb.AttrValue_ListValue{I: []int64{1, 1, 1, 1}})
 		case attr.Kind == ops.Type && attr.IsList:
 			attrs[name] = pb.TypesAttr(dtype, dtype)
 		case attr.Kind == ops.Type:

@@ -21,8 +21,13 @@ func severalOutputs(n graph.Node) (Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	return func(_ *Step, in, out []spec.Tensor) error {
-		results, err := kernel.Many(in)
+	return func(step *Step, in, out []spec.Tensor) (err error) {
+		var results []spec.Tensor
+		if kernel.StoppableMany != nil {
+			results, err = kernel.StoppableMany(step.Context, in)
+		} else {
+			results, err = kernel.Many(in)
+		}
 		copy(out, results)
 		return err
 	}, nil

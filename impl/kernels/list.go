@@ -66,6 +66,40 @@ func (l *list) itemShape(hint spec.Tensor, among func(visit func(spec.Tensor) er
 	return shape.sizes, err
 }
 
+// rowShape completes the shape of the items' rows from a hint of the items' shape and, if need be, from
+// those that are set. It also returns the number of rows that the hint or all of those have, or unknownSize.
+func (l *list) rowShape(hint spec.Tensor) (sizes []int, rows int, err error) {
+	shape, err := shapeFromTensor(hint)
+	if err != nil {
+		return nil, 0, err
+	}
+	if shape.ranked && len(shape.sizes) == 0 {
+		return nil, 0, invalid("the items are scalars, which have no rows")
+	}
+	row, rows := partialShape{}, unknownSize
+	if shape.ranked {
+		row, rows = partialShape{true, shape.sizes[1:]}, shape.sizes[0]
+	}
+	if !row.isComplete() {
+		isUneven := false
+		err = l.items.each(func(item spec.Tensor) (err error) {
+			if item.IsScalar() {
+				return invalid("an item is a scalar, which has no rows")
+			}
+			isUneven = isUneven || rows != unknownSize && rows != item.Shape()[0]
+			if rows = item.Shape()[0]; isUneven {
+				rows = unknownSize
+			}
+			row, err = row.merge(exactly(item.Shape()[1:]))
+			return err
+		})
+	}
+	if err == nil && !row.isComplete() {
+		err = invalid("the shape of the items' rows is not known")
+	}
+	return row.sizes, rows, err
+}
+
 // read returns an item, or zeros if it is not set. Those take their shape from
 // the hint and the witnesses.
 func (l *list) read(index int, hint spec.Tensor, witnesses *items) (spec.Tensor, error) {

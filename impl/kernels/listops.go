@@ -16,12 +16,14 @@ func init() {
 		"TensorListFromTensor": newList(1, listFromTensor),
 		"TensorListScatter":    newList(2, scatterList),
 		"TensorListScatterV2":  newList(2, scatterList),
+		"TensorListSplit":      newList(1, splitIntoList),
 
 		"TensorListLength":       onList(listLength),
 		"TensorListElementShape": onList(listElementShape),
 		"TensorListGetItem":      onList(getItem),
 		"TensorListGather":       onList(gatherList),
 		"TensorListStack":        onList(stackList),
+		"TensorListConcatV2":     onList(concatList),
 
 		"TensorListPushBack":                onList(pushBack),
 		"TensorListPopBack":                 onList(popBack),
@@ -78,6 +80,15 @@ func scatterList(l *list, in []spec.Tensor) error {
 		}
 	}
 	return cmp.Or(err, l.shape.check(exactly(in[0].Shape()[1:])), l.setRows(indices, rows))
+}
+
+func splitIntoList(l *list, in []spec.Tensor) error {
+	parts, err := arith.SplitRows(in[0], arith.Indices(in[2]))
+	if err = cmp.Or(err, checkVector(in[2])); err != nil {
+		return err
+	}
+	l.items, l.length = itemsOf(parts, 0, 1), len(parts)
+	return l.shape.check(anyNumberOf(in[0].Shape()[1:]))
 }
 
 // listAttrs holds the attrs of all ops on a list; each reads those that it has.
@@ -140,6 +151,39 @@ func stackList(attrs *listAttrs, l list, in, out []spec.Tensor) (err error) {
 		return invalid("the list has %d items, not %d", l.length, attrs.numElements)
 	}
 	out[0], err = l.stack(l.length, func(i int) int { return i }, in[0])
+	return err
+}
+
+// concatList gives the joined items, and the number of rows of each.
+func concatList(_ *listAttrs, l list, in, out []spec.Tensor) error {
+	rowShape, itemRows, err := l.rowShape(in[0])
+	if err != nil {
+		return err
+	}
+	if _, err := spec.CountElements([]int{l.length}); err != nil {
+		return err
+	}
+	parts, lengths, givenRows := make([]spec.Tensor, l.length), make([]int, l.length), arith.Indices(in[1])
+	for i := range parts {
+		switch parts[i] = l.items.get(i); {
+		case !parts[i].IsDead():
+		case i < len(givenRows):
+			parts[i], err = zeros(l.dtype, append([]int{givenRows[i]}, rowShape...))
+		case itemRows != unknownSize:
+			parts[i], err = zeros(l.dtype, append([]int{itemRows}, rowShape...))
+		default:
+			err = invalid("item %d is not set, and its number of rows is not known", i)
+		}
+		if err != nil {
+			return err
+		}
+		if parts[i].IsScalar() {
+			return invalid("item %d is a scalar, which has no rows", i)
+		}
+		lengths[i] = parts[i].Shape()[0]
+	}
+	out[1], _ = arith.IndexVector(spec.Int64, lengths) // which holds any
+	out[0], err = arith.Concat(l.dtype, rowShape, parts)
 	return err
 }
 

@@ -74,6 +74,10 @@ const unknownSize = -1
 
 func exactly(shape []int) partialShape { return partialShape{true, shape} }
 
+func anyNumberOf(row []int) partialShape {
+	return partialShape{true, append([]int{unknownSize}, row...)}
+}
+
 func shapeFromProto(shape *pb.TensorShapeProto) partialShape {
 	s := partialShape{ranked: !shape.GetUnknownRank()}
 	for _, dim := range shape.GetDim() {

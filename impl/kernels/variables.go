@@ -21,7 +21,12 @@ func init() {
 		"DestroyResourceOp":   onVariable(destroy),
 		"AssignAddVariableOp": update("AddV2"),
 		"AssignSubVariableOp": update("Sub"),
+		// No value is changed in place, so a read never copies.
+		"DisableCopyOnRead": onVariable(func(_ graph.Node, v *variable, _, _ []spec.Tensor) error { return v.checkAssigned() }),
 	})
+	for op := range arith.Accesses {
+		Register(op, access)
+	}
 }
 
 // Resources holds named state, such as a device's variables. The zero value is
@@ -70,10 +75,18 @@ func (v *variable) checkExists() error {
 	return nil
 }
 
-// check fails unless the variable holds a value of the node's dtype.
-func (v *variable) check(n graph.Node) error {
+// checkAssigned is checkExists for the ops that give another code.
+func (v *variable) checkAssigned() error {
 	if v.value.IsDead() {
 		return spec.Errorf(spec.FailedPrecondition, "variable %q has no value yet", v.name)
+	}
+	return nil
+}
+
+// check fails unless the variable holds a value of the node's dtype.
+func (v *variable) check(n graph.Node) error {
+	if err := v.checkAssigned(); err != nil {
+		return err
 	}
 	if dtype := n.Attr("dtype").GetType(); v.value.DType() != dtype {
 		return invalid("variable %q is %s, not %s", v.name, spec.DTypeName(v.value.DType()), spec.DTypeName(dtype))
@@ -140,4 +153,25 @@ func update(op string) Factory {
 			return err
 		})(n)
 	}
+}
+
+func access(n graph.Node) (Kernel, error) {
+	row := arith.Accesses[n.Op()]
+	compute, err := row.Kernel(n)
+	if err != nil {
+		return nil, err
+	}
+	dtype := row.DType(n)
+	return locking("a variable", func(v *variable, in, out []spec.Tensor) error {
+		if err := cmp.Or(v.checkExists(), checkDType("variable", v.value.DType(), dtype)); err != nil {
+			return err
+		}
+		result, err := compute(append([]spec.Tensor{v.value}, in...))
+		if !row.Changes {
+			out[0] = result
+		} else if err == nil {
+			v.value = result
+		}
+		return err
+	}), nil
 }

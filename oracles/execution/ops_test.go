@@ -43,6 +43,9 @@ var tensorFlowOpFaults = []string{
 	"Expected dimension in the range", // ArgMax
 	"tensor_shape.cc",                 // Transpose
 	"Unexpected error in binary operator",
+	"If there is only one output", // SplitV
+	"AvgPoolGrad",
+	"tensor.cc", // ReadVariableOp
 	"items skipped by TensorListScatterIntoExistingList",
 }
 

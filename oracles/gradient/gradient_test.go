@@ -37,7 +37,7 @@ func TestTheModelDecidesEveryOpWithAGradient(t *testing.T) {
 		"PartitionedCall": true, "StatefulPartitionedCall": true,
 	}
 	calls := op.Smooth(generators.Settings{})
-	for seed := range 2000 {
+	for seed := range 4000 {
 		call := calls.Example(seed)
 		if answer, ok := dual.Differentiate(gradientgen.PointOf(call)); ok && slices.ContainsFunc(answer.Upstream, func(t spec.Tensor) bool { return t.Size() > 1 }) {
 			decided[call.Op] = true
@@ -153,7 +153,7 @@ func TestTensorFlowsExclusions(t *testing.T) {
 			}
 		}
 		for _, op := range slices.Sorted(maps.Keys(reasons)) {
-			if checked[op] == 0 && op != "Mod" && op != "TruncateMod" { // TensorFlow has none for these
+			if checked[op] == 0 && !slices.Contains([]string{"Mod", "TruncateMod", "SoftsignGrad"}, op) { // TensorFlow has none for these
 				t.Errorf("no call of %s gives a gradient: %s", op, reasons[op])
 			}
 		}

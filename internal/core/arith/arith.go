@@ -23,6 +23,8 @@ type Kernel struct {
 	// Stoppable is the same op, which gives up soon after ctx ends. It is set as well where an
 	// op may take much longer than a pass over its operands and its result.
 	Stoppable func(ctx context.Context, in []spec.Tensor) (spec.Tensor, error)
+	// StoppableMany is to Many what Stoppable is to the others.
+	StoppableMany func(ctx context.Context, in []spec.Tensor) ([]spec.Tensor, error)
 }
 
 // Apply runs a kernel of one output, whatever its arity.
@@ -121,6 +123,8 @@ func init() {
 	registerInteger[uint64]()
 	registerFloat[float32]()
 	registerFloat[float64]()
+	register[float32]("FusedBatchNormV3", "T", fusedBatchNorm)
+	registerSuppressions()
 	registerBool()
 	registerString()
 	registerHandles()
@@ -139,6 +143,12 @@ func invalidError(format string, args ...any) error {
 // Indices returns the elements of an integer tensor that holds axes or sizes.
 func Indices(t spec.Tensor) []int {
 	switch values := t.Elements().(type) {
+	case []int8:
+		return convert[int](values)
+	case []uint8:
+		return convert[int](values)
+	case []uint16:
+		return convert[int](values)
 	case []int16:
 		return convert[int](values)
 	case []int32:

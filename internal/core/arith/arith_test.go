@@ -106,9 +106,10 @@ func (r row) run() ([]spec.Tensor, error) {
 func TestLiteralResults(t *testing.T) {
 	// Package dual has a formula of its own for these, and holds their kernels to it.
 	untested := slices.DeleteFunc(arith.Ops(), func(op string) bool {
-		return optable.Of(op).HasGradient() && optable.Of(op).Family != optable.Moving
+		probed := []optable.Family{optable.Moving, optable.Linear, optable.Bilinear, optable.Ranking}
+		return optable.Of(op).HasGradient() && !slices.Contains(probed, optable.Of(op).Family)
 	})
-	for _, r := range slices.Concat(numericRows, layoutRows) {
+	for _, r := range slices.Concat(numericRows, layoutRows, layerRows) {
 		got, err := r.run()
 		if r.want == invalid {
 			if spec.CodeOf(err) != spec.InvalidArgument {
@@ -147,6 +148,13 @@ func TestHugeResultsAreRefused(t *testing.T) {
 		{op: "UnsortedSegmentSum", in: "f 1; i 0; l " + most},
 		{op: "StridedSliceGrad", in: "l[1] " + most + "; l[1] 0; l[1] 1; l[1] 1; f[1] 1"},
 		{op: "Range", in: "l 0; l " + most + "; l 1"},
+		{op: "OneHot", in: "i[2] 0 0; i 2147483647; f 1; f 0"},
+		{op: "ScatterNd", in: "l[1,1] 0; f[1] 1; l[1] " + most},
+		{op: `Einsum equation=s:"i->iiii"`, in: "f[1000] " + strings.Repeat("0 ", 1000)},
+		{op: "SpaceToBatchND", in: "f[1,0]; l[1] " + most + "; i[1,2] 0 0"},
+		{op: "AvgPoolGrad" + pairs + valid, in: "i[4] 1 2147483647 1 9; f[1,2147483647,0,9]"},
+		{op: "Conv2DBackpropInput" + valid, in: "i[4] 1 2147483647 1 1; f[1,2,1,1] 1 1; f[1,2147483647,0,1]"},
+		{op: "NonMaxSuppressionV4 pad_to_max_output_size=b:true", in: "f[0,4]; f[0]; i 2147483647; f 0; f 0"},
 		{op: "MatMul", in: "f[100000,0]; f[0,100000]"},
 	} {
 		if got, err := r.run(); spec.CodeOf(err) != spec.ResourceExhausted {

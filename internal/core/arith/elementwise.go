@@ -36,6 +36,9 @@ func registerNumber[T spec.Number]() {
 		"Sign":               unary(sign[T]),
 		"Relu":               unary(func(a T) T { return max(a, 0) }),
 		"ReluGrad":           sameShape(binary(func(dy, x T) T { return dy * max(0, sign(zeroIfNaN(x))) })),
+		"Relu6":              unary(func(a T) T { return min(max(a, 0), 6) }),
+		"Relu6Grad":          sameShape(binary(relu6Grad[T])),
+		"Where":              {Unary: where[T]},
 		"SquaredDifference":  binary(func(a, b T) T { return (a - b) * (a - b) }),
 		"UnsortedSegmentSum": {Variadic: segmentSum[T]},
 	} {
@@ -48,6 +51,12 @@ func registerNumber[T spec.Number]() {
 	register[T]("BiasAdd", "T", biasAdd(add))
 	register[T]("BiasAddGrad", "T", biasAddGrad[T])
 	register[T]("Range", "Tidx", fixed(Kernel{Variadic: rangeOf[T]}))
+	register[T]("Einsum", "T", einsum[T])
+	register[T]("TopKV2", "T", topK[T])
+	register[T]("MirrorPadGrad", "T", mirrorPadGrad[T])
+	registerConvolutions[T]()
+	registerMaxPooling[T]()
+	registerScatters[T]()
 	registerEquality(binary[T, bool])
 	registerReductions[T]()
 	registerLayout[T]()
@@ -89,6 +98,8 @@ func power[T spec.Integer](base, exponent T) T {
 	}
 	return result
 }
+
+func plus[T spec.Number](a, b T) T { return a + b }
 
 func sign[T spec.Number](a T) T {
 	one := T(1)
@@ -140,6 +151,7 @@ func registerBool() {
 	register[bool]("All", "", reduction(true, and))
 	register[bool]("Any", "", reduction(false, or))
 	register[bool]("OnesLike", "T", fixed(unary(func(bool) bool { return true })))
+	register[bool]("Where", "T", fixed(Kernel{Unary: where[bool]}))
 	register[bool]("ArgMax", "T", onBytes(argExtreme[uint8](true)))
 	register[bool]("ArgMin", "T", onBytes(argExtreme[uint8](false)))
 	register[bool]("Cast", "SrcT", onBytes(castFrom[uint8]))
@@ -245,8 +257,5 @@ func folding(combine func(x, y spec.Tensor) (spec.Tensor, error)) Kernel {
 		}
 		return result, nil
 	}
-	return Kernel{
-		Variadic:  func(in []spec.Tensor) (spec.Tensor, error) { return fold(context.Background(), in) },
-		Stoppable: fold,
-	}
+	return *stoppable(fold)
 }

@@ -8,9 +8,11 @@ import (
 
 func registerFloat[T spec.Float]() {
 	registerNumber[T]()
+	registerActivations[T]()
+	registerAvgPooling[T]()
 	for op, f := range map[string]func(float64) float64{
-		"Exp": math.Exp, "Log": math.Log, "Log1p": math.Log1p,
-		"Sin": math.Sin, "Cos": math.Cos, "Tanh": math.Tanh, "Erf": math.Erf,
+		"Exp": math.Exp, "Log": math.Log, "Log1p": math.Log1p, "Expm1": math.Expm1,
+		"Sin": math.Sin, "Cos": math.Cos, "Tanh": math.Tanh, "Erf": math.Erf, "Erfc": math.Erfc,
 		"Sigmoid": func(a float64) float64 { return 1 / (1 + math.Exp(-a)) },
 	} {
 		register[T](op, "T", fixed(costlyUnary(func(a T) T { return T(f(float64(a))) })))
@@ -44,7 +46,6 @@ func registerFloat[T spec.Float]() {
 		"IsNan":    unary(func(a T) bool { return math.IsNaN(float64(a)) }),
 		"IsInf":    unary(func(a T) bool { return math.IsInf(float64(a), 0) }),
 		"IsFinite": unary(func(a T) bool { return a*0 == 0 }),
-		"Softmax":  {Unary: softmax[T]},
 
 		"TanhGrad":       gradient(func(y, dy T) T { return dy * (1 - y*y) }),
 		"SigmoidGrad":    gradient(func(y, dy T) T { return dy * y * (1 - y) }),

@@ -1,7 +1,6 @@
 package arith
 
 import (
-	"math"
 	"slices"
 
 	"github.com/tfconform/conform/spec"
@@ -50,24 +49,6 @@ func biasAddGrad[T spec.Number](attrs Attrs) *Kernel {
 		if err != nil {
 			return spec.Dead, err
 		}
-		return reduce(dy, withoutAxis(upTo(len(dy.Shape())), axis), false, 0, func(a, b T) T { return a + b })
+		return reduce(dy, withoutAxis(upTo(len(dy.Shape())), axis), false, 0, plus[T])
 	}}
-}
-
-func softmax[T spec.Float](x spec.Tensor) (spec.Tensor, error) {
-	if x.IsScalar() {
-		return invalid("needs at least a vector")
-	}
-	out := slices.Clone(spec.Values[T](x))
-	for row := range slices.Chunk(out, max(1, x.Shape()[len(x.Shape())-1])) {
-		largest, sum := slices.Max(row), T(0)
-		for i, v := range row {
-			row[i] = T(math.Exp(float64(v - largest)))
-			sum += row[i]
-		}
-		for i := range row {
-			row[i] /= sum
-		}
-	}
-	return spec.NewTensor(x.Shape(), out), nil
 }

@@ -23,7 +23,14 @@ func registerLayout[T spec.Element]() {
 		"Transpose":        fixed(Kernel{Binary: transpose}),
 		"BroadcastTo":      fixed(Kernel{Binary: broadcastTo}),
 		"ReverseV2":        fixed(Kernel{Binary: reverse}),
-		"Pad":              fixed(Kernel{Binary: pad}),
+		"Pad":              fixed(Kernel{Variadic: pad[T]}),
+		"PadV2":            fixed(Kernel{Variadic: pad[T]}),
+		"SpaceToBatchND":   fixed(Kernel{Variadic: spaceToBatch[T]}),
+		"BatchToSpaceND":   fixed(Kernel{Variadic: batchToSpace}),
+		"MatrixBandPart":   fixed(Kernel{Variadic: bandPart[T]}),
+		"MirrorPad":        mirrorPad,
+		"OneHot":           oneHot[T],
+		"SplitV":           splitBySizes,
 		"Slice":            fixed(Kernel{Variadic: slice}),
 		"Select":           fixed(Kernel{Variadic: selectRows}),
 		"SelectV2":         fixed(Kernel{Variadic: selectElements}),
@@ -38,6 +45,8 @@ func registerLayout[T spec.Element]() {
 		register[T](op, "T", m)
 	}
 	register[T]("GatherV2", "Tparams", gather)
+	register[T]("GatherNd", "Tparams", indexedByTuples(gatherNd[T]))
+	register[T]("TensorScatterUpdate", "T", indexedByTuples(scatter(func(_, update T) T { return update })))
 	registerMeasures(spec.DTypeOf[T]())
 }
 

@@ -135,9 +135,7 @@ func (t tiles[T]) addProduct(bIsFinite bool) {
 	for i := range t.rows {
 		row := t.out[i*t.stride:][:t.cols]
 		for term, factor := range t.a[i*t.strideA:][:t.terms] {
-			for j, v := range t.b[term*t.stride:][:t.cols] {
-				row[j] += factor * v
-			}
+			addScaled(row, factor, t.b[term*t.stride:])
 		}
 	}
 }

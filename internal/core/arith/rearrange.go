@@ -82,6 +82,48 @@ func split(attrs Attrs) *Kernel {
 	}}
 }
 
+// splitBySizes is SplitV. One size may be -1, for all that is left.
+func splitBySizes(attrs Attrs) *Kernel {
+	ways := int(attrs.Attr("num_split").GetI())
+	return &Kernel{Many: func(in []spec.Tensor) ([]spec.Tensor, error) {
+		x, sizes := in[0], Indices(in[1])
+		if !slices.Equal(in[1].Shape(), []int{ways}) || in[2].Size() != 1 {
+			return nil, invalidError("needs %d sizes and one axis, not %v and %v", ways, in[1], in[2])
+		}
+		axis, err := resolveAxis(Indices(in[2])[0], len(x.Shape()))
+		if err != nil {
+			return nil, err
+		}
+		if !completeSizes(sizes, x.Shape()[axis]) {
+			return nil, invalidError("axis %d of shape %v does not split into %v", axis, x.Shape(), in[1])
+		}
+		parts, begin := make([]spec.Tensor, ways), 0
+		for i, size := range sizes {
+			v := wholeView(x.Shape())
+			v.narrow(axis, begin, size, 1)
+			parts[i], begin = v.read(x), begin+size
+		}
+		return parts, nil
+	}}
+}
+
+// completeSizes fills in a size of -1, and reports whether the sizes then make up the total.
+func completeSizes(sizes []int, total int) bool {
+	open := slices.Index(sizes, -1)
+	for i, size := range sizes {
+		if i == open {
+			continue
+		}
+		if total -= size; size < 0 || total < 0 {
+			return false
+		}
+	}
+	if open >= 0 {
+		sizes[open], total = total, 0
+	}
+	return total == 0
+}
+
 func reverse(x, axes spec.Tensor) (spec.Tensor, error) {
 	if x.Size() == 0 || x.IsScalar() {
 		return x, nil
@@ -103,45 +145,58 @@ func reverse(x, axes spec.Tensor) (spec.Tensor, error) {
 	return v.read(x), nil
 }
 
-func pad(x, paddings spec.Tensor) (spec.Tensor, error) {
-	widths, shape := Indices(paddings), slices.Clone(x.Shape())
-	if !slices.Equal(paddings.Shape(), []int{len(shape), 2}) || slices.ContainsFunc(widths, func(w int) bool { return w < 0 }) {
-		return invalid("shape %v needs two widths per axis, none negative, not %v", shape, paddings)
-	}
-	for axis := range shape {
-		if !lengthen(&shape[axis], widths[2*axis]) || !lengthen(&shape[axis], widths[2*axis+1]) {
-			return spec.Dead, limits.Elements.Passed()
-		}
-	}
-	s, err := allocating(x.DType(), shape)
-	if err != nil {
-		return spec.Dead, err
-	}
-	inner := wholeView(shape)
-	for axis, size := range x.Shape() {
-		inner.narrow(axis, widths[2*axis], size, 1)
-	}
-	return s.put(x, inner.offsets(), shape), nil
-}
-
-// lengthen adds to a size, and reports whether that fits. An empty tensor may have any.
-func lengthen(size *int, by int) bool {
-	*size += by
-	return *size >= by
-}
-
 func broadcastTo(x, sizes spec.Tensor) (spec.Tensor, error) {
 	shape := Indices(sizes)
-	s, err := allocating(x.DType(), shape)
-	if err != nil {
+	if _, err := spec.CountElements(shape); err != nil {
 		return spec.Dead, err
 	}
-	if common, ok := broadcastShape(x.Shape(), shape); len(sizes.Shape()) != 1 || !ok || !slices.Equal(common, shape) {
+	common, ok := broadcastShape(x.Shape(), shape)
+	if len(sizes.Shape()) != 1 || !ok || !slices.Equal(common, shape) {
 		return invalid("shape %v does not broadcast to %v", x.Shape(), sizes)
+	}
+	return stretched(x, shape)
+}
+
+// stretched repeats x to fill a shape to which it broadcasts.
+func stretched(x spec.Tensor, shape []int) (spec.Tensor, error) {
+	s, err := allocating(x.DType(), shape)
+	if err != nil || slices.Equal(x.Shape(), shape) {
+		return x, err
 	}
 	offsets, inX := make([]int, volume(shape, false)), newCursor(shape, x.Shape())
 	for i := range offsets {
 		offsets[i] = inX.next()
 	}
 	return s.take(x, offsets, shape), nil
+}
+
+// Concat joins any number of parts along their first axis. Their rows have this dtype and shape.
+func Concat(dtype spec.DType, rowShape []int, parts []spec.Tensor) (spec.Tensor, error) {
+	shape := withAxis(rowShape, 0, 0)
+	for _, part := range parts {
+		if err := checkOffAxis(shape, part.Shape(), 0); err != nil {
+			return spec.Dead, err
+		}
+		if !lengthen(&shape[0], part.Shape()[0]) {
+			return spec.Dead, limits.Elements.Passed()
+		}
+	}
+	s, err := allocating(dtype, shape)
+	if err != nil {
+		return spec.Dead, err
+	}
+	return s.join(parts, shape), nil
+}
+
+// SplitRows is the inverse of Concat, given how many rows each part has.
+func SplitRows(x spec.Tensor, lengths []int) ([]spec.Tensor, error) {
+	if x.IsScalar() || x.IsOpaque() || slices.Contains(lengths, -1) || !completeSizes(lengths, x.Shape()[0]) {
+		return nil, invalidError("shape %v does not split into %v rows", x.Shape(), lengths)
+	}
+	parts, first := make([]spec.Tensor, len(lengths)), 0
+	for i, length := range lengths {
+		parts[i] = storages[x.DType()].window(x, first, withAxis(x.Shape()[1:], 0, length))
+		first += parts[i].Size()
+	}
+	return parts, nil
 }

@@ -14,6 +14,7 @@ func registerReductions[T spec.Number]() {
 	register[T]("Prod", "T", reduction(1, func(a, b T) T { return a * b }))
 	register[T]("Max", "T", reduction(lowest, func(a, b T) T { return max(a, b) }))
 	register[T]("Min", "T", reduction(highest, func(a, b T) T { return min(a, b) }))
+	register[T]("Cumsum", "T", cumsum[T])
 	register[T]("ArgMax", "T", argExtreme[T](true))
 	register[T]("ArgMin", "T", argExtreme[T](false))
 	switch {
@@ -80,6 +81,31 @@ func mean[T, Total spec.Number](attrs Attrs) *Kernel {
 			terms = max(1, terms)
 		}
 		return unary(func(sum Total) T { return T(sum / Total(terms)) }).Unary(sums)
+	}}
+}
+
+func cumsum[T spec.Number](attrs Attrs) *Kernel {
+	isExclusive, isReversed := attrs.Attr("exclusive").GetB(), attrs.Attr("reverse").GetB()
+	return &Kernel{Binary: func(x, dimension spec.Tensor) (spec.Tensor, error) {
+		axis, err := scalarAxis(dimension, len(x.Shape()))
+		if err != nil || x.Size() == 0 {
+			return x, err
+		}
+		values, out := spec.Values[T](x), make([]T, x.Size())
+		size, inner := x.Shape()[axis], volume(x.Shape()[axis+1:], false)
+		for line := range len(values) / size {
+			at, step := line/inner*size*inner+line%inner, inner
+			if isReversed {
+				at, step = at+(size-1)*inner, -inner
+			}
+			for sum, i := T(0), 0; i < size; i, at = i+1, at+step {
+				out[at] = sum
+				if sum += values[at]; !isExclusive {
+					out[at] = sum
+				}
+			}
+		}
+		return spec.NewTensor(x.Shape(), out), nil
 	}}
 }
 

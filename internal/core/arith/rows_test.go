@@ -146,3 +146,70 @@ var layoutRows = []row{
 	{"Select", "b[2] 1 0; i[2,2] 1 2 3 4; i[2,2] 5 6 7 8", "i[2,2] 1 2 7 8"},
 	{"SelectV2", "b[2] 1 0; i[2,2] 1 2 3 4; i 9", "i[2,2] 1 9 3 9"},
 }
+
+const (
+	image   = "f[1,2,3,1] 1 2 3 4 5 6"
+	ones    = "list{i:[1,1,1,1]}"
+	valid   = ` padding=s:"VALID" strides=` + ones
+	same    = ` padding=s:"SAME" strides=` + ones
+	pairs   = " ksize=list{i:[1,1,2,1]}"
+	corners = "f[3,4] 0 0 2 2 0 0 2 1 3 3 2 2; f[3] 1 2 0.5; i 3"
+)
+
+var layerRows = []row{
+	{"Conv2D" + valid, image + "; f[2,2,1,1] 1 10 100 1000", "f[1,1,2,1] 5421 6532"},
+	{"Conv2D" + same, image + "; f[1,2,1,1] 1 10", "f[1,2,3,1] 21 32 3 54 65 6"},
+	{"Conv2D dilations=list{i:[1,1,2,1]}" + valid, image + "; f[1,2,1,1] 1 10", "f[1,2,1,1] 31 64"},
+	{"Conv2D" + valid, "f[1,1,1,2] 1 2; f[1,1,1,4] 1 2 3 4", "f[1,1,1,4] 1 2 6 8"},
+	{"Conv2D" + valid, "f[1,1,1,3] 1 2 3; f[1,1,2,1] 1 2", invalid},
+	{"Conv2DBackpropInput" + valid, "i[4] 1 1 3 1; f[1,2,1,1] 1 10; f[1,1,2,1] 1 2", "f[1,1,3,1] 1 12 20"},
+	{"Conv2DBackpropInput dilations=list{i:[1,1,2,1]}" + valid, "i[2] 1 3; f[1,2,1,1] 1 10; f[1,1,1,1] 2", "f[1,1,3,1] 2 0 20"},
+	{"Conv2DBackpropInput" + valid, "i[4] 1 1 3 1; f[1,2,1,1] 1 10; f[1,1,1,1] 1", invalid},
+	{"Conv2DBackpropFilter" + valid, "f[1,1,3,1] 1 2 3; i[4] 1 2 1 1; f[1,1,2,1] 1 10", "f[1,2,1,1] 21 32"},
+	{"Conv2DBackpropFilter" + valid, "f[1,1,1,2] 1 2; i[4] 1 1 1 2; f[1,1,1,2] 10 100", "f[1,1,1,2] 10 200"},
+	{"DepthwiseConv2dNative" + valid, "f[1,1,1,2] 1 2; f[1,1,2,2] 1 2 3 4", "f[1,1,1,4] 1 2 6 8"},
+	{"DepthwiseConv2dNativeBackpropInput" + valid, "i[4] 1 1 1 2; f[1,1,2,1] 2 3; f[1,1,1,2] 1 10", "f[1,1,1,2] 2 30"},
+	{"DepthwiseConv2dNativeBackpropFilter" + valid, "f[1,1,1,2] 2 3; i[4] 1 1 2 1; f[1,1,1,2] 1 10", "f[1,1,2,1] 2 30"},
+	{"MaxPool" + pairs + same, image, "f[1,2,3,1] 2 3 3 5 6 6"},
+	{"MaxPoolGrad" + pairs + valid, "f[1,1,3,1] 5 5 1; f[1,1,2,1] 5 5; f[1,1,2,1] 1 10", "f[1,1,3,1] 1 10 0"},
+	{"MaxPoolGradGrad" + pairs + valid, "f[1,1,3,1] 1 5 2; f[1,1,2,1] 5 5; f[1,1,3,1] 7 8 9", "f[1,1,2,1] 8 8"},
+	{"AvgPool" + pairs + same, image, "f[1,2,3,1] 1.5 2.5 3 4.5 5.5 6"},
+	{"AvgPoolGrad" + pairs + same, "i[4] 1 1 2 1; f[1,1,2,1] 2 10", "f[1,1,2,1] 1 11"},
+	{"AvgPoolGrad" + pairs + same, "i[4] 1 1 2 1; f[1,1,1,1] 2", invalid},
+	{`Einsum equation=s:"ij,jk->ki"`, "i[1,2] 1 2; i[2,2] 3 4 5 6", "i[2,1] 13 16"},
+	{`Einsum equation=s:"ii->"`, "i[2,2] 1 2 3 4", "i 5"},
+	{`Einsum equation=s:"i->ii"`, "i[2] 1 2", "i[2,2] 1 0 0 2"},
+	{`Einsum equation=s:"i...,...->..."`, "i[2,1] 1 2; i[2] 10 100", "i[2] 30 300"},
+	{`Einsum equation=s:"i,i->"`, "i[1] 1; i[2] 1 2", invalid},
+	{"Cumsum exclusive=b:true reverse=b:true", "i[2,2] 1 2 3 4; i 0", "i[2,2] 3 4 0 0"},
+	{"TopKV2", "i[4] 3 7 3 1; i 3", "i[3] 7 3 3; i[3] 1 0 2"},
+	{"TopKV2", "i[1] 3; i 2", invalid},
+	{"Where", "f[2,2] 0 NaN 2 0", "l[2,2] 0 1 1 0"},
+	{"OneHot axis=i:0", "i[2] 1 -1; i 2; f 5; f 0", "f[2,2] 0 0 5 0"},
+	{"NonMaxSuppressionV2", corners + "; f 0.25", "i[2] 1 2"},
+	{"NonMaxSuppressionV3", corners + "; f 0.5; f 0.5", "i[2] 1 0"},
+	{"NonMaxSuppressionV4 pad_to_max_output_size=b:true", corners + "; f 0.25; f 0", "i[3] 1 2 0; i 2"},
+	{"NonMaxSuppressionV5", corners + "; f 1; f 0; f 0.125", "i[3] 1 2 0; f[3] 2 0.5 0.36787945; i 3"},
+
+	{"GatherNd", "i[2,2] 1 2 3 4; i[2,2] 1 0 0 1", "i[2] 3 2"},
+	{"GatherNd", "i[2] 1 2; i[1] 2", invalid},
+	{`GatherNd bad_indices_policy=s:"IGNORE"`, "i[2] 1 2; i[2,1] 2 1", "i[2] 0 2"},
+	{"ScatterNd", "i[3,1] 2 0 2; f[3] 1 2 3; i[1] 3", "f[3] 2 0 4"},
+	{"TensorScatterUpdate", "i[2,2] 1 2 3 4; i[1,1] 1; i[1,2] 7 8", "i[2,2] 1 2 7 8"},
+	{"TensorScatterAdd", "i[2] 1 2; i[2] 1 1; i[2] 10 100", "i[2] 1 112"},
+	{"TensorScatterSub", "i[2] 1 2; i[1,1] 0; i[1] 10", "i[2] -9 2"},
+	{"TensorScatterMax", "i[2] 1 2; i[2,1] 0 1; i[2] 5 0", "i[2] 5 2"},
+	{"TensorScatterMin", "i[2] 1 2; i[2,1] 0 1; i[2] 5 0", "i[2] 1 0"},
+	{"TensorScatterMin", "i[2] 1 2; i[2,1,1] 0 1; i[2] 5 0", invalid},
+	{"PadV2", "i[1] 1; i[1,2] 1 2; i 9", "i[4] 9 1 9 9"},
+	{`MirrorPad mode=s:"REFLECT"`, "i[3] 1 2 3; i[1,2] 2 1", "i[6] 3 2 1 2 3 2"},
+	{`MirrorPad mode=s:"SYMMETRIC"`, "i[2] 1 2; i[1,2] 2 1", "i[5] 2 1 1 2 2"},
+	{`MirrorPad mode=s:"REFLECT"`, "i[2] 1 2; i[1,2] 2 0", invalid},
+	{`MirrorPadGrad mode=s:"REFLECT"`, "i[3] 1 10 100; i[1,2] 1 0", "i[2] 10 101"},
+	{"SpaceToBatchND", "i[1,3] 1 2 3; i[1] 2; i[1,2] 1 0", "i[2,2] 0 2 1 3"},
+	{"BatchToSpaceND", "i[2,2] 0 2 1 3; i[1] 2; i[1,2] 1 0", "i[1,3] 1 2 3"},
+	{"MatrixBandPart", "i[2,3] 1 2 3 4 5 6; l 0; l 1", "i[2,3] 1 2 0 0 5 6"},
+	{"SplitV num_split=i:2", "i[3] 1 2 3; l[2] -1 1; i 0", "i[2] 1 2; i[1] 3"},
+	{"SplitV num_split=i:1", "i[1] 1; l[1] -1; i 0", "i[1] 1"},
+	{"SplitV num_split=i:2", "i[3] 1 2 3; l[2] 1 1; i 0", invalid},
+}

@@ -17,6 +17,16 @@ func stoppableBinary(f func(ctx context.Context, x, y spec.Tensor) (spec.Tensor,
 	}
 }
 
+func stoppable(f func(ctx context.Context, in []spec.Tensor) (spec.Tensor, error)) *Kernel {
+	plain := func(in []spec.Tensor) (spec.Tensor, error) { return f(context.Background(), in) }
+	return &Kernel{Variadic: plain, Stoppable: f}
+}
+
+func stoppableMany(f func(ctx context.Context, in []spec.Tensor) ([]spec.Tensor, error)) *Kernel {
+	plain := func(in []spec.Tensor) ([]spec.Tensor, error) { return f(context.Background(), in) }
+	return &Kernel{Many: plain, StoppableMany: f}
+}
+
 // costlyUnary is unary for a function that takes far longer than reading its operand.
 func costlyUnary[T spec.Number](f func(T) T) Kernel {
 	k := unary(f)

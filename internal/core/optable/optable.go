@@ -34,7 +34,13 @@ const (
 	Rowwise                     // one operand, along its last axis
 	Reduction                   // along some axes
 	MatrixProduct               // of two matrices, or batches of them
-	Moving                      // in a way of its own, and it only copies elements or fills in zeros
+
+	// The rest go together in a way of the op's own.
+
+	Moving   // it only copies elements, or fills in zeros
+	Ranking  // it copies elements that it chooses by their order
+	Linear   // it gives weighted sums of elements
+	Bilinear // it gives sums of products of two operands' elements
 )
 
 // A Domain holds the values on which an op is checked. It includes all narrower ones.
@@ -63,13 +69,15 @@ const (
 
 	// The rest are approximate.
 
-	Average     // terms, over their number
-	Quotient    // which may be a product with a reciprocal
-	Function    // from a library
-	Wave        // a function of an angle
-	Exponential // a function that magnifies the error of its exponent
-	Power       // the exponential of a product with a logarithm
-	Normalised  // exponentials, over their sum
+	Average      // terms, over their number
+	Quotient     // which may be a product with a reciprocal
+	Function     // from a library
+	Wave         // a function of an angle
+	Exponential  // a function that magnifies the error of its exponent
+	Power        // the exponential of a product with a logarithm
+	Normalised   // exponentials, over their sum
+	NearOne      // exponentials or logarithms that are added to a number near one, or taken from it
+	Standardised // a deviation from a mean, over the root of a variance
 )
 
 // IsApproximate reports whether right implementations may miss even a result that a float holds exactly.
@@ -95,6 +103,11 @@ func (r Row) Has(trait Traits) bool { return r.Is&trait != 0 }
 
 // HasGradient reports whether the op can be differentiated.
 func (r Row) HasGradient() bool { return slices.Contains(r.DTypes, spec.Float32) && !r.Has(Flat) }
+
+// MayBendAtZero reports whether the op may have a kink or a pole where an operand is zero.
+func (r Row) MayBendAtZero() bool {
+	return slices.Contains([]Family{Unary, Broadcasting, Paired, Reduction}, r.Family) && !r.Has(SmoothAtZero)
+}
 
 var byName = func() map[string]Row {
 	index := make(map[string]Row, len(Rows))

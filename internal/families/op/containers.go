@@ -34,7 +34,9 @@ type containerKind struct {
 	readers []string
 }
 
-var containerKinds = []containerKind{listOps, listOps, listOps, arrayOps, arrayOps, stackOps, optionalOps, variableOps}
+var containerKinds = []containerKind{
+	listOps, listOps, listOps, arrayOps, arrayOps, stackOps, optionalOps, variableOps, tableOps,
+}
 
 // Containers generates scripts on lists, arrays, stacks, optionals and variables.
 func Containers(settings steering.Settings) *rapid.Generator[Script] {

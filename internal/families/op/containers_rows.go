@@ -1,8 +1,11 @@
 package op
 
 import (
+	"slices"
+
 	"github.com/tfconform/conform/internal/core/optable"
 	"github.com/tfconform/conform/internal/families/internal/dice"
+	"github.com/tfconform/conform/internal/families/internal/lists"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -17,6 +20,7 @@ var listOps = containerKind{"TensorList", []containerRow{
 	{"TensorListScatterV2", 1, func(d *containerDrawer) []Input {
 		return append(d.scatteredList(), int32Input(dice.Pick(d.Dice, -1, 4, 5, 2)))
 	}},
+	{"TensorListSplit", 1, (*containerDrawer).splitList},
 }, []containerRow{
 	{"TensorListPushBack", 5, func(d *containerDrawer) []Input { return []Input{d.variant(), d.listItem()} }},
 	{"TensorListSetItem", 5, func(d *containerDrawer) []Input {
@@ -36,6 +40,9 @@ var listOps = containerKind{"TensorList", []containerRow{
 			d.set("num_elements", pb.IntAttr(d.Between(-2, 4)))
 		}
 		return []Input{d.variant(), d.shapeHint()}
+	}},
+	{"TensorListConcatV2", 3, func(d *containerDrawer) []Input {
+		return []Input{d.variant(), d.listShape(), int64s(d.list(dice.Pick(d.Dice, 0, 4), d.size)...)}
 	}},
 	{"TensorListLength", 1, (*containerDrawer).onlyVariant},
 	{"TensorListElementShape", 1, func(d *containerDrawer) []Input {
@@ -83,6 +90,17 @@ func (d *containerDrawer) listItem() Input {
 func (d *containerDrawer) scatteredList() []Input {
 	at := d.somePositions()
 	return []Input{d.rowsFor(at), at, d.listShape()}
+}
+
+func (d *containerDrawer) splitList() []Input {
+	lengths, total := d.list(d.Between(1, 3), d.size), 0
+	for _, length := range lengths {
+		total += length
+	}
+	rowShape := d.itemShape[min(1, len(d.itemShape)):]
+	d.typed("element_dtype")
+	shape := dice.Pick(d.Dice, d.scalar(-1), d.vector(append([]int{-1}, rowShape...)...))
+	return []Input{d.data(append([]int{total}, rowShape...)...), shape, int64s(lengths...)}
 }
 
 var flowInput = Input{DType: spec.Float32, codes: []int{0}}
@@ -176,12 +194,13 @@ var variableOps = containerKind{"variable", []containerRow{
 		d.flag("validate_shape")
 		return []Input{d.resource(), d.item()}
 	}},
-	{"AssignAddVariableOp", 3, (*containerDrawer).increment},
-	{"AssignSubVariableOp", 3, (*containerDrawer).increment},
+	{"AssignAddVariableOp", 3, onNumbers((*containerDrawer).increment)},
+	{"AssignSubVariableOp", 3, onNumbers((*containerDrawer).increment)},
 	{"ReadVariableOp", 7, func(d *containerDrawer) []Input {
 		d.typed("dtype")
 		return d.onlyResource()
 	}},
+	{"DisableCopyOnRead", 1, (*containerDrawer).onlyResource},
 	{"VarIsInitializedOp", 2, (*containerDrawer).onlyResource},
 	{"VariableShape", 2, func(d *containerDrawer) []Input {
 		d.set("out_type", pb.TypeAttr(d.dtypeAmong(optable.Indices...)))
@@ -192,6 +211,69 @@ var variableOps = containerKind{"variable", []containerRow{
 		return d.onlyResource()
 	}},
 }, []string{"VarIsInitializedOp", "ReadVariableOp"}}
+
+// tableOps work on parts of a variable, which keeps the shape of a table.
+var tableOps = containerKind{"variable", variableOps.makers, []containerRow{
+	{"AssignVariableOp", 5, func(d *containerDrawer) []Input { return []Input{d.resource(), d.data(d.tableShape()...)} }},
+	{"ReadVariableOp", 3, func(d *containerDrawer) []Input {
+		d.typed("dtype")
+		return d.onlyResource()
+	}},
+	{"ResourceGather", 2, (*containerDrawer).gatherRows},
+	{"ResourceGatherNd", 1, func(d *containerDrawer) []Input {
+		d.typed("dtype")
+		indices, _ := d.tuples(d.tableShape(), true)
+		return []Input{d.resource(), indices}
+	}},
+	{"ResourceScatterUpdate", 1, (*containerDrawer).scatterRows},
+	{"ResourceScatterAdd", 1, onNumbers((*containerDrawer).scatterRows)},
+	{"ResourceScatterSub", 1, onNumbers((*containerDrawer).scatterRows)},
+	{"ResourceScatterMax", 1, onNumbers((*containerDrawer).scatterRows)},
+	{"ResourceScatterMin", 1, onNumbers((*containerDrawer).scatterRows)},
+	{"ResourceScatterNdUpdate", 1, (*containerDrawer).scatterSlices},
+	{"ResourceScatterNdAdd", 1, onNumbers((*containerDrawer).scatterSlices)},
+	{"ResourceScatterNdSub", 1, onNumbers((*containerDrawer).scatterSlices)},
+}, []string{"ReadVariableOp"}}
+
+func (d *containerDrawer) tableShape() []int {
+	return append([]int{3}, lists.Map(d.itemShape, func(size int) int { return max(1, size) })...)
+}
+
+func (d *containerDrawer) gatherRows() []Input {
+	d.typed("dtype")
+	d.flag("validate_indices")
+	d.index = d.dtypeAmong(optable.Indices...)
+	shape := d.tableShape()
+	batchRank := d.Below(len(shape)) * d.Below(2)
+	d.set("batch_dims", pb.IntAttr(batchRank))
+	by := slices.Concat(shape[:batchRank], d.box(d.Below(3)))
+	return []Input{d.resource(), d.positions(d.index, by, 0, shape[batchRank])}
+}
+
+func (d *containerDrawer) scatterRows() []Input {
+	shape := d.tableShape()
+	indices := d.positions(d.dtypeAmong(optable.Indices...), d.box(dice.Pick(d.Dice, 1, 1, 0)), 0, shape[0])
+	if d.OneIn(4) {
+		return []Input{d.resource(), indices, d.data()}
+	}
+	return []Input{d.resource(), indices, d.data(slices.Concat(indices.shape, shape[1:])...)}
+}
+
+func (d *containerDrawer) scatterSlices() []Input {
+	d.flag("use_locking")
+	d.setText("bad_indices_policy", "", "ERROR", "IGNORE")
+	indices, selected := d.tuples(d.tableShape(), d.OneIn(2))
+	return []Input{d.resource(), indices, d.data(selected...)}
+}
+
+func onNumbers(draw func(*containerDrawer) []Input) func(*containerDrawer) []Input {
+	return func(d *containerDrawer) []Input {
+		if d.dtype == spec.Bool || d.dtype == spec.String {
+			d.dtype = d.dtypeAmong(optable.Wide...)
+		}
+		return draw(d)
+	}
+}
 
 // Anonymous is the shared_name with which each VarHandleOp makes a new variable.
 const Anonymous = "cd2c89b7-88b7-44c8-ad83-06c2a9158347"
@@ -204,9 +286,4 @@ func (d *containerDrawer) variableName() []Input {
 	return nil
 }
 
-func (d *containerDrawer) increment() []Input {
-	if d.dtype == spec.Bool || d.dtype == spec.String {
-		d.dtype = d.dtypeAmong(optable.Wide...)
-	}
-	return []Input{d.resource(), d.item()}
-}
+func (d *containerDrawer) increment() []Input { return []Input{d.resource(), d.item()} }

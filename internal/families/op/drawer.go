@@ -18,6 +18,8 @@ type drawer struct {
 	index   spec.DType // of sizes, axes and positions, where the op leaves a choice
 	edges   int        // how many of the edge values may occur
 	attrs   pb.Attrs
+	// needsGradient says that the call will be differentiated.
+	needsGradient bool
 }
 
 const highestRank = 4

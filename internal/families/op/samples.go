@@ -59,14 +59,14 @@ func smoothRows() (rows []operationRow) {
 		if !row.HasGradient() {
 			continue
 		}
-		row.DTypes = optable.Floats
+		row.DTypes = slices.DeleteFunc(slices.Clone(row.DTypes), func(t spec.DType) bool { return spec.Epsilon(t) == 0 })
 		if row.Name == "Cast" {
 			row.inputs = (*drawer).castToFloat
 		}
 		if row.Has(optable.NeedsPositive) {
 			row.inputs = positive(row.inputs)
 		}
-		if !row.Has(optable.SmoothAtZero) {
+		if row.MayBendAtZero() {
 			row.inputs = nonZero(row.inputs)
 		}
 		rows = append(rows, row)
@@ -116,7 +116,7 @@ func samples(settings steering.Settings, rows []operationRow, isTaken func(op st
 		rows = taken
 	}
 	return rapid.Custom(func(t *rapid.T) Sample {
-		d := &drawer{Dice: dice.New(t), subject: settings.Subject}
+		d := &drawer{Dice: dice.New(t), subject: settings.Subject, needsGradient: true}
 		row := dice.Pick(d.Dice, rows...)
 		d.dtype, d.index = d.dtypeAmong(row.DTypes...), d.dtypeAmong(spec.Int32, spec.Int32, spec.Int32, spec.Int64)
 		return Sample{d.call(row.Name, row.inputs(d)...)}
@@ -135,6 +135,6 @@ func Smooth(settings steering.Settings) *rapid.Generator[Sample] {
 func Any(settings steering.Settings) *rapid.Generator[Sample] {
 	flat := slices.DeleteFunc(operationRows(), operationRow.HasGradient)
 	// The reference's registry has all of those, and lacks these.
-	unusual := rowsOf("PreventGradient Rint Softsign", (*drawer).one, optable.Floats...)
+	unusual := rowsOf("PreventGradient Rint Atan", (*drawer).one, optable.Floats...)
 	return samples(settings, slices.Concat(smoothRows(), flat, unusual, unusual), func(op string) bool { return settings.Subject.TakesOps(op) })
 }

@@ -3,7 +3,6 @@ package op
 import (
 	"slices"
 
-	"github.com/tfconform/conform/internal/core/arith"
 	"github.com/tfconform/conform/internal/families/internal/dice"
 	"github.com/tfconform/conform/internal/families/internal/lists"
 	"github.com/tfconform/conform/internal/families/internal/literal"
@@ -157,10 +156,7 @@ func (d *drawer) anyStridedSlice() []Input {
 // stridedSliceGrad gives the gradient the shape of the slice, if that is valid.
 func (d *drawer) stridedSliceGrad() []Input {
 	inputs := d.stridedSlice()
-	var sliced spec.Tensor
-	if kernel, err := arith.New("StridedSlice", NewCall("StridedSlice", d.attrs, inputs...)); err == nil {
-		sliced, _ = kernel.Apply(lists.Map(inputs, Input.Tensor))
-	}
+	sliced := d.resultOf("StridedSlice", inputs...)
 	inputs[0] = d.vector(inputs[0].shape...)
 	return append(inputs, d.data(sliced.Shape()...))
 }
@@ -193,4 +189,96 @@ func (d *drawer) selectRows() []Input {
 func (d *drawer) selectElements() []Input {
 	shape := d.shape(0)
 	return []Input{d.dataOf(spec.Bool, d.narrowed(shape)...), d.data(d.narrowed(shape)...), d.data(d.narrowed(shape)...)}
+}
+
+func (d *drawer) padWithValue() []Input { return append(d.pad(), d.data()) }
+
+func (d *drawer) mirrorPad() []Input {
+	mode, shape := dice.Pick(d.Dice, "REFLECT", "SYMMETRIC"), d.box(d.Below(4))
+	d.setText("mode", mode)
+	widths := make([]int, 2*len(shape))
+	for i := range widths {
+		if widths[i] = d.Below(shape[i/2]); mode == "SYMMETRIC" && d.OneIn(3) {
+			widths[i]++
+		}
+	}
+	return []Input{d.data(shape...), indexInput(d.index, []int{len(shape), 2}, widths)}
+}
+
+func (d *drawer) mirrorPadGrad() []Input {
+	inputs := d.mirrorPad()
+	return []Input{d.data(d.resultOf("MirrorPad", inputs...).Shape()...), inputs[1]}
+}
+
+func (d *drawer) splitBySizes() []Input {
+	shape, sizes := d.shape(1), d.list(d.Between(1, 3), d.size)
+	axis, written := d.axis(len(shape))
+	shape[axis] = 0
+	for _, size := range sizes {
+		shape[axis] += size
+	}
+	if d.OneIn(3) {
+		sizes[d.Below(len(sizes))] = -1
+	}
+	d.set("num_split", pb.IntAttr(len(sizes)))
+	return []Input{d.data(shape...), d.vector(sizes...), int32Input(written)}
+}
+
+func (d *drawer) spaceToBatch() []Input {
+	block, shape := d.box(d.Between(1, 2)), []int{d.Between(1, 2)}
+	var widths []int
+	for _, cells := range block {
+		size, before := d.side(), d.Below(2)
+		shape, widths = append(shape, size), append(widths, before, (cells-(size+before)%cells)%cells)
+	}
+	shape = append(shape, d.list(d.Below(2), d.size)...)
+	return []Input{d.data(shape...), d.vector(block...), indexInput(d.index, []int{len(block), 2}, widths)}
+}
+
+func (d *drawer) batchToSpace() []Input {
+	inputs := d.spaceToBatch()
+	return lists.With(inputs, 0, d.data(d.resultOf("SpaceToBatchND", inputs...).Shape()...))
+}
+
+func (d *drawer) bandPart() []Input {
+	shape := d.shape(2)
+	rows, columns := shape[len(shape)-2], shape[len(shape)-1]
+	return []Input{d.data(shape...), d.scalar(d.Between(-1, rows)), d.scalar(d.Between(-1, columns))}
+}
+
+// tuples draws indices of some slices of a shape, and returns the shape of those slices together.
+func (d *drawer) tuples(shape []int, mayRepeat bool) (indices Input, selected []int) {
+	depth := d.Between(1, len(shape))
+	places := literal.Size(shape[:depth])
+	chosen := d.Permutation(places)[:min(places, d.size())]
+	if mayRepeat {
+		chosen = d.list(d.size(), func() int { return d.Below(places) })
+	}
+	var codes []int
+	for _, place := range chosen {
+		for axis := range depth {
+			codes = append(codes, place/literal.Size(shape[axis+1:depth])%shape[axis])
+		}
+	}
+	batch := dice.Pick(d.Dice, []int{len(chosen)}, []int{len(chosen)}, []int{1, len(chosen)})
+	return indexInput(d.index, slices.Concat(batch, []int{depth}), codes), slices.Concat(batch, shape[depth:])
+}
+
+// scattering draws a tensor, tuples, and updates for their slices.
+func scattering(mayRepeat bool) func(*drawer) []Input {
+	return func(d *drawer) []Input {
+		if d.OneIn(4) {
+			d.setText("bad_indices_policy", "IGNORE", "ERROR")
+		}
+		x := d.solid()
+		indices, selected := d.tuples(x.shape, mayRepeat)
+		return []Input{x, indices, d.data(selected...)}
+	}
+}
+
+func (d *drawer) gatherNd() []Input { return scattering(true)(d)[:2] }
+
+func (d *drawer) scatterNd() []Input {
+	inputs := scattering(true)(d)
+	return []Input{inputs[1], inputs[2], d.vector(inputs[0].shape...)}
 }

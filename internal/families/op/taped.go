@@ -105,7 +105,7 @@ func (d *drawer) ascending(count int) Input {
 func (d *drawer) logits() []Input { return []Input{d.data(d.box(2)...)} }
 
 var tapedMath = []tapedRow{
-	{`Tan Sinh Cosh Atan Asinh Expm1 Erf Erfc Elu Selu Relu6 LeakyRelu Softplus Softsign Inv L2Loss
+	{`Tan Sinh Cosh Atan Asinh Inv L2Loss
 		BesselI0 BesselI1 BesselI0e BesselI1e BesselJ0 BesselJ1 Dawsn FresnelCos FresnelSin FakeQuantWithMinMaxArgs`, nonZero((*drawer).one)},
 	{"Lgamma Digamma Expint Spence BesselK0 BesselK1 BesselK0e BesselK1e BesselY0 BesselY1", positive((*drawer).one)},
 	{"Asin Acos Atanh Erfinv Ndtri", func(d *drawer) []Input { return []Input{d.fraction(d.shape(0)...)} }},
@@ -113,7 +113,7 @@ var tapedMath = []tapedRow{
 	{"Atan2 NextAfter", nonZero((*drawer).two)},
 	{"Xdivy Xlogy Xlog1py Igamma Igammac", positive((*drawer).two)},
 	{"Zeta Polygamma", recoded((*drawer).two, func(code int) int { return 8 + code&4 })},
-	{"EluGrad SeluGrad Relu6Grad LeakyReluGrad SoftplusGrad InvGrad", (*drawer).pair},
+	{"InvGrad", (*drawer).pair},
 	{"IdentityN", (*drawer).two},
 	{"Betainc", func(d *drawer) []Input {
 		size := d.side()
@@ -125,7 +125,7 @@ var tapedMath = []tapedRow{
 	{"QuantizeAndDequantizeV3", func(d *drawer) []Input {
 		return []Input{d.solid(), d.quarters(-d.side()), d.quarters(d.side()), int32Input(d.Between(4, 8))}
 	}},
-	{"Cumsum Cumprod CumulativeLogsumexp", nonZero(func(d *drawer) []Input {
+	{"Cumprod CumulativeLogsumexp", nonZero(func(d *drawer) []Input {
 		d.flag("exclusive")
 		d.flag("reverse")
 		return []Input{d.solid(), d.scalar(-d.Below(2))}
@@ -153,21 +153,10 @@ var tapedMath = []tapedRow{
 		return []Input{int32s(d.side()), int32s(d.box(2)...), d.quarters(0), d.fraction(), d.quarters(-d.side()), d.fraction()}
 	}},
 	{"Cross", func(d *drawer) []Input { return d.alike(2, []int{d.side(), 3}) }},
-	{"LogSoftmax", (*drawer).logits},
-	{"SoftmaxCrossEntropyWithLogits", func(d *drawer) []Input { return d.alike(2, d.box(2)) }},
-	{"SparseSoftmaxCrossEntropyWithLogits", func(d *drawer) []Input {
-		shape := d.box(2)
-		return []Input{d.data(shape...), d.positions(d.index, shape[:1], 0, shape[1])}
-	}},
-	{"TopKV2 NthElement", func(d *drawer) []Input { return []Input{d.data(d.side(), 3), int32Input(d.Between(1, 2))} }},
+	{"NthElement", func(d *drawer) []Input { return []Input{d.data(d.side(), 3), int32Input(d.Between(1, 2))} }},
 	{"BiasAddV1", func(d *drawer) []Input { shape := d.box(2); return []Input{d.data(shape...), d.data(shape[1])} }},
 	{"BatchMatMulV3", func(d *drawer) []Input { d.set("Tout", pb.TypeAttr(d.dtype)); return d.broadcastMatMul() }},
 	{"SparseMatMul", func(d *drawer) []Input { return d.factors("transpose_a", "transpose_b", nil, nil) }},
-	{"Einsum", func(d *drawer) []Input {
-		d.setText("equation", "ij,jk->ik", "ij,kj->k", "...i,...i->...")
-		size := d.side()
-		return d.alike(2, []int{size, size})
-	}},
 	{"Cholesky MatrixInverse MatrixDeterminant LogMatrixDeterminant MatrixSquareRoot Qr Svd SelfAdjointEigV2", func(d *drawer) []Input {
 		return []Input{d.regular(d.side())}
 	}},
@@ -205,7 +194,6 @@ var tapedLayout = []tapedRow{
 	{"MatrixDiagPartV2 MatrixDiagPartV3", func(d *drawer) []Input { return []Input{d.data(2, d.Between(2, 3)), d.diagonal(), d.data()} }},
 	{"MatrixSetDiag", func(d *drawer) []Input { return []Input{d.data(2, d.Between(2, 3)), d.data(2)} }},
 	{"MatrixSetDiagV2 MatrixSetDiagV3", func(d *drawer) []Input { return []Input{d.data(2, 3), d.data(2), int32Input(d.Below(2))} }},
-	{"MatrixBandPart", func(d *drawer) []Input { return append(d.logits(), d.diagonal(), d.diagonal()) }},
 	{"ConjugateTranspose", (*drawer).permuted},
 	{"EnsureShape PlaceholderWithDefault", func(d *drawer) []Input {
 		x := d.solid()
@@ -219,17 +207,7 @@ var tapedLayout = []tapedRow{
 		return []Input{d.data(shape...), d.positions(d.index, shape[:1], 0, shape[1]+1)}
 	}},
 	{"Roll", func(d *drawer) []Input { return []Input{d.solid(), d.scalar(d.Between(-2, 2)), d.scalar(0)} }},
-	{"PadV2", func(d *drawer) []Input { return append(d.pad(), d.data()) }},
-	{"MirrorPad MirrorPadGrad", func(d *drawer) []Input {
-		d.setText("mode", "REFLECT", "SYMMETRIC")
-		return []Input{d.data(4, 5), d.positions(spec.Int32, []int{2, 2}, 0, 2)}
-	}},
 	{"Concat", func(d *drawer) []Input { return append([]Input{int32Input(0)}, d.alike(2, d.box(2))...) }},
-	{"SplitV", func(d *drawer) []Input {
-		d.set("num_split", pb.IntAttr(2))
-		sizes := d.box(2)
-		return []Input{d.data(sizes[0]+sizes[1], d.side()), d.vector(sizes...), int32Input(0)}
-	}},
 	{"DynamicPartition", func(d *drawer) []Input {
 		d.set("num_partitions", pb.IntAttr(2))
 		x := d.solid()
@@ -239,9 +217,8 @@ var tapedLayout = []tapedRow{
 		order := d.Permutation(3)
 		return []Input{int32s(order...), d.data(3, d.side())}
 	}},
-	{"Gather GatherNd", func(d *drawer) []Input { return d.updates()[:2] }},
-	{"ScatterNd", func(d *drawer) []Input { in := d.updates(); return []Input{in[1], in[2], d.vector(in[0].shape...)} }},
-	{"TensorScatterAdd TensorScatterSub TensorScatterUpdate TensorScatterMax TensorScatterMin ScatterNdNonAliasingAdd", (*drawer).updates},
+	{"Gather", func(d *drawer) []Input { return d.updates()[:2] }},
+	{"ScatterNdNonAliasingAdd", (*drawer).updates},
 	{"TensorStridedSliceUpdate", func(d *drawer) []Input {
 		size, width := d.side(), d.side()
 		return []Input{d.data(4, width), int32s(1), int32s(1 + size), int32s(1), d.data(size, width)}
@@ -253,8 +230,5 @@ var tapedLayout = []tapedRow{
 	{"SpaceToBatch BatchToSpace", func(d *drawer) []Input {
 		d.set("block_size", pb.IntAttr(2))
 		return []Input{d.data(4, 2, 2, d.Between(1, 2)), indexInput(spec.Int32, []int{2, 2}, []int{0, 2 * d.Below(2), 0, 0})}
-	}},
-	{"SpaceToBatchND BatchToSpaceND", func(d *drawer) []Input {
-		return []Input{d.data(2, 2, d.side()), int32s(2), indexInput(spec.Int32, []int{1, 2}, []int{0, 2 * d.Below(2)})}
 	}},
 }

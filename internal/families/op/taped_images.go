@@ -32,14 +32,12 @@ func (d *drawer) pooling(axes int) window {
 	return d.window(axes)
 }
 
-// convolution draws the operands that one of the three ops of a convolution takes:
+// convolution3D draws the operands that one of the three ops of a convolution takes:
 // image, filter and result, or in upper case their shapes.
-func convolution(axes int, isDepthwise bool, operands string) func(*drawer) []Input {
+func convolution3D(operands string) func(*drawer) []Input {
 	return func(d *drawer) []Input {
-		w := d.window(axes)
-		if !isDepthwise {
-			w.result[axes+1] = 1
-		}
+		w := d.window(3)
+		w.result[len(w.result)-1] = 1
 		return w.operands(d, operands)
 	}
 }
@@ -89,27 +87,18 @@ func normalizing(images, vectors int) func(*drawer) []Input {
 }
 
 var tapedImages = []tapedRow{
-	{"Conv2D", convolution(2, false, "if")},
-	{"Conv2DBackpropInput", convolution(2, false, "Ifr")},
-	{"Conv2DBackpropFilter", convolution(2, false, "iFr")},
-	{"Conv3D", convolution(3, false, "if")},
-	{"Conv3DBackpropInputV2", convolution(3, false, "Ifr")},
-	{"Conv3DBackpropFilterV2", convolution(3, false, "iFr")},
-	{"DepthwiseConv2dNative", convolution(2, true, "if")},
-	{"DepthwiseConv2dNativeBackpropInput", convolution(2, true, "Ifr")},
-	{"DepthwiseConv2dNativeBackpropFilter", convolution(2, true, "iFr")},
+	{"Conv3D", convolution3D("if")},
+	{"Conv3DBackpropInputV2", convolution3D("Ifr")},
+	{"Conv3DBackpropFilterV2", convolution3D("iFr")},
 	{"Dilation2D", func(d *drawer) []Input {
 		d.setInts("rates", 1, 1, 1, 1)
 		w := d.window(2)
 		return []Input{d.data(w.image...), d.data(w.filter[:3]...)}
 	}},
-	{"AvgPool MaxPool MaxPoolWithArgmax", pooling(2, "i")},
+	{"MaxPoolWithArgmax", pooling(2, "i")},
 	{"AvgPool3D MaxPool3D", pooling(3, "i")},
-	{"AvgPoolGrad", pooling(2, "Ir")},
 	{"AvgPool3DGrad", pooling(3, "Ir")},
-	{"MaxPoolGrad", pooling(2, "irr")},
 	{"MaxPool3DGrad", pooling(3, "irr")},
-	{"MaxPoolGradGrad", pooling(2, "iri")},
 	{"MaxPool3DGradGrad", pooling(3, "iri")},
 	{"MaxPoolV2", poolingByOperands("i")},
 	{"MaxPoolGradV2", poolingByOperands("irr")},
@@ -140,7 +129,7 @@ var tapedImages = []tapedRow{
 		d.setText("method", "bilinear", "nearest")
 		return []Input{d.image(), d.fraction(1, 4), int32s(0), int32s(d.box(2)...)}
 	}},
-	{"FusedBatchNorm FusedBatchNormV2 FusedBatchNormV3", normalizing(1, 4)},
+	{"FusedBatchNorm FusedBatchNormV2", normalizing(1, 4)},
 	{"FusedBatchNormGrad FusedBatchNormGradV2", normalizing(2, 3)},
 	{"FusedBatchNormGradV3", normalizing(2, 4)},
 }

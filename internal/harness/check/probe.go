@@ -11,6 +11,7 @@ import (
 	"github.com/tfconform/conform/impl/kernels"
 	"github.com/tfconform/conform/internal/core/arith"
 	"github.com/tfconform/conform/internal/core/flow"
+	"github.com/tfconform/conform/internal/core/terms"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -51,7 +52,7 @@ func (p *probe) createKernel(n graph.Node) (kernels.Kernel, error) {
 		case compares && isFloat(in[0].DType()) && nearlyTie(n, in):
 			err = errNearTie
 		case rounder != nil:
-			out[0], err = p.round(rounder, in, out[0])
+			err = p.round(rounder, in, out)
 		}
 		if err != nil && p.substitute(n, out, err) {
 			return nil
@@ -94,20 +95,23 @@ func (p *probe) substitute(n graph.Node, out []spec.Tensor, failure error) (ok b
 	return true
 }
 
-// round gives out an error, if the probe has a jitter and out may have been rounded.
-func (p *probe) round(r *rounder, in []spec.Tensor, out spec.Tensor) (spec.Tensor, error) {
-	if slices.ContainsFunc(out.Floats(), isNotFinite) {
-		return out, errNotFinite
+// round gives each output an error, if the probe has a jitter and the output may have been rounded.
+func (p *probe) round(r *rounder, in, out []spec.Tensor) error {
+	call := terms.Call{Op: r.Op(), Attrs: r, In: in, Out: slices.Clone(out)}
+	for port, result := range call.Out {
+		if slices.ContainsFunc(result.Floats(), isNotFinite) {
+			return errNotFinite
+		}
+		if !isFloat(result.DType()) || result.Size() == 0 || p.mayRound && p.jitter.sign == 0 {
+			continue
+		}
+		sizes := r.sizes(call, port)
+		p.mayRound = p.mayRound || sizes != nil
+		if sizes != nil && p.jitter.sign != 0 {
+			out[port] = r.move(result, sizes, call.Most(), p.jitter)
+		}
 	}
-	if out.Size() == 0 || p.mayRound && p.jitter.sign == 0 {
-		return out, nil
-	}
-	sizes := r.sizes(in, out)
-	p.mayRound = p.mayRound || sizes != nil
-	if sizes == nil || p.jitter.sign == 0 {
-		return out, nil
-	}
-	return r.move(in, out, sizes, p.jitter), nil
+	return nil
 }
 
 // floats returns the elements of a tensor of numbers, and nil for any other.

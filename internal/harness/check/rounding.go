@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"github.com/tfconform/conform/impl/graph"
-	"github.com/tfconform/conform/internal/core/arith"
 	"github.com/tfconform/conform/internal/core/optable"
+	"github.com/tfconform/conform/internal/core/terms"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -50,27 +50,23 @@ func (j jitter) next() float64 {
 // The error of these grows with the exponent.
 var exponential = []optable.Rounding{optable.Exponential, optable.Power, optable.Normalised}
 
-// A rounder knows the error of one node's result.
+// A rounder knows the error of one node's results.
 type rounder struct {
 	graph.Node
 	row optable.Row
-	// sumOfTerms, if set, is given the magnitudes of the inputs.
-	sumOfTerms *arith.Kernel
 }
 
 // newRounder returns nil for a node that rounds nothing.
 func newRounder(n graph.Node) *rounder {
-	r := &rounder{Node: n, row: optable.Of(n.Op())}
-	switch rounding := r.row.Rounding; {
-	case rounding == optable.Exact || len(n.OutputTypes()) != 1 || !isFloat(n.OutputTypes()[0]):
+	row := optable.Of(n.Op())
+	if row.Rounding == optable.Exact || !slices.ContainsFunc(n.OutputTypes(), isFloat) {
 		return nil
-	case rounding == optable.Added && r.row.Family == optable.Broadcasting:
-		r.sumOfTerms, _ = arith.New("AddV2", n) // there is one for each dtype of floats
-	case rounding == optable.Added || rounding == optable.Terms || rounding == optable.Average:
-		r.sumOfTerms, _ = arith.New(n.Op(), n) // or the node has no kernel
 	}
-	return r
+	return &rounder{n, row}
 }
+
+// The error of these goes by the sizes of their terms.
+var summing = []optable.Rounding{optable.Added, optable.Terms, optable.Average, optable.Standardised}
 
 // isShort reports whether v has so few bits that sums of such values are exact in any order.
 func isShort(v float64) bool { return math.Abs(v) <= 1<<12 && v*256 == math.Trunc(v*256) }
@@ -79,61 +75,41 @@ func isLong(v float64) bool { return !isShort(v) }
 
 func hasLong(t spec.Tensor) bool { return slices.ContainsFunc(t.Floats(), isLong) }
 
-// sizes returns what the error of each element of out goes by. It is nil if out is exact.
-func (r *rounder) sizes(in []spec.Tensor, out spec.Tensor) []float64 {
-	sizes := mapFloats(out, math.Abs)
-	if r.sumOfTerms != nil {
-		magnitudes := make([]spec.Tensor, len(in))
-		for i := range in {
-			magnitudes[i] = mapFloats(in[i], math.Abs)
-		}
-		sizes, _ = r.sumOfTerms.Apply(magnitudes) // it has taken these shapes
+// sizes returns what the error of each element of an output goes by. It is nil if that is exact.
+func (r *rounder) sizes(c terms.Call, port int) []float64 {
+	out := c.Out[port]
+	sizes := terms.MapFloats(out, math.Abs).Floats()
+	switch rounding := r.row.Rounding; {
+	case port == 0 && slices.Contains(summing, rounding):
+		sizes = c.Sizes()
+	case rounding == optable.NearOne || rounding == optable.Standardised:
+		sizes = terms.MapFloats(out, func(v float64) float64 { return 1 + math.Abs(v) }).Floats()
 	}
-	hasLongInput := r.row.Rounding != optable.Truncated && slices.ContainsFunc(in, hasLong)
-	if !r.row.Rounding.IsApproximate() && !hasLongInput && !hasLong(sizes) {
+	hasLongInput := r.row.Rounding != optable.Truncated && slices.ContainsFunc(c.In, hasLong)
+	if !r.row.Rounding.IsApproximate() && !hasLongInput && !slices.ContainsFunc(sizes, isLong) {
 		return nil
 	}
 	if r.Op() == "Range" { // it may add its step again and again
 		return slices.Repeat([]float64{largest(out)}, out.Size())
 	}
-	return sizes.Floats()
+	return sizes
 }
 
-// terms returns how many values are added or multiplied for one element of out.
-func (r *rounder) terms(in []spec.Tensor, out spec.Tensor) int {
-	switch shape := in[0].Shape(); {
-	case r.Op() == "AddN":
-		return len(in)
-	case r.row.Family == optable.MatrixProduct:
-		rows := out.Shape()[len(out.Shape())-2]
-		return shape[len(shape)-2] * shape[len(shape)-1] / rows
-	case r.row.Family == optable.Reduction || r.Op() == "BiasAddGrad":
-		return in[0].Size() / out.Size()
-	case r.Op() == "UnsortedSegmentSum":
-		return in[1].Size()
-	case r.row.Family == optable.Rowwise:
-		return shape[len(shape)-1]
-	case r.Op() == "Range":
-		return out.Size()
-	}
-	return 1
-}
-
-// move returns out with an error in each element, given the sizes that those go by.
-func (r *rounder) move(in []spec.Tensor, out spec.Tensor, sizes []float64, j jitter) spec.Tensor {
-	dtype, terms := out.DType(), float64(r.terms(in, out))
+// move returns out with an error in each element, given the sizes that those go by and the most terms of one.
+func (r *rounder) move(out spec.Tensor, sizes []float64, most int, j jitter) spec.Tensor {
+	dtype, count := out.DType(), float64(most)
 	// The errors of n terms mostly cancel, and grow as the root of n. Those of like terms
 	// do not, and grow as n; then the result is as large as the sum of their sizes.
-	scatter, drift := max(1, math.Sqrt(terms)/4), (terms-1)/16
+	scatter, drift := max(1, math.Sqrt(count)/4), (count-1)/16
 	if r.row.Rounding.IsApproximate() {
 		scatter += optable.FunctionEpsilons - 1
 	}
 	if r.row.Rounding == optable.Factors {
-		drift = (terms - 1) / 4
+		drift = (count - 1) / 4
 	}
 	isExponential := slices.Contains(exponential, r.row.Rounding)
 	i := -1
-	return mapFloats(out, func(v float64) float64 {
+	return terms.MapFloats(out, func(v float64) float64 {
 		i++
 		if v != 0 && math.Abs(v) < spec.LeastNormal(dtype) {
 			return 0
@@ -151,7 +127,7 @@ func (r *rounder) move(in []spec.Tensor, out spec.Tensor, sizes []float64, j jit
 func flushed(in []spec.Tensor) []spec.Tensor {
 	in = slices.Clone(in)
 	for i, t := range in {
-		in[i] = mapFloats(t, func(v float64) float64 {
+		in[i] = terms.MapFloats(t, func(v float64) float64 {
 			if math.Abs(v) < spec.LeastNormal(t.DType()) {
 				return 0
 			}
@@ -159,25 +135,6 @@ func flushed(in []spec.Tensor) []spec.Tensor {
 		})
 	}
 	return in
-}
-
-// mapFloats returns a tensor without floats as it is.
-func mapFloats(t spec.Tensor, f func(float64) float64) spec.Tensor {
-	switch t.DType() {
-	case spec.Float32:
-		return mapValues[float32](t, f)
-	case spec.Float64:
-		return mapValues[float64](t, f)
-	}
-	return t
-}
-
-func mapValues[T spec.Float](t spec.Tensor, f func(float64) float64) spec.Tensor {
-	values := make([]T, t.Size())
-	for i, v := range spec.Values[T](t) {
-		values[i] = T(f(float64(v)))
-	}
-	return spec.NewTensor(t.Shape(), values)
 }
 
 func isNotFinite(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }

@@ -11,6 +11,7 @@ import (
 	"github.com/tfconform/conform/adapters"
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/impl"
+	"github.com/tfconform/conform/internal/core/terms"
 	"github.com/tfconform/conform/internal/graphtext"
 	"github.com/tfconform/conform/internal/harness/runner"
 	"github.com/tfconform/conform/internal/testenv"
@@ -63,7 +64,7 @@ func (s *skewed) Execute(ctx context.Context, run spec.Run) ([]spec.Tensor, erro
 	got, err := s.variant.Execute(ctx, run)
 	for i := range got {
 		if run.Fetches[i] == "y:0" {
-			got[i] = mapFloats(got[i], s.change)
+			got[i] = terms.MapFloats(got[i], s.change)
 		}
 	}
 	return got, err

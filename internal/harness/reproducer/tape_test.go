@@ -1,9 +1,12 @@
 package reproducer
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/tfconform/conform/corpus"
+	"github.com/tfconform/conform/internal/core/optable"
 	"github.com/tfconform/conform/oracles"
 )
 
@@ -14,7 +17,10 @@ func TestTapeScriptsTellAFaultFromARightAnswer(t *testing.T) {
 	for _, id := range []string{"exclusions.withholding-changes-nothing", "exclusions.unknown-op-uses-everything", "gradient.tape-matches-dual-numbers"} {
 		t.Run(id, func(t *testing.T) {
 			t.Parallel()
-			s := script(t, faultOf(t, tensorFlow, id, generated(oracles.Lookup(id), 1)[0]))
+			cases := generated(oracles.Lookup(id), 20)
+			// TensorFlow has faults in the gradients of some ops, which are those with indices.
+			hasIndices := func(c *corpus.Case) bool { return optable.Of(c.Cause).Family == optable.Moving }
+			s := script(t, faultOf(t, tensorFlow, id, slices.DeleteFunc(cases, hasIndices)[0]))
 			expectVerdict(t, tensorFlow, s, passes)
 			s.Text = strings.Replace(s.Text, "# The case.", spoilers[strings.Split(id, ".")[0]], 1)
 			expectVerdict(t, tensorFlow, s, shows)

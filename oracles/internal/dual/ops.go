@@ -23,7 +23,14 @@ var unary = map[string]func(x number) number{
 	"Log1p":      func(x number) number { return log(add(x, one)) },
 	"Sqrt":       func(x number) number { return pow(x, constant(0.5)) },
 	"Rsqrt":      func(x number) number { return pow(x, constant(-0.5)) },
-	"Abs":        func(x number) number { return bySign(x, x, scaled(x, -1)) },
+	"Abs":        absolute,
+	"Expm1":      expm1,
+	"Erfc":       func(x number) number { return sub(one, erf(x)) },
+	"Relu6":      func(x number) number { return bySign(x, belowSix(x, x, constant(6)), constant(0)) },
+	"Elu":        func(x number) number { return bySign(x, x, expm1(x)) },
+	"Selu":       func(x number) number { return bySign(x, scaled(x, arith.SeluScale), scaled(expm1(x), arith.SeluDepth)) },
+	"Softplus":   func(x number) number { return log(add(exp(x), one)) },
+	"Softsign":   func(x number) number { return div(x, add(absolute(x), one)) },
 	"Relu":       func(x number) number { return bySign(x, x, constant(0)) },
 	"Sign":       func(x number) number { return bySign(x, one, constant(-1)) },
 	"Floor":      func(x number) number { return stepped(x, math.Floor) },
@@ -52,6 +59,13 @@ var binary = map[string]func(x, y number) number{
 	"RsqrtGrad":      func(y, dy number) number { return scaled(mul(mul(dy, y), square(y)), -0.5) },
 	"ReciprocalGrad": func(y, dy number) number { return scaled(mul(dy, square(y)), -1) },
 	"ReluGrad":       func(dy, x number) number { return bySign(x, dy, constant(0)) },
+	"Relu6Grad":      func(dy, x number) number { return bySign(x, belowSix(x, dy, constant(0)), constant(0)) },
+	"EluGrad":        func(dy, y number) number { return bySign(y, dy, mul(dy, add(y, one))) },
+	"SoftplusGrad":   func(dy, x number) number { return mul(dy, sigmoid(x)) },
+	"SoftsignGrad":   func(dy, x number) number { return div(dy, square(add(absolute(x), one))) },
+	"SeluGrad": func(dy, y number) number {
+		return mul(dy, bySign(y, constant(arith.SeluScale), add(y, constant(arith.SeluDepth))))
+	},
 }
 
 func fold(start number, f func(x, y number) number) func([]number) number {
@@ -66,6 +80,8 @@ func fold(start number, f func(x, y number) number) func([]number) number {
 
 var sum = fold(constant(0), add)
 
+func mean(terms []number) number { return div(sum(terms), constant(float64(len(terms)))) }
+
 // extreme is undefined where another term ties with the one that wins.
 func extreme(sign float64) func([]number) number {
 	return func(terms []number) number {
@@ -77,7 +93,7 @@ func extreme(sign float64) func([]number) number {
 
 var reductions = map[string]func(terms []number) number{
 	"Sum": sum, "Prod": fold(one, mul), "Max": extreme(1), "Min": extreme(-1),
-	"Mean": func(terms []number) number { return div(sum(terms), constant(float64(len(terms)))) },
+	"Mean": mean,
 }
 
 func applyOp(op *pb.NameAttrList, in []value) ([]value, error) {
@@ -94,28 +110,53 @@ func applyOp(op *pb.NameAttrList, in []value) ([]value, error) {
 		return []value{constants(out[0])}, err
 	case unary[op.Name] != nil:
 		return []value{in[0].mapped(unary[op.Name])}, nil
+	case op.Name == "PadV2": // whose border is a constant, as in TensorFlow
+		return move(op, []value{in[0], in[1], in[2].mapped(frozen)})
 	case optable.Of(op.Name).Family == optable.Moving:
 		return move(op, in)
 	}
-	// The op's own kernel refuses what is invalid, and gives the result's shape.
-	out, err := compute(op, spec.Float64, each(len(in), func(i int) spec.Tensor {
-		if !in[i].plain.IsDead() {
-			return in[i].plain
-		}
-		return filled(in[i].shape, 0.0)
-	})...)
+	return applyFormula(op, in)
+}
+
+// applyFormula has the op's own kernel refuse what is invalid, and give the results that are constants.
+func applyFormula(op *pb.NameAttrList, in []value) ([]value, error) {
+	dtype := in[max(0, slices.IndexFunc(in, func(v value) bool { return v.plain.IsDead() }))].dtype
+	likes, err := compute(op, dtype, each(len(in), func(i int) spec.Tensor { return in[i].current(dtype) })...)
 	if err != nil {
 		return nil, err
 	}
-	result := value{dtype: in[0].dtype, shape: out[0].Shape()}
-	if result.elements = elementsOf(op, in, out[0]); out[0].DType() != spec.Bool {
-		return []value{result}, nil
+	results := each(len(likes), func(i int) value { return constants(likes[i]) })
+	if layer := layers[op.Name]; layer != nil {
+		for i, elements := range layer(op, in, likes) {
+			results[i].elements = elements
+		}
+		return results, nil
 	}
-	if slices.ContainsFunc(result.elements, func(x number) bool { return !x.isWithin(1) }) {
+	elements := elementsOf(op, in, likes[0])
+	if likes[0].DType() != spec.Bool {
+		results[0].elements = elements
+		return results, nil
+	}
+	if slices.ContainsFunc(elements, func(x number) bool { return !x.isWithin(1) }) {
 		return nil, errUndecided
 	}
-	truths := each(len(result.elements), func(i int) bool { return result.elements[i].value.mid != 0 })
-	return []value{constants(spec.NewTensor(result.shape, truths))}, nil
+	truths := each(len(elements), func(i int) bool { return elements[i].value.mid != 0 })
+	return []value{constants(spec.NewTensor(likes[0].Shape(), truths))}, nil
+}
+
+// current returns v as a tensor, with its floats in a dtype.
+func (v value) current(dtype spec.DType) spec.Tensor {
+	if !v.plain.IsDead() {
+		return v.plain
+	}
+	v.dtype = dtype
+	return v.tensor(func(i int) float64 { return v.elements[i].value.mid })
+}
+
+// stretched returns the elements of v, broadcast to a shape.
+func (v value) stretched(shape []int) []number {
+	sources := spread(broadcasting, v.shape, shape)
+	return each(len(sources), func(i int) number { return v.elements[sources[i]] })
 }
 
 // move runs the op on serial numbers in place of the floats.
@@ -192,14 +233,20 @@ func elementsOf(op *pb.NameAttrList, in []value, like spec.Tensor) []number {
 	case "UnsortedSegmentSum":
 		ids, width := arith.Indices(in[1].plain), size(like.Shape()[1:])
 		return grouped(x.elements, each(len(x.elements), func(i int) int { return ids[i/width]*width + i%width }), count, sum)
-	case "Softmax":
-		powers, width := x.mapped(exp).elements, x.shape[len(x.shape)-1]
-		totals := grouped(powers, each(count, func(i int) int { return i / width }), count/max(1, width), sum)
-		return each(count, func(i int) number { return div(powers[i], totals[i/width]) })
+	case "MaxPoolGrad", "MaxPoolGradGrad":
+		return routed(op, in, count)
 	case "MatMul":
 		return matrixProduct(x, op.Attr["transpose_a"].GetB(), in[1], op.Attr["transpose_b"].GetB(), like.Shape())
 	case "BatchMatMul", "BatchMatMulV2":
 		return matrixProduct(x, op.Attr["adj_x"].GetB(), in[1], op.Attr["adj_y"].GetB(), like.Shape())
+	}
+	switch p := newProbe(op, in); optable.Of(op.Name).Family {
+	case optable.Linear:
+		return p.linear(count)
+	case optable.Bilinear:
+		return p.bilinear(count)
+	case optable.Ranking:
+		return p.ranking()
 	}
 	return slices.Repeat([]number{undefined}, max(1, count))
 }

@@ -24,7 +24,7 @@ func TestKernelsGiveTheValuesOfTheFormulas(t *testing.T) {
 		if err != nil {
 			continue // an invalid call
 		}
-		got, err := compute(p.F, spec.Float64, p.Args...)
+		got, err := compute(p.F, want[0].dtype, p.Args...)
 		if err != nil {
 			t.Fatalf("%s%v: %v", call.Op, p.Args, err)
 		}
@@ -34,7 +34,7 @@ func TestKernelsGiveTheValuesOfTheFormulas(t *testing.T) {
 				continue
 			}
 			compared[call.Op]++
-			if bound := formula.epsilons * spec.Epsilon(spec.Float64); !(math.Abs(v-formula.mid) <= bound) {
+			if bound := formula.epsilons * spec.Epsilon(want[0].dtype); !(math.Abs(v-formula.mid) <= bound) {
 				t.Fatalf("element %d of %s%v is %v, want %v", i, call.Op, p.Args, v, formula.mid)
 			}
 		}

@@ -18,6 +18,10 @@ func apply(op string, c call) ([]spec.Tensor, error) {
 }
 
 func compute(c call) ([]spec.Tensor, error) {
+	isEmpty := func(t spec.Tensor) bool { return t.Size() == 0 }
+	if isConvolution := c.Attr("dilations") != nil; isConvolution && slices.ContainsFunc(c.in, isEmpty) {
+		return nil, errUndefined
+	}
 	out, err := apply(c.Op, c)
 	if c.Op == "ToBool" && err != nil { // TensorFlow refuses dtypes that the op's documentation takes
 		return nil, errUndefined
@@ -33,6 +37,32 @@ var leftOpen = map[string]func(c call, out spec.Tensor) bool{
 	"Cast":          castOverflows,
 	"FloorDiv":      quotientIsSubnormal,
 	"DynamicStitch": leavesGaps,
+	"Where":         func(c call, _ spec.Tensor) bool { return c.in[0].IsScalar() },
+
+	"TensorScatterUpdate":  func(c call, _ spec.Tensor) bool { return hasEqualRows(c.in[1], 1) },
+	"MaxPoolGrad":          hasOtherMaxima,
+	"MaxPoolGradGrad":      hasOtherMaxima,
+	"Conv2DBackpropInput":  func(c call, out spec.Tensor) bool { return isGrouped(out, c.in[1]) },
+	"Conv2DBackpropFilter": func(c call, out spec.Tensor) bool { return isGrouped(c.in[0], out) },
+}
+
+func isGrouped(image, filter spec.Tensor) bool { return image.Shape()[3] != filter.Shape()[2] }
+
+// hasOtherMaxima reports whether the second operand of a pooling's gradient is not the result for the first.
+func hasOtherMaxima(c call, _ spec.Tensor) bool {
+	maxima, err := apply("MaxPool", c)
+	return err != nil || !maxima[0].Equal(c.in[1])
+}
+
+// hasEqualRows reports whether a scatter names a place twice. Each place is a part of the indices with this
+// rank, or an element of a vector.
+func hasEqualRows(indices spec.Tensor, rank int) bool {
+	width := 1
+	if shape := indices.Shape(); rank > 0 && len(shape) > 1 {
+		width = max(1, shape[len(shape)-1])
+	}
+	places := slices.SortedFunc(slices.Chunk(arith.Indices(indices), width), slices.Compare)
+	return len(slices.CompactFunc(slices.Clone(places), slices.Equal)) < len(places)
 }
 
 var integerRanges = map[spec.DType]struct{ least, limit float64 }{

@@ -121,6 +121,57 @@ func scatter(c call, l list) (list, bool) {
 	return l, l.shape.matches(c.in[0].Shape()[1:]) && (length == -1 || length == len(l.items))
 }
 
+// concatenated leaves open what becomes of an item that is not set, unless the operands give its whole shape.
+func concatenated(c call, l list) ([]spec.Tensor, error) {
+	hinted, isHint := readPattern(c.in[0])
+	if !isHint || hinted != nil && len(hinted) == 0 {
+		return nil, errInvalid
+	}
+	if _, fits := l.shape.and(hinted); !fits || l.dtype == spec.Variant || len(c.in[1].Shape()) != 1 {
+		return nil, errUndefined
+	}
+	parts, lengths, givenRows := slices.Clone(l.items), []int{}, arith.Indices(c.in[1])
+	for i := range parts {
+		if parts[i].IsDead() {
+			if hinted == nil || i >= len(givenRows) {
+				return nil, errUndefined
+			}
+			parts[i], _ = arith.Zeros(l.dtype, slices.Concat(givenRows[i:i+1], hinted[1:])) // or it stays dead
+		}
+		if parts[i].IsDead() || parts[i].IsScalar() || !hinted.matches(parts[i].Shape()) {
+			return nil, errUndefined
+		}
+		lengths = append(lengths, parts[i].Shape()[0])
+	}
+	var rowShape pattern
+	if len(parts) > 0 {
+		rowShape = patternOf(parts[0])[1:]
+	} else if hinted != nil {
+		rowShape = hinted[1:]
+	}
+	if !rowShape.isShape() {
+		return nil, errUndefined
+	}
+	joined, err := arith.Concat(l.dtype, rowShape, parts)
+	counts, _ := arith.IndexVector(spec.Int64, lengths) // which holds any
+	return []spec.Tensor{joined, counts}, err
+}
+
+func splitIntoList(c call) ([]spec.Tensor, error) {
+	shape, isShape := readPattern(c.in[1])
+	parts, err := arith.SplitRows(c.in[0], arith.Indices(c.in[2]))
+	if !isShape || err != nil || len(c.in[2].Shape()) != 1 {
+		return nil, errInvalid
+	}
+	if _, fits := shape.and(append(pattern{-1}, c.in[0].Shape()[1:]...)); !fits {
+		return nil, errInvalid
+	}
+	if slices.ContainsFunc(parts, func(part spec.Tensor) bool { return !shape.matches(part.Shape()) }) {
+		return nil, errUndefined
+	}
+	return give(list{dtype: c.dtype("element_dtype"), shape: shape, items: parts, most: -1}.value())
+}
+
 var listRules = map[string]rule{
 	"EmptyTensorList": making(0, func(c call, l list) (_ list, ok bool) {
 		l.most, ok = number(c.in[1])
@@ -137,6 +188,8 @@ var listRules = map[string]rule{
 	}),
 	"TensorListScatter":   making(2, scatter),
 	"TensorListScatterV2": making(2, scatter),
+	"TensorListSplit":     splitIntoList,
+	"TensorListConcatV2":  onList(concatenated),
 
 	"TensorListLength": onList(func(_ call, l list) ([]spec.Tensor, error) { return give(spec.Scalar(int32(len(l.items)))) }),
 	"TensorListElementShape": onList(func(c call, l list) ([]spec.Tensor, error) {

@@ -64,7 +64,7 @@ func evaluate(s opgen.Script, failure *Answer) (Answer, *Answer) {
 		for port, value := range out {
 			if c.Fetches(port, value.DType()) {
 				answer.Values = append(answer.Values, value)
-				answer.Bounds = append(answer.Bounds, boundOf(c, value))
+				answer.Bounds = append(answer.Bounds, boundOf(c, out, port))
 			}
 		}
 	}
@@ -130,6 +130,9 @@ func ruleOf(c call) rule {
 		if r := rules[c.Op]; r != nil {
 			return r
 		}
+	}
+	if _, isAccess := arith.Accesses[c.Op]; isAccess {
+		return access
 	}
 	if c.in[0].IsOpaque() {
 		return variantRules[c.Op]

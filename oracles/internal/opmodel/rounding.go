@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/tfconform/conform/internal/core/optable"
+	"github.com/tfconform/conform/internal/core/terms"
 	"github.com/tfconform/conform/internal/families/op"
 	"github.com/tfconform/conform/spec"
 )
@@ -14,13 +15,14 @@ import (
 // quotientEpsilons covers a product with a reciprocal, which optimizers put in the place of a division.
 const quotientEpsilons = 2
 
-// boundOf returns the bound of a call's result, or nil if every bit of that is fixed.
-func boundOf(c op.Call, out spec.Tensor) spec.Bound {
+// boundOf returns the bound of one of a call's results, or nil if every bit of that is fixed.
+func boundOf(c op.Call, results []spec.Tensor, port int) spec.Bound {
+	out := results[port]
 	if len(out.Floats()) == 0 {
 		return nil
 	}
 	bound := out.RoundingBound(0) // which lets a subnormal be flushed
-	for i, rounding := range roundingOf(c, out) {
+	for i, rounding := range roundingOf(c, results, port) {
 		bound[i] += rounding
 	}
 	if slices.Max(bound) == 0 {
@@ -29,30 +31,51 @@ func boundOf(c op.Call, out spec.Tensor) spec.Bound {
 	return bound
 }
 
-func roundingOf(c op.Call, out spec.Tensor) spec.Bound {
-	switch optable.Of(c.Op).Rounding {
+func roundingOf(c op.Call, results []spec.Tensor, port int) spec.Bound {
+	out, rounding := results[port], optable.Of(c.Op).Rounding
+	if rounding == optable.Exact {
+		return nil
+	}
+	sum := terms.Call{Op: c.Op, Attrs: c, Out: results}
+	for _, in := range c.Inputs {
+		sum.In = append(sum.In, in.Tensor())
+	}
+	switch rounding {
 	case optable.Quotient, optable.Regrouped:
 		return out.RoundingBound(quotientEpsilons)
 	case optable.Function, optable.Exponential:
 		return out.RoundingBound(optable.FunctionEpsilons)
 	case optable.Wave:
-		return waveBound(c.Inputs[0].Tensor(), out)
+		return waveBound(sum.In[0], out)
 	case optable.Power:
 		return powerBound(out)
 	case optable.Normalised:
 		return out.RoundingBound(2 * optable.FunctionEpsilons)
+	case optable.NearOne:
+		return nearOneBound(out)
+	case optable.Standardised:
+		if port > 0 { // a statistic
+			return nearOneBound(out)
+		}
+		return sumBound(sum, func(int) float64 { return 2 * optable.FunctionEpsilons })
 	case optable.Factors:
-		return out.RoundingBound(termsOfEach(c, out))
+		return out.RoundingBound(float64(sum.Most()))
 	case optable.Average:
-		return sumBound(c, out, func(int) float64 { return termsOfEach(c, out) + 1 })
+		return sumBound(sum, func(int) float64 { return float64(sum.Most() + 1) })
 	case optable.Terms:
-		if hasShortOperands(c) {
+		if !slices.ContainsFunc(sum.In, mayRound) {
 			return nil
 		}
-		terms := onFloats(c, func(float64) float64 { return 1 })
-		return sumBound(c, out, func(i int) float64 { return terms[i] })
+		counts := sum.Counts()
+		return sumBound(sum, func(i int) float64 { return counts[i] })
 	}
 	return nil
+}
+
+func nearOneBound(out spec.Tensor) spec.Bound {
+	return out.BoundBy(func(_ int, v float64) float64 {
+		return optable.FunctionEpsilons * spec.Epsilon(out.DType()) * (1 + math.Abs(v))
+	})
 }
 
 // waveBound allows for the model's own error too: package math reduces a large angle to within
@@ -80,48 +103,14 @@ func powerBound(power spec.Tensor) spec.Bound {
 }
 
 // sumBound allows so many roundings of each element, each as large as its terms are together.
-func sumBound(c op.Call, sum spec.Tensor, roundings func(i int) float64) spec.Bound {
-	magnitudes := onFloats(c, math.Abs)
-	return sum.BoundBy(func(i int, _ float64) float64 {
-		return roundings(i) * spec.Epsilon(sum.DType()) * magnitudes[i]
+func sumBound(sum terms.Call, roundings func(i int) float64) spec.Bound {
+	sizes := sum.Sizes()
+	return sum.Out[0].BoundBy(func(i int, _ float64) float64 {
+		return roundings(i) * spec.Epsilon(sum.Out[0].DType()) * sizes[i]
 	})
 }
 
-// termsOfEach returns how many elements a reduction makes into one.
-func termsOfEach(c op.Call, out spec.Tensor) float64 {
-	return float64(c.Inputs[0].Tensor().Size() / out.Size())
-}
-
-// hasShortOperands reports whether the floats are whole quarters, whose sums and products do not round.
-func hasShortOperands(c op.Call) bool {
-	return !slices.ContainsFunc(c.Inputs, func(in op.Input) bool {
-		return slices.ContainsFunc(in.Tensor().Floats(), func(v float64) bool {
-			return math.Abs(math.Mod(v, 0.25)) > 0
-		})
-	})
-}
-
-// onFloats returns what a call gives once each float of its operands is changed.
-func onFloats(c op.Call, change func(float64) float64) []float64 {
-	in := make([]spec.Tensor, len(c.Inputs))
-	for i, input := range c.Inputs {
-		switch t := input.Tensor(); t.DType() {
-		case spec.Float32:
-			in[i] = changed[float32](t, change)
-		case spec.Float64:
-			in[i] = changed[float64](t, change)
-		default:
-			in[i] = t
-		}
-	}
-	out, _ := apply(c.Op, call{Call: c, in: in}) // it has taken operands of these shapes
-	return out[0].Floats()
-}
-
-func changed[T spec.Float](t spec.Tensor, change func(float64) float64) spec.Tensor {
-	values := make([]T, t.Size())
-	for i, v := range t.Floats() {
-		values[i] = T(change(v))
-	}
-	return spec.NewTensor(t.Shape(), values)
+// mayRound is false of whole quarters, whose sums and products are exact.
+func mayRound(t spec.Tensor) bool {
+	return slices.ContainsFunc(t.Floats(), func(v float64) bool { return math.Abs(math.Mod(v, 0.25)) > 0 })
 }

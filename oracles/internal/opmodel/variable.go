@@ -16,7 +16,10 @@ type variable struct {
 	declared  spec.DType // binds only an anonymous variable
 }
 
-var errNotFound = spec.Errorf(spec.NotFound, "no such variable")
+var (
+	errNotFound = spec.Errorf(spec.NotFound, "no such variable")
+	errNoValue  = spec.Errorf(spec.FailedPrecondition, "no value")
+)
 
 // onVariable leaves open what an op does with another kind of resource, and
 // when an anonymous variable exists.
@@ -42,7 +45,7 @@ var variableRules = map[string]rule{
 	"ReadVariableOp": onVariable(func(c call, v *variable) ([]spec.Tensor, error) {
 		switch {
 		case v.value.IsDead():
-			return nil, spec.Errorf(spec.FailedPrecondition, "no value")
+			return nil, errNoValue
 		case v.value.DType() != c.dtype("dtype"):
 			return nil, errInvalid
 		}
@@ -67,6 +70,12 @@ var variableRules = map[string]rule{
 	}),
 	"AssignAddVariableOp": update("AddV2"),
 	"AssignSubVariableOp": update("Sub"),
+	"DisableCopyOnRead": onVariable(func(_ call, v *variable) ([]spec.Tensor, error) {
+		if v.value.IsDead() {
+			return nil, errNoValue
+		}
+		return give()
+	}),
 	"DestroyResourceOp": onVariable(func(c call, v *variable) ([]spec.Tensor, error) {
 		if v.value.IsDead() && !c.Attr("ignore_lookup_error").GetB() {
 			return nil, errNotFound
@@ -96,3 +105,25 @@ func update(op string) rule {
 		return nil, err
 	})
 }
+
+// access leaves open what an op does with a variable of another dtype, without elements, or with a row named twice.
+var access = onVariable(func(c call, v *variable) ([]spec.Tensor, error) {
+	row := arith.Accesses[c.Op]
+	if v.value.IsDead() {
+		return nil, errNotFound
+	}
+	compute, err := row.Kernel(c)
+	if err != nil || v.value.DType() != row.DType(c) || v.value.IsScalar() || v.value.Size() == 0 {
+		return nil, errUndefined
+	}
+	result, err := compute(append([]spec.Tensor{v.value}, c.in...))
+	switch {
+	case c.in[0].Size() == 0, c.Op == "ResourceScatterUpdate" && hasEqualRows(c.in[0], 0),
+		c.Op == "ResourceScatterNdUpdate" && hasEqualRows(c.in[0], 1):
+		return nil, errUndefined
+	case err != nil || !row.Changes:
+		return giveOne(result, err)
+	}
+	v.value = result
+	return give()
+})
