@@ -81,7 +81,8 @@ var layerRules = map[string]rule{
 		return []tensor{b.op("AddV2", b.mul(b.column(n.dy[0]), n.out[1]), ofBackprop)}
 	},
 
-	"Conv2D Conv2DBackpropInput Conv2DBackpropFilter":                                              onFloats(convolution),
+	"Conv2D Conv2DBackpropInput Conv2DBackpropFilter": onFloats(convolution),
+
 	"DepthwiseConv2dNative DepthwiseConv2dNativeBackpropInput DepthwiseConv2dNativeBackpropFilter": convolution,
 	"AvgPool": func(b *builder, n forward) []tensor {
 		return []tensor{b.like(n, "AvgPoolGrad", b.shape(n.in[0]), n.dy[0])}

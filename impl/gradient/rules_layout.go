@@ -91,7 +91,8 @@ var layoutRules = map[string]rule{
 	"BatchToSpaceND": undoneBy("SpaceToBatchND"),
 	"MatrixBandPart": undoneBy("MatrixBandPart"),
 	"TopKV2": func(b *builder, n forward) []tensor {
-		sources := b.node("GatherV2", pb.Attrs{"batch_dims": pb.IntAttr(-1)}, b.positions(n.in[0]), n.out[1], b.integer(-1))
+		rowByRow := pb.Attrs{"batch_dims": pb.IntAttr(-1)}
+		sources := b.node("GatherV2", rowByRow, b.positions(n.in[0]), n.out[1], b.integer(-1))
 		return []tensor{b.sumBack(n.dy[0], sources[0], n.in[0])}
 	},
 	"Pack": func(b *builder, n forward) []tensor {

@@ -21,8 +21,7 @@ func init() {
 		"DestroyResourceOp":   onVariable(destroy),
 		"AssignAddVariableOp": update("AddV2"),
 		"AssignSubVariableOp": update("Sub"),
-		// No value is changed in place, so a read never copies.
-		"DisableCopyOnRead": onVariable(func(_ graph.Node, v *variable, _, _ []spec.Tensor) error { return v.checkAssigned() }),
+		"DisableCopyOnRead":   onVariable(disableCopies),
 	})
 	for op := range arith.Accesses {
 		Register(op, access)
@@ -103,6 +102,9 @@ func read(n graph.Node, v *variable, _, out []spec.Tensor) error {
 	out[0] = v.value
 	return v.check(n)
 }
+
+// disableCopies has nothing to do: no value is changed in place, so a read never copies.
+func disableCopies(_ graph.Node, v *variable, _, _ []spec.Tensor) error { return v.checkAssigned() }
 
 func variableShape(n graph.Node, v *variable, _, out []spec.Tensor) (err error) {
 	out[0], err = arith.IndexVector(n.OutputTypes()[0], v.value.Shape())

@@ -70,7 +70,8 @@ func Build(ctx context.Context, root, scratch string, all []Mutant) ([]Program, 
 			continue
 		}
 		p.Path = filepath.Join(scratch, fmt.Sprintf("alone%d.exe", i))
-		if output, err := compile(ctx, root, p.Path, map[string]string{m.File: withImports(before+m.New+after, strings.Fields(m.Import)...)}); err != nil {
+		edited := withImports(before+m.New+after, strings.Fields(m.Import)...)
+		if output, err := compile(ctx, root, p.Path, map[string]string{m.File: edited}); err != nil {
 			p.Err = fmt.Errorf("%s %w (%w):\n%s", m.Name, errDoesNotCompile, err, output)
 		}
 	}

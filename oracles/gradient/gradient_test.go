@@ -153,7 +153,8 @@ func TestTensorFlowsExclusions(t *testing.T) {
 			}
 		}
 		for _, op := range slices.Sorted(maps.Keys(reasons)) {
-			if checked[op] == 0 && !slices.Contains([]string{"Mod", "TruncateMod", "SoftsignGrad"}, op) { // TensorFlow has none for these
+			isUnregistered := slices.Contains([]string{"Mod", "TruncateMod", "SoftsignGrad"}, op)
+			if checked[op] == 0 && !isUnregistered {
 				t.Errorf("no call of %s gives a gradient: %s", op, reasons[op])
 			}
 		}

@@ -85,6 +85,11 @@ type rowAttrs struct {
 func (a rowAttrs) Attr(name string) *pb.AttrValue { return a.signature.Value(a.written, name) }
 
 func (r row) run() ([]spec.Tensor, error) {
+	kernel, in := r.prepare()
+	return kernel.ApplyAll(in)
+}
+
+func (r row) prepare() (*arith.Kernel, []spec.Tensor) {
 	fields, in := strings.Fields(r.op), tensors(r.in)
 	attrs := rowAttrs{ops.Lookup(fields[0]), pb.Attrs{}}
 	typeAttr, _ := arith.DTypes(fields[0])
@@ -100,7 +105,7 @@ func (r row) run() ([]spec.Tensor, error) {
 		attrs.written[name] = &pb.AttrValue{}
 		must(0, prototext.Unmarshal([]byte(text), attrs.written[name]))
 	}
-	return must(arith.New(fields[0], attrs)).ApplyAll(in)
+	return must(arith.New(fields[0], attrs)), in
 }
 
 func TestLiteralResults(t *testing.T) {

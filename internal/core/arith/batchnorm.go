@@ -37,7 +37,7 @@ func (b batchNorm) apply(in []spec.Tensor) ([]spec.Tensor, error) {
 	needsStatistics := !b.isTraining || b.factor != 1
 	for i, vector := range in[1:] {
 		if len(vector.Shape()) != 1 || vector.Size() != shape[axis] && (i < 2 || needsStatistics) {
-			return nil, invalidError("shape %v does not have a value for each of %d channels", vector.Shape(), shape[axis])
+			return nil, invalidError("shape %v does not fit %d channels", vector.Shape(), shape[axis])
 		}
 	}
 	x, inner := spec.Values[float32](in[0]), volume(shape[axis+1:], false)

@@ -7,7 +7,7 @@ import (
 	"github.com/tfconform/conform/spec"
 )
 
-// A convolution relates an image, a filter and a result. Each of its three ops computes one of them
+// A part is the image, the filter or the result of a convolution. Each of its three ops computes one
 // from the other two: the result itself, or the gradient of image or filter.
 type part int
 
@@ -18,7 +18,8 @@ const (
 )
 
 func registerConvolutions[T spec.Number]() {
-	for suffix, wanted := range map[string]part{"": resultPart, "BackpropInput": imagePart, "BackpropFilter": filterPart} {
+	bySuffix := map[string]part{"": resultPart, "BackpropInput": imagePart, "BackpropFilter": filterPart}
+	for suffix, wanted := range bySuffix {
 		register[T]("Conv2D"+suffix, "T", convolve[T](wanted, false))
 		register[T]("DepthwiseConv2dNative"+suffix, "T", convolve[T](wanted, true))
 	}

@@ -44,7 +44,8 @@ type contraction struct {
 
 func newContraction(equation string, in []spec.Tensor) (c contraction, err error) {
 	operands, result, ok := Subscripts(equation)
-	if !ok || len(operands) != len(in) || len(in) > 2 || strings.Contains(strings.ReplaceAll(equation, Ellipsis, ""), ".") {
+	hasStrayDot := strings.Contains(strings.ReplaceAll(equation, Ellipsis, ""), ".")
+	if !ok || hasStrayDot || len(operands) != len(in) || len(in) > 2 {
 		return c, invalidError("%q is not an equation for %d operands", equation, len(in))
 	}
 	c.sizes = map[label]int{}

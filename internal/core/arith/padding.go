@@ -174,7 +174,8 @@ func folded(space, block []int) (shape []int, v view, err error) {
 		}
 		rest.narrow(i+1, 0, space[i+1]/size, size)
 	}
-	v = view{shape: slices.Concat(block, rest.shape), strides: slices.Concat(whole.strides[1:][:len(block)], rest.strides)}
+	v.shape = slices.Concat(block, rest.shape)
+	v.strides = slices.Concat(whole.strides[1:][:len(block)], rest.strides)
 	batch, err := spec.CountElements(v.shape[:len(block)+1])
 	return withAxis(rest.shape[1:], 0, batch), v, err
 }

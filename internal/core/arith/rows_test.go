@@ -152,6 +152,7 @@ const (
 	ones    = "list{i:[1,1,1,1]}"
 	valid   = ` padding=s:"VALID" strides=` + ones
 	same    = ` padding=s:"SAME" strides=` + ones
+	dilated = " dilations=list{i:[1,1,2,1]}" + valid
 	pairs   = " ksize=list{i:[1,1,2,1]}"
 	corners = "f[3,4] 0 0 2 2 0 0 2 1 3 3 2 2; f[3] 1 2 0.5; i 3"
 )
@@ -159,11 +160,11 @@ const (
 var layerRows = []row{
 	{"Conv2D" + valid, image + "; f[2,2,1,1] 1 10 100 1000", "f[1,1,2,1] 5421 6532"},
 	{"Conv2D" + same, image + "; f[1,2,1,1] 1 10", "f[1,2,3,1] 21 32 3 54 65 6"},
-	{"Conv2D dilations=list{i:[1,1,2,1]}" + valid, image + "; f[1,2,1,1] 1 10", "f[1,2,1,1] 31 64"},
+	{"Conv2D" + dilated, image + "; f[1,2,1,1] 1 10", "f[1,2,1,1] 31 64"},
 	{"Conv2D" + valid, "f[1,1,1,2] 1 2; f[1,1,1,4] 1 2 3 4", "f[1,1,1,4] 1 2 6 8"},
 	{"Conv2D" + valid, "f[1,1,1,3] 1 2 3; f[1,1,2,1] 1 2", invalid},
 	{"Conv2DBackpropInput" + valid, "i[4] 1 1 3 1; f[1,2,1,1] 1 10; f[1,1,2,1] 1 2", "f[1,1,3,1] 1 12 20"},
-	{"Conv2DBackpropInput dilations=list{i:[1,1,2,1]}" + valid, "i[2] 1 3; f[1,2,1,1] 1 10; f[1,1,1,1] 2", "f[1,1,3,1] 2 0 20"},
+	{"Conv2DBackpropInput" + dilated, "i[2] 1 3; f[1,2,1,1] 1 10; f[1,1,1,1] 2", "f[1,1,3,1] 2 0 20"},
 	{"Conv2DBackpropInput" + valid, "i[4] 1 1 3 1; f[1,2,1,1] 1 10; f[1,1,1,1] 1", invalid},
 	{"Conv2DBackpropFilter" + valid, "f[1,1,3,1] 1 2 3; i[4] 1 2 1 1; f[1,1,2,1] 1 10", "f[1,2,1,1] 21 32"},
 	{"Conv2DBackpropFilter" + valid, "f[1,1,1,2] 1 2; i[4] 1 1 1 2; f[1,1,1,2] 10 100", "f[1,1,1,2] 10 200"},

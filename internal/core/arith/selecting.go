@@ -43,7 +43,7 @@ func topK[T spec.Number](attrs Attrs) *Kernel {
 	return &Kernel{Many: func(in []spec.Tensor) ([]spec.Tensor, error) {
 		x, last := in[0], len(in[0].Shape())-1
 		if last < 0 || !in[1].IsScalar() {
-			return nil, invalidError("needs at least a vector and a scalar, not shapes %v and %v", x.Shape(), in[1].Shape())
+			return nil, invalidError("needs rows and a scalar, not shapes %v and %v", x.Shape(), in[1].Shape())
 		}
 		k, width := Indices(in[1])[0], x.Shape()[last]
 		if k < 0 || k > width || indexType == spec.Int16 && width > math.MaxInt16+1 {

@@ -17,7 +17,8 @@ import (
 var (
 	sourceOps = strings.Fields("RangeDataset RangeDataset TensorSliceDataset TensorSliceDataset TensorDataset")
 	stageOps  = strings.Fields(`MapDataset MapDataset FilterDataset FlatMapDataset InterleaveDataset InterleaveDataset ScanDataset
-		TakeWhileDataset TakeDataset SkipDataset RepeatDataset BatchDatasetV2 UnbatchDataset ConcatenateDataset ZipDataset`)
+		TakeWhileDataset TakeDataset SkipDataset RepeatDataset BatchDatasetV2 UnbatchDataset
+		ConcatenateDataset ZipDataset`)
 	forwardingStageOps = strings.Fields("MapDataset MapDataset MapDataset ScanDataset")
 	sinkOps            = strings.Fields(`ReduceDataset ReduceDataset IteratorGetNext IteratorGetNext IteratorGetNextSync
 		IteratorGetNextAsOptional DatasetCardinality`)

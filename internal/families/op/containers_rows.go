@@ -214,7 +214,9 @@ var variableOps = containerKind{"variable", []containerRow{
 
 // tableOps work on parts of a variable, which keeps the shape of a table.
 var tableOps = containerKind{"variable", variableOps.makers, []containerRow{
-	{"AssignVariableOp", 5, func(d *containerDrawer) []Input { return []Input{d.resource(), d.data(d.tableShape()...)} }},
+	{"AssignVariableOp", 5, func(d *containerDrawer) []Input {
+		return []Input{d.resource(), d.data(d.tableShape()...)}
+	}},
 	{"ReadVariableOp", 3, func(d *containerDrawer) []Input {
 		d.typed("dtype")
 		return d.onlyResource()

@@ -18,9 +18,9 @@ func TestTapeScriptsTellAFaultFromARightAnswer(t *testing.T) {
 		t.Run(id, func(t *testing.T) {
 			t.Parallel()
 			cases := generated(oracles.Lookup(id), 20)
-			// TensorFlow has faults in the gradients of some ops, which are those with indices.
-			hasIndices := func(c *corpus.Case) bool { return optable.Of(c.Cause).Family == optable.Moving }
-			s := script(t, faultOf(t, tensorFlow, id, slices.DeleteFunc(cases, hasIndices)[0]))
+			// TensorFlow has faults in the gradients of several ops that move elements.
+			moves := func(c *corpus.Case) bool { return optable.Of(c.Cause).Family == optable.Moving }
+			s := script(t, faultOf(t, tensorFlow, id, slices.DeleteFunc(cases, moves)[0]))
 			expectVerdict(t, tensorFlow, s, passes)
 			s.Text = strings.Replace(s.Text, "# The case.", spoilers[strings.Split(id, ".")[0]], 1)
 			expectVerdict(t, tensorFlow, s, shows)

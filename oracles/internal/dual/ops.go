@@ -28,12 +28,14 @@ var unary = map[string]func(x number) number{
 	"Erfc":       func(x number) number { return sub(one, erf(x)) },
 	"Relu6":      func(x number) number { return bySign(x, belowSix(x, x, constant(6)), constant(0)) },
 	"Elu":        func(x number) number { return bySign(x, x, expm1(x)) },
-	"Selu":       func(x number) number { return bySign(x, scaled(x, arith.SeluScale), scaled(expm1(x), arith.SeluDepth)) },
-	"Softplus":   func(x number) number { return log(add(exp(x), one)) },
-	"Softsign":   func(x number) number { return div(x, add(absolute(x), one)) },
-	"Relu":       func(x number) number { return bySign(x, x, constant(0)) },
-	"Sign":       func(x number) number { return bySign(x, one, constant(-1)) },
-	"Floor":      func(x number) number { return stepped(x, math.Floor) },
+	"Selu": func(x number) number {
+		return bySign(x, scaled(x, arith.SeluScale), scaled(expm1(x), arith.SeluDepth))
+	},
+	"Softplus": func(x number) number { return log(add(exp(x), one)) },
+	"Softsign": func(x number) number { return div(x, add(absolute(x), one)) },
+	"Relu":     func(x number) number { return bySign(x, x, constant(0)) },
+	"Sign":     func(x number) number { return bySign(x, one, constant(-1)) },
+	"Floor":    func(x number) number { return stepped(x, math.Floor) },
 }
 
 func erf(x number) number {
