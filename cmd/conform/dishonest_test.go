@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/tfconform/conform/impl"
+	"github.com/tfconform/conform/internal/core/optable"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 	"github.com/tfconform/conform/spec/protocol"
@@ -50,7 +51,7 @@ func (c *character) Execute(ctx context.Context, run spec.Run) ([]spec.Tensor, e
 var errInternal = spec.Errorf(spec.Internal, "not implemented")
 
 func (c *character) Backward(ctx context.Context, e spec.TapeEntry, upstream []spec.Tensor) ([]spec.Tensor, error) {
-	if c.failing == spec.Taping && slices.Contains([]string{"Mul", "Sub", "Neg", "Exp", "Tanh"}, e.Op.GetName()) {
+	if c.failing == spec.Taping && optable.Of(e.Op.GetName()).Family == optable.Broadcasting {
 		return nil, errInternal
 	}
 	return c.Reference.Backward(ctx, e, upstream)

@@ -3,7 +3,6 @@ package main
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -54,12 +53,7 @@ func TestTracedProgramsAndKnownFaultsPass(t *testing.T) {
 	}
 	dirs := tracedCases(t)
 	for _, graph := range graphs {
-		// The reference does not run these ops, and must say so.
-		if regexp.MustCompile(`op: "(Where|UnbatchDataset)"`).MatchString(readFile(t, graph)) {
-			replayAll(t, runner.Unsupported, []string{filepath.Dir(graph)})
-		} else {
-			dirs = append(dirs, filepath.Dir(graph))
-		}
+		dirs = append(dirs, filepath.Dir(graph))
 	}
 	replayAll(t, runner.Pass, dirs)
 	replayAll(t, runner.Pass, dirs, "--lower")

@@ -38,11 +38,11 @@ var runtimeFaults = []Mutant{
 		File: runtimeInstantiate,
 		Old:  "\tfound.references++\n\treturn found\n}\n",
 		// The gap is widened, and most for a look-up that hits, so that a finding replays.
-		// It is so only where callers overlap, and only for ample calls to find and reduce one, or cases would crawl.
+		// After ample calls for that, it is widened only where callers overlap, or the other cases would crawl.
 		New: `seen := calls.Add(1)
 			p.mutex.Unlock()
 			runtime.Gosched()
-			if calls.Load() != seen && gaps.Add(1) < 1000 {
+			if seen < 1000 || calls.Load() != seen && gaps.Add(1) < 1000 {
 				gap, _ := context.WithTimeout(context.Background(), 2e5)
 				if found != fresh { gap, _ = context.WithTimeout(context.Background(), 5e6) }
 				<-gap.Done()

@@ -19,6 +19,8 @@ type Script struct {
 	// MayFail says that the script ends with the last call that fails, if one does.
 	MayFail bool
 	feeding feeding
+	// isUnordered leaves the control edges out, for calls that have no state.
+	isUnordered bool
 }
 
 // A feeding says which literals of a script are feeds. The others are constants.
@@ -79,7 +81,7 @@ func (s Script) Run() spec.Run {
 			}
 			n.Input = append(n.Input, source)
 		}
-		if previous != "" {
+		if previous != "" && !s.isUnordered {
 			n.Input = append(n.Input, "^"+previous)
 		}
 		run.Graph.Node, run.Targets, previous = append(run.Graph.Node, n), []string{n.Name}, n.Name

@@ -10,6 +10,7 @@ import (
 	"github.com/tfconform/conform/internal/families/internal/lists"
 	"github.com/tfconform/conform/internal/families/internal/literal"
 	"github.com/tfconform/conform/internal/families/steering"
+	"github.com/tfconform/conform/spec"
 )
 
 // An operationRow is an op with the way to draw its operands and attrs.
@@ -124,7 +125,7 @@ func operationRows() []operationRow {
 	})
 }
 
-// Stateless generates scripts of one stateless call, which may be invalid.
+// Stateless generates scripts of one stateless op, whose calls may be invalid.
 func Stateless(settings steering.Settings) *rapid.Generator[Script] {
 	all := operationRows()
 	taken := slices.DeleteFunc(slices.Clone(all), func(row operationRow) bool {
@@ -138,18 +139,42 @@ func Stateless(settings steering.Settings) *rapid.Generator[Script] {
 		for range attempts {
 			d := &drawer{Dice: dice.New(t), subject: settings.Subject}
 			row := dice.Pick(d.Dice, taken...)
-			d.dtype, d.index = d.dtypeAmong(row.DTypes...), d.dtypeAmong(optable.Indices...)
-			d.edges = edgesByDomain[row.Domain]
-			c := d.call(row.Name, row.inputs(d)...)
-			if d.OneIn(5) {
-				c = d.spoiled(c)
-			}
-			feeding := dice.Pick(d.Dice,
+			s = Script{About: row.Name, MayFail: true, isUnordered: true}
+			s.feeding = dice.Pick(d.Dice,
 				feedNone, feedAll, feedAll, feedData, feedData, feedData, feedFirst, feedOthers)
-			if s = (Script{Calls: []Call{c}, About: c.Op, MayFail: true, feeding: feeding}); c.suits(d.subject) {
-				break
+			s.Calls = []Call{d.callOf(row, d.dtypeAmong(row.DTypes...))}
+			isSpoilt := d.OneIn(5)
+			if isSpoilt {
+				s.Calls[0] = d.spoiled(s.Calls[0])
 			}
+			if !s.Calls[0].suits(d.subject) {
+				continue
+			}
+			if !isSpoilt && !d.OneIn(4) {
+				s.Calls, s.MayFail = append(s.Calls, d.furtherCalls(row)...), d.OneIn(2)
+			}
+			break
 		}
 		return s
 	})
+}
+
+func (d *drawer) callOf(row operationRow, dtype spec.DType) Call {
+	d.dtype, d.index, d.edges = dtype, d.dtypeAmong(optable.Indices...), edgesByDomain[row.Domain]
+	return d.call(row.Name, row.inputs(d)...)
+}
+
+// furtherCalls are on distinct dtypes, as far as the op has them. There are more pairs of op and dtype
+// than a run has cases, and a graph of several calls costs a runtime little more than one.
+func (d *drawer) furtherCalls(row operationRow) (calls []Call) {
+	const further = 4
+	order := d.Permutation(len(row.DTypes))
+	for i := 0; i < further*len(order) && len(calls) < further; i++ {
+		if dtype := row.DTypes[order[i%len(order)]]; d.subject.TakesDType(dtype) {
+			if c := d.callOf(row, dtype); c.suits(d.subject) {
+				calls = append(calls, c)
+			}
+		}
+	}
+	return calls
 }
