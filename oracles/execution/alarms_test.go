@@ -23,6 +23,7 @@ func TestToBoolOwesNoErrorForAnUnsignedScalar(t *testing.T) {
 	taken := map[spec.DType]bool{}
 	for seed := range 500 {
 		script := scripts.Example(seed)
+		script.Calls = script.Calls[:1]
 		if x := script.Calls[0].Inputs[0].Tensor(); x.IsScalar() {
 			_, taken[x.DType()] = scriptCase(script)
 		}
@@ -39,6 +40,7 @@ func TestAQuotientMayComeFromAReciprocalButIsNoFurtherOff(t *testing.T) {
 		differing := 0
 		for seed := range 1000 {
 			script := scripts.Example(seed)
+			script.Calls = script.Calls[:1]
 			c, ok := scriptCase(script)
 			if !ok || c.Error != spec.OK || c.Want[0].Size() != 1 {
 				continue

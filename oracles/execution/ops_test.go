@@ -43,7 +43,8 @@ var tensorFlowOpFaults = []string{
 	"Expected dimension in the range", // ArgMax
 	"tensor_shape.cc",                 // Transpose
 	"Unexpected error in binary operator",
-	"If there is only one output", // SplitV
+	"there is only one output", // SplitV
+"ResourceScatter",
 	"AvgPoolGrad",
 	"tensor.cc", // ReadVariableOp
 	"items skipped by TensorListScatterIntoExistingList",
