@@ -43,7 +43,8 @@ var graphClauses = []Clause{
 			"Left open, as C++ and the processor leave them: a Cast to an integer of a float that it cannot hold, whether subnormals are flushed to zero, the order of the terms of a sum or product, and rows of a DynamicStitch that no index names. " +
 			"Left open too: a scatter that sets one place twice, a Where of a scalar, reserved space, " +
 			"a convolution of an empty operand, the gradient ops of a convolution in groups, " +
-			"and those of MaxPool on maxima that are not the image's."},
+			"those of MaxPool on maxima that are not the image's, the order of an unsorted TopKV2, " +
+			"and what TopKV2, MaxPool and NonMaxSuppression make of floats that are not finite."},
 	{"ops.2", Observed,
 		"A TensorList or Optional is a value that no op changes; a TensorArray, Stack or variable is changed in the order of control edges. An item that was never set reads as zeros if its shape is known, and a misuse fails with its status code. " +
 			"Left open: a list index that is not a scalar, a negative index where a list would grow, rows of the wrong shape scattered into an existing list, an unset item of a list of variants, a variable op on another kind of resource, and an anonymous variable that is destroyed or used before it is assigned. " +

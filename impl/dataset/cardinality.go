@@ -36,14 +36,15 @@ func (c cardinality) plus(other cardinality) cardinality {
 	return exactly(uint64(c) + uint64(other))
 }
 
+// times takes an unknown number not to be zero, as TensorFlow does.
 func (c cardinality) times(other cardinality) cardinality {
 	switch {
 	case c == 0 || other == 0:
 		return 0
-	case c == unknown || other == unknown:
-		return unknown
 	case c == endless || other == endless:
 		return endless
+	case c == unknown || other == unknown:
+		return unknown
 	}
 	if overflow, product := bits.Mul64(uint64(c), uint64(other)); overflow == 0 {
 		return exactly(product)
@@ -60,10 +61,10 @@ func (c cardinality) atMost(other cardinality) cardinality {
 
 func (c cardinality) without(skipped cardinality) cardinality {
 	switch {
-	case skipped == endless:
-		return 0
 	case c < 0:
 		return c
+	case skipped == endless:
+		return 0
 	}
 	return max(0, c-skipped)
 }

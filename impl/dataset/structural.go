@@ -120,6 +120,9 @@ func stacked(columns [][]spec.Tensor) (batch []spec.Tensor, err error) {
 
 func unbatched(o *operands) starter {
 	source := o.dataset()
+	if source.length == endless {
+		o.length = endless
+	}
 	for _, shape := range source.shapes {
 		if dims := shape.GetDim(); len(dims) > 0 && dims[0].GetSize() > 0 {
 			o.length = source.length.times(cardinality(dims[0].GetSize()))

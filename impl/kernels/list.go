@@ -66,12 +66,15 @@ func (l *list) itemShape(hint spec.Tensor, among func(visit func(spec.Tensor) er
 	return shape.sizes, err
 }
 
-// rowShape completes the shape of the items' rows from a hint of the items' shape and, if need be, from
-// those that are set. It also returns the number of rows that the hint or all of those have, or unknownSize.
+// rowShape completes the shape of the items' rows from the element shape, a hint and, if need be, the items
+// that are set. It also returns the number of rows that these agree on, or unknownSize.
 func (l *list) rowShape(hint spec.Tensor) (sizes []int, rows int, err error) {
 	shape, err := shapeFromTensor(hint)
 	if err != nil {
 		return nil, 0, err
+	}
+	if merged, err := l.shape.merge(shape); err == nil {
+		shape = merged
 	}
 	if shape.ranked && len(shape.sizes) == 0 {
 		return nil, 0, invalid("the items are scalars, which have no rows")

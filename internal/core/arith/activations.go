@@ -125,12 +125,13 @@ func crossEntropy[T spec.Float](in []spec.Tensor) ([]spec.Tensor, error) {
 	}
 	labels, _ := stretched(in[1], shape) // the shape has been counted
 	weights := spec.Values[T](labels)
-	return lossAndBackprop(logits, func(row int, logarithms, backprop []T) (loss T) {
+	return lossAndBackprop(logits, func(row int, logarithms, backprop []T) T {
+		loss := 0.0
 		for class, weight := range weights[row*shape[1]:][:shape[1]] {
-			loss -= weight * logarithms[class]
+			loss -= float64(weight) * float64(logarithms[class])
 			backprop[class] -= weight
 		}
-		return loss
+		return T(loss)
 	})
 }
 

@@ -31,7 +31,7 @@ const (
 	Unary                       // element by element
 	Broadcasting                // two operands, element by element
 	Paired                      // the same, but both have one shape
-	Rowwise                     // one operand, along its last axis
+	Rowwise                     // along the last axis of the first operand
 	Reduction                   // along some axes
 	MatrixProduct               // of two matrices, or batches of them
 

@@ -136,8 +136,14 @@ var Rows = []Row{
 	{Name: "AvgPool", Family: Linear, DTypes: Floats, Domain: Modest, Rounding: Average},
 	{Name: "AvgPoolGrad", Family: Linear, DTypes: Floats, Domain: Modest, Rounding: Average},
 	{Name: "FusedBatchNormV3", DTypes: single, Domain: Small, Rounding: Standardised, Is: MultiOutput},
-	{Name: "SoftmaxCrossEntropyWithLogits", DTypes: Floats, Domain: Small, Rounding: NearOne, Is: MultiOutput},
-	{Name: "SparseSoftmaxCrossEntropyWithLogits", DTypes: Floats, Domain: Small, Rounding: NearOne, Is: MultiOutput},
+	{
+		Name: "SoftmaxCrossEntropyWithLogits", Family: Rowwise, DTypes: Floats,
+		Domain: Small, Rounding: NearOne, Is: MultiOutput,
+	},
+	{
+		Name: "SparseSoftmaxCrossEntropyWithLogits", Family: Rowwise, DTypes: Floats,
+		Domain: Small, Rounding: NearOne, Is: MultiOutput,
+	},
 	{Name: "NonMaxSuppressionV2", DTypes: single, Domain: Small, Is: Flat},
 	{Name: "NonMaxSuppressionV3", DTypes: single, Domain: Small, Is: Flat},
 	{Name: "NonMaxSuppressionV4", DTypes: single, Domain: Small, Is: Flat | MultiOutput},

@@ -21,10 +21,25 @@ type Call struct {
 
 // Sizes returns, for each element of the first output, the sum of the sizes of its terms.
 func (c Call) Sizes() []float64 {
-	if optable.Of(c.Op).Rounding == optable.Standardised {
+	switch optable.Of(c.Op).Rounding {
+	case optable.Standardised:
 		return c.standardisedSizes()
+	case optable.NearOne:
+		return c.nearOneSizes()
 	}
 	return c.sumOver(math.Abs)
+}
+
+// nearOneSizes allows for labels of both signs, whose terms cancel in a loss.
+func (c Call) nearOneSizes() []float64 {
+	sizes := slices.Clone(c.Out[0].Floats())
+	if optable.Of(c.Op).Family == optable.Rowwise && len(c.In) > 1 {
+		sizes = apply(c.Op, c.Attrs, []spec.Tensor{c.In[0], MapFloats(c.In[1], math.Abs)})
+	}
+	for i, v := range sizes {
+		sizes[i] = 1 + math.Abs(v)
+	}
+	return sizes
 }
 
 // Counts returns how many terms each element of the first output has.

@@ -3,9 +3,9 @@ package op
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/tfconform/conform/internal/core/declared"
+	"github.com/tfconform/conform/internal/core/open"
 	"github.com/tfconform/conform/internal/families/internal/lists"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
@@ -40,13 +40,9 @@ func (c Call) OutputTypes() (dtypes []spec.DType) {
 	return dtypes
 }
 
-// Fetches reports whether a script fetches this output of c. Handles, flows and
-// reserved space have no value to compare.
+// Fetches reports whether a script fetches this output of c, which it does if that has a value to compare.
 func (c Call) Fetches(port int, dtype spec.DType) bool {
-	outputs := ops.Lookup(c.Op).Outputs
-	name := outputs[min(port, len(outputs)-1)].Name
-	return !Input{DType: dtype}.IsHandle() && name != "flow" && name != "flow_out" &&
-		!strings.HasPrefix(name, "reserve_space")
+	return !Input{DType: dtype}.IsHandle() && !open.IsOutput(c.Op, port)
 }
 
 func (c Call) smaller() (simpler []Call) {

@@ -14,6 +14,7 @@ import (
 	"github.com/tfconform/conform/impl/executor"
 	"github.com/tfconform/conform/impl/graph"
 	"github.com/tfconform/conform/internal/core/flow"
+	"github.com/tfconform/conform/internal/core/open"
 	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
@@ -100,22 +101,13 @@ func ends(g *graph.Graph) ([]string, error) {
 			continue
 		}
 		for port, dtype := range n.OutputTypes() {
-			// The flow of an array is a float without meaning.
-			isFlow := dtype == spec.Float32 && isArrayFlow(n, port)
-			if isPlain(dtype) && !isRead[g.Index(graph.Endpoint{Node: id, Port: int32(port)})] && (n.Class() != flow.Merge || port == 0) && !isFlow {
+			hasValue := isPlain(dtype) && !open.IsOutput(n.Op(), port) && (n.Class() != flow.Merge || port == 0)
+			if hasValue && !isRead[g.Index(graph.Endpoint{Node: id, Port: int32(port)})] {
 				fetches = append(fetches, fmt.Sprintf("%s:%d", n.Name(), port))
 			}
 		}
 	}
 	return fetches, nil
-}
-
-func isArrayFlow(n graph.Node, port int) bool {
-	switch n.Op() {
-	case "TensorArrayV3", "TensorArrayGradV3":
-		return port == 1
-	}
-	return n.Op() == "TensorArrayWriteV3" || n.Op() == "TensorArrayScatterV3"
 }
 
 // prune keeps what the fetches need. It goes by numbers, which on a large graph is

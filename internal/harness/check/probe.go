@@ -11,6 +11,7 @@ import (
 	"github.com/tfconform/conform/impl/kernels"
 	"github.com/tfconform/conform/internal/core/arith"
 	"github.com/tfconform/conform/internal/core/flow"
+	"github.com/tfconform/conform/internal/core/open"
 	"github.com/tfconform/conform/internal/core/terms"
 	"github.com/tfconform/conform/spec"
 )
@@ -27,9 +28,8 @@ type probe struct {
 }
 
 var (
-	errNotFinite  = errors.New("it gives a float that is not finite, on which implementations may differ")
-	errNearTie    = errors.New("it compares floats that may differ only by rounding")
-	errOutOfRange = errors.New("it casts a float that the integer cannot hold")
+	errNotFinite = errors.New("it gives a float that is not finite, on which implementations may differ")
+	errNearTie   = errors.New("it compares floats that may differ only by rounding")
 )
 
 var comparing = strings.Fields("Equal NotEqual Less LessEqual Greater GreaterEqual")
@@ -39,16 +39,18 @@ func (p *probe) createKernel(n graph.Node) (kernels.Kernel, error) {
 	if compute == nil || err != nil {
 		return nil, err
 	}
-	casts, compares, rounder := n.Op() == "Cast", slices.Contains(comparing, n.Op()), newRounder(n)
+	compares, rounder := slices.Contains(comparing, n.Op()), newRounder(n)
+	op, attrs := n.Op(), arith.Attrs(n)
 	return func(step *kernels.Step, in, out []spec.Tensor) error {
 		if rounder != nil && p.jitter.sign < 0 {
 			in = flushed(in)
 		}
 		err := compute(step, in, out)
+		if err == nil {
+			err = open.Check(terms.Call{Op: op, Attrs: attrs, In: in, Out: out})
+		}
 		switch {
 		case err != nil:
-		case casts && !holdsCast(in[0], out[0]):
-			err = errOutOfRange
 		case compares && isFloat(in[0].DType()) && nearlyTie(n, in):
 			err = errNearTie
 		case rounder != nil:
@@ -73,8 +75,12 @@ func kernelOf(n graph.Node) (kernels.Kernel, error) {
 	if err != nil {
 		return nil, nil //nolint:nilerr // the executor gives it again, unless the op is its own
 	}
-	return func(_ *kernels.Step, in, out []spec.Tensor) (err error) {
-		out[0], err = kernel.Apply(in)
+	return func(step *kernels.Step, in, out []spec.Tensor) (err error) {
+		if kernel.Stoppable != nil {
+			out[0], err = kernel.Stoppable(step.Context, in)
+		} else {
+			out[0], err = kernel.Apply(in)
+		}
 		return err
 	}, nil
 }
@@ -99,6 +105,9 @@ func (p *probe) substitute(n graph.Node, out []spec.Tensor, failure error) (ok b
 func (p *probe) round(r *rounder, in, out []spec.Tensor) error {
 	call := terms.Call{Op: r.Op(), Attrs: r, In: in, Out: slices.Clone(out)}
 	for port, result := range call.Out {
+		if open.IsOutput(call.Op, port) {
+			continue
+		}
 		if slices.ContainsFunc(result.Floats(), isNotFinite) {
 			return errNotFinite
 		}
@@ -142,15 +151,6 @@ func largest(t spec.Tensor) (most float64) {
 }
 
 func isFloat(dtype spec.DType) bool { return dtype == spec.Float32 || dtype == spec.Float64 }
-
-// holdsCast reports whether a cast did no more than drop fractions. What else becomes
-// of a float is undefined in C++.
-func holdsCast(in, out spec.Tensor) bool {
-	if !isFloat(in.DType()) || isFloat(out.DType()) || out.DType() == spec.Bool {
-		return true
-	}
-	return slices.EqualFunc(floats(in), floats(out), func(from, to float64) bool { return math.Trunc(from) == to })
-}
 
 // nearlyTie reports whether a comparison has floats that are close, yet not equal.
 // Moving them at random would seldom make them equal, as exact arithmetic might.

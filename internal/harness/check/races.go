@@ -22,7 +22,9 @@ const (
 	writes
 )
 
-var readers = []string{"ReadVariableOp", "VarIsInitializedOp", "VariableShape"}
+var readers = []string{
+	"DisableCopyOnRead", "ReadVariableOp", "VarIsInitializedOp", "VariableShape", "ResourceGather", "ResourceGatherNd",
+}
 
 func (s *support) accessOf(g *graph.Graph, n graph.Node) (most access) {
 	switch op := n.Op(); {

@@ -66,7 +66,7 @@ func newRounder(n graph.Node) *rounder {
 }
 
 // The error of these goes by the sizes of their terms.
-var summing = []optable.Rounding{optable.Added, optable.Terms, optable.Average, optable.Standardised}
+var summing = []optable.Rounding{optable.Added, optable.Terms, optable.Average, optable.NearOne, optable.Standardised}
 
 // isShort reports whether v has so few bits that sums of such values are exact in any order.
 func isShort(v float64) bool { return math.Abs(v) <= 1<<12 && v*256 == math.Trunc(v*256) }

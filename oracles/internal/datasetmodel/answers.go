@@ -60,6 +60,8 @@ func hasKnownLength(p dataset.Pipeline) bool {
 			return !s.Flag
 		case "ZipDataset", "ConcatenateDataset":
 			return !hasKnownLength(s.Inner)
+		case "SkipDataset": // tf.data calls an endless sequence so even if all of it is skipped
+			return skipsAll(s)
 		case "RangeDataset": // which tf.data calls endless if it stops at the largest int64
 			return number(s.Args[1].Literal) == math.MaxInt64
 		case "FilterDataset", "TakeWhileDataset", "FlatMapDataset", "InterleaveDataset", "UnbatchDataset":
@@ -68,6 +70,8 @@ func hasKnownLength(p dataset.Pipeline) bool {
 		return false
 	})
 }
+
+func skipsAll(s dataset.Stage) bool { return s.Op == "SkipDataset" && number(s.Args[0].Literal) < 0 }
 
 // fromCounter returns the stage that counts its calls and those that follow it, if there is one.
 func fromCounter(p dataset.Pipeline) dataset.Pipeline {
@@ -78,7 +82,7 @@ func fromCounter(p dataset.Pipeline) dataset.Pipeline {
 }
 
 func leavesElementsUnread(s dataset.Stage) bool {
-	return s.Op == "TakeDataset" || s.Op == "TakeWhileDataset" || s.Op == "ZipDataset" || s.Op == "SkipDataset" && number(s.Args[0].Literal) < 0
+	return s.Op == "TakeDataset" || s.Op == "TakeWhileDataset" || s.Op == "ZipDataset" || skipsAll(s)
 }
 
 func (m *model) reduce(l list, f closure) (state element, code spec.Code) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tfconform/conform/internal/core/arith"
+	"github.com/tfconform/conform/internal/core/open"
 	"github.com/tfconform/conform/internal/families/op"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
@@ -118,8 +119,8 @@ var access = onVariable(func(c call, v *variable) ([]spec.Tensor, error) {
 	}
 	result, err := compute(append([]spec.Tensor{v.value}, c.in...))
 	switch {
-	case c.in[0].Size() == 0, c.Op == "ResourceScatterUpdate" && hasEqualRows(c.in[0], 0),
-		c.Op == "ResourceScatterNdUpdate" && hasEqualRows(c.in[0], 1):
+	case c.in[0].Size() == 0, c.Op == "ResourceScatterUpdate" && open.NamesTwice(c.in[0], false),
+		c.Op == "ResourceScatterNdUpdate" && open.NamesTwice(c.in[0], true):
 		return nil, errUndefined
 	case err != nil || !row.Changes:
 		return giveOne(result, err)
