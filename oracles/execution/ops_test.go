@@ -44,7 +44,7 @@ var tensorFlowOpFaults = []string{
 	"tensor_shape.cc",                 // Transpose
 	"Unexpected error in binary operator",
 	"there is only one output", // SplitV
-"ResourceScatter",
+	"ResourceScatter",
 	"AvgPoolGrad",
 	"tensor.cc", // ReadVariableOp
 	"items skipped by TensorListScatterIntoExistingList",
