@@ -33,6 +33,7 @@ var All = slices.Concat(
 	gradientFaults,
 	executionFaults,
 	opFaults,
+	spaceFaults,
 	loweringFaults,
 	deadnessFaults,
 	datasetFaults,

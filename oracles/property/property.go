@@ -33,6 +33,8 @@ type Property struct {
 
 	// Drafts generates cases.
 	Drafts func(generators.Settings) *rapid.Generator[Draft]
+	// Space, if set, gives the finite set whose members a search takes in turn. Enumerating sets it.
+	Space func() *Space
 	// FromRun, if set, makes a case of any run that the model can answer. Cases can then be
 	// reduced node by node, and take detours.
 	FromRun func(spec.Run) (*corpus.Case, bool)

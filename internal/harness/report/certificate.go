@@ -103,11 +103,12 @@ type Certificate struct {
 	Passed         int            `json:"passed"`
 	Excused        int            `json:"excused"`
 	// PassRate is that of all cases, and LowestPassRate that of the worst property.
-	PassRate       float64      `json:"pass_rate"`
-	LowestPassRate float64      `json:"lowest_pass_rate"`
-	Refused        int          `json:"refused"`
-	KnownFaults    []KnownFault `json:"known_faults"`
-	Commands       []string     `json:"commands"` // that reproduce it
+	PassRate       float64        `json:"pass_rate"`
+	LowestPassRate float64        `json:"lowest_pass_rate"`
+	Refused        int            `json:"refused"`
+	KnownFaults    []KnownFault   `json:"known_faults"`
+	Spaces         []CheckedSpace `json:"spaces,omitempty"`
+	Commands       []string       `json:"commands"` // that reproduce it
 }
 
 // A KnownFault is a finding that a known-fault file accepts.
@@ -133,6 +134,9 @@ func (r *Report) Certificate() *Certificate {
 	for _, p := range properties {
 		c.LowestPassRate = min(c.LowestPassRate, r.Result(p.ID).PassRate())
 		c.Properties, c.Clauses = append(c.Properties, p.ID), union(c.Clauses, p.Clauses)
+		if share := runner.JointShare(r.Result(p.ID)); share != nil {
+			c.Spaces = append(c.Spaces, CheckedSpace{p.ID, share.Extent()})
+		}
 	}
 	for _, fault := range Faults(r.Properties) {
 		c.KnownFaults = append(c.KnownFaults, KnownFault{fault.Properties[0], fault.Summary, fault.Known})
@@ -173,6 +177,12 @@ func (c *Certificate) Markdown() []byte {
 		{"Known faults", Number(len(c.KnownFaults))},
 	} {
 		text = fmt.Appendf(text, "| %s | %s |\n", row[0], row[1])
+	}
+	if len(c.Spaces) > 0 {
+		text = append(text, "\n## Spaces\n\n"...)
+	}
+	for _, space := range c.Spaces {
+		text = fmt.Appendf(text, "- %s: %s\n", space.Property, DescribeExtent(space.Extent))
 	}
 	if len(c.KnownFaults) > 0 {
 		text = append(text, "\n## Known faults\n\n"...)

@@ -105,6 +105,9 @@ func (p *Printer) result(r *runner.Result, replay func(*triage.Finding) string) 
 	p.Line(r.Verdict, "%-37s %s in %.1fs", r.ID, counts(r), r.Seconds)
 	p.Indented(r.Reason)
 	p.Indented(r.Crash)
+	if r.Space != nil {
+		p.Indented(DescribeExtent(r.Space.Extent()))
+	}
 	for _, name := range slices.Sorted(maps.Keys(r.Scores)) {
 		score := r.Scores[name]
 		p.Indented(fmt.Sprintf("%s: %.1f%% (%d of %d)", strings.ReplaceAll(name, "_", " "), 100*score.Value, score.Hits, score.Of))

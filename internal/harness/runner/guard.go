@@ -4,6 +4,7 @@ package runner
 
 import (
 	"context"
+	"sync"
 
 	"github.com/tfconform/conform/generators"
 	"github.com/tfconform/conform/internal/harness/triage"
@@ -17,12 +18,15 @@ func (s *Search) Guard(ctx context.Context, count int) {
 	if s.Excused == 0 || record == nil {
 		return
 	}
-	recorded := &Search{Result: Result{ID: s.ID}, options: Options{Seed: record.Seed}, drafts: s.drafts}
-	isDeclaredAlike := record.Declared.describes(s.subject.Description)
+	recorded := &Search{Result: Result{ID: s.ID}, property: s.property, options: Options{Seed: record.Seed}}
+	declared := s.subject.Description
+	isDeclaredAlike := record.Declared.describes(declared)
 	if !isDeclaredAlike {
-		recorded.drafts = s.property.Drafts(generators.Settings{Subject: record.Declared.description()})
+		declared = record.Declared.description()
 	}
+	prepare := sync.OnceFunc(func() { recorded.drawFor(generators.Settings{Subject: declared}) })
 	guard := func(ctx context.Context, position int) (t trial) {
+		prepare()
 		if d, fingerprint := recorded.drawRecorded(position, record); record.Passed[fingerprint] {
 			t = s.check(ctx, d)
 		}

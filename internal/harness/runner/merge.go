@@ -54,6 +54,9 @@ func Merge(results []*Result) (merged *Result, repeats []*Result) {
 		}
 	}
 	merged.Add(merged.Corpus, 1)
+	if slices.ContainsFunc(results, func(r *Result) bool { return r.Space != nil }) {
+		merged.Space = JointShare(results...)
+	}
 	slices.SortFunc(merged.Streams, func(a, b Stream) int {
 		return cmp.Or(cmp.Compare(a.Seed, b.Seed), cmp.Compare(a.Shard.offset, b.Shard.offset))
 	})

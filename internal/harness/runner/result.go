@@ -38,6 +38,8 @@ type Result struct {
 
 	Scores   map[string]*Score `json:"scores,omitempty"`
 	Coverage *Coverage         `json:"coverage,omitempty"` // of the generated graphs
+	// Space is how much of the property's space was checked, if it has one.
+	Space *Share `json:"space,omitempty"`
 
 	// Corpus is the saved cases' part of the counts, if they were replayed.
 	Corpus *Tally `json:"corpus,omitempty"`

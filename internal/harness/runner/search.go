@@ -66,6 +66,7 @@ type Search struct {
 	options       Options
 	drafts        *rapid.Generator[property.Draft]
 	mutations     *rapid.Generator[property.Draft] // nil if there is nothing to mutate
+	members       *enumeration                     // nil unless the property has a space
 	batches       batchGenerators
 	ahead         sync.Map // the first drawing of some positions that are soon to be checked
 	guarded       int      // how many positions of the recorded stream are done
@@ -79,9 +80,9 @@ func NewSearch(p *property.Property, s *property.Subject, options Options, earli
 	search := &Search{
 		Result:   Result{ID: p.ID, Findings: []*triage.Finding{}},
 		property: p, subject: s, options: options,
-		drafts:    p.Drafts(generators.Settings{Subject: s.Description}),
 		mutations: p.Mutations(options.Sources),
 	}
+	search.drawFor(generators.Settings{Subject: s.Description})
 	if options.Ledger == nil {
 		search.options.Ledger = NewLedger(context.Background(), s, nil, Accepted{}, options.Jobs)
 	}
@@ -97,6 +98,7 @@ func NewSearch(p *property.Property, s *property.Subject, options Options, earli
 		search.Record = newRecord(p.ID, options.Seed, s.Description)
 	}
 	if search.Applies() {
+		search.beginShare()
 		search.options.Ledger.join(search)
 		if options.Previous == nil { // which excuses failures that have no finding
 			search.recountFailures()
@@ -125,7 +127,8 @@ type trial struct {
 	isSteered   bool
 	isGuard     bool // it counts only if it fails
 	standing    standing
-	fingerprint string // of the case, where it is needed
+	fingerprint string       // of the case, where it is needed
+	members     []memberNote // of the property's space, if it has one
 	// nothingLeft, if set, says why no further draw is of use.
 	nothingLeft string
 }
@@ -278,6 +281,7 @@ func (s *Search) step(ctx context.Context, next *int, end int, round func(positi
 }
 
 func (s *Search) record(ctx context.Context, t trial) {
+	s.Space.note(t.members)
 	s.Discarded += t.discarded
 	s.Steered = s.Steered || t.isSteered
 	if len(t.crashes) > 0 && s.Crashes == 0 {

@@ -75,6 +75,8 @@ func (s *Search) draw(position, attempt int) (draft property.Draft, isMutation b
 	const mutationsTried, variedTried = 10, 50
 	seed := int(s.hash("", position, attempt))
 	switch {
+	case s.members != nil:
+		return s.members.space.Member(s.memberAt(position, attempt), s.members.settings).Example(seed), false
 	case s.mutations != nil && attempt < mutationsTried && s.hash("/mutate", position)%16 == 0:
 		return s.mutations.Example(seed), true
 	case attempt < variedTried:
@@ -108,7 +110,7 @@ func (s *Search) drawDecided(position, attempt int) drawing {
 
 // seeksNovelty reports whether a position holds out for a rare pair of features.
 func (s *Search) seeksNovelty(position int) bool {
-	return s.options.Adaptive && s.Coverage != nil && s.hash("/novel", position)%8 == 0
+	return s.options.Adaptive && s.members == nil && s.Coverage != nil && s.hash("/novel", position)%8 == 0
 }
 
 func (s *Search) generate(ctx context.Context, position int) trial {
@@ -118,6 +120,7 @@ func (s *Search) generate(ctx context.Context, position int) trial {
 	// A campaign mostly keeps clear of its crashes and hangs, which would take all its time. A run never adapts.
 	goesAround, seeksNovelty := s.options.Adaptive && s.hash("/around", position)%16 != 0, s.seeksNovelty(position)
 	first := s.firstDrawing(position)
+	members := s.noteUndecided(position, first)
 	if first.given == nil && s.subject.IsPartial() {
 		undeclared = "nothing that is declared meets the property's premise"
 	}
@@ -135,13 +138,15 @@ func (s *Search) generate(ctx context.Context, position int) trial {
 		if spent += triage.CostOf(t.Outcome); t.Status == property.Vacuous && spent > triage.Patience/6 {
 			t.Status = property.Inconclusive
 		}
+		members = s.noteChecked(members, position, d, t.Outcome)
+		t.members = members
 		if t.IsUndeclared() {
 			undeclared = t.Summary
 		} else if t.Status != property.Vacuous {
 			return t
 		}
 	}
-	t := trial{discarded: attempts, isSteered: isSteered}
+	t := trial{discarded: attempts, isSteered: isSteered, members: members}
 	switch {
 	case undeclared != "" && s.Generated+s.Unsupported == 0 && position == s.options.Shard.position(s.Next):
 		t.Status, t.nothingLeft = property.Unsupported, "its cases lie outside the implementation or the profile: "+undeclared

@@ -24,6 +24,7 @@ var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"number":   report.Number,
 		"count":    report.Count,
+		"extent":   report.DescribeExtent,
 		"facts":    report.Facts,
 		"gravest":  report.Gravest,
 		"lapse":    known.DescribeLapse,
