@@ -36,7 +36,7 @@ var detours = map[string]detour{
 		if s.Op != program.Call || len(s.Args) == 0 {
 			return nil
 		}
-		anchor := spareStep(s, "Identity", s.Args[0].Type())
+		anchor := spareStep(s, "Identity", s.Args[0].Type)
 		s.After = append(slices.Clone(s.After), anchor.Label)
 		return []program.Step{anchor}
 	},
@@ -45,7 +45,7 @@ var detours = map[string]detour{
 			return nil
 		}
 		truth := spareStep(s, "ToBool", program.Type{DType: spec.Bool})
-		s.Args = slices.Concat([]program.Operand{{Label: truth.Outs[0].Label, Literal: spec.Scalar(true)}}, s.Args[1:])
+		s.Args = slices.Concat([]program.Operand{{Label: truth.Outs[0].Label, Type: truth.Outs[0].Type}}, s.Args[1:])
 		return []program.Step{truth}
 	},
 	"a While without variables crashes": func(s *program.Step) []program.Step {

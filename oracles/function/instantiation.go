@@ -212,7 +212,7 @@ func specialisedCase(g function.Generic) (*corpus.Case, bool) {
 	if err != nil || trace.Inexact {
 		return nil, false
 	}
-	return &corpus.Case{Run: call, Want: trace.Values, Exact: true}, true
+	return &corpus.Case{Run: call, Want: trace.Values, Bounds: trace.Bounds, Exact: true}, true
 }
 
 func twoCallsCase(pair function.InstantiationPair) (*corpus.Case, bool) {

@@ -1,6 +1,7 @@
 package op
 
 import (
+	"math"
 	"slices"
 
 	"github.com/tfconform/conform/internal/families/internal/dice"
@@ -20,6 +21,8 @@ type drawer struct {
 	attrs   pb.Attrs
 	// needsGradient says that the call will be differentiated.
 	needsGradient bool
+	// given, if not nil, is the shape that the first operand to be drawn should have.
+	given []int
 }
 
 const highestRank = 4
@@ -65,8 +68,31 @@ func (d *drawer) list(count int, draw func() int) []int {
 	return numbers
 }
 
+// takeGiven returns the given shape, once, if its rank is in a range.
+func (d *drawer) takeGiven(leastRank, mostRank int) ([]int, bool) {
+	shape := d.given
+	if shape == nil || len(shape) < leastRank || len(shape) > mostRank {
+		return nil, false
+	}
+	d.given = nil
+	return shape, true
+}
+
+// givenOr is takeGiven with another way to get a shape.
+func (d *drawer) givenOr(leastRank, mostRank int, draw func() []int) []int {
+	if shape, isGiven := d.takeGiven(leastRank, mostRank); isGiven {
+		return shape
+	}
+	return draw()
+}
+
+const anyRank = math.MaxInt
+
 // shape has at least this rank. Some vectors are long enough for SIMD kernels.
 func (d *drawer) shape(leastRank int) []int {
+	if shape, isGiven := d.takeGiven(leastRank, anyRank); isGiven {
+		return shape
+	}
 	rank := max(leastRank, dice.Pick(d.Dice, 0, 1, 1, 2, 2, 2, 3, highestRank))
 	if rank == 1 && d.OneIn(4) {
 		return []int{d.Between(4, 35)}

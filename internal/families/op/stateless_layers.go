@@ -49,7 +49,9 @@ func (d *drawer) resultOf(op string, inputs ...Input) (result spec.Tensor) {
 // A sliding says which attrs an op with windows can take.
 type sliding struct{ dilates, padsExplicitly, hasOneStride bool }
 
-// slide draws the attrs of such an op, a window, and an image that the window fits.
+const imageRank = 4
+
+// slide draws the attrs of such an op, a window, and an image that the window fits unless it is given.
 func (d *drawer) slide(can sliding, channels int) (image, window []int) {
 	window = d.box(2)
 	strides, dilations := []int{d.side(), d.side()}, []int{1, 1}
@@ -69,7 +71,9 @@ func (d *drawer) slide(can sliding, channels int) (image, window []int) {
 			0, 0, d.Below(window[0]), d.Below(window[0]), d.Below(window[1]), d.Below(window[1]), 0, 0)
 	}
 	reach := func(axis int) int { return (window[axis]-1)*dilations[axis] + 1 + d.Below(3) }
-	return []int{dice.Pick(d.Dice, 1, 1, 2), reach(0), reach(1), channels}, window
+	return d.givenOr(imageRank, imageRank, func() []int {
+		return []int{dice.Pick(d.Dice, 1, 1, 2), reach(0), reach(1), channels}
+	}), window
 }
 
 // convolving draws the operands of a convolution or of one of its gradients.
@@ -89,7 +93,7 @@ func convolving(op string) func(*drawer) []Input {
 		}
 		can := sliding{dilates: isGeneral, padsExplicitly: true, hasOneStride: isDepthwise}
 		shape, window := d.slide(can, groups*inputs)
-		image, filter := d.data(shape...), d.data(window[0], window[1], inputs, groups*outputs)
+		image, filter := d.data(shape...), d.data(window[0], window[1], shape[3]/groups, groups*outputs)
 		if wanted == "" {
 			return []Input{image, filter}
 		}
@@ -141,7 +145,9 @@ func (d *drawer) batchNorm() []Input {
 	d.set("epsilon", pb.FloatAttr(dice.Pick[float32](d.Dice, 0.25, 0.001, 1)))
 	d.set("exponential_avg_factor", pb.FloatAttr(dice.Pick[float32](d.Dice, 1, 0.25)))
 	d.flag("is_training")
-	shape := d.list(len(format), func() int { return d.Between(1, 2) })
+	shape := d.givenOr(len(format), len(format), func() []int {
+		return d.list(len(format), func() int { return d.Between(1, 2) })
+	})
 	channels := shape[strings.Index(format, "C")]
 	return slices.Concat([]Input{d.data(shape...)}, d.alike(3, []int{channels}), []Input{d.fraction(channels)})
 }
@@ -149,7 +155,7 @@ func (d *drawer) batchNorm() []Input {
 // crossEntropy draws labels whose rows are probability distributions, as the op asks.
 func (d *drawer) crossEntropy() []Input {
 	const quarters = 4
-	shape := d.box(2)
+	shape := d.givenOr(2, 2, func() []int { return d.box(2) })
 	labels := Input{DType: d.dtype, shape: shape, codes: make([]int, literal.Size(shape))}
 	for i := range shape[0] * quarters {
 		labels.codes[i/quarters*shape[1]+d.Below(shape[1])]++
@@ -158,19 +164,29 @@ func (d *drawer) crossEntropy() []Input {
 }
 
 func (d *drawer) sparseCrossEntropy() []Input {
-	shape := []int{d.size(), d.side()}
+	shape := d.givenOr(2, 2, func() []int { return []int{d.size(), d.side()} })
 	return []Input{d.data(shape...), d.positions(d.index, shape[:1], 0, shape[1])}
 }
 
 func (d *drawer) einsum() []Input {
 	const letters = "ijkl"
 	sizes, batch := d.list(len(letters), d.size), d.list(dice.Pick(d.Dice, 0, 0, 1, 2), d.side)
+	given, isGiven := d.takeGiven(1, len(letters))
+	if isGiven {
+		batch = nil
+	}
 	var operands []string
 	var inputs []Input
 	for range dice.Pick(d.Dice, 2, 2, 2, 1) {
 		picked := d.Permutation(len(letters))[:d.Below(4)]
 		if len(picked) > 1 && d.OneIn(8) {
 			picked[0] = picked[1]
+		}
+		if isGiven && inputs == nil {
+			picked = d.Permutation(len(letters))[:len(given)]
+			for axis, at := range picked {
+				sizes[at] = given[axis]
+			}
 		}
 		subscripts := string(lists.Map(picked, func(at int) byte { return letters[at] }))
 		shape := lists.Map(picked, func(at int) int { return sizes[at] })

@@ -55,11 +55,14 @@ func (d *drawer) squeeze() []Input {
 func (d *drawer) fill() []Input { return []Input{d.vector(d.shape(0)...), d.data()} }
 
 func (d *drawer) tile() []Input {
-	shape := d.list(d.Below(4), d.size)
+	shape := d.givenOr(0, anyRank, func() []int { return d.list(d.Below(4), d.size) })
 	return []Input{d.data(shape...), d.vector(d.list(len(shape), d.size)...)}
 }
 
 func (d *drawer) broadcastTo() []Input {
+	if shape, isGiven := d.takeGiven(0, anyRank); isGiven {
+		return []Input{d.data(shape...), d.vector(d.widened(d.widened(shape))...)}
+	}
 	shape := d.shape(0)
 	return []Input{d.data(d.narrowed(shape)...), d.vector(shape...)}
 }
@@ -194,7 +197,8 @@ func (d *drawer) selectElements() []Input {
 func (d *drawer) padWithValue() []Input { return append(d.pad(), d.data()) }
 
 func (d *drawer) mirrorPad() []Input {
-	mode, shape := dice.Pick(d.Dice, "REFLECT", "SYMMETRIC"), d.box(d.Below(4))
+	mode := dice.Pick(d.Dice, "REFLECT", "SYMMETRIC")
+	shape := d.givenOr(0, anyRank, func() []int { return d.box(d.Below(4)) })
 	d.setText("mode", mode)
 	widths := make([]int, 2*len(shape))
 	for i := range widths {
@@ -225,13 +229,15 @@ func (d *drawer) splitBySizes() []Input {
 }
 
 func (d *drawer) spaceToBatch() []Input {
-	block, shape := d.box(d.Between(1, 2)), []int{d.Between(1, 2)}
+	block := d.box(d.Between(1, 2))
+	shape := d.givenOr(1+len(block), anyRank, func() []int {
+		return slices.Concat([]int{d.Between(1, 2)}, d.box(len(block)), d.list(d.Below(2), d.size))
+	})
 	var widths []int
-	for _, cells := range block {
-		size, before := d.side(), d.Below(2)
-		shape, widths = append(shape, size), append(widths, before, (cells-(size+before)%cells)%cells)
+	for axis, cells := range block {
+		size, before := shape[1+axis], d.Below(2)
+		widths = append(widths, before, (cells-(size+before)%cells)%cells)
 	}
-	shape = append(shape, d.list(d.Below(2), d.size)...)
 	return []Input{d.data(shape...), d.vector(block...), indexInput(d.index, []int{len(block), 2}, widths)}
 }
 
@@ -270,7 +276,7 @@ func scattering(mayRepeat bool) func(*drawer) []Input {
 		if d.OneIn(4) {
 			d.setText("bad_indices_policy", "IGNORE", "ERROR")
 		}
-		x := d.solid()
+		x := d.data(d.givenOr(1, anyRank, func() []int { return d.box(d.side()) })...)
 		indices, selected := d.tuples(x.shape, mayRepeat)
 		return []Input{x, indices, d.data(selected...)}
 	}

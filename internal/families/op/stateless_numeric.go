@@ -20,8 +20,26 @@ func (d *drawer) cast() []Input {
 }
 
 func (d *drawer) two() []Input {
+	if shape, isGiven := d.takeGiven(0, anyRank); isGiven {
+		inputs := []Input{d.data(shape...), d.data(d.narrowed(d.widened(shape))...)}
+		return lists.Map(d.Permutation(2), func(at int) Input { return inputs[at] })
+	}
 	shape := d.shape(0)
 	return []Input{d.data(d.narrowed(shape)...), d.data(d.narrowed(shape)...)}
+}
+
+// widened returns a shape to which this one broadcasts.
+func (d *drawer) widened(shape []int) []int {
+	if !d.OneIn(3) {
+		return shape
+	}
+	shape = slices.Concat(d.list(d.Below(2), d.side), shape)
+	for axis, size := range shape {
+		if size == 1 {
+			shape[axis] = d.side()
+		}
+	}
+	return shape
 }
 
 func (d *drawer) equal() []Input {
@@ -102,6 +120,9 @@ func (d *drawer) segmentSum() []Input {
 
 // factors draws batches of matrices that can be multiplied.
 func (d *drawer) factors(transposeA, transposeB string, batchA, batchB []int) []Input {
+	if shape, isGiven := d.takeGiven(2, anyRank); isGiven {
+		return d.factorsWith(shape, transposeA, transposeB)
+	}
 	inner := d.size()
 	a, b := []int{d.size(), inner}, []int{inner, d.size()}
 	if d.flag(transposeA) {
@@ -111,6 +132,21 @@ func (d *drawer) factors(transposeA, transposeB string, batchA, batchB []int) []
 		slices.Reverse(b)
 	}
 	return []Input{d.data(slices.Concat(batchA, a)...), d.data(slices.Concat(batchB, b)...)}
+}
+
+// factorsWith is factors where either has a given shape.
+func (d *drawer) factorsWith(shape []int, transposeA, transposeB string) []Input {
+	batch, matrix := shape[:len(shape)-2], shape[len(shape)-2:]
+	transposed, given := []bool{d.flag(transposeA), d.flag(transposeB)}, dice.Pick(d.Dice, 0, 0, 1)
+	innerAxis := func(operand int) int {
+		if transposed[operand] {
+			return operand
+		}
+		return 1 - operand
+	}
+	other := lists.With([]int{d.side(), d.side()}, innerAxis(1-given), matrix[innerAxis(given)])
+	inputs := []Input{d.data(shape...), d.data(slices.Concat(d.narrowed(batch), other)...)}
+	return []Input{inputs[given], inputs[1-given]}
 }
 
 func (d *drawer) matMul() []Input {
@@ -166,10 +202,14 @@ func (d *drawer) invertPermutation() []Input {
 
 // parts draws shapes that can be concatenated, and the axis along which.
 func (d *drawer) parts() (shapes [][]int, written int) {
+	isGiven := d.given != nil
 	shape := d.shape(1)
 	axis, written := d.axis(len(shape))
 	for range d.Between(2, 3) {
 		shapes = append(shapes, lists.With(shape, axis, d.size()))
+	}
+	if isGiven {
+		shapes[d.Below(len(shapes))] = shape
 	}
 	return shapes, written
 }

@@ -7,7 +7,6 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/tfconform/conform/internal/families/internal/dice"
-	"github.com/tfconform/conform/internal/families/internal/literal"
 	"github.com/tfconform/conform/internal/families/steering"
 	"github.com/tfconform/conform/spec"
 )
@@ -60,8 +59,8 @@ func Effectful(settings steering.Settings) *rapid.Generator[Program] {
 	return rapid.Custom(func(t *rapid.T) Program {
 		d := lang.newDrawer(t)
 		p := d.program([]Type{intScalar, boolScalar})
-		first := Step{Label: d.newLabel(), Op: assignOp, Args: []Operand{p.Params[0].operand()}}
-		last := Step{Label: d.newLabel(), Op: readOp, Outs: d.newValues(intScalar)}
+		first := Step{Label: d.newLabel(), Op: assignOp, Args: []Operand{intVariable, p.Params[0].operand()}}
+		last := Step{Label: d.newLabel(), Op: readOp, Args: []Operand{intVariable}, Outs: d.newValues(intScalar)}
 		p.Steps, p.Results = slices.Concat([]Step{first}, p.Steps, []Step{last}), append(p.Results, last.Outs[0].operand())
 		return p
 	})
@@ -121,7 +120,7 @@ func (d *drawer) rerunLoops(p *Program) {
 		}
 		double := s
 		double.Label, double.Outs, double.Args = d.newLabel(), d.newValues(valueTypes(s.Outs)...), slices.Clone(s.Args)
-		double.Args[0] = Operand{Literal: spec.Scalar(dice.Pick[int32](d.Dice, 0, 0, 1, 2))}
+		double.Args[0] = Constant(spec.Scalar(dice.Pick[int32](d.Dice, 0, 0, 1, 2)))
 		p.Steps = append(p.Steps, double)
 		for i, exit := range s.Outs {
 			p.Steps = append(p.Steps, Step{
@@ -146,11 +145,6 @@ func (d *drawer) probe(p *Program) {
 		}
 	}
 }
-
-var (
-	boolScalar = newType(spec.Bool)
-	intScalar  = newType(spec.Int32)
-)
 
 // A language is the part of a table of ops and forms that a subject takes.
 type language struct {
@@ -307,6 +301,18 @@ func (d *drawer) addStep(s Step, params []Value) {
 // hasEffects reports whether s is or holds an Assert.
 func (s *Step) hasEffects() bool { return s.holds("Assert") }
 
+// usesVariable reports whether s or a step inside it reads or changes a variable.
+func (s *Step) usesVariable() bool {
+	for _, b := range s.Blocks {
+		for i := range b.Steps {
+			if b.Steps[i].usesVariable() {
+				return true
+			}
+		}
+	}
+	return len(s.Blocks) == 0 && len(s.Args) > 0 && s.Args[0].Type.DType == spec.Resource
+}
+
 // holds reports whether s or a step inside it has one of these ops.
 func (s *Step) holds(ops ...string) bool {
 	for _, b := range s.Blocks {
@@ -349,17 +355,6 @@ func (d *drawer) markRead(v Value) {
 	d.unread = slices.DeleteFunc(d.unread, func(other Value) bool { return other.Label == v.Label })
 }
 
-func (v Value) operand() Operand {
-	if v.Type.Rank == 0 {
-		return Operand{v.Label, ones(v.Type)}
-	}
-	return Operand{v.Label, sharedOnes(v.Type)}
-}
-
-func ones(t Type) spec.Tensor { return filled(t, func() float64 { return 1 }) }
-
-var sharedOnes = remembered(ones)
-
 func (d *drawer) operand(t Type) Operand {
 	if d.algebraic && d.OneIn(2) {
 		return d.neutral(t)
@@ -369,12 +364,15 @@ func (d *drawer) operand(t Type) Operand {
 			return o
 		}
 	}
-	return Operand{Literal: d.literal(t)}
+	if t.IsContainer() {
+		return Operand{Type: t}
+	}
+	return Operand{Type: t, literal: d.literal(t)}
 }
 
 // anyOperand returns a tensor of numbers or bools.
 func (d *drawer) anyOperand() Operand {
-	return d.anyOperandThat(func(t Type) bool { return t != listType })
+	return d.anyOperandThat(func(t Type) bool { return !t.IsContainer() })
 }
 
 // passedOperand is anyOperand for what goes into or out of a block, as a list may.
@@ -384,7 +382,7 @@ func (d *drawer) anyOperandThat(fits func(Type) bool) Operand {
 	if o, ok := d.find(fits); ok {
 		return o
 	}
-	return Operand{Literal: d.literal(d.anyType())}
+	return Constant(d.literal(d.anyType()))
 }
 
 func (d *drawer) anyType() Type { return d.typeOf(dice.Pick(d.Dice, d.dtypes...)) }
@@ -415,11 +413,4 @@ func (d *drawer) literal(t Type) spec.Tensor {
 		}
 		return float64(d.Between(-6, 9))
 	})
-}
-
-func filled(t Type, next func() float64) spec.Tensor {
-	if t.DType == spec.Variant {
-		return emptyList
-	}
-	return literal.Filled(t.DType, t.shape(), next)
 }

@@ -81,7 +81,7 @@ func (d *drawer) compound() Step {
 	for range dice.Pick(d.Dice, 1, 1, 1, 2, 2, 2, 3, 0) {
 		// Values of one type can be mixed up without an error.
 		if last := len(s.Args) - 1; last > 0 && d.OneIn(3) {
-			s.Args = append(s.Args, d.operand(s.Args[last].Type()))
+			s.Args = append(s.Args, d.operand(s.Args[last].Type))
 		} else {
 			s.Args = append(s.Args, d.passedOperand())
 		}
@@ -120,8 +120,8 @@ func (d *drawer) predicate() Operand {
 	isPredicate := func(v Value) bool { return v.Type == boolScalar }
 	at := slices.IndexFunc(d.ops, func(row opRow) bool { return row.op == "Less" })
 	if at >= 0 && !slices.ContainsFunc(d.values, isPredicate) {
-		if x, ok := d.find(func(t Type) bool { return t.Rank == 0 && slices.Contains(d.ops[at].dtypes, t.DType) }); ok {
-			d.addStep(Step{Op: "Less", Args: []Operand{x, {Literal: d.literal(x.Type())}}, Outs: d.newValues(boolScalar)}, nil)
+		if x, ok := d.find(func(t Type) bool { return t.Rank() == 0 && slices.Contains(d.ops[at].dtypes, t.DType) }); ok {
+			d.addStep(Step{Op: "Less", Args: []Operand{x, Constant(d.literal(x.Type))}, Outs: d.newValues(boolScalar)}, nil)
 		}
 	}
 	return d.operand(boolScalar)
@@ -130,7 +130,7 @@ func (d *drawer) predicate() Operand {
 // oddPredicate returns any tensor that the subject takes as a predicate.
 func (d *drawer) oddPredicate() Operand {
 	o := d.anyOperand()
-	t := o.Type()
+	t := o.Type
 	// One element is where "not empty" and "true" are most easily confused.
 	if d.OneIn(2) {
 		t = newType(spec.Bool, 1)
@@ -141,7 +141,7 @@ func (d *drawer) oddPredicate() Operand {
 	if !d.Takes(spec.NonScalarPredicate) {
 		t = newType(t.DType)
 	}
-	if t != o.Type() {
+	if t != o.Type {
 		return d.operand(t)
 	}
 	return o
@@ -202,7 +202,9 @@ func (d *drawer) operands(types []Type) []Operand {
 	return lists.Map(types, d.operand)
 }
 
-func operandTypes(operands []Operand) []Type { return lists.Map(operands, Operand.Type) }
+func operandTypes(operands []Operand) []Type {
+	return lists.Map(operands, func(o Operand) Type { return o.Type })
+}
 
 func valueTypes(values []Value) []Type {
 	return lists.Map(values, func(v Value) Type { return v.Type })

@@ -49,49 +49,49 @@ var algebra = slices.Concat(
 // neutral returns a constant that invites a simplification.
 func (d *drawer) neutral(t Type) Operand {
 	value := dice.Pick(d.Dice, 0.0, 0, 1, 1, -1, 2)
-	return Operand{Literal: filled(t, func() float64 { return value })}
+	return Constant(filled(t, func() float64 { return value }))
 }
 
 func selection(d *drawer, s *Step, x Type) ([]Type, bool) {
-	condition := newType(spec.Bool, x.shape()[d.Below(x.Rank+1):]...)
+	condition := newType(spec.Bool, x.shape()[d.Below(x.Rank()+1):]...)
 	s.Args = []Operand{d.operand(condition), s.Args[0], d.operand(x)}
 	return gives(x)
 }
 
 func transposition(d *drawer, s *Step, x Type) ([]Type, bool) {
-	order := []int{0, 1}[:x.Rank]
-	if x.Rank == 2 && !d.OneIn(4) {
-		order, x.Dims = []int{1, 0}, [2]int{x.Dims[1], x.Dims[0]}
+	order := []int{0, 1}[:x.Rank()]
+	if x.Rank() == 2 && !d.OneIn(4) {
+		order, x.dims[0], x.dims[1] = []int{1, 0}, x.dims[1], x.dims[0]
 	}
 	s.Args = append(s.Args, intLiteral(order...))
 	return gives(x)
 }
 
 func reversal(d *drawer, s *Step, x Type) ([]Type, bool) {
-	if x.Rank == 0 {
+	if x.Rank() == 0 {
 		return nil, false
 	}
-	s.Args = append(s.Args, intLiteral(d.Below(x.Rank)-x.Rank*d.Below(2)))
+	s.Args = append(s.Args, intLiteral(d.Below(x.Rank())-x.Rank()*d.Below(2)))
 	return gives(x)
 }
 
 func packing(d *drawer, s *Step, x Type) ([]Type, bool) {
-	if x.Rank == 2 {
+	if x.Rank() == 2 {
 		return nil, false
 	}
 	for range d.Below(3) {
 		s.Args = append(s.Args, d.operand(x))
 	}
-	axis := d.Below(x.Rank + 1)
+	axis := d.Below(x.Rank() + 1)
 	s.Attrs = pb.Attrs{"axis": pb.IntAttr(axis)}
 	return gives(newType(x.DType, slices.Insert(x.shape(), axis, len(s.Args))...))
 }
 
 func unpacking(d *drawer, s *Step, x Type) ([]Type, bool) {
-	if x.Rank == 0 || x.size() == 0 {
+	if x.Rank() == 0 || x.size() == 0 {
 		return nil, false
 	}
-	axis := d.Below(x.Rank)
+	axis := d.Below(x.Rank())
 	s.Attrs = pb.Attrs{"axis": pb.IntAttr(axis)}
-	return slices.Repeat([]Type{newType(x.DType, lists.Without(x.shape(), axis)...)}, x.Dims[axis]), x.Dims[axis] <= 4
+	return slices.Repeat([]Type{newType(x.DType, lists.Without(x.shape(), axis)...)}, int(x.dims[axis])), x.dims[axis] <= 4
 }

@@ -101,7 +101,10 @@ var logic = []opRow{
 	{"StopGradient", 1, bools, unary},
 }
 
-// The ops on the variable. Rendering gives each the handle as its first input.
+// intVariable is the handle of the one variable that effectful programs have.
+var intVariable = Operand{Type: variableOf(intScalar)}
+
+// The commonest ops on a variable.
 const (
 	assignOp = "AssignVariableOp"
 	updateOp = "AssignAddVariableOp"
@@ -118,16 +121,16 @@ var effectful = []opRow{
 
 func (d *drawer) primitive(row opRow) (Step, bool) {
 	first, ok := d.find(func(t Type) bool {
-		return slices.Contains(row.dtypes, t.DType) && (t != anyLength || slices.Contains(forAnyLength, row.op))
+		return slices.Contains(row.dtypes, t.DType) && (t.isFixed() || slices.Contains(forAnyLength, row.op))
 	})
 	if !ok && row.op == listLength.op {
 		return Step{}, false
 	} else if !ok {
-		first = Operand{Literal: d.literal(d.typeOf(dice.Pick(d.Dice, row.dtypes...)))}
+		first = Constant(d.literal(d.typeOf(dice.Pick(d.Dice, row.dtypes...))))
 	}
 	s := &d.current
 	*s = Step{Op: row.op, Args: append(make([]Operand, 0, 2), first)}
-	outs, fits := row.rule(d, s, first.Type())
+	outs, fits := row.rule(d, s, first.Type)
 	s.Outs = d.newValues(outs...)
 	return *s, fits
 }
@@ -135,15 +138,18 @@ func (d *drawer) primitive(row opRow) (Step, bool) {
 func gives(types ...Type) ([]Type, bool) { return types, true }
 
 func intLiteral(values ...int) Operand {
-	return Operand{Literal: spec.Vector(lists.Map(values, func(v int) int32 { return int32(v) })...)}
+	return Constant(spec.Vector(lists.Map(values, func(v int) int32 { return int32(v) })...))
 }
 
 func unary(_ *drawer, _ *Step, x Type) ([]Type, bool) { return gives(x) }
 
-func consuming(*drawer, *Step, Type) ([]Type, bool) { return gives() }
+func consuming(_ *drawer, s *Step, _ Type) ([]Type, bool) {
+	s.Args = []Operand{intVariable, s.Args[0]}
+	return gives()
+}
 
 func producing(_ *drawer, s *Step, x Type) ([]Type, bool) {
-	s.Args = nil
+	s.Args = []Operand{intVariable}
 	return gives(x)
 }
 
@@ -156,8 +162,8 @@ func binary(d *drawer, s *Step, x Type) ([]Type, bool) {
 	switch {
 	case d.OneIn(8):
 		s.Args = append(s.Args, s.Args[0])
-	case x.Rank > 0 && d.OneIn(3):
-		s.Args = append(s.Args, d.operand(newType(x.DType, x.shape()[d.Between(1, x.Rank):]...)))
+	case x.Rank() > 0 && d.OneIn(3):
+		s.Args = append(s.Args, d.operand(newType(x.DType, x.shape()[d.Between(1, x.Rank()):]...)))
 	default:
 		s.Args = append(s.Args, d.operand(x))
 	}
@@ -179,12 +185,12 @@ func division(d *drawer, s *Step, x Type) ([]Type, bool) {
 	if slices.Contains(integers, x.DType) && d.OneIn(4) {
 		return binary(d, s, x)
 	}
-	s.Args = append(s.Args, Operand{Literal: filled(x, func() float64 { return dice.Pick(d.Dice, 2.0, -2, 3, -3) })})
+	s.Args = append(s.Args, Constant(filled(x, func() float64 { return dice.Pick(d.Dice, 2.0, -2, 3, -3) })))
 	return gives(x)
 }
 
 func halving(d *drawer, s *Step, x Type) ([]Type, bool) {
-	s.Args = append(s.Args, Operand{Literal: filled(x, func() float64 { return dice.Pick(d.Dice, 2.0, -2, 0.5, -1) })})
+	s.Args = append(s.Args, Constant(filled(x, func() float64 { return dice.Pick(d.Dice, 2.0, -2, 0.5, -1) })))
 	return gives(x)
 }
 
@@ -214,7 +220,7 @@ func reduction(d *drawer, s *Step, x Type) ([]Type, bool) {
 			shape = append(shape, size)
 			continue
 		}
-		if axes = append(axes, axis-x.Rank*d.Below(2)); keepDims {
+		if axes = append(axes, axis-x.Rank()*d.Below(2)); keepDims {
 			shape = append(shape, 1)
 		}
 	}
@@ -225,7 +231,7 @@ func reduction(d *drawer, s *Step, x Type) ([]Type, bool) {
 	return gives(newType(x.DType, shape...))
 }
 
-func shapeOf(_ *drawer, _ *Step, x Type) ([]Type, bool) { return gives(newType(spec.Int32, x.Rank)) }
+func shapeOf(_ *drawer, _ *Step, x Type) ([]Type, bool) { return gives(newType(spec.Int32, x.Rank())) }
 
 func reshaping(d *drawer, s *Step, x Type) ([]Type, bool) {
 	shape := dice.Pick(d.Dice, []int{x.size()}, []int{1, x.size()}, []int{x.size(), 1})
@@ -243,28 +249,28 @@ func reshaping(d *drawer, s *Step, x Type) ([]Type, bool) {
 func filling(d *drawer, s *Step, x Type) ([]Type, bool) {
 	out := d.typeOf(x.DType)
 	s.Args = []Operand{intLiteral(out.shape()...), s.Args[0]}
-	return []Type{out}, x.Rank == 0
+	return []Type{out}, x.Rank() == 0
 }
 
 const mostElements = 16
 
 func tiling(d *drawer, s *Step, x Type) ([]Type, bool) {
-	multiples := make([]int, x.Rank)
+	multiples := make([]int, x.Rank())
 	for axis := range multiples {
 		multiples[axis] = dice.Pick(d.Dice, 1, 2, 2, 0)
-		x.Dims[axis] *= multiples[axis]
+		x.dims[axis] *= int16(multiples[axis])
 	}
 	s.Args = append(s.Args, intLiteral(multiples...))
 	return []Type{x}, x.size() <= mostElements
 }
 
 func concatenation(d *drawer, s *Step, x Type) ([]Type, bool) {
-	if x.Rank == 0 {
+	if x.Rank() == 0 {
 		return nil, false
 	}
-	axis := d.Below(x.Rank)
-	s.Args = append(s.Args, d.operand(x), Operand{Literal: spec.Scalar(int32(axis - x.Rank*d.Below(2)))})
-	x.Dims[axis] *= 2
+	axis := d.Below(x.Rank())
+	s.Args = append(s.Args, d.operand(x), Constant(spec.Scalar(int32(axis-x.Rank()*d.Below(2)))))
+	x.dims[axis] *= 2
 	return []Type{x}, x.size() <= mostElements
 }
 
@@ -275,17 +281,17 @@ func counting(d *drawer, s *Step, x Type) ([]Type, bool) {
 		limit -= delta / max(delta, -delta) // so that the last step is cut short
 	}
 	s.Args = lists.Map([]int{start, limit, delta}, func(v int) Operand {
-		return Operand{Literal: filled(newType(x.DType), func() float64 { return float64(v) })}
+		return Constant(filled(newType(x.DType), func() float64 { return float64(v) }))
 	})
 	return gives(newType(x.DType, count))
 }
 
 func matrixProduct(d *drawer, s *Step, x Type) ([]Type, bool) {
-	if x.Rank != 2 {
+	if x.Rank() != 2 {
 		return nil, false
 	}
 	transposeA, transposeB := d.OneIn(4), d.OneIn(4)
-	rows, inner := x.Dims[0], x.Dims[1]
+	rows, inner := int(x.dims[0]), int(x.dims[1])
 	if transposeA {
 		rows, inner = inner, rows
 	}
@@ -301,7 +307,7 @@ func matrixProduct(d *drawer, s *Step, x Type) ([]Type, bool) {
 
 // assertion mostly holds, so that the rest of the program is still checked.
 func assertion(d *drawer, s *Step, _ Type) ([]Type, bool) {
-	s.Args = []Operand{{Literal: spec.Scalar(true)}, d.anyOperand()}
+	s.Args = []Operand{Constant(spec.Scalar(true)), d.anyOperand()}
 	if d.OneIn(2) {
 		s.Args[0] = d.operand(boolScalar)
 	}

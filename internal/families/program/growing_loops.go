@@ -7,18 +7,13 @@ import (
 	"slices"
 
 	"github.com/tfconform/conform/internal/families/internal/dice"
-	"github.com/tfconform/conform/internal/families/internal/lists"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )
 
 var (
-	floatScalar = newType(spec.Float32)
-	listType    = newType(spec.Variant)
-	// anyLength stands for a vector of any length. No other rule gives a length of five.
-	anyLength = newType(spec.Float32, 5)
-	// emptyList is the one literal of listType.
-	emptyList = spec.Opaque(spec.Variant, []float32(nil))
+	listType  = listOf(floatScalar)
+	anyLength = newType(spec.Float32, varies)
 
 	listDTypes = []spec.DType{spec.Variant}
 	anyListOps = []string{"EmptyTensorList", "TensorListStack"}
@@ -44,22 +39,20 @@ func (d *drawer) accumulator() (Operand, bool) {
 	case d.OneIn(3):
 		return d.operand(anyLength), d.Takes("ConcatV2", spec.ShapeChangingLoop)
 	case d.OneIn(2) && d.Takes(anyListOps...) && d.Takes("TensorListReserve"):
-		size := Operand{Literal: spec.Scalar(dice.Pick[int32](d.Dice, 0, 0, 1, 3))}
-		return d.add("TensorListReserve", floatElements, listType, intLiteral(), size), true
+		size := Constant(spec.Scalar(dice.Pick[int32](d.Dice, 0, 0, 1, 3)))
+		return d.add("TensorListReserve", listType.elementAttrs(), listType, intLiteral(), size), true
 	default:
 		return d.operand(listType), d.Takes(anyListOps...)
 	}
 	return Operand{}, false
 }
 
-var floatElements = pb.Attrs{"element_dtype": pb.TypeAttr(spec.Float32)}
-
 // grown returns a loop variable's next value. counter is the loop's.
 func (d *drawer) grown(variable, counter Value) Operand {
 	switch {
 	case variable.Type == anyLength && d.Takes("ConcatV2", spec.ShapeChangingLoop):
 		tail := d.operand(newType(spec.Float32, d.Between(1, 2)))
-		return d.add("ConcatV2", nil, anyLength, variable.operand(), tail, Operand{Literal: spec.Scalar(int32(0))})
+		return d.add("ConcatV2", nil, anyLength, variable.operand(), tail, Constant(spec.Scalar(int32(0))))
 	case variable.Type == listType && d.OneIn(2) && d.Takes("TensorListSetItem"):
 		resizes := pb.Attrs{"resize_if_index_out_of_bounds": pb.BoolAttr(true)}
 		return d.add("TensorListSetItem", resizes, listType, variable.operand(), counter.operand(), d.operand(floatScalar))
@@ -77,24 +70,4 @@ func (d *drawer) stackLists() {
 			d.addStep(Step{Op: "TensorListStack", Args: []Operand{v.operand(), intLiteral()}, Outs: d.newValues(anyLength)}, nil)
 		}
 	}
-}
-
-// list renders the literal of listType.
-func (r *renderer) list() tensor {
-	shape, unbounded := r.constant(spec.Vector[int32]()), r.constant(spec.Scalar(int32(-1)))
-	return r.add("EmptyTensorList", floatElements, []tensor{shape, unbounded}, spec.Variant)[0]
-}
-
-// loopShapes returns the output_shapes of a While, if it needs them: without, its
-// results are taken to have the shapes of its arguments.
-func loopShapes(s *Step) *pb.AttrValue {
-	if !slices.Contains(valueTypes(s.Outs), anyLength) {
-		return nil
-	}
-	return pb.ListAttr(&pb.AttrValue_ListValue{Shape: lists.Map(s.Outs, func(v Value) *pb.TensorShapeProto {
-		if v.Type == anyLength {
-			return pb.NewShape(-1)
-		}
-		return pb.NewShape(v.Type.shape()...)
-	})})
 }

@@ -56,7 +56,7 @@ func WithFeeds(g *pb.GraphDef) spec.Run {
 			return int(min(dim.GetSize(), mostElements+1))
 		})
 		if dtype := n.GetAttr()["dtype"].GetType(); n.GetOp() == "Placeholder" && slices.Contains(every, dtype) && len(shape) <= 2 && literal.Size(shape) <= mostElements {
-			run.Feeds[n.GetName()+":0"] = Value{Type: newType(dtype, shape...)}.operand().Literal
+			run.Feeds[n.GetName()+":0"] = ones(newType(dtype, shape...))
 		}
 	}
 	return run
@@ -66,9 +66,8 @@ func smallValues(d dice.Dice, like spec.Tensor) spec.Tensor {
 	if !slices.Contains(every, like.DType()) || len(like.Shape()) > 2 {
 		return like
 	}
-	t := newType(like.DType(), like.Shape()...)
-	return filled(t, func() float64 {
-		if t.DType == spec.Bool {
+	return literal.Filled(like.DType(), like.Shape(), func() float64 {
+		if like.DType() == spec.Bool {
 			return float64(d.Below(2))
 		}
 		return float64(d.Between(-1, 4))

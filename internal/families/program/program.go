@@ -2,6 +2,7 @@ package program
 
 import (
 	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
 )
 
@@ -30,39 +31,26 @@ type Value struct {
 	Type  Type
 }
 
-// An Operand stands for the value with its label. Failing that it stands for the
-// nearest earlier value of the literal's type, and failing that, or if it has no
-// label, for the literal.
+// An Operand stands for the value with its label. Failing that it stands for its own
+// literal if it has one, else for the nearest earlier value of its type, else for ones.
 type Operand struct {
 	Label   Label
-	Literal spec.Tensor
+	Type    Type
+	literal spec.Tensor
 }
 
-// A Type is a dtype with a shape of rank 2 at most.
-type Type struct {
-	DType spec.DType
-	Rank  int
-	Dims  [2]int
-}
+// Constant returns the operand that always stands for a value.
+func Constant(value spec.Tensor) Operand { return Operand{Type: typeOfTensor(value), literal: value} }
 
-func newType(dtype spec.DType, shape ...int) Type {
-	t := Type{DType: dtype, Rank: len(shape)}
-	copy(t.Dims[:], shape)
-	return t
-}
+func (v Value) operand() Operand { return Operand{Label: v.Label, Type: v.Type} }
 
-func (t Type) shape() []int { return t.Dims[:t.Rank:t.Rank] }
-
-func (t Type) size() int {
-	size := 1
-	for _, dim := range t.shape() {
-		size *= dim
+// Literal returns what o stands for if a Scope does not resolve it. For a container, see Type.Maker.
+func (o Operand) Literal() spec.Tensor {
+	if o.literal.IsDead() {
+		return ones(o.Type)
 	}
-	return size
+	return o.literal
 }
-
-// Type returns the type of what o stands for.
-func (o Operand) Type() Type { return newType(o.Literal.DType(), o.Literal.Shape()...) }
 
 // The ops of steps that hold blocks. Any other op is a primitive one.
 const (
@@ -74,7 +62,7 @@ const (
 	// values. Variable 0 is an int32 counter that the loop itself counts down: the
 	// body returns the others. The loop goes on while the counter is positive and
 	// the condition's result, if it has one, is true. So every loop ends, and one
-	// without any variable makes no trip.
+	// without any variable makes no trip. But see Step.OwnsHeader.
 	While = "While"
 	// Call takes the arguments of its one block.
 	Call = "Call"
@@ -93,6 +81,9 @@ type Step struct {
 	Outs   []Value
 	Blocks []Block
 	Form   Form
+	// OwnsHeader says that a While has no counter but what its blocks make: the condition's one
+	// result is the whole predicate, and the body returns every variable. It need not end.
+	OwnsHeader bool
 	// Generic renders the blocks as functions with a type attr.
 	Generic bool
 	// noInline marks those functions _noinline.
@@ -155,6 +146,45 @@ func (s *Step) BlockArgs() int {
 	return 0
 }
 
+// counters returns how many of a While's variables its body does not return.
+func (s *Step) counters() int {
+	if s.OwnsHeader {
+		return 0
+	}
+	return 1
+}
+
+// Attr returns an attr of a primitive step, which may follow from its types or be a default.
+func (s *Step) Attr(name string) (value *pb.AttrValue) {
+	if value = s.Attrs[name]; value != nil {
+		return value
+	}
+	signature := ops.Lookup(s.Op)
+	find := func(args []*pb.OpDef_ArgDef, count int, typeAt func(int) Type) {
+		spread(args, count, func(arg *pb.OpDef_ArgDef, first, length int) {
+			switch {
+			case value != nil:
+			case name == arg.TypeAttr:
+				value = sharedType(typeAt(first).DType)
+			case name == arg.NumberAttr:
+				value = sharedCount(length)
+			case name == arg.TypeListAttr:
+				dtypes := make([]spec.DType, length)
+				for i := range dtypes {
+					dtypes[i] = typeAt(first + i).DType
+				}
+				value = sharedTypeList(dtypes)
+			}
+		})
+	}
+	find(signature.Def.InputArg, len(s.Args), func(i int) Type { return s.Args[i].Type })
+	find(signature.Def.OutputArg, len(s.Outs), func(i int) Type { return s.Outs[i].Type })
+	if value == nil {
+		return signature.Value(nil, name)
+	}
+	return value
+}
+
 // A Scope holds what a block has computed so far, as a V for each value.
 type Scope[V any] []binding[V]
 
@@ -184,13 +214,11 @@ func (s Scope[V]) Resolve(o Operand) (v V, ok bool) {
 	if o.Label == 0 {
 		return v, false
 	}
-	want := o.Type()
 	for i := len(s) - 1; i >= 0; i-- {
 		switch bound := &s[i]; {
-		case bound.Type != want:
-		case bound.Label == o.Label:
+		case bound.Label == o.Label && o.Type.admits(bound.Type):
 			return bound.held, true
-		case !ok:
+		case !ok && bound.Type == o.Type && o.literal.IsDead():
 			v, ok = bound.held, true
 		}
 	}

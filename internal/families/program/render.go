@@ -97,14 +97,18 @@ func (r *renderer) block(b *Block, params []tensor) (results, effects []tensor) 
 }
 
 func (r *renderer) visitBlock(b *Block, params []tensor, visit func(Value, string)) (results, effects []tensor) {
-	scope, literals, constants := NewScope[tensor](), make([]spec.Tensor, 0, 8), make([]tensor, 0, 8)
+	scope, literals, constants := NewScope[tensor](), make([]Operand, 0, 8), make([]tensor, 0, 8)
 	resolve := func(o Operand) tensor {
 		if t, ok := scope.Resolve(o); ok {
 			return t
 		}
-		at := slices.IndexFunc(literals, o.Literal.Equal)
+		if !o.Type.IsContainer() {
+			o = Constant(o.Literal())
+		}
+		isAlike := func(other Operand) bool { return other.Type == o.Type && other.literal.Equal(o.literal) }
+		at := slices.IndexFunc(literals, isAlike)
 		if at < 0 {
-			at, literals, constants = len(literals), append(literals, o.Literal), append(constants, r.constant(o.Literal))
+			at, literals, constants = len(literals), append(literals, o), append(constants, r.literal(o))
 		}
 		return constants[at]
 	}
@@ -123,7 +127,7 @@ func (r *renderer) visitBlock(b *Block, params []tensor, visit func(Value, strin
 		}
 		return found
 	}
-	var handle, lastEffect []tensor // of the variable; each is empty until there is one
+	var lastEffect []tensor // on a variable; it is empty until there is one
 	for i, param := range b.Params {
 		scope = scope.With(param, params[i])
 	}
@@ -131,13 +135,7 @@ func (r *renderer) visitBlock(b *Block, params []tensor, visit func(Value, strin
 		s := &b.Steps[i]
 		args := resolveAll(s.Args)
 		var outs []tensor
-		if s.holds(assignOp, updateOp, readOp) {
-			if len(s.Blocks) == 0 {
-				if handle == nil {
-					handle = r.variableHandle()
-				}
-				args = slices.Concat(handle, args)
-			}
+		if s.usesVariable() {
 			outs = r.step(s, args, controls(s.After, lastEffect))
 			if lastEffect = []tensor{outs[0].control()}; s.viaData && len(s.Outs) > 0 {
 				lastEffect[0] = r.one("Identity", outs[0]).control()
@@ -155,10 +153,13 @@ func (r *renderer) visitBlock(b *Block, params []tensor, visit func(Value, strin
 	return resolveAll(b.Results), controls(b.Effects, lastEffect)
 }
 
-// variableHandle names the same variable wherever it is rendered.
-func (r *renderer) variableHandle() []tensor {
-	attrs := pb.Attrs{"shared_name": pb.StringAttr("v"), "dtype": pb.TypeAttr(spec.Int32), "shape": pb.ShapeAttr(pb.NewShape())}
-	return r.add("VarHandleOp", attrs, nil, spec.Resource)
+func (r *renderer) literal(o Operand) tensor {
+	if !o.Type.IsContainer() {
+		return r.constant(o.literal)
+	}
+	maker := o.Type.Maker()
+	results, _ := r.block(&maker, nil)
+	return results[0]
 }
 
 // step returns the outputs of s or, if it has none, its node.
@@ -185,9 +186,6 @@ func (r *renderer) outDTypes(s *Step) []spec.DType {
 }
 
 func (r *renderer) constant(value spec.Tensor) tensor {
-	if value.IsOpaque() {
-		return r.list()
-	}
 	n := &pb.NodeDef{Op: "Const", Attr: r.sharedAttrs([2]namedAttr{{sharedValue(value), "value"}, {r.typeAttr(value.DType()), "dtype"}})}
 	return r.place(n, ops.Lookup(n.Op).Def, nil, []spec.DType{value.DType()})[0]
 }
@@ -211,14 +209,19 @@ func (r *renderer) add(op string, attrs pb.Attrs, inputs []tensor, outs ...spec.
 	return r.place(&pb.NodeDef{Op: op, Attr: r.attrsOf(implied, attrs)}, signature, inputs, outs)
 }
 
-// spread gives each argument its share of count tensors. No op that the tables
-// hold has two lists on one side.
+// spread gives each argument its share of count tensors. The lists on one side of an op are equally long.
 func spread(args []*pb.OpDef_ArgDef, count int, visit func(arg *pb.OpDef_ArgDef, first, length int)) {
-	first := 0
+	isList := func(arg *pb.OpDef_ArgDef) bool { return arg.NumberAttr != "" || arg.TypeListAttr != "" }
+	first, listed := 0, 0
+	for _, arg := range args {
+		if isList(arg) {
+			listed++
+		}
+	}
 	for _, arg := range args {
 		length := 1
-		if arg.NumberAttr != "" || arg.TypeListAttr != "" {
-			length = count - (len(args) - 1)
+		if isList(arg) {
+			length = (count - len(args) + listed) / listed
 		}
 		visit(arg, first, length)
 		first += length
@@ -280,6 +283,14 @@ func (r *renderer) place(n *pb.NodeDef, signature *pb.OpDef, inputs []tensor, ou
 		outputs = append(outputs, tensor{node: n.Name, anchored: anchored})
 	}
 	return outputs
+}
+
+// loopRenderers returns the ways to render a While's condition and its body.
+func (s *Step) loopRenderers() (condition, body blockRenderer) {
+	if s.OwnsHeader {
+		return (*renderer).block, (*renderer).block
+	}
+	return (*renderer).loopCondition, (*renderer).loopBody
 }
 
 // loopCondition renders a While's whole predicate, with the counter's part.

@@ -7,6 +7,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tfconform/conform/internal/families/internal/lists"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
 )
@@ -27,7 +28,8 @@ func (r *renderer) functional(s *Step, args, after []tensor) []tensor {
 	for i := range s.Blocks {
 		render := (*renderer).block
 		if s.Op == While {
-			render = [...]blockRenderer{conditionIn(s.Truth), (*renderer).loopBody}[i]
+			condition, body := s.loopRenderers()
+			render = [...]blockRenderer{castTo(s.Truth, condition), body}[i]
 		}
 		f := r.renderFunction(&s.Blocks[i], generic, render)
 		if s.noInline {
@@ -61,13 +63,32 @@ func (r *renderer) functional(s *Step, args, after []tensor) []tensor {
 	default:
 		attrs = pb.Attrs{"f": pb.FuncAttr(refs[0])}
 	}
+	maps.Copy(attrs, s.Attrs)
 	return r.add(op, attrs, inputs, r.outDTypes(s)...)
 }
 
-// conditionIn is loopCondition with the answer cast to dtype, if that is set.
-func conditionIn(dtype spec.DType) blockRenderer {
+// loopShapes returns the output_shapes of a While, if it needs them: without, its
+// results are taken to have the shapes of its arguments.
+func loopShapes(s *Step) *pb.AttrValue {
+	if !slices.ContainsFunc(s.Outs, func(v Value) bool { return !v.Type.isFixed() }) {
+		return nil
+	}
+	return shapesAttr(valueTypes(s.Outs))
+}
+
+func shapesAttr(types []Type) *pb.AttrValue {
+	return pb.ListAttr(&pb.AttrValue_ListValue{Shape: lists.Map(types, func(t Type) *pb.TensorShapeProto {
+		if t.IsContainer() {
+			return pb.NewShape()
+		}
+		return pb.NewShape(t.shape()...)
+	})})
+}
+
+// castTo casts the answer of a condition to dtype, if that is set.
+func castTo(dtype spec.DType, condition blockRenderer) blockRenderer {
 	return func(r *renderer, b *Block, variables []tensor) (results, effects []tensor) {
-		if results, effects = r.loopCondition(b, variables); dtype != 0 {
+		if results, effects = condition(r, b, variables); dtype != 0 {
 			results = r.add("Cast", nil, results, dtype)
 		}
 		return results, effects
@@ -78,6 +99,7 @@ func conditionIn(dtype spec.DType) blockRenderer {
 // again(v) = loop(body(v)) and stop(v) = v.
 func (r *renderer) recursive(s *Step, args, after []tensor) []tensor {
 	name := "loop" + strconv.Itoa(len(r.library.Function))
+	condition, body := s.loopRenderers()
 	define := func(name string, b *Block, render blockRenderer) *pb.FunctionDef {
 		f := r.renderFunction(b, 0, render)
 		f.Signature.Name, r.library.Function = name, append(r.library.Function, f)
@@ -89,11 +111,11 @@ func (r *renderer) recursive(s *Step, args, after []tensor) []tensor {
 		return r.place(&pb.NodeDef{Op: name}, signature, slices.Concat(inputs...), r.outDTypes(s))
 	}
 	again := define(name+"_again", &s.Blocks[1], func(r *renderer, b *Block, variables []tensor) (_, _ []tensor) {
-		next, effects := r.loopBody(b, variables)
+		next, effects := body(r, b, variables)
 		return callLoop(r, next, effects), nil
 	})
 	define(name, &s.Blocks[0], func(r *renderer, b *Block, variables []tensor) (_, _ []tensor) {
-		holds, effects := r.loopCondition(b, variables)
+		holds, effects := condition(r, b, variables)
 		return r.add(If, pb.Attrs{
 			"then_branch": pb.FuncAttr(&pb.NameAttrList{Name: again.Signature.Name}),
 			"else_branch": pb.FuncAttr(&pb.NameAttrList{Name: stop.Signature.Name}),

@@ -88,7 +88,8 @@ func (l wiredLoop) quirkOf(i int) quirk {
 // isConstant reports whether variable i is a constant Enter and no more.
 func (l wiredLoop) isConstant(i int) bool {
 	body := &l.Blocks[1]
-	return l.Form == wiredWithConstants && i > 0 && body.Results[i-1].Label == body.Params[i].Label && l.quirkOf(i) == noQuirk
+	mayBe := l.Form == wiredWithConstants && i > 0 && l.quirkOf(i) == noQuirk
+	return mayBe && body.Results[i-l.counters()].Label == body.Params[i].Label
 }
 
 func (l wiredLoop) isCarried(i int) bool { return !l.isConstant(i) && l.quirkOf(i) != firstOnly }
@@ -118,7 +119,8 @@ func (r *renderer) wireLoop(s *Step, args, after []tensor) []tensor {
 		variables[i] = r.add("Merge", nil, inputs, arg.dtype, spec.Int32)[0]
 		merges[i] = r.nodes[len(r.nodes)-1]
 	}
-	condition := r.wired(&s.Blocks[0], variables, (*renderer).loopCondition, func() tensor { return variables[0] })
+	renderCondition, _ := s.loopRenderers()
+	condition := r.wired(&s.Blocks[0], variables, renderCondition, func() tensor { return variables[0] })
 	holds := r.one("LoopCond", condition...)
 
 	current, leaving := slices.Clone(variables), make([]tensor, len(args))
@@ -162,9 +164,10 @@ func (r *renderer) wireLoop(s *Step, args, after []tensor) []tensor {
 // body returns the next values of the variables that are carried.
 func (l wiredLoop) body(current []tensor) []tensor {
 	counter := current[0]
+	_, renderBody := l.loopRenderers()
 	l.isolateControlSources(&l.Blocks[1], current)
 	return l.wired(&l.Blocks[1], current, func(r *renderer, b *Block, params []tensor) (results, effects []tensor) {
-		all, effects := r.loopBody(b, params)
+		all, effects := renderBody(r, b, params)
 		for i, result := range all {
 			if l.isCarried(i) {
 				results = append(results, result)

@@ -72,7 +72,7 @@ func (v Seeded) CutRun() (spec.Run, bool) {
 	cuts := map[string]spec.Tensor{}
 	run := v.render(func(value Value, tensor string) {
 		// By label, so that the choice outlasts the deletion of other steps.
-		if random := v.random(int(value.Label)); random.IntN(4) == 0 {
+		if random := v.random(int(value.Label)); random.IntN(4) == 0 && !value.Type.IsContainer() {
 			cuts[tensor] = filled(value.Type, func() float64 { return float64(random.IntN(3)) })
 		}
 	})

@@ -30,7 +30,7 @@ func (p Program) Smaller() iter.Seq[Program] {
 			if !yield(Program{b, lists.Without(p.Feeds, i)}) {
 				return
 			}
-			if ones := param.operand().Literal; !ones.Equal(p.Feeds[i]) && !yield(Program{p.Block, lists.With(p.Feeds, i, ones)}) {
+			if ones := ones(param.Type); !ones.Equal(p.Feeds[i]) && !yield(Program{p.Block, lists.With(p.Feeds, i, ones)}) {
 				return
 			}
 		}
@@ -99,7 +99,7 @@ func (b Block) hoist(i, which int) Block {
 	inner = inner.substitute(renamed)
 	results := inner.Results
 	if s.Op == While {
-		if results = slices.Concat(args[:min(1, len(args))], results); which == 0 {
+		if results = slices.Concat(args[:min(s.counters(), len(args))], results); which == 0 {
 			results = args
 		}
 	}
@@ -142,7 +142,7 @@ func (s Step) eachSmaller(yield func(Step) bool) bool {
 	}{
 		{s.Generic, func(e *Step) { e.Generic = false }},
 		{s.noInline, func(e *Step) { e.noInline = false }},
-		{s.viaData && s.holds(assignOp, updateOp, readOp), func(e *Step) { e.viaData = false }},
+		{s.viaData && s.usesVariable(), func(e *Step) { e.viaData = false }},
 		{s.padded, func(e *Step) { e.padded = false }},
 		{s.Truth != 0, func(e *Step) { e.Truth = 0 }},
 		{s.quirk != noQuirk, func(e *Step) { e.quirk = noQuirk }},
@@ -157,7 +157,7 @@ func (s Step) eachSmaller(yield func(Step) bool) bool {
 	switch s.Op {
 	case If, Case, Call:
 		for _, plain := range s.plainSelectors() {
-			edit(func(e *Step) { e.Args = lists.With(s.Args, 0, Operand{Literal: plain}) })
+			edit(func(e *Step) { e.Args = lists.With(s.Args, 0, Constant(plain)) })
 		}
 		for i := range s.Outs {
 			if len(s.Outs) > 1 || !s.IsWired() {
@@ -171,13 +171,13 @@ func (s Step) eachSmaller(yield func(Step) bool) bool {
 			edit(func(e *Step) { e.Blocks = lists.Without(s.Blocks, i) })
 		}
 	case While:
-		for i := 1; i < len(s.Args); i++ {
+		for i := s.counters(); i < len(s.Args) && len(s.Args) > 1; i++ {
 			edit(func(e *Step) {
-				e.dropResult(i, s.Blocks[1:], i-1)
+				e.dropResult(i, s.Blocks[1:], i-s.counters())
 				e.dropArgument(i)
 			})
 		}
-		if len(s.Blocks[0].Results) > 0 {
+		if len(s.Blocks[0].Results) > 0 && !s.OwnsHeader {
 			edit(func(e *Step) { e.Blocks = lists.With(s.Blocks, 0, Block{Params: s.Blocks[0].Params}) })
 		}
 	case "AddN", "Merge", "IdentityN":
@@ -223,7 +223,7 @@ func (s Step) plainOp() string {
 	if s.Op == "LogicalOr" {
 		return "LogicalAnd"
 	}
-	if len(s.Args) == 0 || s.Args[0].Type().DType == spec.Bool {
+	if len(s.Args) == 0 || s.Args[0].Type.DType == spec.Bool {
 		return ""
 	}
 	return plainOps[s.Op]
@@ -232,13 +232,13 @@ func (s Step) plainOp() string {
 // plainSelectors returns the constants to try in the place of an unusual predicate or index.
 func (s Step) plainSelectors() (plain []spec.Tensor) {
 	switch {
-	case s.Op == If && s.Args[0].Type() != newType(spec.Bool):
+	case s.Op == If && s.Args[0].Type != newType(spec.Bool):
 		return []spec.Tensor{spec.Scalar(true), spec.Scalar(false)}
 	case s.Op == Case:
 		for i := range s.Blocks {
 			plain = append(plain, spec.Scalar(int32(i)))
 		}
-		if s.Args[0].Label == 0 && slices.ContainsFunc(plain, s.Args[0].Literal.Equal) {
+		if s.Args[0].Label == 0 && slices.ContainsFunc(plain, s.Args[0].Literal().Equal) {
 			return nil
 		}
 	}

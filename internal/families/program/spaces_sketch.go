@@ -35,17 +35,15 @@ func (s *sketch) newValues(types []Type) []Value {
 	return lists.Map(types, func(t Type) Value { return Value{Label: s.newLabel(), Type: t} })
 }
 
-func constantOperand(value spec.Tensor) Operand { return Operand{Literal: value} }
-
-func intOperand(value int) Operand { return constantOperand(spec.Scalar(int32(value))) }
+func intOperand(value int) Operand { return Constant(spec.Scalar(int32(value))) }
 
 // given returns a value as a feed or as a constant.
 func (s *sketch) given(value spec.Tensor, isFed bool) Operand {
-	constant := constantOperand(value)
+	constant := Constant(value)
 	if !isFed {
 		return constant
 	}
-	param := Value{Label: s.newLabel(), Type: constant.Type()}
+	param := Value{Label: s.newLabel(), Type: constant.Type}
 	s.Params = append(s.Params, param)
 	s.feeds = append(s.feeds, value)
 	return param.operand()
@@ -61,7 +59,7 @@ func (s *sketch) add(step Step, outs ...Type) []Operand {
 
 // plus appends a sum of scalars.
 func (s *sketch) plus(x, y Operand) Operand {
-	return s.add(Step{Op: "AddV2", Args: []Operand{x, y}}, x.Type())[0]
+	return s.add(Step{Op: "AddV2", Args: []Operand{x, y}}, x.Type)[0]
 }
 
 // compare appends a comparison of scalars.

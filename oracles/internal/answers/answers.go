@@ -19,7 +19,7 @@ func ProgramCase(p program.Program, sure model.Failure) (*corpus.Case, bool) {
 	}
 	c := &corpus.Case{Run: p.Run(), Exact: true}
 	if answer.Failure == model.None {
-		c.Want = append([]spec.Tensor{}, answer.Values...)
+		c.Want, c.Bounds = append([]spec.Tensor{}, answer.Values...), answer.Bounds
 	} else {
 		c.Error = answer.Code
 	}
@@ -69,7 +69,7 @@ func GraphCaseIf(run spec.Run, isDecided func(*model.Trace) bool) (*corpus.Case,
 			return nil, false
 		}
 	}
-	return &corpus.Case{Run: run, Want: trace.Values, Exact: true}, true
+	return &corpus.Case{Run: run, Want: trace.Values, Bounds: trace.Bounds, Exact: true}, true
 }
 
 // Evaluate returns the values of a run, if the model is sure of them.

@@ -3,79 +3,16 @@
 package model
 
 import (
-	"math"
 	"slices"
 
 	"github.com/tfconform/conform/internal/core/arith"
-	"github.com/tfconform/conform/internal/core/optable"
+	"github.com/tfconform/conform/internal/core/terms"
+	"github.com/tfconform/conform/oracles/internal/opmodel"
+	"github.com/tfconform/conform/oracles/internal/rounding"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
 )
-
-// Within these bounds no op rounds or overflows, even in float32 and whatever the
-// order of its sums: a product of two such numbers has at most 24 bits.
-const (
-	largest       = 1 << 12
-	largestFactor = 1 << 6 // in a MatMul, whose products are not seen
-	finest        = 1.0 / 16
-)
-
-// isExact reports whether every right implementation gives exactly out.
-func isExact(op string, in []spec.Tensor, out spec.Tensor) bool {
-	if op == "MatMul" && (!within(in[0], largestFactor, false) || !within(in[1], largestFactor, false)) || out.Size() > longest {
-		return false
-	}
-	if !slices.ContainsFunc(in, HasNonFinite) {
-		return within(out, largest, false)
-	}
-	if op == "RealDiv" && !isPlainDivisor(in[1]) || op == "Cast" && (out.DType() == spec.Int32 || out.DType() == spec.Int64) {
-		return false
-	}
-	return optable.Of(op).Has(optable.SureOfNonFinite) && within(out, largest, true)
-}
-
-// isPlainDivisor rules out zeros, whose sign would decide that of an infinity.
-func isPlainDivisor(t spec.Tensor) bool {
-	return !anyElement(t, func(x float64) bool { return x == 0 || !isFinite(x) })
-}
-
-func isFinite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
-
-// HasNonFinite reports whether t holds a NaN or an infinity.
-func HasNonFinite(t spec.Tensor) bool {
-	return (t.DType() == spec.Float32 || t.DType() == spec.Float64) && anyElement(t, func(x float64) bool { return !isFinite(x) })
-}
-
-func within(t spec.Tensor, bound float64, orNonFinite bool) bool {
-	return !anyElement(t, func(x float64) bool {
-		if !isFinite(x) {
-			return !orNonFinite
-		}
-		return math.Abs(x) > bound || x/finest != math.Trunc(x/finest)
-	})
-}
-
-func anyElement(t spec.Tensor, holds func(float64) bool) bool {
-	switch t.DType() {
-	case spec.Float32:
-		return anyOf[float32](t, holds)
-	case spec.Float64:
-		return anyOf[float64](t, holds)
-	case spec.Int32:
-		return anyOf[int32](t, holds)
-	case spec.Int64:
-		return anyOf[int64](t, holds)
-	}
-	return false
-}
-
-func anyOf[T spec.Number](t spec.Tensor, holds func(float64) bool) bool {
-	if t.IsScalar() {
-		return holds(float64(spec.Item[T](t)))
-	}
-	return slices.ContainsFunc(spec.Values[T](t), func(v T) bool { return holds(float64(v)) })
-}
 
 // attrs is a node's attrs together with its op's defaults.
 type attrs struct {
@@ -85,8 +22,14 @@ type attrs struct {
 
 func (a attrs) Attr(name string) *pb.AttrValue { return a.signature.Value(a.written, name) }
 
-// compute runs an op that has no part in control flow.
-func compute(op string, a arith.Attrs, in []spec.Tensor) (out []spec.Tensor, exact bool, err error) {
+// A calculator runs the ops that have no part in control flow, for one run.
+type calculator struct {
+	errors     rounding.Tracker
+	containers opmodel.State
+}
+
+// compute also reports whether every right implementation has that outcome, but for the tracked errors.
+func (c *calculator) compute(op string, a arith.Attrs, in []spec.Tensor) (out []spec.Tensor, isDecided bool, err error) {
 	switch op {
 	case "NoOp", "Identity", "IdentityN", "StopGradient", "PreventGradient", "Snapshot", "PlaceholderWithDefault", "LoopCond":
 		return in, true, nil
@@ -104,23 +47,30 @@ func compute(op string, a arith.Attrs, in []spec.Tensor) (out []spec.Tensor, exa
 		}
 		return nil, true, nil
 	}
-	if rule := listRules[op]; rule != nil {
-		if value, isKnown := rule(a, in); isKnown {
-			return []spec.Tensor{value}, true, nil
-		}
-		return nil, false, spec.Unsupportedf("the model knows only short lists of float32 scalars")
+	if opmodel.IsOfContainer(op) {
+		return c.onContainer(op, a, in)
 	}
-	kernel, err := arith.New(op, a)
+	if slices.ContainsFunc(in, spec.Tensor.IsOpaque) {
+		return nil, false, spec.Unsupportedf("the model does no arithmetic on containers")
+	}
+	if out, err = opmodel.Compute(op, a, in); opmodel.IsOpen(err) {
+		return nil, false, spec.Unsupportedf("the result of %s is left open", op)
+	} else if err != nil {
+		return nil, true, err
+	}
+	return out, c.errors.Follow(terms.Call{Op: op, Attrs: a, In: in, Out: out}), nil
+}
+
+// onContainer leaves invalid calls to execution.containers, since a program may simplify them away.
+func (c *calculator) onContainer(op string, a arith.Attrs, in []spec.Tensor) ([]spec.Tensor, bool, error) {
+	if !c.errors.Store(in, opmodel.Accumulates(op)) {
+		return nil, false, spec.Unsupportedf("the operands of %s are too large for the model", op)
+	}
+	out, err := c.containers.Run(op, a, in)
 	if err != nil {
-		return nil, true, err
+		return nil, false, spec.Unsupportedf("the model answers only valid calls of %s", op)
 	}
-	if out, err = kernel.ApplyAll(in); err != nil {
-		if slices.ContainsFunc(in, spec.Tensor.IsOpaque) {
-			return nil, false, spec.Unsupportedf("the model does no arithmetic on lists")
-		}
-		return nil, true, err
-	}
-	return out, !slices.ContainsFunc(out, func(value spec.Tensor) bool { return !isExact(op, in, value) }), nil
+	return out, c.errors.Load(out), nil
 }
 
 // branchOf returns the way that a Case or a _SwitchN takes.

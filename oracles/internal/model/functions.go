@@ -9,7 +9,6 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tfconform/conform/internal/core/arith"
-	"github.com/tfconform/conform/internal/families/op"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
@@ -24,14 +23,6 @@ func (r *runner) apply(n *node, args []spec.Tensor) (out []spec.Tensor, err erro
 	switch n.op {
 	case "Enter", "Exit", "NextIteration", "Identity", "IdentityN":
 		return args, nil
-	case "VarHandleOp":
-		name := string(n.Attr("shared_name").GetS())
-		if name == op.Anonymous {
-			name += strconv.Itoa(r.Firings)
-		}
-		return []spec.Tensor{spec.Opaque(spec.Resource, string(n.Attr("container").GetS())+"/"+name)}, nil
-	case "ReadVariableOp", "AssignVariableOp", "AssignAddVariableOp":
-		return r.onVariable(n, args[0].Elements().(string), args[1:])
 	case "If", "StatelessIf":
 		holds, err := r.truth(args[0])
 		if err != nil {
@@ -57,42 +48,17 @@ func (r *runner) apply(n *node, args []spec.Tensor) (out []spec.Tensor, err erro
 	if ops.Lookup(n.op) == nil {
 		return r.callFor(n, &pb.NameAttrList{Name: n.op, Attr: n.written}, args)
 	}
-	out, exact, err := compute(n.op, n, args)
+	if slices.ContainsFunc(args, func(t spec.Tensor) bool { return t.DType() == spec.Resource }) {
+		r.effects++
+	}
+	out, isDecided, err := r.calculator.compute(n.op, n, args)
 	if err != nil {
 		return nil, spec.AtNode(n.name, err)
 	}
-	if r.Inexact = r.Inexact || !exact; n.op == "Const" {
+	if r.Inexact = r.Inexact || !isDecided; n.op == "Const" {
 		n.constant = out
 	}
 	return out, nil
-}
-
-func (r *runner) onVariable(n *node, name string, args []spec.Tensor) (out []spec.Tensor, err error) {
-	r.effects++
-	value, isSet := r.variables[name]
-	switch {
-	case isSet && value.DType() != n.Attr("dtype").GetType():
-		return nil, illFormed(n.name, "the variable has another dtype")
-	case isSet && n.op == "AssignVariableOp" && n.Attr("validate_shape").GetB() && !slices.Equal(value.Shape(), args[0].Shape()):
-		return nil, illFormed(n.name, "the variable has another shape")
-	case n.op == "AssignVariableOp":
-		out = args
-	case !isSet:
-		return nil, spec.Errorf(spec.FailedPrecondition, "the variable has no value")
-	case n.op == "ReadVariableOp":
-		return []spec.Tensor{value}, nil
-	default:
-		var exact bool
-		if out, exact, err = compute("AddN", attrs{ops.Lookup("AddN"), pb.Attrs{"T": n.Attr("dtype")}}, append(args, value)); err != nil {
-			return nil, err
-		}
-		r.Inexact = r.Inexact || !exact
-	}
-	if r.variables == nil {
-		r.variables = map[string]spec.Tensor{}
-	}
-	r.variables[name] = out[0]
-	return nil, nil
 }
 
 func (r *runner) loop(n *node, variables []spec.Tensor) ([]spec.Tensor, error) {
@@ -121,6 +87,7 @@ func (r *runner) loop(n *node, variables []spec.Tensor) ([]spec.Tensor, error) {
 
 func (r *runner) truth(predicate spec.Tensor) (bool, error) {
 	r.Met.NonScalarPredicate = r.Met.NonScalarPredicate || !predicate.IsScalar()
+	r.Inexact = r.Inexact || !r.calculator.errors.IsClearOfZero(predicate)
 	return arith.Truth(predicate)
 }
 

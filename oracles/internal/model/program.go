@@ -6,8 +6,6 @@ import (
 	"github.com/tfconform/conform/internal/core/arith"
 	"github.com/tfconform/conform/internal/families/program"
 	"github.com/tfconform/conform/spec"
-	"github.com/tfconform/conform/spec/ops"
-	"github.com/tfconform/conform/spec/pb"
 )
 
 // A Failure says how surely an op that fails must fail the run. An op whose
@@ -30,6 +28,7 @@ const (
 // An Evaluation is what a program must give.
 type Evaluation struct {
 	Values  []spec.Tensor // unless the failure is certain
+	Bounds  []spec.Bound  // nil, or one for each value
 	Failure Failure
 	Code    spec.Code
 	// Avoidable says that arithmetic failed whose result is not fetched as it is. An
@@ -37,13 +36,17 @@ type Evaluation struct {
 	Avoidable bool
 }
 
-// mostSteps keeps cases cheap: a loop's counter can be any computed value.
-const mostSteps = 2000
+// A loop's counter can be any computed value, so steps are limited to keep cases cheap. A loop
+// with its own header gets more, since its trips were chosen.
+const (
+	mostSteps         = 2000
+	mostStepsOfHeader = 60_000
+)
 
-// Evaluate runs a program that has no dead values. It returns false if a number
-// may round or overflow, or if the program runs long.
+// Evaluate runs a program that has no dead values and no variables. It returns false if an op
+// has no one right result, or if the program runs long.
 func Evaluate(p program.Program) (Evaluation, bool) {
-	e := &evaluator{arena: arenas.Get().(*arena)}
+	e := &evaluator{arena: arenas.Get().(*arena), mostSteps: mostSteps}
 	defer e.release()
 	params := e.values.Take(len(p.Feeds))
 	for i, feed := range p.Feeds {
@@ -55,6 +58,7 @@ func Evaluate(p program.Program) (Evaluation, bool) {
 	for _, v := range out.results {
 		result.Values = append(result.Values, v.tensor)
 	}
+	result.Bounds = e.errors.Bounds(result.Values)
 	return result, !e.undecided
 }
 
@@ -82,7 +86,8 @@ func raise(values []value, failure Failure) []value {
 
 type evaluator struct {
 	*arena
-	steps            int
+	calculator
+	steps, mostSteps int
 	undecided        bool
 	arithmeticFailed bool
 	code             spec.Code
@@ -102,7 +107,7 @@ func (e *evaluator) block(b *program.Block, params []value) (out blockOutcome) {
 		for i, o := range operands {
 			var ok bool
 			if values[i], ok = scope.Resolve(o); !ok {
-				values[i].tensor = o.Literal
+				values[i].tensor = e.literal(o)
 			}
 		}
 		return values
@@ -132,11 +137,22 @@ func (e *evaluator) block(b *program.Block, params []value) (out blockOutcome) {
 	return out
 }
 
+func (e *evaluator) literal(o program.Operand) spec.Tensor {
+	if !o.Type.IsContainer() {
+		return o.Literal()
+	}
+	maker := o.Type.Maker()
+	return e.block(&maker, nil).results[0].tensor
+}
+
+func (e *evaluator) spend(steps int) {
+	e.steps += steps
+	e.undecided = e.undecided || e.steps > e.mostSteps
+}
+
 // step returns the outputs, and the failure that a control edge from s carries.
 func (e *evaluator) step(s *program.Step, args []value, after Failure) (outs []value, done Failure) {
-	if e.steps++; e.steps > mostSteps {
-		e.undecided = true
-	}
+	e.spend(1)
 	outs = e.values.Take(len(s.Outs))
 	switch {
 	case e.undecided:
@@ -164,6 +180,7 @@ func (e *evaluator) step(s *program.Step, args []value, after Failure) (outs []v
 		copy(outs, run.block(&s.Blocks[0], args))
 	default:
 		if decisive = max(after, args[0].failure); decisive < Certain {
+			e.undecided = e.undecided || !e.errors.IsClearOfZero(args[0].tensor)
 			copy(outs, run.block(&s.Blocks[chosenBlock(s, args[0].tensor)], args[1:]))
 		}
 	}
@@ -188,8 +205,8 @@ func (e *evaluator) primitive(s *program.Step, args, outs []value) bool {
 	for i, arg := range args {
 		in[i] = arg.tensor
 	}
-	results, exact, err := compute(s.Op, stepAttrs{s}, in)
-	if e.undecided = e.undecided || !exact; err != nil {
+	results, isDecided, err := e.compute(s.Op, s, in)
+	if e.undecided = e.undecided || !isDecided; err != nil {
 		e.code, e.arithmeticFailed = spec.CodeOf(err), e.arithmeticFailed || len(outs) > 0
 		for i := range outs {
 			outs[i].failed = true
@@ -198,27 +215,11 @@ func (e *evaluator) primitive(s *program.Step, args, outs []value) bool {
 	}
 	for i := range outs {
 		outs[i].tensor = results[i]
+		// The graph's shape attrs go by the types.
+		e.undecided = e.undecided || !s.Outs[i].Type.Describes(results[i])
+		e.spend(results[i].Size() / elementsPerFiring)
 	}
 	return true
-}
-
-// stepAttrs answers for the type attrs from the step's own types.
-type stepAttrs struct{ *program.Step }
-
-func (s stepAttrs) Attr(name string) *pb.AttrValue {
-	signature := ops.Lookup(s.Op)
-	for i, arg := range signature.Def.InputArg {
-		if arg.TypeAttr == name {
-			return pb.TypeAttr(s.Args[i].Literal.DType())
-		}
-	}
-	switch first := signature.Def.OutputArg[0]; name {
-	case first.TypeAttr:
-		return pb.TypeAttr(s.Outs[0].Type.DType)
-	case first.NumberAttr:
-		return pb.IntAttr(len(s.Outs))
-	}
-	return signature.Value(s.Attrs, name)
 }
 
 // A blockRunner runs the blocks of one step.
@@ -245,13 +246,18 @@ func (r *blockRunner) block(b *program.Block, params []value, leading ...value) 
 
 // loop updates the variables, and returns the failure that its conditions carry.
 func (r *blockRunner) loop(s *program.Step, variables []value) (decisive Failure) {
+	if s.OwnsHeader {
+		r.mostSteps = mostStepsOfHeader
+	}
 	for len(variables) > 0 {
-		counter := variables[0]
-		remaining := spec.Item[int32](counter.tensor)
-		conditions := r.block(&s.Blocks[0], variables, value{tensor: spec.Scalar(remaining > 0), failure: counter.failure})
-		if r.steps++; r.steps > mostSteps {
-			r.undecided = true
+		var isPositive, next []value // of the counter that the loop counts down
+		if counter := variables[0]; !s.OwnsHeader {
+			remaining := spec.Item[int32](counter.tensor)
+			isPositive = []value{{tensor: spec.Scalar(remaining > 0), failure: counter.failure}}
+			next = []value{{tensor: spec.Scalar(remaining - 1), failure: counter.failure}}
 		}
+		conditions := r.block(&s.Blocks[0], variables, isPositive...)
+		r.spend(1)
 		if decisive = max(decisive, worst(conditions)); decisive == Certain || r.undecided {
 			return Certain
 		}
@@ -260,7 +266,7 @@ func (r *blockRunner) loop(s *program.Step, variables []value) (decisive Failure
 				return decisive
 			}
 		}
-		copy(variables, r.block(&s.Blocks[1], variables, value{tensor: spec.Scalar(remaining - 1), failure: counter.failure}))
+		copy(variables, r.block(&s.Blocks[1], variables, next...))
 	}
 	return None
 }

@@ -17,7 +17,8 @@ var ErrTooLong = errors.New("the run did not end")
 // A Trace is what one run showed.
 type Trace struct {
 	Values     []spec.Tensor
-	Mismatched []string // the graph's own nodes that had a live and a dead input in one iteration
+	Bounds     []spec.Bound // nil, or one for each value
+	Mismatched []string     // the graph's own nodes that had a live and a dead input in one iteration
 	Firings    int
 	// Starved counts the times that a node got some of its inputs but never fired.
 	Starved int
@@ -30,7 +31,7 @@ type Trace struct {
 	// Stalled says that a loop got some of its Enters but not all. What follows
 	// then depends on how many iterations may run at once.
 	Stalled bool
-	// Inexact says that a number may have rounded or overflowed.
+	// Inexact says that an op had no one right result: a number overflowed, or rounding may have swayed a decision.
 	Inexact bool
 	// DeadResult says that a function returned a dead tensor where no one outcome is right.
 	DeadResult bool
@@ -40,8 +41,8 @@ type Trace struct {
 
 	Met Met
 
-	variables map[string]spec.Tensor
-	effects   int // how many ops on variables have run
+	calculator calculator
+	effects    int // how many ops on variables have run
 }
 
 // Met is what a run came across that its graph does not show.
@@ -139,7 +140,7 @@ func (g *Graph) Run(feeds map[string]spec.Tensor, fetches, targets []string, opt
 	trace, memory := &Trace{}, arenas.Get().(*arena)
 	defer memory.release()
 	values, err := (&runner{Graph: g, Trace: trace, arena: memory, Options: opts}).run(feeds, fetches, targets)
-	trace.Values = values
+	trace.Values, trace.Bounds = values, trace.calculator.errors.Bounds(values)
 	return trace, err
 }
 

@@ -2,6 +2,7 @@
 package dice
 
 import (
+	"math/rand/v2"
 	"slices"
 
 	"pgregory.net/rapid"
@@ -10,13 +11,27 @@ import (
 )
 
 // Dice make uniform choices.
-type Dice struct{ t *rapid.T }
+type Dice struct {
+	t      *rapid.T
+	random *rand.Rand // if set, it is read in the place of t
+}
 
 // New returns dice that read t.
-func New(t *rapid.T) Dice { return Dice{t} }
+func New(t *rapid.T) Dice { return Dice{t: t} }
+
+// Seeded returns dice that always make the same choices.
+func Seeded(seed uint64) Dice { return Dice{random: rand.New(rand.NewPCG(seed, 0))} }
+
+// Fork returns dice that take only their seed from d. They are many times as fast, which large tensors need.
+func (d Dice) Fork() Dice { return Seeded(uint64(d.Below(1 << 30))) }
 
 // Below returns a number in [0, n).
-func (d Dice) Below(n int) int { return uniform.Below(d.t, n) }
+func (d Dice) Below(n int) int {
+	if d.random != nil {
+		return d.random.IntN(n)
+	}
+	return uniform.Below(d.t, n)
+}
 
 // Between returns a number in [low, high].
 func (d Dice) Between(low, high int) int { return low + d.Below(high-low+1) }

@@ -1,6 +1,5 @@
-package opmodel
-
-// How far the floats of a right implementation may be from the model's.
+// Package rounding says how far the floats of a right implementation may be from the model's.
+package rounding
 
 import (
 	"math"
@@ -8,21 +7,20 @@ import (
 
 	"github.com/tfconform/conform/internal/core/optable"
 	"github.com/tfconform/conform/internal/core/terms"
-	"github.com/tfconform/conform/internal/families/op"
 	"github.com/tfconform/conform/spec"
 )
 
 // quotientEpsilons covers a product with a reciprocal, which optimizers put in the place of a division.
 const quotientEpsilons = 2
 
-// boundOf returns the bound of one of a call's results, or nil if every bit of that is fixed.
-func boundOf(c op.Call, results []spec.Tensor, port int) spec.Bound {
-	out := results[port]
+// Of returns the bound of one result of a call on exact operands, or nil if every bit of that is fixed.
+func Of(c terms.Call, port int) spec.Bound {
+	out := c.Out[port]
 	if len(out.Floats()) == 0 {
 		return nil
 	}
 	bound := out.RoundingBound(0) // which lets a subnormal be flushed
-	for i, rounding := range roundingOf(c, results, port) {
+	for i, rounding := range roundingOf(c, port) {
 		bound[i] += rounding
 	}
 	if slices.Max(bound) == 0 {
@@ -31,16 +29,9 @@ func boundOf(c op.Call, results []spec.Tensor, port int) spec.Bound {
 	return bound
 }
 
-func roundingOf(c op.Call, results []spec.Tensor, port int) spec.Bound {
-	out, rounding := results[port], optable.Of(c.Op).Rounding
-	if rounding == optable.Exact {
-		return nil
-	}
-	sum := terms.Call{Op: c.Op, Attrs: c, Out: results}
-	for _, in := range c.Inputs {
-		sum.In = append(sum.In, in.Tensor())
-	}
-	switch rounding {
+func roundingOf(sum terms.Call, port int) spec.Bound {
+	out := sum.Out[port]
+	switch optable.Of(sum.Op).Rounding {
 	case optable.Quotient, optable.Regrouped:
 		return out.RoundingBound(quotientEpsilons)
 	case optable.Function, optable.Exponential:
