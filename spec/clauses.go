@@ -34,7 +34,7 @@ var graphClauses = []Clause{
 	{"execution.8", Observed,
 		"A well-formed node that no fetch or target needs has no bearing on a run, even if it lacks a feed or never ends."},
 	{"execution.9", Observed,
-		"Constructs and ops compose: each means the same in any form, inside any other, after any producer, and whether its operands are constant or fed."},
+		"Constructs and ops compose: each means the same in any form, inside any other, after any producer, under any loop header, and whether its operands are constant or fed."},
 
 	{"ops.1", Observed,
 		"A stateless op gives its documented result, and INVALID_ARGUMENT for operands that do not fit. " +

@@ -53,35 +53,43 @@ type nest []level
 // Nests is every nest of up to three conditionals, loops and calls, each in every form.
 func Nests() space.Space[Program] {
 	const deepest = 3
-	var innermost, outer []level
+	var levels []level
 	for _, c := range constructs {
-		innermost = append(innermost, level{construct: c})
+		levels = append(levels, level{construct: c})
 	}
-	outer = slices.Clone(innermost)
 	for _, c := range loopConstructs {
-		outer = append(outer, level{construct: c, inCondition: true})
+		levels = append(levels, level{construct: c, inCondition: true})
 	}
-	size := 0
-	for range deepest {
-		size = len(innermost) + len(outer)*size
-	}
-	nestAt := func(index int) (n nest) {
-		for index >= len(innermost) {
-			digits := space.Digits(index - len(innermost))
-			n = append(n, space.Next(&digits, outer))
-			index = int(digits)
+	var nests []nest
+	var surround func(inner nest)
+	surround = func(inner nest) {
+		for _, l := range levels {
+			if len(inner) < deepest && l.canHold(inner) {
+				n := slices.Concat(nest{l}, inner)
+				nests = append(nests, n)
+				surround(n)
+			}
 		}
-		return append(n, innermost[index])
 	}
+	surround(nil)
 	return space.Space[Program]{
 		Of:    "nests",
-		Size:  size,
-		Axes:  outer,
-		Needs: func(index int) []string { return nestAt(index).needs() },
+		Size:  len(nests),
+		Axes:  levels,
+		Needs: func(index int) []string { return nests[index].needs() },
 		Member: func(index int, _ steering.Settings) *rapid.Generator[Program] {
-			return rapid.Custom(func(t *rapid.T) Program { return nestAt(index).draw(dice.New(t)) })
+			return rapid.Custom(func(t *rapid.T) Program { return slices.Clone(nests[index]).draw(dice.New(t)) })
 		},
 	}
+}
+
+// canHold rules out what would be rendered as another member: a stateless form around a stateful op is stateful.
+func (l level) canHold(inner nest) bool {
+	if len(inner) == 0 {
+		return !l.inCondition
+	}
+	isStateful := func(l level) bool { return l.form == statefulForm || l.form == recursiveForm }
+	return l.form != statelessForm || !slices.ContainsFunc(inner, isStateful)
 }
 
 func (n nest) needs() (needs []string) {

@@ -3,8 +3,6 @@ package program
 // The members of spaces are written out step by step, where other programs are drawn.
 
 import (
-	"slices"
-
 	"github.com/tfconform/conform/internal/families/internal/lists"
 	"github.com/tfconform/conform/spec"
 )
@@ -77,11 +75,7 @@ func (s *sketch) inner(args []Operand, fill blockWriter) Block {
 
 // loop appends a While, and returns the last values of its variables.
 func (s *sketch) loop(form Form, variables []Operand, condition, body blockWriter) []Operand {
-	const mostTrips = 8
-	args := slices.Concat([]Operand{intOperand(mostTrips)}, variables)
-	var blocks []Block
-	for _, fill := range []blockWriter{condition, body} {
-		blocks = append(blocks, s.inner(args, func(s *sketch, params []Operand) []Operand { return fill(s, params[1:]) }))
-	}
-	return s.add(Step{Op: While, Form: form, Args: args, Blocks: blocks}, operandTypes(args)...)[1:]
+	blocks := []Block{s.inner(variables, condition), s.inner(variables, body)}
+	step := Step{Op: While, Form: form, OwnsHeader: true, Args: variables, Blocks: blocks}
+	return s.add(step, operandTypes(variables)...)
 }

@@ -32,7 +32,8 @@ func TestACertificateStatesItsShareOfEachSpace(t *testing.T) {
 	properties, _ := profile.Select()
 	for _, p := range properties {
 		all := runner.Tally{Cases: 1000, Counts: runner.Counts{Passed: 1000}}
-		r.Properties = append(r.Properties, &runner.Result{ID: p.ID, Verdict: runner.Pass, Tally: all, Corpus: &runner.Tally{}})
+		result := &runner.Result{ID: p.ID, Verdict: runner.Pass, Tally: all, Corpus: &runner.Tally{}}
+		r.Properties = append(r.Properties, result)
 	}
 	nests := oracles.Lookup("execution.every-nest")
 	search := runner.NewSearch(nests, oracles.NewSubject(impl.Reference{}, 0), runner.Options{}, nil)
@@ -41,7 +42,7 @@ func TestACertificateStatesItsShareOfEachSpace(t *testing.T) {
 	if r.Certify(); r.Certificate() == nil {
 		t.Fatalf("got %+v", r.Certification)
 	}
-	const want = "- execution.every-nest: checked 60 of 5,334 nests (1.1%); 5,274 not tried\n"
+	const want = "- execution.every-nest: checked 60 of 4,169 nests (1.4%); 4,109 not tried\n"
 	if text := string(r.Certificate().Markdown()); !strings.Contains(text, want) {
 		t.Errorf("%q is missing from:\n%s", want, text)
 	}

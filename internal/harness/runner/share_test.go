@@ -106,7 +106,8 @@ func TestTheMembersOfAnotherEditionOrVersionDoNotCount(t *testing.T) {
 		if got := JointShare(old).Extent(); got.Checked != 0 {
 			t.Errorf("another %s, merged: %+v", name, got)
 		}
-		if got := searchSpace(t, everyNest, impl.Reference{}, Options{Seed: 1}, old, 3).Space.Extent(); got.Checked != 3 {
+		resumed := searchSpace(t, everyNest, impl.Reference{}, Options{Seed: 1}, old, 3)
+		if got := resumed.Space.Extent(); got.Checked != 3 {
 			t.Errorf("another %s, resumed: %+v", name, got)
 		}
 	}
@@ -116,13 +117,17 @@ type openDraft struct{ property.Draft }
 
 func (openDraft) Case() (*corpus.Case, bool) { return nil, false }
 
-// firstNests is everyNest on four members, of which the first few have no single answer.
-func firstNests(undecided int) *property.Property {
+// fourNests is everyNest on three nests of If and one of Case. The first few have no single answer.
+func fourNests(undecided int) *property.Property {
 	p, space := *everyNest, *everyNest.Space()
-	space.Size = 4
+	nestsOf := func(op string) []int {
+		return everyNest.Space().Declared(generators.Settings{Subject: spec.Description{Ops: []string{op}}})
+	}
+	members := append(nestsOf("StatelessIf"), nestsOf("StatelessCase")[0])
+	space.Size = len(members)
 	space.Declared = func(generators.Settings) []int { return []int{0, 1, 2, 3} }
 	space.Member = func(index int, settings generators.Settings) *rapid.Generator[property.Draft] {
-		drafts := everyNest.Space().Member(index, settings)
+		drafts := everyNest.Space().Member(members[index], settings)
 		if index >= undecided {
 			return drafts
 		}
@@ -138,7 +143,7 @@ func (declining) Execute(context.Context, spec.Run) ([]spec.Tensor, error) {
 	return nil, spec.Unsupportedf("not today")
 }
 
-// boolless lacks a dtype, which shows only once a member is drawn. The first three nests are conditionals.
+// boolless lacks a dtype, which shows only once a member is drawn.
 type boolless struct{ impl.Reference }
 
 func (boolless) Describe() spec.Description {
@@ -152,10 +157,10 @@ func TestOnlyAMemberWhoseAnswerWasComparedIsChecked(t *testing.T) {
 		want           Extent
 		passed         int
 	}{
-		"all":        {firstNests(0), impl.Reference{}, Extent{All: true, Checked: 4}, 20},
-		"undecided":  {firstNests(1), impl.Reference{}, Extent{Checked: 3, Undecided: 1}, 20},
-		"undeclared": {firstNests(0), boolless{}, Extent{Checked: 1, Undeclared: 3}, 20},
-		"refused":    {firstNests(0), declining{}, Extent{Unanswered: 4}, 0},
+		"all":        {fourNests(0), impl.Reference{}, Extent{All: true, Checked: 4}, 20},
+		"undecided":  {fourNests(1), impl.Reference{}, Extent{Checked: 3, Undecided: 1}, 20},
+		"undeclared": {fourNests(0), boolless{}, Extent{Checked: 1, Undeclared: 3}, 20},
+		"refused":    {fourNests(0), declining{}, Extent{Unanswered: 4}, 0},
 	} {
 		r := searchSpace(t, test.p, test.implementation, Options{Seed: 1}, nil, 20)
 		test.want.Of, test.want.Size = "nests", 4
