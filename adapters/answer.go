@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
 	"github.com/tfconform/conform/spec/protocol"
 )
 
@@ -82,6 +83,8 @@ func (s server) answer(ctx context.Context, request *protocol.Request) (*protoco
 			response.Result = &protocol.Response_Outputs{Outputs: outputs}
 			return err
 		})
+	case *protocol.Request_Rerun:
+		return s.rerun(ctx, call.Rerun)
 	case *protocol.Request_Lower:
 		return response, using(s, spec.Lowering, func(l spec.Lowerer) error {
 			lowered, err := l.Lower(ctx, call.Lower.GetGraph(), spec.LowerOptions{MarkedOnly: call.Lower.GetMarkedOnly()})
@@ -107,20 +110,32 @@ func using[Component any](s server, needs spec.Capability, use func(Component) e
 }
 
 func execute(ctx context.Context, executor spec.Executor, call *protocol.Execute) (*protocol.Outputs, error) {
-	run := spec.Run{Graph: call.GetGraph(), Feeds: map[string]spec.Tensor{}, Fetches: call.GetFetches(), Targets: call.GetTargets()}
-	for name, feed := range call.GetFeeds() {
-		var err error
-		if run.Feeds[name], err = decodeTensor(feed); err != nil {
-			return nil, fmt.Errorf("%w (the feed for %q)", err, name)
-		}
+	feeds, err := decodeFeeds(call.GetFeeds())
+	if err != nil {
+		return nil, err
 	}
+	run := spec.Run{Graph: call.GetGraph(), Feeds: feeds, Fetches: call.GetFetches(), Targets: call.GetTargets()}
 	tensors, err := executor.Execute(ctx, run)
 	if err != nil {
 		return nil, err
 	}
+	return encodeOutputs(tensors), nil
+}
+
+func decodeFeeds(encoded map[string]*pb.TensorProto) (_ map[string]spec.Tensor, err error) {
+	feeds := map[string]spec.Tensor{}
+	for name, feed := range encoded {
+		if feeds[name], err = decodeTensor(feed); err != nil {
+			return nil, fmt.Errorf("%w (the feed for %q)", err, name)
+		}
+	}
+	return feeds, nil
+}
+
+func encodeOutputs(tensors []spec.Tensor) *protocol.Outputs {
 	outputs := &protocol.Outputs{}
 	for _, t := range tensors {
 		outputs.Values = append(outputs.Values, &protocol.Outputs_Output{Tensor: t.Proto(), Dead: t.IsDead()})
 	}
-	return outputs, nil
+	return outputs
 }

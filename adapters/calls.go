@@ -45,12 +45,9 @@ func (h *Host) Instantiate(ctx context.Context, library *pb.FunctionDefLibrary, 
 
 // Execute implements spec.Executor. The adapter gets each feed's name with its port.
 func (h *Host) Execute(ctx context.Context, run spec.Run) ([]spec.Tensor, error) {
-	feeds := make(map[string]*pb.TensorProto, len(run.Feeds))
-	for name, t := range run.FeedsWithPorts() {
-		if t.IsDead() {
-			return nil, spec.Unsupportedf("feeding a dead tensor to %q", name)
-		}
-		feeds[name] = t.Proto()
+	feeds, err := encodeFeeds(run)
+	if err != nil {
+		return nil, err
 	}
 	request := &protocol.Request{Call: &protocol.Request_Execute{Execute: &protocol.Execute{
 		Graph: run.Graph, Feeds: feeds, Fetches: run.Fetches, Targets: run.Targets,
@@ -58,6 +55,17 @@ func (h *Host) Execute(ctx context.Context, run spec.Run) ([]spec.Tensor, error)
 	return call(ctx, h, spec.Execution, request, func(r *protocol.Response_Outputs) ([]spec.Tensor, error) {
 		return decodeOutputs(r.Outputs.GetValues(), run.Fetches)
 	})
+}
+
+func encodeFeeds(run spec.Run) (map[string]*pb.TensorProto, error) {
+	feeds := make(map[string]*pb.TensorProto, len(run.Feeds))
+	for name, t := range run.FeedsWithPorts() {
+		if t.IsDead() {
+			return nil, spec.Unsupportedf("feeding a dead tensor to %q", name)
+		}
+		feeds[name] = t.Proto()
+	}
+	return feeds, nil
 }
 
 func decodeOutputs(outputs []*protocol.Outputs_Output, fetches []string) ([]spec.Tensor, error) {

@@ -32,6 +32,10 @@ type Case struct {
 	Mismatching []string          // nodes that deadness analysis must flag
 	Witnesses   map[string]string // for such a node, feeds under which it mismatches
 
+	// Prior holds the runs that one prepared form of the graph takes before the case's own.
+	// Each has feeds, fetches, targets and an answer, and no graph.
+	Prior []*Case
+
 	// Messages holds what any other property checks, such as two functions.
 	Messages []proto.Message
 
@@ -113,6 +117,7 @@ type caseFile struct {
 	Property    string            `json:"property,omitempty"`
 	Cause       string            `json:"cause,omitempty"`
 	Tier        string            `json:"tier,omitempty"`
+	Prior       []priorFile       `json:"prior_runs,omitempty"`
 	Feeds       map[string]Tensor `json:"feeds,omitzero"`
 	Fetches     []string          `json:"fetches,omitzero"`
 	Targets     []string          `json:"targets,omitempty"`

@@ -160,7 +160,7 @@ func (f folder) read() (*Case, error) {
 		Mismatching: file.Mismatching, Witnesses: file.Witnesses,
 		Tier: file.Tier, FailsOn: file.FailsOn, UnknownKeys: unknown,
 	}
-	if err := c.setRun(file); err != nil {
+	if err := errors.Join(c.setRun(file), c.setPrior(file.Prior)); err != nil {
 		return nil, f.blame(caseName, err)
 	}
 	if err := c.checkElements(); err != nil && !f.isBuiltIn() {

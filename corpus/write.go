@@ -46,7 +46,7 @@ func (c *Case) Files() (map[string][]byte, error) {
 }
 
 var (
-	tensorLines = regexp.MustCompile(`(?s)\{\n   "dtype":.*?\n  \}`)
+	tensorLines = regexp.MustCompile(`(?s)\{\n   "dtype":.*?\n  \}|\{\n     "dtype":.*?\n    \}`)
 	lineBreak   = regexp.MustCompile(`\n *`)
 )
 
@@ -54,7 +54,7 @@ func (c *Case) describe() *caseFile {
 	file := &caseFile{
 		Format: format, About: c.About, Property: c.Property, Cause: c.Cause, Tier: c.Tier,
 		Targets: c.Targets, Want: Tensors(c.Want), Exact: c.Exact,
-		Mismatching: c.Mismatching, Witnesses: c.Witnesses, FailsOn: c.FailsOn,
+		Mismatching: c.Mismatching, Witnesses: c.Witnesses, FailsOn: c.FailsOn, Prior: c.describePrior(),
 	}
 	for i, bound := range c.Bounds {
 		file.Want[i].bound = bound
@@ -97,6 +97,9 @@ func (c *Case) Fingerprint() string {
 		add(c.Feeds[name].Proto())
 	}
 	fmt.Fprintf(hash, "%q%q", c.Fetches, c.Targets)
+	for _, prior := range c.Prior {
+		fmt.Fprint(hash, prior.Fingerprint())
+	}
 	return fmt.Sprintf("%010x", hash.Sum64()>>24)
 }
 

@@ -53,6 +53,11 @@ func (Reference) Execute(ctx context.Context, run spec.Run) ([]spec.Tensor, erro
 	return executor.Execute(ctx, run)
 }
 
+// Rerun implements spec.Rerunner.
+func (Reference) Rerun(ctx context.Context, g *pb.GraphDef, steps []spec.Step) ([]spec.StepResult, error) {
+	return executor.Rerun(ctx, g, steps)
+}
+
 // Lower implements spec.Lowerer.
 func (Reference) Lower(ctx context.Context, g *pb.GraphDef, opts spec.LowerOptions) (*pb.GraphDef, error) {
 	return lowering.Lower(ctx, g, opts)

@@ -61,8 +61,9 @@ func Lookup(id string) *property.Property {
 	return nil
 }
 
-// These two replay the saved cases that name no property.
+// These replay the saved cases that name no property.
 var (
 	matchesModel = Lookup("execution.matches-model")
+	reruns       = Lookup("execution.reruns")
 	conservative = Lookup("deadness.conservative")
 )

@@ -23,6 +23,9 @@ func CanReplay(c *corpus.Case) error {
 			return fmt.Errorf("%s: %w", earlier.Name, err)
 		}
 	}
+	if len(c.Prior) > 0 {
+		return canReplayRuns(c)
+	}
 	if c.Property == "" || c.Property == matchesModel.ID {
 		if c.Graph == nil {
 			return errors.New(`a case without a graph needs a "property"`)
@@ -39,6 +42,18 @@ func CanReplay(c *corpus.Case) error {
 		return fmt.Errorf("the case lacks what property %s checks", c.Property)
 	}
 	return checkNames(c)
+}
+
+func canReplayRuns(c *corpus.Case) error {
+	if !reruns.Takes(c) {
+		return fmt.Errorf(`a case with "prior_runs" is for %s, and needs a "want" or an "error" for each run`, reruns.ID)
+	}
+	for i, run := range c.Runs() {
+		if err := checkNames(run); err != nil {
+			return fmt.Errorf("run %d: %w", i+1, err)
+		}
+	}
+	return nil
 }
 
 // checkNames keeps a slip in case.json from being blamed on the implementation.
@@ -65,12 +80,15 @@ func checkNames(c *corpus.Case) error {
 	return nil
 }
 
-// Replay checks one saved case, which CanReplay must accept. A case that names
-// its property is checked by that alone. Any other is run, after lowering unless
-// lowerFirst is nil, and its outputs are returned; its mismatching nodes must be flagged.
+// Replay checks one saved case, which CanReplay must accept. A case that names its property, or has
+// prior runs, is checked by that property alone. Any other is run, after lowering unless lowerFirst
+// is nil, and its outputs are returned; its mismatching nodes must be flagged.
 func Replay(
 	ctx context.Context, s *property.Subject, c *corpus.Case, lowerFirst *spec.LowerOptions,
 ) (property.Outcome, []spec.Tensor) {
+	if len(c.Prior) > 0 {
+		return reruns.Replay(ctx, s, c), nil
+	}
 	if p := Lookup(c.Property); p != nil && p != matchesModel {
 		return p.Replay(ctx, s, c), nil
 	}

@@ -26,6 +26,7 @@ const (
 	Excluding     Capability = "exclusions"    // ExclusionTable
 	Taping        Capability = "tape"          // Tape
 	Execution     Capability = "execution"     // Executor
+	Reruns        Capability = "reruns"        // Rerunner
 	Lowering      Capability = "lowering"      // Lowerer
 	Deadness      Capability = "deadness"      // DeadnessAnalyzer
 )
@@ -53,6 +54,7 @@ var capabilityTests = []struct {
 	{Excluding, is[ExclusionTable]},
 	{Taping, is[Tape]},
 	{Execution, is[Executor]},
+	{Reruns, is[Rerunner]},
 	{Lowering, is[Lowerer]},
 	{Deadness, is[DeadnessAnalyzer]},
 }

@@ -29,7 +29,7 @@ type Program struct {
 	main      *routine
 	feedNames []string
 	feedTypes []spec.DType
-	resources kernels.Resources
+	resources *kernels.Resources
 }
 
 // Execute imports, prepares and runs a graph once.
@@ -43,14 +43,19 @@ func Execute(ctx context.Context, run spec.Run) ([]spec.Tensor, error) {
 	if err != nil {
 		return nil, err
 	}
-	results, err := program.Run(ctx, values...)
+	return program.fetch(ctx, values, run.Fetches)
+}
+
+// fetch is Run for results that leave the executor.
+func (p *Program) fetch(ctx context.Context, feeds []spec.Tensor, fetches []string) ([]spec.Tensor, error) {
+	results, err := p.Run(ctx, feeds...)
 	// One long string may fill a tensor at no cost, until that is encoded or printed.
 	for i, result := range results {
 		if result.DType() != spec.String {
 			continue
 		}
 		if err := limits.MemoryMiB.CheckBytes(result.Bytes()); err != nil {
-			return nil, fmt.Errorf("the value of %q: %w", run.Fetches[i], err)
+			return nil, fmt.Errorf("the value of %q: %w", fetches[i], err)
 		}
 	}
 	return results, err
@@ -64,7 +69,7 @@ func Prepare(g *graph.Graph, endpoints Endpoints) (*Program, error) {
 
 // PrepareWith is Prepare with a createKernel, as PrepareFunction takes.
 func PrepareWith(g *graph.Graph, endpoints Endpoints, createKernel kernels.Factory) (*Program, error) {
-	p := &Program{feedNames: endpoints.Feeds}
+	p := &Program{feedNames: endpoints.Feeds, resources: &kernels.Resources{}}
 	feeds, cut, err := resolveFeeds(g, endpoints.Feeds)
 	if err != nil {
 		return nil, err
@@ -146,7 +151,7 @@ func (p *Program) Run(ctx context.Context, feeds ...spec.Tensor) ([]spec.Tensor,
 	m := machines.Get().(*machine)
 	defer machines.Put(m)
 	defer m.reset()
-	m.step = kernels.Step{Context: ctx, Device: &p.resources, Container: &m.container, Rendezvous: &m.rendezvous}
+	m.step = kernels.Step{Context: ctx, Device: p.resources, Container: &m.container, Rendezvous: &m.rendezvous}
 	slots := m.pushWith(p.main, feeds)
 	if err := m.run(p.main, p.main.code, slots); err != nil {
 		return nil, err

@@ -32,6 +32,7 @@ var All = slices.Concat(
 	distributedFaults,
 	gradientFaults,
 	executionFaults,
+	rerunFaults,
 	opFaults,
 	spaceFaults,
 	loweringFaults,

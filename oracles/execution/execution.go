@@ -16,13 +16,15 @@ import (
 // Properties lists the properties of this package, in the order of reports.
 var Properties = replayedAsGraphs(judge.Component(fail.Execution, opProperties, []*property.Property{
 	matchesModel, ignoresSchedule, feedsAnyTensor, runsLoweredGraphs, refusesMalformedRuns, sendsReachReceivers,
-	ignoresUnneededNodes,
+	ignoresUnneededNodes, reruns,
 }, spaceProperties))
 
 // replayedAsGraphs has findings saved as plain graph cases, which serve other properties too.
 func replayedAsGraphs(properties []*property.Property) []*property.Property {
 	for _, p := range properties {
-		p.ReplayedBy = matchesModel
+		if p != reruns { // whose cases hold several runs
+			p.ReplayedBy = matchesModel
+		}
 	}
 	return properties
 }

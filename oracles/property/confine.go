@@ -44,8 +44,8 @@ func (p *Property) checkConfined(ctx context.Context, s *Subject, c *corpus.Case
 // declines to execute. It fails if a run of c would multiply its calls past the limit.
 func Confine(s *Subject, c *corpus.Case) (*Subject, *corpus.Case, error) {
 	harm := optable.CheckHarmless(c.Graph)
-	runs := len(c.Fetches)+len(c.Targets) > 0
-	if harm != nil && runs {
+	runs := len(c.Fetches)+len(c.Targets)+len(c.Prior) > 0
+	if harm != nil && runs && len(c.Prior) == 0 { // prior runs may need other nodes
 		fed, _ := c.SortedFeeds()
 		needed := *c
 		if needed.Graph = subgraph.Ancestors(c.Graph,

@@ -20,6 +20,8 @@ type Property struct {
 	Claim   string
 	Clauses []string
 	Needs   []spec.Capability
+	// Prefers is what it calls if the implementation has it, and else does without.
+	Prefers []spec.Capability
 	// NeedsAgainst is what a property across two implementations needs of the second.
 	NeedsAgainst []spec.Capability
 	// Stage is the part of an implementation that the property is about.

@@ -167,6 +167,7 @@ type Request struct {
 	//	*Request_Frame
 	//	*Request_Library
 	//	*Request_Execute
+	//	*Request_Rerun
 	//	*Request_Lower
 	//	*Request_Deadness
 	//	*Request_Bench
@@ -316,6 +317,15 @@ func (x *Request) GetExecute() *Execute {
 	if x != nil {
 		if x, ok := x.Call.(*Request_Execute); ok {
 			return x.Execute
+		}
+	}
+	return nil
+}
+
+func (x *Request) GetRerun() *Rerun {
+	if x != nil {
+		if x, ok := x.Call.(*Request_Rerun); ok {
+			return x.Rerun
 		}
 	}
 	return nil
@@ -500,6 +510,10 @@ type Request_Execute struct {
 	Execute *Execute `protobuf:"bytes,6,opt,name=execute,proto3,oneof"`
 }
 
+type Request_Rerun struct {
+	Rerun *Rerun `protobuf:"bytes,70,opt,name=rerun,proto3,oneof"`
+}
+
 type Request_Lower struct {
 	Lower *Lower `protobuf:"bytes,7,opt,name=lower,proto3,oneof"`
 }
@@ -580,6 +594,8 @@ func (*Request_Library) isRequest_Call() {}
 
 func (*Request_Execute) isRequest_Call() {}
 
+func (*Request_Rerun) isRequest_Call() {}
+
 func (*Request_Lower) isRequest_Call() {}
 
 func (*Request_Deadness) isRequest_Call() {}
@@ -627,6 +643,7 @@ type Response struct {
 	//	*Response_Text
 	//	*Response_Log
 	//	*Response_Outputs
+	//	*Response_StepResults
 	//	*Response_Lowered
 	//	*Response_Mismatching
 	//	*Response_Indices
@@ -796,6 +813,15 @@ func (x *Response) GetOutputs() *Outputs {
 	return nil
 }
 
+func (x *Response) GetStepResults() *StepResults {
+	if x != nil {
+		if x, ok := x.Result.(*Response_StepResults); ok {
+			return x.StepResults
+		}
+	}
+	return nil
+}
+
 func (x *Response) GetLowered() *pb.GraphDef {
 	if x != nil {
 		if x, ok := x.Result.(*Response_Lowered); ok {
@@ -956,6 +982,10 @@ type Response_Outputs struct {
 	Outputs *Outputs `protobuf:"bytes,9,opt,name=outputs,proto3,oneof"`
 }
 
+type Response_StepResults struct {
+	StepResults *StepResults `protobuf:"bytes,70,opt,name=step_results,json=stepResults,proto3,oneof"`
+}
+
 type Response_Lowered struct {
 	Lowered *pb.GraphDef `protobuf:"bytes,10,opt,name=lowered,proto3,oneof"`
 }
@@ -1027,6 +1057,8 @@ func (*Response_Text) isResponse_Result() {}
 func (*Response_Log) isResponse_Result() {}
 
 func (*Response_Outputs) isResponse_Result() {}
+
+func (*Response_StepResults) isResponse_Result() {}
 
 func (*Response_Lowered) isResponse_Result() {}
 
@@ -1448,6 +1480,103 @@ func (x *Outputs) GetValues() []*Outputs_Output {
 	return nil
 }
 
+// Prepares a graph once, and takes the steps on that in order. One that fails does not end the others.
+type Rerun struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Graph         *pb.GraphDef           `protobuf:"bytes,1,opt,name=graph,proto3" json:"graph,omitempty"`
+	Steps         []*Rerun_Step          `protobuf:"bytes,2,rep,name=steps,proto3" json:"steps,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Rerun) Reset() {
+	*x = Rerun{}
+	mi := &file_conform_adapter_adapter_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Rerun) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Rerun) ProtoMessage() {}
+
+func (x *Rerun) ProtoReflect() protoreflect.Message {
+	mi := &file_conform_adapter_adapter_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Rerun.ProtoReflect.Descriptor instead.
+func (*Rerun) Descriptor() ([]byte, []int) {
+	return file_conform_adapter_adapter_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Rerun) GetGraph() *pb.GraphDef {
+	if x != nil {
+		return x.Graph
+	}
+	return nil
+}
+
+func (x *Rerun) GetSteps() []*Rerun_Step {
+	if x != nil {
+		return x.Steps
+	}
+	return nil
+}
+
+type StepResults struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Results       []*StepResults_Result  `protobuf:"bytes,1,rep,name=results,proto3" json:"results,omitempty"` // One per step, in order.
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StepResults) Reset() {
+	*x = StepResults{}
+	mi := &file_conform_adapter_adapter_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StepResults) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StepResults) ProtoMessage() {}
+
+func (x *StepResults) ProtoReflect() protoreflect.Message {
+	mi := &file_conform_adapter_adapter_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StepResults.ProtoReflect.Descriptor instead.
+func (*StepResults) Descriptor() ([]byte, []int) {
+	return file_conform_adapter_adapter_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *StepResults) GetResults() []*StepResults_Result {
+	if x != nil {
+		return x.Results
+	}
+	return nil
+}
+
 type Lower struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Graph         *pb.GraphDef           `protobuf:"bytes,1,opt,name=graph,proto3" json:"graph,omitempty"`
@@ -1458,7 +1587,7 @@ type Lower struct {
 
 func (x *Lower) Reset() {
 	*x = Lower{}
-	mi := &file_conform_adapter_adapter_proto_msgTypes[10]
+	mi := &file_conform_adapter_adapter_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1470,7 +1599,7 @@ func (x *Lower) String() string {
 func (*Lower) ProtoMessage() {}
 
 func (x *Lower) ProtoReflect() protoreflect.Message {
-	mi := &file_conform_adapter_adapter_proto_msgTypes[10]
+	mi := &file_conform_adapter_adapter_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1483,7 +1612,7 @@ func (x *Lower) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Lower.ProtoReflect.Descriptor instead.
 func (*Lower) Descriptor() ([]byte, []int) {
-	return file_conform_adapter_adapter_proto_rawDescGZIP(), []int{10}
+	return file_conform_adapter_adapter_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Lower) GetGraph() *pb.GraphDef {
@@ -1509,7 +1638,7 @@ type NodeNames struct {
 
 func (x *NodeNames) Reset() {
 	*x = NodeNames{}
-	mi := &file_conform_adapter_adapter_proto_msgTypes[11]
+	mi := &file_conform_adapter_adapter_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1521,7 +1650,7 @@ func (x *NodeNames) String() string {
 func (*NodeNames) ProtoMessage() {}
 
 func (x *NodeNames) ProtoReflect() protoreflect.Message {
-	mi := &file_conform_adapter_adapter_proto_msgTypes[11]
+	mi := &file_conform_adapter_adapter_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1534,7 +1663,7 @@ func (x *NodeNames) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NodeNames.ProtoReflect.Descriptor instead.
 func (*NodeNames) Descriptor() ([]byte, []int) {
-	return file_conform_adapter_adapter_proto_rawDescGZIP(), []int{11}
+	return file_conform_adapter_adapter_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *NodeNames) GetNodes() []string {
@@ -1556,7 +1685,7 @@ type Bench struct {
 
 func (x *Bench) Reset() {
 	*x = Bench{}
-	mi := &file_conform_adapter_adapter_proto_msgTypes[12]
+	mi := &file_conform_adapter_adapter_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1568,7 +1697,7 @@ func (x *Bench) String() string {
 func (*Bench) ProtoMessage() {}
 
 func (x *Bench) ProtoReflect() protoreflect.Message {
-	mi := &file_conform_adapter_adapter_proto_msgTypes[12]
+	mi := &file_conform_adapter_adapter_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1581,7 +1710,7 @@ func (x *Bench) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Bench.ProtoReflect.Descriptor instead.
 func (*Bench) Descriptor() ([]byte, []int) {
-	return file_conform_adapter_adapter_proto_rawDescGZIP(), []int{12}
+	return file_conform_adapter_adapter_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Bench) GetOp() string {
@@ -1614,7 +1743,7 @@ type Timing struct {
 
 func (x *Timing) Reset() {
 	*x = Timing{}
-	mi := &file_conform_adapter_adapter_proto_msgTypes[13]
+	mi := &file_conform_adapter_adapter_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1626,7 +1755,7 @@ func (x *Timing) String() string {
 func (*Timing) ProtoMessage() {}
 
 func (x *Timing) ProtoReflect() protoreflect.Message {
-	mi := &file_conform_adapter_adapter_proto_msgTypes[13]
+	mi := &file_conform_adapter_adapter_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1639,7 +1768,7 @@ func (x *Timing) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Timing.ProtoReflect.Descriptor instead.
 func (*Timing) Descriptor() ([]byte, []int) {
-	return file_conform_adapter_adapter_proto_rawDescGZIP(), []int{13}
+	return file_conform_adapter_adapter_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Timing) GetMedianNs() float64 {
@@ -1659,7 +1788,7 @@ type Outputs_Output struct {
 
 func (x *Outputs_Output) Reset() {
 	*x = Outputs_Output{}
-	mi := &file_conform_adapter_adapter_proto_msgTypes[15]
+	mi := &file_conform_adapter_adapter_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1671,7 +1800,7 @@ func (x *Outputs_Output) String() string {
 func (*Outputs_Output) ProtoMessage() {}
 
 func (x *Outputs_Output) ProtoReflect() protoreflect.Message {
-	mi := &file_conform_adapter_adapter_proto_msgTypes[15]
+	mi := &file_conform_adapter_adapter_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1701,6 +1830,148 @@ func (x *Outputs_Output) GetDead() bool {
 	return false
 }
 
+type Rerun_Step struct {
+	state         protoimpl.MessageState     `protogen:"open.v1"`
+	Feeds         map[string]*pb.TensorProto `protobuf:"bytes,1,rep,name=feeds,proto3" json:"feeds,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Fetches       []string                   `protobuf:"bytes,2,rep,name=fetches,proto3" json:"fetches,omitempty"`
+	Targets       []string                   `protobuf:"bytes,3,rep,name=targets,proto3" json:"targets,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Rerun_Step) Reset() {
+	*x = Rerun_Step{}
+	mi := &file_conform_adapter_adapter_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Rerun_Step) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Rerun_Step) ProtoMessage() {}
+
+func (x *Rerun_Step) ProtoReflect() protoreflect.Message {
+	mi := &file_conform_adapter_adapter_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Rerun_Step.ProtoReflect.Descriptor instead.
+func (*Rerun_Step) Descriptor() ([]byte, []int) {
+	return file_conform_adapter_adapter_proto_rawDescGZIP(), []int{10, 0}
+}
+
+func (x *Rerun_Step) GetFeeds() map[string]*pb.TensorProto {
+	if x != nil {
+		return x.Feeds
+	}
+	return nil
+}
+
+func (x *Rerun_Step) GetFetches() []string {
+	if x != nil {
+		return x.Fetches
+	}
+	return nil
+}
+
+func (x *Rerun_Step) GetTargets() []string {
+	if x != nil {
+		return x.Targets
+	}
+	return nil
+}
+
+type StepResults_Result struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Types that are valid to be assigned to Result:
+	//
+	//	*StepResults_Result_Outputs
+	//	*StepResults_Result_Error
+	Result        isStepResults_Result_Result `protobuf_oneof:"result"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StepResults_Result) Reset() {
+	*x = StepResults_Result{}
+	mi := &file_conform_adapter_adapter_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StepResults_Result) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StepResults_Result) ProtoMessage() {}
+
+func (x *StepResults_Result) ProtoReflect() protoreflect.Message {
+	mi := &file_conform_adapter_adapter_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StepResults_Result.ProtoReflect.Descriptor instead.
+func (*StepResults_Result) Descriptor() ([]byte, []int) {
+	return file_conform_adapter_adapter_proto_rawDescGZIP(), []int{11, 0}
+}
+
+func (x *StepResults_Result) GetResult() isStepResults_Result_Result {
+	if x != nil {
+		return x.Result
+	}
+	return nil
+}
+
+func (x *StepResults_Result) GetOutputs() *Outputs {
+	if x != nil {
+		if x, ok := x.Result.(*StepResults_Result_Outputs); ok {
+			return x.Outputs
+		}
+	}
+	return nil
+}
+
+func (x *StepResults_Result) GetError() *Error {
+	if x != nil {
+		if x, ok := x.Result.(*StepResults_Result_Error); ok {
+			return x.Error
+		}
+	}
+	return nil
+}
+
+type isStepResults_Result_Result interface {
+	isStepResults_Result_Result()
+}
+
+type StepResults_Result_Outputs struct {
+	Outputs *Outputs `protobuf:"bytes,1,opt,name=outputs,proto3,oneof"`
+}
+
+type StepResults_Result_Error struct {
+	Error *Error `protobuf:"bytes,2,opt,name=error,proto3,oneof"`
+}
+
+func (*StepResults_Result_Outputs) isStepResults_Result_Result() {}
+
+func (*StepResults_Result_Error) isStepResults_Result_Result() {}
+
 var File_conform_adapter_adapter_proto protoreflect.FileDescriptor
 
 const file_conform_adapter_adapter_proto_rawDesc = "" +
@@ -1717,7 +1988,7 @@ const file_conform_adapter_adapter_proto_rawDesc = "" +
 	"\x06lowers\x18\b \x03(\tR\x06lowers\x12&\n" +
 	"\x0edifferentiates\x182 \x03(\tR\x0edifferentiates\x12\x19\n" +
 	"\btape_ops\x183 \x03(\tR\atapeOps\x12\x14\n" +
-	"\x05lacks\x18\t \x03(\tR\x05lacks\"\xcd\v\n" +
+	"\x05lacks\x18\t \x03(\tR\x05lacks\"\xfd\v\n" +
 	"\aRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x125\n" +
 	"\x05equal\x18\x02 \x01(\v2\x1d.conform.adapter.FunctionPairH\x00R\x05equal\x12-\n" +
@@ -1730,6 +2001,7 @@ const file_conform_adapter_adapter_proto_rawDesc = "" +
 	"\x05frame\x18\x17 \x01(\v2\x1c.conform.adapter.FrameScriptH\x00R\x05frame\x12:\n" +
 	"\alibrary\x18\x18 \x01(\v2\x1e.conform.adapter.LibraryScriptH\x00R\alibrary\x124\n" +
 	"\aexecute\x18\x06 \x01(\v2\x18.conform.adapter.ExecuteH\x00R\aexecute\x12.\n" +
+	"\x05rerun\x18F \x01(\v2\x16.conform.adapter.RerunH\x00R\x05rerun\x12.\n" +
 	"\x05lower\x18\a \x01(\v2\x16.conform.adapter.LowerH\x00R\x05lower\x122\n" +
 	"\bdeadness\x18\b \x01(\v2\x14.conform.tf.GraphDefH\x00R\bdeadness\x12.\n" +
 	"\x05bench\x18\t \x01(\v2\x16.conform.adapter.BenchH\x00R\x05bench\x12C\n" +
@@ -1748,7 +2020,7 @@ const file_conform_adapter_adapter_proto_rawDesc = "" +
 	"exclusions\x125\n" +
 	"\aforward\x184 \x01(\v2\x19.conform.adapter.TapeCallH\x00R\aforward\x127\n" +
 	"\bbackward\x185 \x01(\v2\x19.conform.adapter.TapeCallH\x00R\bbackwardB\x06\n" +
-	"\x04call\"\xff\b\n" +
+	"\x04call\"\xc2\t\n" +
 	"\bResponse\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x12.\n" +
 	"\x05error\x18\x02 \x01(\v2\x16.conform.adapter.ErrorH\x00R\x05error\x12\"\n" +
@@ -1762,7 +2034,8 @@ const file_conform_adapter_adapter_proto_rawDesc = "" +
 	"\targ_types\x18\x15 \x01(\v2\x19.conform.adapter.ArgTypesH\x00R\bargTypes\x12\x14\n" +
 	"\x04text\x18\x16 \x01(\fH\x00R\x04text\x12,\n" +
 	"\x03log\x18\x17 \x01(\v2\x18.conform.adapter.CallLogH\x00R\x03log\x124\n" +
-	"\aoutputs\x18\t \x01(\v2\x18.conform.adapter.OutputsH\x00R\aoutputs\x120\n" +
+	"\aoutputs\x18\t \x01(\v2\x18.conform.adapter.OutputsH\x00R\aoutputs\x12A\n" +
+	"\fstep_results\x18F \x01(\v2\x1c.conform.adapter.StepResultsH\x00R\vstepResults\x120\n" +
 	"\alowered\x18\n" +
 	" \x01(\v2\x14.conform.tf.GraphDefH\x00R\alowered\x12>\n" +
 	"\vmismatching\x18\v \x01(\v2\x1a.conform.adapter.NodeNamesH\x00R\vmismatching\x124\n" +
@@ -1812,7 +2085,24 @@ const file_conform_adapter_adapter_proto_rawDesc = "" +
 	"\x06values\x18\x01 \x03(\v2\x1f.conform.adapter.Outputs.OutputR\x06values\x1aM\n" +
 	"\x06Output\x12/\n" +
 	"\x06tensor\x18\x01 \x01(\v2\x17.conform.tf.TensorProtoR\x06tensor\x12\x12\n" +
-	"\x04dead\x18\x02 \x01(\bR\x04dead\"T\n" +
+	"\x04dead\x18\x02 \x01(\bR\x04dead\"\xb4\x02\n" +
+	"\x05Rerun\x12*\n" +
+	"\x05graph\x18\x01 \x01(\v2\x14.conform.tf.GraphDefR\x05graph\x121\n" +
+	"\x05steps\x18\x02 \x03(\v2\x1b.conform.adapter.Rerun.StepR\x05steps\x1a\xcb\x01\n" +
+	"\x04Step\x12<\n" +
+	"\x05feeds\x18\x01 \x03(\v2&.conform.adapter.Rerun.Step.FeedsEntryR\x05feeds\x12\x18\n" +
+	"\afetches\x18\x02 \x03(\tR\afetches\x12\x18\n" +
+	"\atargets\x18\x03 \x03(\tR\atargets\x1aQ\n" +
+	"\n" +
+	"FeedsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12-\n" +
+	"\x05value\x18\x02 \x01(\v2\x17.conform.tf.TensorProtoR\x05value:\x028\x01\"\xc6\x01\n" +
+	"\vStepResults\x12=\n" +
+	"\aresults\x18\x01 \x03(\v2#.conform.adapter.StepResults.ResultR\aresults\x1ax\n" +
+	"\x06Result\x124\n" +
+	"\aoutputs\x18\x01 \x01(\v2\x18.conform.adapter.OutputsH\x00R\aoutputs\x12.\n" +
+	"\x05error\x18\x02 \x01(\v2\x16.conform.adapter.ErrorH\x00R\x05errorB\b\n" +
+	"\x06result\"T\n" +
 	"\x05Lower\x12*\n" +
 	"\x05graph\x18\x01 \x01(\v2\x14.conform.tf.GraphDefR\x05graph\x12\x1f\n" +
 	"\vmarked_only\x18\x02 \x01(\bR\n" +
@@ -1838,7 +2128,7 @@ func file_conform_adapter_adapter_proto_rawDescGZIP() []byte {
 	return file_conform_adapter_adapter_proto_rawDescData
 }
 
-var file_conform_adapter_adapter_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
+var file_conform_adapter_adapter_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
 var file_conform_adapter_adapter_proto_goTypes = []any{
 	(*Hello)(nil),                 // 0: conform.adapter.Hello
 	(*Request)(nil),               // 1: conform.adapter.Request
@@ -1850,103 +2140,117 @@ var file_conform_adapter_adapter_proto_goTypes = []any{
 	(*Body)(nil),                  // 7: conform.adapter.Body
 	(*Execute)(nil),               // 8: conform.adapter.Execute
 	(*Outputs)(nil),               // 9: conform.adapter.Outputs
-	(*Lower)(nil),                 // 10: conform.adapter.Lower
-	(*NodeNames)(nil),             // 11: conform.adapter.NodeNames
-	(*Bench)(nil),                 // 12: conform.adapter.Bench
-	(*Timing)(nil),                // 13: conform.adapter.Timing
-	nil,                           // 14: conform.adapter.Execute.FeedsEntry
-	(*Outputs_Output)(nil),        // 15: conform.adapter.Outputs.Output
-	(*pb.FunctionDef)(nil),        // 16: conform.tf.FunctionDef
-	(*Definition)(nil),            // 17: conform.adapter.Definition
-	(*ArgQuery)(nil),              // 18: conform.adapter.ArgQuery
-	(*DebugQuery)(nil),            // 19: conform.adapter.DebugQuery
-	(*FrameScript)(nil),           // 20: conform.adapter.FrameScript
-	(*LibraryScript)(nil),         // 21: conform.adapter.LibraryScript
-	(*pb.GraphDef)(nil),           // 22: conform.tf.GraphDef
-	(*Indices)(nil),               // 23: conform.adapter.Indices
-	(*TypeLists)(nil),             // 24: conform.adapter.TypeLists
-	(*ShapeLists)(nil),            // 25: conform.adapter.ShapeLists
-	(*ElementIteration)(nil),      // 26: conform.adapter.ElementIteration
-	(*RuntimeScript)(nil),         // 27: conform.adapter.RuntimeScript
-	(*RegistryQuery)(nil),         // 28: conform.adapter.RegistryQuery
-	(*TapeCall)(nil),              // 29: conform.adapter.TapeCall
-	(*ArgTypes)(nil),              // 30: conform.adapter.ArgTypes
-	(*CallLog)(nil),               // 31: conform.adapter.CallLog
-	(*Sources)(nil),               // 32: conform.adapter.Sources
-	(*Moves)(nil),                 // 33: conform.adapter.Moves
-	(*Iteration)(nil),             // 34: conform.adapter.Iteration
-	(*RuntimeTrace)(nil),          // 35: conform.adapter.RuntimeTrace
-	(*RegistryAnswer)(nil),        // 36: conform.adapter.RegistryAnswer
-	(*Exclusions)(nil),            // 37: conform.adapter.Exclusions
-	(*TapeTensors)(nil),           // 38: conform.adapter.TapeTensors
-	(*pb.NameAttrList)(nil),       // 39: conform.tf.NameAttrList
-	(*pb.FunctionDefLibrary)(nil), // 40: conform.tf.FunctionDefLibrary
-	(pb.DataType)(0),              // 41: conform.tf.DataType
-	(*pb.NodeDef)(nil),            // 42: conform.tf.NodeDef
-	(*pb.TensorProto)(nil),        // 43: conform.tf.TensorProto
+	(*Rerun)(nil),                 // 10: conform.adapter.Rerun
+	(*StepResults)(nil),           // 11: conform.adapter.StepResults
+	(*Lower)(nil),                 // 12: conform.adapter.Lower
+	(*NodeNames)(nil),             // 13: conform.adapter.NodeNames
+	(*Bench)(nil),                 // 14: conform.adapter.Bench
+	(*Timing)(nil),                // 15: conform.adapter.Timing
+	nil,                           // 16: conform.adapter.Execute.FeedsEntry
+	(*Outputs_Output)(nil),        // 17: conform.adapter.Outputs.Output
+	(*Rerun_Step)(nil),            // 18: conform.adapter.Rerun.Step
+	nil,                           // 19: conform.adapter.Rerun.Step.FeedsEntry
+	(*StepResults_Result)(nil),    // 20: conform.adapter.StepResults.Result
+	(*pb.FunctionDef)(nil),        // 21: conform.tf.FunctionDef
+	(*Definition)(nil),            // 22: conform.adapter.Definition
+	(*ArgQuery)(nil),              // 23: conform.adapter.ArgQuery
+	(*DebugQuery)(nil),            // 24: conform.adapter.DebugQuery
+	(*FrameScript)(nil),           // 25: conform.adapter.FrameScript
+	(*LibraryScript)(nil),         // 26: conform.adapter.LibraryScript
+	(*pb.GraphDef)(nil),           // 27: conform.tf.GraphDef
+	(*Indices)(nil),               // 28: conform.adapter.Indices
+	(*TypeLists)(nil),             // 29: conform.adapter.TypeLists
+	(*ShapeLists)(nil),            // 30: conform.adapter.ShapeLists
+	(*ElementIteration)(nil),      // 31: conform.adapter.ElementIteration
+	(*RuntimeScript)(nil),         // 32: conform.adapter.RuntimeScript
+	(*RegistryQuery)(nil),         // 33: conform.adapter.RegistryQuery
+	(*TapeCall)(nil),              // 34: conform.adapter.TapeCall
+	(*ArgTypes)(nil),              // 35: conform.adapter.ArgTypes
+	(*CallLog)(nil),               // 36: conform.adapter.CallLog
+	(*Sources)(nil),               // 37: conform.adapter.Sources
+	(*Moves)(nil),                 // 38: conform.adapter.Moves
+	(*Iteration)(nil),             // 39: conform.adapter.Iteration
+	(*RuntimeTrace)(nil),          // 40: conform.adapter.RuntimeTrace
+	(*RegistryAnswer)(nil),        // 41: conform.adapter.RegistryAnswer
+	(*Exclusions)(nil),            // 42: conform.adapter.Exclusions
+	(*TapeTensors)(nil),           // 43: conform.adapter.TapeTensors
+	(*pb.NameAttrList)(nil),       // 44: conform.tf.NameAttrList
+	(*pb.FunctionDefLibrary)(nil), // 45: conform.tf.FunctionDefLibrary
+	(pb.DataType)(0),              // 46: conform.tf.DataType
+	(*pb.NodeDef)(nil),            // 47: conform.tf.NodeDef
+	(*pb.TensorProto)(nil),        // 48: conform.tf.TensorProto
 }
 var file_conform_adapter_adapter_proto_depIdxs = []int32{
 	4,  // 0: conform.adapter.Request.equal:type_name -> conform.adapter.FunctionPair
-	16, // 1: conform.adapter.Request.hash:type_name -> conform.tf.FunctionDef
+	21, // 1: conform.adapter.Request.hash:type_name -> conform.tf.FunctionDef
 	5,  // 2: conform.adapter.Request.key:type_name -> conform.adapter.Instantiation
 	6,  // 3: conform.adapter.Request.instantiate:type_name -> conform.adapter.Instantiate
-	17, // 4: conform.adapter.Request.define:type_name -> conform.adapter.Definition
-	18, // 5: conform.adapter.Request.arg_types:type_name -> conform.adapter.ArgQuery
-	19, // 6: conform.adapter.Request.debug_string:type_name -> conform.adapter.DebugQuery
-	20, // 7: conform.adapter.Request.frame:type_name -> conform.adapter.FrameScript
-	21, // 8: conform.adapter.Request.library:type_name -> conform.adapter.LibraryScript
+	22, // 4: conform.adapter.Request.define:type_name -> conform.adapter.Definition
+	23, // 5: conform.adapter.Request.arg_types:type_name -> conform.adapter.ArgQuery
+	24, // 6: conform.adapter.Request.debug_string:type_name -> conform.adapter.DebugQuery
+	25, // 7: conform.adapter.Request.frame:type_name -> conform.adapter.FrameScript
+	26, // 8: conform.adapter.Request.library:type_name -> conform.adapter.LibraryScript
 	8,  // 9: conform.adapter.Request.execute:type_name -> conform.adapter.Execute
-	10, // 10: conform.adapter.Request.lower:type_name -> conform.adapter.Lower
-	22, // 11: conform.adapter.Request.deadness:type_name -> conform.tf.GraphDef
-	12, // 12: conform.adapter.Request.bench:type_name -> conform.adapter.Bench
-	6,  // 13: conform.adapter.Request.short_circuit:type_name -> conform.adapter.Instantiate
-	6,  // 14: conform.adapter.Request.constant_outputs:type_name -> conform.adapter.Instantiate
-	23, // 15: conform.adapter.Request.move_vector:type_name -> conform.adapter.Indices
-	24, // 16: conform.adapter.Request.verify_types:type_name -> conform.adapter.TypeLists
-	25, // 17: conform.adapter.Request.verify_shapes:type_name -> conform.adapter.ShapeLists
-	26, // 18: conform.adapter.Request.iterate:type_name -> conform.adapter.ElementIteration
-	27, // 19: conform.adapter.Request.runtime:type_name -> conform.adapter.RuntimeScript
-	27, // 20: conform.adapter.Request.distributed:type_name -> conform.adapter.RuntimeScript
-	28, // 21: conform.adapter.Request.registry:type_name -> conform.adapter.RegistryQuery
-	29, // 22: conform.adapter.Request.forward:type_name -> conform.adapter.TapeCall
-	29, // 23: conform.adapter.Request.backward:type_name -> conform.adapter.TapeCall
-	3,  // 24: conform.adapter.Response.error:type_name -> conform.adapter.Error
-	7,  // 25: conform.adapter.Response.body:type_name -> conform.adapter.Body
-	16, // 26: conform.adapter.Response.defined:type_name -> conform.tf.FunctionDef
-	30, // 27: conform.adapter.Response.arg_types:type_name -> conform.adapter.ArgTypes
-	31, // 28: conform.adapter.Response.log:type_name -> conform.adapter.CallLog
-	9,  // 29: conform.adapter.Response.outputs:type_name -> conform.adapter.Outputs
-	22, // 30: conform.adapter.Response.lowered:type_name -> conform.tf.GraphDef
-	11, // 31: conform.adapter.Response.mismatching:type_name -> conform.adapter.NodeNames
-	23, // 32: conform.adapter.Response.indices:type_name -> conform.adapter.Indices
-	32, // 33: conform.adapter.Response.sources:type_name -> conform.adapter.Sources
-	33, // 34: conform.adapter.Response.moves:type_name -> conform.adapter.Moves
-	34, // 35: conform.adapter.Response.iteration:type_name -> conform.adapter.Iteration
-	13, // 36: conform.adapter.Response.timing:type_name -> conform.adapter.Timing
-	35, // 37: conform.adapter.Response.runtime_trace:type_name -> conform.adapter.RuntimeTrace
-	36, // 38: conform.adapter.Response.registered:type_name -> conform.adapter.RegistryAnswer
-	37, // 39: conform.adapter.Response.exclusions:type_name -> conform.adapter.Exclusions
-	38, // 40: conform.adapter.Response.tape:type_name -> conform.adapter.TapeTensors
-	16, // 41: conform.adapter.FunctionPair.a:type_name -> conform.tf.FunctionDef
-	16, // 42: conform.adapter.FunctionPair.b:type_name -> conform.tf.FunctionDef
-	39, // 43: conform.adapter.Instantiation.function:type_name -> conform.tf.NameAttrList
-	40, // 44: conform.adapter.Instantiate.library:type_name -> conform.tf.FunctionDefLibrary
-	39, // 45: conform.adapter.Instantiate.function:type_name -> conform.tf.NameAttrList
-	41, // 46: conform.adapter.Body.arg_types:type_name -> conform.tf.DataType
-	41, // 47: conform.adapter.Body.ret_types:type_name -> conform.tf.DataType
-	42, // 48: conform.adapter.Body.nodes:type_name -> conform.tf.NodeDef
-	22, // 49: conform.adapter.Execute.graph:type_name -> conform.tf.GraphDef
-	14, // 50: conform.adapter.Execute.feeds:type_name -> conform.adapter.Execute.FeedsEntry
-	15, // 51: conform.adapter.Outputs.values:type_name -> conform.adapter.Outputs.Output
-	22, // 52: conform.adapter.Lower.graph:type_name -> conform.tf.GraphDef
-	22, // 53: conform.adapter.Bench.graph:type_name -> conform.tf.GraphDef
-	43, // 54: conform.adapter.Execute.FeedsEntry.value:type_name -> conform.tf.TensorProto
-	43, // 55: conform.adapter.Outputs.Output.tensor:type_name -> conform.tf.TensorProto
-	56, // [56:56] is the sub-list for method output_type
-	56, // [56:56] is the sub-list for method input_type
-	56, // [56:56] is the sub-list for extension type_name
-	56, // [56:56] is the sub-list for extension extendee
-	0,  // [0:56] is the sub-list for field type_name
+	10, // 10: conform.adapter.Request.rerun:type_name -> conform.adapter.Rerun
+	12, // 11: conform.adapter.Request.lower:type_name -> conform.adapter.Lower
+	27, // 12: conform.adapter.Request.deadness:type_name -> conform.tf.GraphDef
+	14, // 13: conform.adapter.Request.bench:type_name -> conform.adapter.Bench
+	6,  // 14: conform.adapter.Request.short_circuit:type_name -> conform.adapter.Instantiate
+	6,  // 15: conform.adapter.Request.constant_outputs:type_name -> conform.adapter.Instantiate
+	28, // 16: conform.adapter.Request.move_vector:type_name -> conform.adapter.Indices
+	29, // 17: conform.adapter.Request.verify_types:type_name -> conform.adapter.TypeLists
+	30, // 18: conform.adapter.Request.verify_shapes:type_name -> conform.adapter.ShapeLists
+	31, // 19: conform.adapter.Request.iterate:type_name -> conform.adapter.ElementIteration
+	32, // 20: conform.adapter.Request.runtime:type_name -> conform.adapter.RuntimeScript
+	32, // 21: conform.adapter.Request.distributed:type_name -> conform.adapter.RuntimeScript
+	33, // 22: conform.adapter.Request.registry:type_name -> conform.adapter.RegistryQuery
+	34, // 23: conform.adapter.Request.forward:type_name -> conform.adapter.TapeCall
+	34, // 24: conform.adapter.Request.backward:type_name -> conform.adapter.TapeCall
+	3,  // 25: conform.adapter.Response.error:type_name -> conform.adapter.Error
+	7,  // 26: conform.adapter.Response.body:type_name -> conform.adapter.Body
+	21, // 27: conform.adapter.Response.defined:type_name -> conform.tf.FunctionDef
+	35, // 28: conform.adapter.Response.arg_types:type_name -> conform.adapter.ArgTypes
+	36, // 29: conform.adapter.Response.log:type_name -> conform.adapter.CallLog
+	9,  // 30: conform.adapter.Response.outputs:type_name -> conform.adapter.Outputs
+	11, // 31: conform.adapter.Response.step_results:type_name -> conform.adapter.StepResults
+	27, // 32: conform.adapter.Response.lowered:type_name -> conform.tf.GraphDef
+	13, // 33: conform.adapter.Response.mismatching:type_name -> conform.adapter.NodeNames
+	28, // 34: conform.adapter.Response.indices:type_name -> conform.adapter.Indices
+	37, // 35: conform.adapter.Response.sources:type_name -> conform.adapter.Sources
+	38, // 36: conform.adapter.Response.moves:type_name -> conform.adapter.Moves
+	39, // 37: conform.adapter.Response.iteration:type_name -> conform.adapter.Iteration
+	15, // 38: conform.adapter.Response.timing:type_name -> conform.adapter.Timing
+	40, // 39: conform.adapter.Response.runtime_trace:type_name -> conform.adapter.RuntimeTrace
+	41, // 40: conform.adapter.Response.registered:type_name -> conform.adapter.RegistryAnswer
+	42, // 41: conform.adapter.Response.exclusions:type_name -> conform.adapter.Exclusions
+	43, // 42: conform.adapter.Response.tape:type_name -> conform.adapter.TapeTensors
+	21, // 43: conform.adapter.FunctionPair.a:type_name -> conform.tf.FunctionDef
+	21, // 44: conform.adapter.FunctionPair.b:type_name -> conform.tf.FunctionDef
+	44, // 45: conform.adapter.Instantiation.function:type_name -> conform.tf.NameAttrList
+	45, // 46: conform.adapter.Instantiate.library:type_name -> conform.tf.FunctionDefLibrary
+	44, // 47: conform.adapter.Instantiate.function:type_name -> conform.tf.NameAttrList
+	46, // 48: conform.adapter.Body.arg_types:type_name -> conform.tf.DataType
+	46, // 49: conform.adapter.Body.ret_types:type_name -> conform.tf.DataType
+	47, // 50: conform.adapter.Body.nodes:type_name -> conform.tf.NodeDef
+	27, // 51: conform.adapter.Execute.graph:type_name -> conform.tf.GraphDef
+	16, // 52: conform.adapter.Execute.feeds:type_name -> conform.adapter.Execute.FeedsEntry
+	17, // 53: conform.adapter.Outputs.values:type_name -> conform.adapter.Outputs.Output
+	27, // 54: conform.adapter.Rerun.graph:type_name -> conform.tf.GraphDef
+	18, // 55: conform.adapter.Rerun.steps:type_name -> conform.adapter.Rerun.Step
+	20, // 56: conform.adapter.StepResults.results:type_name -> conform.adapter.StepResults.Result
+	27, // 57: conform.adapter.Lower.graph:type_name -> conform.tf.GraphDef
+	27, // 58: conform.adapter.Bench.graph:type_name -> conform.tf.GraphDef
+	48, // 59: conform.adapter.Execute.FeedsEntry.value:type_name -> conform.tf.TensorProto
+	48, // 60: conform.adapter.Outputs.Output.tensor:type_name -> conform.tf.TensorProto
+	19, // 61: conform.adapter.Rerun.Step.feeds:type_name -> conform.adapter.Rerun.Step.FeedsEntry
+	48, // 62: conform.adapter.Rerun.Step.FeedsEntry.value:type_name -> conform.tf.TensorProto
+	9,  // 63: conform.adapter.StepResults.Result.outputs:type_name -> conform.adapter.Outputs
+	3,  // 64: conform.adapter.StepResults.Result.error:type_name -> conform.adapter.Error
+	65, // [65:65] is the sub-list for method output_type
+	65, // [65:65] is the sub-list for method input_type
+	65, // [65:65] is the sub-list for extension type_name
+	65, // [65:65] is the sub-list for extension extendee
+	0,  // [0:65] is the sub-list for field type_name
 }
 
 func init() { file_conform_adapter_adapter_proto_init() }
@@ -1969,6 +2273,7 @@ func file_conform_adapter_adapter_proto_init() {
 		(*Request_Frame)(nil),
 		(*Request_Library)(nil),
 		(*Request_Execute)(nil),
+		(*Request_Rerun)(nil),
 		(*Request_Lower)(nil),
 		(*Request_Deadness)(nil),
 		(*Request_Bench)(nil),
@@ -1998,6 +2303,7 @@ func file_conform_adapter_adapter_proto_init() {
 		(*Response_Text)(nil),
 		(*Response_Log)(nil),
 		(*Response_Outputs)(nil),
+		(*Response_StepResults)(nil),
 		(*Response_Lowered)(nil),
 		(*Response_Mismatching)(nil),
 		(*Response_Indices)(nil),
@@ -2011,13 +2317,17 @@ func file_conform_adapter_adapter_proto_init() {
 		(*Response_Exclusions)(nil),
 		(*Response_Tape)(nil),
 	}
+	file_conform_adapter_adapter_proto_msgTypes[20].OneofWrappers = []any{
+		(*StepResults_Result_Outputs)(nil),
+		(*StepResults_Result_Error)(nil),
+	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_conform_adapter_adapter_proto_rawDesc), len(file_conform_adapter_adapter_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   16,
+			NumMessages:   21,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

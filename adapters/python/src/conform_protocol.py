@@ -4,7 +4,9 @@ import json
 import struct
 import traceback
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -17,6 +19,10 @@ Array = NDArray[Any]
 Call = Callable[[Any], Mapping[str, Any]]
 # Takes a serialized GraphDef, feeds, fetches and targets. None stands for a dead tensor.
 Run = Callable[[bytes, dict[str, Array], list[str], list[str]], Sequence[Array | None]]
+# A Run on a graph that is prepared.
+Step = Callable[[dict[str, Array], list[str], list[str]], Sequence[Array | None]]
+# Prepares a serialized GraphDef, for as long as the context lasts.
+Prepare = Callable[[bytes], AbstractContextManager[Step]]
 
 _PROTOCOL = 1
 _HEADER = struct.Struct(">xI")
@@ -91,7 +97,11 @@ def _answer(adapter: Adapter, request: Any) -> Mapping[str, Any]:
     except UnsupportedError as error:
         return {"unsupported": _text(error)}
     except StatusError as error:
-        return {"error": {"code": error.code, "message": _text(error)}}
+        return _error(error)
+
+
+def _error(error: StatusError) -> Mapping[str, Any]:
+    return {"error": {"code": error.code, "message": _text(error)}}
 
 
 def _text(message: object) -> str:
@@ -102,12 +112,32 @@ def execution(run: Run) -> Call:
     """Makes the call `execute` of a function on arrays."""
 
     def execute(call: Any) -> Mapping[str, Any]:
-        feeds = {name: to_array(call.feeds[name]) for name in sorted(call.feeds)}
-        arrays = run(call.graph.SerializeToString(), feeds, list(call.fetches), list(call.targets))
-        values = [{"dead": True} if a is None else {"tensor": to_tensor(a)} for a in arrays]
-        return {"outputs": {"values": values}}
+        return _outputs(partial(run, call.graph.SerializeToString()), call)
 
     return execute
+
+
+def reruns(prepare: Prepare) -> Call:
+    """Makes the call `rerun` of a function that prepares graphs."""
+
+    def result(step: Step, asked: Any) -> Mapping[str, Any]:
+        try:
+            return _outputs(step, asked)
+        except StatusError as error:
+            return _error(error)
+
+    def rerun(call: Any) -> Mapping[str, Any]:
+        with prepare(call.graph.SerializeToString()) as step:
+            return {"step_results": {"results": [result(step, asked) for asked in call.steps]}}
+
+    return rerun
+
+
+def _outputs(step: Step, asked: Any) -> Mapping[str, Any]:
+    feeds = {name: to_array(asked.feeds[name]) for name in sorted(asked.feeds)}
+    arrays = step(feeds, list(asked.fetches), list(asked.targets))
+    values = [{"dead": True} if a is None else {"tensor": to_tensor(a)} for a in arrays]
+    return {"outputs": {"values": values}}
 
 
 def to_array(tensor: Any) -> Array:

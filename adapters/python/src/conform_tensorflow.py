@@ -6,13 +6,14 @@ import os
 import re
 import sys
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
 import numpy as np
 
-from conform_protocol import Adapter, Array, StatusError, UnsupportedError, execution
+from conform_protocol import Adapter, StatusError, Step, UnsupportedError, execution, reruns
 
 
 def load_driver() -> Any:
@@ -37,7 +38,7 @@ def start(
     refusal: re.Pattern[str] | None = None,
     invalid: re.Pattern[str] | None = None,
 ) -> Adapter:
-    """Serves driver.py.
+    """Serves driver.py: its `run` and, if it has one, its `prepared`.
 
     An error whose message matches refusal is answered `unsupported`. One that has no status code
     is INVALID_ARGUMENT if its message matches invalid, and else UNKNOWN.
@@ -47,11 +48,12 @@ def start(
     gc.disable()
     driver, tf = load_driver(), import_module("tensorflow.compat.v1")
 
-    def run(
-        graph: bytes, feeds: dict[str, Array], fetches: list[str], targets: list[str]
-    ) -> Sequence[Array | None]:
+    @contextmanager
+    def translated() -> Iterator[None]:
         try:
-            values: Sequence[Array | None] = driver.run(graph, feeds, fetches, targets)
+            yield
+        except (StatusError, UnsupportedError):
+            raise
         except Exception as error:
             message = _first_lines(error)
             if isinstance(error, NotImplementedError) or (refusal and refusal.search(message)):
@@ -62,7 +64,11 @@ def start(
                 code = "INVALID_ARGUMENT" if invalid and invalid.search(message) else "UNKNOWN"
                 raise StatusError(code, message) from error
             raise
-        return values
+
+    @contextmanager
+    def prepared(graph: bytes) -> Iterator[Step]:
+        with translated(), driver.prepared(graph) as step:
+            yield translated()(step)
 
     # A first run loads compilers and kernels, which no request's deadline should pay for.
     with tf.Graph().as_default() as graph:
@@ -71,8 +77,11 @@ def start(
     driver.run(graph.as_graph_def().SerializeToString(), feeds, ["y:0"], [])
     gc.freeze()  # Collections need not walk TensorFlow's modules again.
     gc.enable()
-    hello = {"version": driver.version(), "capabilities": ["execution"], **hello}
-    return Adapter(hello, {"execute": execution(run)})
+    capabilities, calls = ["execution"], {"execute": execution(translated()(driver.run))}
+    if hasattr(driver, "prepared"):
+        capabilities.append("reruns")
+        calls["rerun"] = reruns(prepared)
+    return Adapter({"version": driver.version(), "capabilities": capabilities, **hello}, calls)
 
 
 def _status_behind(error: Exception) -> StatusError | None:

@@ -13,6 +13,9 @@ namespace tf = tensorflow;
 
 namespace conform::adapter {
 
+// main.cc
+void SetError(const absl::Status& status, Error* error);
+
 // functions.cc
 bool FunctionsEqual(const tf::FunctionDef& a, const tf::FunctionDef& b);
 uint64_t HashFunction(const tf::FunctionDef& function);
@@ -35,6 +38,7 @@ absl::Status IterateElement(const ElementIteration& call, Response* response);
 
 // execute.cc
 absl::Status ExecuteGraph(Execute* call, Response* response);
+absl::Status RerunGraph(const Rerun& call, Response* response);
 
 // runtime.cc
 absl::Status PlayRuntime(const RuntimeScript& script, Response* response);

@@ -42,12 +42,37 @@ absl::Status RunWithProbes(tf::GraphDef* graph, Step step, Observations* fetched
   return status;
 }
 
+// After a dead fetch, fetches each tensor alone and only runs the others. Probes would need another session.
+absl::Status RunInSession(const Session& session, const Step& step, Observations* fetched) {
+  Tensors values;
+  if (const absl::Status status = RunStep(session, step.feeds, step.fetches, step.targets, &values);
+      !IsDeadFetch(status)) {
+    fetched->assign(values.begin(), values.end());
+    return status;
+  }
+  if (step.fetches.size() == 1) {
+    *fetched = {std::nullopt};
+    return absl::OkStatus();
+  }
+  Step alone = step;
+  for (const std::string& fetch : step.fetches) alone.targets.emplace_back(tf::ParseTensorName(fetch).node());
+  for (const std::string& fetch : step.fetches) {
+    alone.fetches = {fetch};
+    Observations value;
+    TF_RETURN_IF_ERROR(RunInSession(session, alone, &value));
+    fetched->push_back(value.front());
+  }
+  return absl::OkStatus();
+}
+
 // Encoding some variants ends the process, and that would be no fault of the graph's.
 bool IsHandle(const std::optional<tf::Tensor>& value) {
   return value.has_value() && (value->dtype() == tf::DT_RESOURCE || value->dtype() == tf::DT_VARIANT);
 }
 
-absl::Status PlanStep(const Execute& call, Step* step) {
+// A Call is an Execute or a step of a Rerun.
+template <typename Call>
+absl::Status PlanStep(const Call& call, Step* step) {
   for (const auto& [name, proto] : call.feeds()) {
     tf::Tensor value;
     if (!value.FromProto(proto)) return absl::InvalidArgumentError("cannot decode the feed for " + name);
@@ -63,7 +88,8 @@ absl::Status PlanStep(const Execute& call, Step* step) {
   return absl::OkStatus();
 }
 
-void AddOutputs(const Execute& call, const Step& step, const Observations& fetched, Outputs* outputs) {
+template <typename Call>
+void AddOutputs(const Call& call, const Step& step, const Observations& fetched, Outputs* outputs) {
   auto next = fetched.begin();
   for (const std::string& fetch : call.fetches()) {
     const tf::Tensor* fed = step.FeedOf(fetch);
@@ -101,6 +127,25 @@ absl::Status ExecuteGraph(Execute* call, Response* response) {
     response->set_unsupported("fetching a resource or variant");
   } else {
     AddOutputs(*call, step, fetched, response->mutable_outputs());
+  }
+  return absl::OkStatus();
+}
+
+absl::Status RerunGraph(const Rerun& call, Response* response) {
+  TF_ASSIGN_OR_RETURN(const Session session, OpenSession(call.graph()));
+  StepResults* results = response->mutable_step_results();
+  for (const Rerun::Step& asked : call.steps()) {
+    Step step;
+    if (const absl::Status status = PlanStep(asked, &step); !status.ok()) return BlameAdapter(status, response);
+    Observations fetched;
+    if (const absl::Status status = RunInSession(session, step, &fetched); !status.ok()) {
+      SetError(status, results->add_results()->mutable_error());
+    } else if (std::any_of(fetched.begin(), fetched.end(), IsHandle)) {
+      response->set_unsupported("fetching a resource or variant");
+      break;
+    } else {
+      AddOutputs(asked, step, fetched, results->add_results()->mutable_outputs());
+    }
   }
   return absl::OkStatus();
 }

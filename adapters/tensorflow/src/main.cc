@@ -33,6 +33,7 @@ Hello Introduce() {
   for (const char* capability : {"definition", "arg-types", "debug-string", "call-frame", "library"}) {
     hello.add_capabilities(capability);
   }
+  hello.add_capabilities("reruns");
   hello.add_capabilities("gradient");
   ListRegisteredGradients(&hello);
   return hello;
@@ -81,6 +82,8 @@ absl::Status Dispatch(Request* request, Response* response) {
       return IterateElement(request->iterate(), response);
     case Request::kExecute:
       return ExecuteGraph(request->mutable_execute(), response);
+    case Request::kRerun:
+      return RerunGraph(request->rerun(), response);
     case Request::kLower:
       return LowerGraph(request->lower().graph(), response->mutable_lowered(), !request->lower().marked_only());
     case Request::kDeadness: {
@@ -135,8 +138,7 @@ Response Answer(const std::string& wire) {
   if (!Parse(wire, &request)) {
     response.set_fault("cannot parse the request");
   } else if (const absl::Status status = Dispatch(&request, &response); !status.ok()) {
-    response.mutable_error()->set_code(absl::StatusCodeToString(status.code()));
-    response.mutable_error()->set_message(EscapeNonAscii(status.message()));
+    SetError(status, response.mutable_error());
   }
   response.set_id(request.id());
   if (response.ByteSizeLong() > Channel::kMaxMessageSize) {
@@ -161,6 +163,12 @@ int Main(int argc, char** argv) {
 }
 
 }  // namespace
+
+void SetError(const absl::Status& status, Error* error) {
+  error->set_code(absl::StatusCodeToString(status.code()));
+  error->set_message(EscapeNonAscii(status.message()));
+}
+
 }  // namespace conform::adapter
 
 // TensorFlow's threads outlive main, so its static objects must not be destroyed.

@@ -14,6 +14,8 @@ const (
 	RunsKernels Kind = "kernels"
 	// RunsUnchecked is for graphs that Python's importer would refuse.
 	RunsUnchecked Kind = "run"
+	// Reruns takes all the runs of the case on one prepared graph.
+	Reruns Kind = "reruns"
 	// RunsRegisteredGradient first puts the registry's function in the graph.
 	RunsRegisteredGradient Kind = "registered-gradient"
 )

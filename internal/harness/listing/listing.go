@@ -34,6 +34,7 @@ func Of(c *corpus.Case) string {
 	// The graph's own nodes are cut last, since they say what the functions are for.
 	lines = cut(lines, max(mostLines-len(nodes), mostLines/2))
 	lines = slices.Concat(lines, cut(nodes, mostLines-len(lines)), cut(top.endLines(c), mostEnds))
+	lines = append(lines, cut(priorLines(c), mostEnds)...)
 	for i, line := range lines {
 		lines[i] = clipped(line, longestLine)
 	}
@@ -50,6 +51,22 @@ func Functions(c *corpus.Case) []*pb.FunctionDef {
 		functions = append(functions, library.GetFunction()...)
 	}
 	return functions
+}
+
+// priorLines says what the runs before the case's own are fed.
+func priorLines(c *corpus.Case) (lines []string) {
+	for i, run := range c.Prior {
+		line := fmt.Sprintf("# prior run %d fetches %q", i+1, run.Fetches)
+		names, values := run.SortedFeeds()
+		for k, fed := range names {
+			line += fmt.Sprintf(", %q = %v", fed, values[k])
+		}
+		if run.Error != spec.OK {
+			line += ", and fails"
+		}
+		lines = append(lines, line)
+	}
+	return lines
 }
 
 func cut(lines []string, most int) []string {

@@ -65,6 +65,7 @@ func (i issue) Wanted() (lines string) {
 
 // Step lists the feeds, fetches and targets.
 func (i issue) Step() (lines string) {
+	lines = i.priorSteps()
 	names, values := i.SortedFeeds()
 	for k, name := range names {
 		lines += fmt.Sprintf("feed   %s = %v\n", name, values[k])

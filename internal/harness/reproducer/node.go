@@ -19,6 +19,9 @@ import (
 var importLine = regexp.MustCompile(`(?m)^import (?:(?:\* as )?(.*) from )?('.*');$`)
 
 func nodeScript(f *Fault, driver, errorPattern string) (*Script, error) {
+	if f.isOfSeries() {
+		return nil, noScript("several runs on %s", f.Bundled)
+	}
 	// Before a static import fails, no handler could set the exit status.
 	driver = strings.ReplaceAll(importLine.ReplaceAllString(driver, "const $1 = await import($2);"), "const  = ", "")
 	text, err := render("run.mjs.tmpl", struct {

@@ -29,7 +29,11 @@ type pythonRun struct {
 }
 
 func (p pythonRun) script() (*Script, error) {
-	text, err := render("run.py.tmpl", p)
+	name := "run.py.tmpl"
+	if p.isOfSeries() {
+		name = "reruns.py.tmpl"
+	}
+	text, err := render(name, p)
 	return &Script{text, python}, err
 }
 

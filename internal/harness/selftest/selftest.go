@@ -139,12 +139,12 @@ func (s *session) framing(ctx context.Context) error {
 	return host.Ping(ctx)
 }
 
-// serves sends generated cases that need a capability, until one property's get results.
+// serves sends generated cases that use a capability, until one property's get results.
 // Those may be wrong.
 func (s *session) serves(ctx context.Context, capability spec.Capability) error {
 	subject, verdict := property.NewSubject(s.implementation, 0), errNotApplicable
 	for _, p := range oracles.All {
-		if !slices.Contains(p.Needs, capability) || len(p.Lacks(subject)) > 0 {
+		if !slices.Contains(slices.Concat(p.Needs, p.Prefers), capability) || len(p.Lacks(subject)) > 0 {
 			continue
 		}
 		switch err := getsResults(ctx, subject, p); {

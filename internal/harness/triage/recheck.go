@@ -133,7 +133,7 @@ func (f *Finding) keepEarlier(earlier []*corpus.Case) {
 	for _, c := range earlier {
 		f.Case.Earlier = append(f.Case.Earlier, &corpus.Case{
 			Property: f.Case.Property, Run: c.Run, Want: c.Want, Bounds: c.Bounds, Error: c.Error, Exact: c.Exact,
-			Mismatching: c.Mismatching, Messages: c.Messages,
+			Mismatching: c.Mismatching, Messages: c.Messages, Prior: c.Prior,
 		})
 	}
 	f.Summary += ", but only after earlier requests"

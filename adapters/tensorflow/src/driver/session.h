@@ -22,17 +22,30 @@ inline void KeepFunctional(tf::GraphDef* graph) {
   });
 }
 
-// Runs a graph as it is written, in a session of its own.
-inline absl::Status RunStep(tf::GraphDef graph, const Feeds& feeds, const Names& fetches, const Names& targets,
-                            Tensors* values) {
+using Session = std::unique_ptr<tf::Session>;
+
+// Opens a session that runs a graph as it is written.
+inline absl::StatusOr<Session> OpenSession(tf::GraphDef graph) {
   KeepFunctional(&graph);
   tf::SessionOptions options;
   options.config = OracleConfig();
   tf::Session* created;
   TF_RETURN_IF_ERROR(tf::NewSession(options, &created));
-  const std::unique_ptr<tf::Session> session(created);
+  Session session(created);
   TF_RETURN_IF_ERROR(session->Create(std::move(graph)));
+  return session;
+}
+
+inline absl::Status RunStep(const Session& session, const Feeds& feeds, const Names& fetches, const Names& targets,
+                            Tensors* values) {
   // A session refuses an empty step, which TensorFlow's Python client skips too.
   if (fetches.empty() && targets.empty()) return absl::OkStatus();
   return session->Run(feeds, fetches, targets, values);
+}
+
+// Runs a graph in a session of its own.
+inline absl::Status RunStep(tf::GraphDef graph, const Feeds& feeds, const Names& fetches, const Names& targets,
+                            Tensors* values) {
+  const absl::StatusOr<Session> session = OpenSession(std::move(graph));
+  return session.ok() ? RunStep(*session, feeds, fetches, targets, values) : session.status();
 }
