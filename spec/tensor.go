@@ -61,12 +61,14 @@ func NewTensor[T Element](shape []int, values []T) Tensor {
 	return Tensor{dtype: DTypeOf[T](), array: &array{shape, values}}
 }
 
-// Opaque returns a scalar of dtype Resource or Variant, whose Elements is value.
+// Opaque returns a scalar of dtype Resource or Variant, or of a reference dtype, whose Elements is value.
 // It equals only itself, and means nothing outside the process.
 func Opaque(dtype DType, value any) Tensor { return Tensor{dtype: dtype, array: &array{values: value}} }
 
 // IsOpaque reports whether t was made by Opaque.
-func (t Tensor) IsOpaque() bool { return t.dtype == Resource || t.dtype == Variant }
+func (t Tensor) IsOpaque() bool {
+	return t.dtype == Resource || t.dtype == Variant || t.dtype > RefOffset
+}
 
 // Item returns the element of a scalar, whose dtype must be T's.
 func Item[T Number | bool](t Tensor) T {

@@ -15,6 +15,7 @@ type routine struct {
 	operands  []int32 // slots; instructions hold ranges of it
 	constants []spec.Tensor
 	kernels   []kernels.Kernel
+	readings  []reading
 	loops     []loop // by frame
 	sites     []*callSite
 	keys      []kernels.Key
@@ -99,10 +100,13 @@ func compile(g *graph.Graph, schedule *graph.Schedule, l *linker, feeds, results
 			if err := c.emit(); err != nil {
 				return nil, spec.AtNode(c.node.Name(), err)
 			}
+			if g.HasReferences() {
+				c.readInputs()
+			}
 		}
 	}
 	for _, result := range results {
-		c.results = append(c.results, c.slotOf(result))
+		c.results = append(c.results, c.slotOfValue(result))
 	}
 	c.rehearseDeadLoops()
 	c.wire(len(feeds))

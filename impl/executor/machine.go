@@ -135,6 +135,8 @@ func (m *machine) interpret(r *routine, code []instruction, slots []slot) (err e
 			out.state = live
 		case opKernel:
 			err = m.runKernel(r, in, slots)
+		case opRead:
+			err = r.readings[in.extra].run(r.inputs(in), slots, slots[in.out:])
 		case opSwitch, opSwitchN:
 			err = route(in.op, a.tensor, b.tensor, slots[in.out:][:in.outCount])
 		case opIf, opCase, opWhile, opCall:
@@ -206,7 +208,7 @@ func (m *machine) runKernel(r *routine, in *instruction, slots []slot) error {
 	bytes := bytesPerKernel
 	for i, output := range outputs {
 		bytes += output.Bytes()
-		if output.DType() != spec.BaseDType(types[i]) {
+		if output.DType() != types[i] && output.DType() != spec.BaseDType(types[i]) {
 			return spec.Errorf(spec.Internal, "the kernel gave %v for output %d, which is %s", output, i, spec.DTypeName(types[i]))
 		}
 		slots[in.out+int32(i)] = slot{tensor: output}

@@ -42,7 +42,7 @@ func (r *routine) fires(in *instruction, slots []slot) bool {
 		arrived |= slots[at].state
 	}
 	switch in.op {
-	case opBegin, opDataflow:
+	case opBegin, opDataflow, opRead:
 		return false
 	case opControlTrigger:
 		return arrived&absent != absent

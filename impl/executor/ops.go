@@ -23,6 +23,7 @@ const (
 	opIdentityN
 	opNoOp
 	opKernel
+	opRead
 	opSwitch
 	opSwitchN
 	opIf
@@ -55,11 +56,13 @@ var opcodeByClass = [...]opcode{
 // kernels, in dataset or, if they are stateless and have one output, in arith.
 var builtins = map[string]opcode{
 	"Const":                  opConst,
+	"DeepCopy":               opIdentity,
 	"Identity":               opIdentity,
 	"IdentityN":              opIdentityN,
 	"NoOp":                   opNoOp,
 	"PlaceholderWithDefault": opIdentity,
 	"PreventGradient":        opIdentity,
+	"RefIdentity":            opIdentity,
 	"Snapshot":               opIdentity,
 	"StopGradient":           opIdentity,
 

@@ -72,6 +72,7 @@ func (g *Graph) declare(def *pb.NodeDef, all []*pb.NodeDef) error {
 func (g *Graph) add(n node) error {
 	err := g.begin(n.def.GetName(), n)
 	for i := 0; i < len(n.signature.Outputs) && err == nil; i++ {
+		g.hasReferences = g.hasReferences || n.signature.Outputs[i].IsRef
 		if g.types, err = n.signature.Outputs[i].AppendTypes(g.types, g.values[n.values:]); err == nil {
 			err = g.checkEndpoints()
 		}

@@ -29,6 +29,7 @@ type Graph struct {
 	classes uint32   // a bit for each class that occurs
 
 	isBody         bool
+	hasReferences  bool
 	takesCustomOps bool
 	portsRead      map[string]int // by node, once a custom op is met
 }

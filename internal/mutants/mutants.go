@@ -35,6 +35,7 @@ var All = slices.Concat(
 	rerunFaults,
 	opFaults,
 	spaceFaults,
+	stateFaults,
 	loweringFaults,
 	deadnessFaults,
 	datasetFaults,

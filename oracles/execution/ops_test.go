@@ -45,6 +45,7 @@ var tensorFlowOpFaults = []string{
 	"Unexpected error in binary operator",
 	"there is only one output", // SplitV
 	"ResourceScatter",
+	"ResourceGather",
 	"AvgPoolGrad",
 	"tensor.cc", // ReadVariableOp
 	"items skipped by TensorListScatterIntoExistingList",

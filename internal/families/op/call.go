@@ -23,7 +23,8 @@ type Call struct {
 func NewCall(op string, attrs pb.Attrs, inputs ...Input) Call {
 	c := Call{op, inputs, pb.Attrs{}}
 	maps.Copy(c.Attrs, attrs)
-	maps.Copy(c.Attrs, ops.Lookup(op).ImpliedAttrs(lists.Map(inputs, func(in Input) spec.DType { return in.DType })))
+	dtypes := lists.Map(inputs, func(in Input) spec.DType { return spec.BaseDType(in.DType) })
+	maps.Copy(c.Attrs, ops.Lookup(op).ImpliedAttrs(dtypes))
 	return c
 }
 

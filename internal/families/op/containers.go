@@ -36,6 +36,7 @@ type containerKind struct {
 
 var containerKinds = []containerKind{
 	listOps, listOps, listOps, arrayOps, arrayOps, stackOps, optionalOps, variableOps, tableOps,
+	referenceOps, referenceTableOps,
 }
 
 // Containers generates scripts on lists, arrays, stacks, optionals and variables.

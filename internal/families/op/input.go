@@ -10,17 +10,21 @@ import (
 )
 
 // An Input is an operand of a Call: a literal tensor or, if its dtype is
-// Resource or Variant, a handle that an earlier call gave.
+// Resource, Variant or a reference, a handle that an earlier call gave.
 type Input struct {
 	DType   spec.DType
 	shape   []int
 	codes   []int // the elements, as package literal decodes them
 	isIndex bool  // holds sizes, axes or positions
 	back    int   // how many newer handles of the dtype are passed over
+	// Route lists the constructs through which a reference gets to its call, the outermost first.
+	Route []Construct
 }
 
 // IsHandle reports whether the operand comes from an earlier call.
-func (in Input) IsHandle() bool { return in.DType == spec.Resource || in.DType == spec.Variant }
+func (in Input) IsHandle() bool {
+	return in.DType == spec.Resource || in.DType == spec.Variant || in.DType > spec.RefOffset
+}
 
 // Tensor returns the value of a literal.
 func (in Input) Tensor() spec.Tensor { return literal.Decode(in.DType, in.shape, in.codes) }
@@ -50,7 +54,10 @@ func (in Input) shortened(axis, position int) Input {
 func (in Input) smaller() iter.Seq[Input] {
 	var simpler []Input
 	if in.back > 0 {
-		simpler = append(simpler, Input{DType: in.DType, back: in.back - 1})
+		simpler = append(simpler, Input{DType: in.DType, back: in.back - 1, Route: in.Route})
+	}
+	for _, route := range simplerRoutes(in.Route) {
+		simpler = append(simpler, Input{DType: in.DType, back: in.back, Route: route})
 	}
 	for axis, size := range in.shape {
 		if size == 1 {

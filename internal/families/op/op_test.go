@@ -24,7 +24,8 @@ func inputWeight(in Input) int {
 		}
 		return code
 	}
-	return in.back + gentest.Sum(in.shape, func(size int) int { return size }) + gentest.Sum(in.codes, codeWeight)
+	route := gentest.Sum(in.Route, func(c Construct) int { return 1 + c.Times })
+	return in.back + route + gentest.Sum(in.shape, func(size int) int { return size }) + gentest.Sum(in.codes, codeWeight)
 }
 
 func callWeight(c Call) int { return len(c.Attrs) + gentest.Sum(c.Inputs, inputWeight) }

@@ -77,11 +77,13 @@ func (s Script) Run() spec.Run {
 			source, isHandle := handles.Find(in)
 			if !isHandle {
 				source = n.Name + "_in" + strconv.Itoa(j)
-				addLiteral(&run, source, in, s.feeding.feeds(j, in))
+				addTensor(&run, source, in.Tensor(), s.feeding.feeds(j, in))
 			}
 			n.Input = append(n.Input, source)
 		}
-		if previous != "" && !s.isUnordered {
+		if len(c.Inputs) > 0 && len(c.Inputs[0].Route) > 0 {
+			n = writeRouted(&run, n, c, previous, s.feeding != feedNone)
+		} else if previous != "" && !s.isUnordered {
 			n.Input = append(n.Input, "^"+previous)
 		}
 		run.Graph.Node, run.Targets, previous = append(run.Graph.Node, n), []string{n.Name}, n.Name
@@ -95,12 +97,12 @@ func (s Script) Run() spec.Run {
 	return run
 }
 
-func addLiteral(run *spec.Run, name string, in Input, isFed bool) {
-	n := &pb.NodeDef{Name: name, Op: "Const", Attr: pb.Attrs{"dtype": pb.TypeAttr(in.DType)}}
+func addTensor(run *spec.Run, name string, value spec.Tensor, isFed bool) {
+	n := &pb.NodeDef{Name: name, Op: "Const", Attr: pb.Attrs{"dtype": pb.TypeAttr(value.DType())}}
 	if isFed {
-		n.Op, n.Attr["shape"], run.Feeds[name+":0"] = "Placeholder", pb.ShapeAttr(pb.NewShape(in.shape...)), in.Tensor()
+		n.Op, n.Attr["shape"], run.Feeds[name+":0"] = "Placeholder", pb.ShapeAttr(pb.NewShape(value.Shape()...)), value
 	} else {
-		n.Attr["value"] = pb.TensorAttr(in.Tensor().Proto())
+		n.Attr["value"] = pb.TensorAttr(value.Proto())
 	}
 	run.Graph.Node = append(run.Graph.Node, n)
 }

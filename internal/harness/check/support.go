@@ -51,6 +51,10 @@ func (s *support) obstacle(n graph.Node) string {
 		return "gradients are left out, as right ones differ at kinks and ties"
 	case dataset.HasOp(op):
 		return "datasets are left out, as they may read ahead or never end"
+	case isReferenceVariable(n):
+		return weightsNotRead
+	case !isFlow(n) && !isCall && needsReference(n):
+		return op + " is left out, as a reference variable gives way to a generated value"
 	case !executor.HasKernel(n):
 		return "the reference has no kernel for " + op
 	case !s.subject.TakesOps(strings.TrimPrefix(declaredOp(n), "Ref")):
@@ -73,6 +77,12 @@ func (s *support) obstacle(n graph.Node) string {
 	}
 	return ""
 }
+
+// isReferenceVariable reports a variable of TensorFlow 1. What is read from one may share its memory, and so
+// change with any later update. No search for races could tell which results are right.
+func isReferenceVariable(n graph.Node) bool { return n.Op() == "Variable" || n.Op() == "VariableV2" }
+
+func needsReference(n graph.Node) bool { return len(n.Inputs()) > 0 && n.TakesReference(0) }
 
 func (s *support) functionsOf(n graph.Node) []*pb.NameAttrList {
 	if n.Class() == flow.Ordinary && !slices.ContainsFunc(ops.Lookup(n.Op()).Attrs, func(a ops.Attr) bool { return a.Kind == ops.Func }) {

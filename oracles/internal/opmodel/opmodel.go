@@ -80,15 +80,19 @@ func causeOf(c opgen.Call, err error) string {
 }
 
 type machine struct {
-	cause     string
-	handles   opgen.Handles[spec.Tensor]
-	variables map[[2]string]*variable
+	cause      string
+	handles    opgen.Handles[spec.Tensor]
+	variables  map[[2]string]*variable
+	references map[[2]string]*reference // those with a shared_name
 	// touched says that the last call may have changed something, even if it failed.
 	touched bool
 }
 
 func newMachine() *machine {
-	return &machine{handles: opgen.Handles[spec.Tensor]{}, variables: map[[2]string]*variable{}}
+	return &machine{
+		handles:   opgen.Handles[spec.Tensor]{},
+		variables: map[[2]string]*variable{}, references: map[[2]string]*reference{},
+	}
 }
 
 // A call is an Call with the values of its inputs.
@@ -102,7 +106,7 @@ func (c call) dtype(attr string) spec.DType { return c.Attr(attr).GetType() }
 
 type rule func(c call) ([]spec.Tensor, error)
 
-var containerRules = []map[string]rule{listRules, arrayRules, stackRules, optionalRules, variableRules}
+var containerRules = []map[string]rule{listRules, arrayRules, stackRules, optionalRules, variableRules, referenceMakers}
 
 func (m *machine) run(op opgen.Call) ([]spec.Tensor, error) {
 	c := call{op, m, make([]spec.Tensor, len(op.Inputs))}
@@ -126,6 +130,9 @@ func (m *machine) run(op opgen.Call) ([]spec.Tensor, error) {
 }
 
 func ruleOf(c call) rule {
+	if len(c.in) > 0 && c.in[0].DType() > spec.RefOffset {
+		return onReference
+	}
 	for _, rules := range containerRules {
 		if r := rules[c.Op]; r != nil {
 			return r
