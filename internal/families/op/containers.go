@@ -68,13 +68,32 @@ func Containers(settings steering.Settings) *rapid.Generator[Script] {
 				s.Calls = append(s.Calls, s.Calls[last])
 			}
 		}
-		for _, op := range kind.readers {
-			if at := slices.IndexFunc(kind.others, func(row containerRow) bool { return row.op == op }); at >= 0 && !s.MayFail {
-				s.Calls = d.appendCall(s.Calls, kind.others[at], usual, false)
-			}
+		if !s.MayFail {
+			s.Calls = d.appendReaders(s.Calls, kind, usual)
+		}
+		// Not always, since a later call that fails alike would hide that the invalid one has passed.
+		if s.MayFail && d.OneIn(2) {
+			s.sequel = d.sequel(kind, usual)
 		}
 		return s
 	})
+}
+
+// sequel draws a few calls, and then the readers.
+func (d *containerDrawer) sequel(kind containerKind, usual spec.DType) (calls []Call) {
+	for range d.Below(3) {
+		calls = d.appendCall(calls, dice.Pick(d.Dice, kind.others...), usual, false)
+	}
+	return d.appendReaders(calls, kind, usual)
+}
+
+func (d *containerDrawer) appendReaders(calls []Call, kind containerKind, usual spec.DType) []Call {
+	for _, op := range kind.readers {
+		if at := slices.IndexFunc(kind.others, func(row containerRow) bool { return row.op == op }); at >= 0 {
+			calls = d.appendCall(calls, kind.others[at], usual, false)
+		}
+	}
+	return calls
 }
 
 // weighted repeats each row that the subject declares as often as it weighs.

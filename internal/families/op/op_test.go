@@ -30,7 +30,7 @@ func inputWeight(in Input) int {
 
 func callWeight(c Call) int { return len(c.Attrs) + gentest.Sum(c.Inputs, inputWeight) }
 
-func scriptWeight(s Script) int { return gentest.Sum(s.Calls, callWeight) }
+func scriptWeight(s Script) int { return gentest.Sum(s.Calls, callWeight) + len(s.sequel) }
 
 // sampleWeight counts the empty axes and the odd dtypes of indices before all else.
 func sampleWeight(s Sample) int {

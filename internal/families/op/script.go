@@ -18,6 +18,8 @@ type Script struct {
 	About string
 	// MayFail says that the script ends with the last call that fails, if one does.
 	MayFail bool
+	// sequel has calls to follow an invalid one, which no right implementation gets to.
+	sequel  []Call
 	feeding feeding
 	// isUnordered leaves the control edges out, for calls that have no state.
 	isUnordered bool
@@ -42,6 +44,34 @@ func (f feeding) feeds(position int, in Input) bool {
 func (s Script) Without(i int) Script {
 	s.Calls = lists.Without(s.Calls, i)
 	return s
+}
+
+// FailingAt returns the script up to call i, which fails with this code. After an invalid call comes the
+// sequel, on the call's result or else its container: an implementation that has let the call pass may
+// only then go wrong. Other codes get none, as one that infers shapes may refuse the sequel beforehand.
+func (s Script) FailingAt(i int, code spec.Code) Script {
+	failing := s.Calls[i]
+	s.Calls = slices.Clone(s.Calls[:i+1])
+	if code != spec.InvalidArgument {
+		return s
+	}
+	for _, c := range s.sequel {
+		if len(c.Inputs) > 0 && c.Inputs[0].IsHandle() {
+			handle := c.Inputs[0]
+			handle.back = failing.leftBack(handle.DType)
+			c.Inputs = lists.With(c.Inputs, 0, handle)
+		}
+		s.Calls = append(s.Calls, c)
+	}
+	return s
+}
+
+// leftBack says how far back, after c, the handle is that c has made or worked on.
+func (c Call) leftBack(dtype spec.DType) int {
+	if len(c.Inputs) == 0 || c.Inputs[0].DType != dtype || slices.Contains(c.OutputTypes(), dtype) {
+		return 0
+	}
+	return c.Inputs[0].back
 }
 
 // Handles lists the handles given so far, as whatever stands for them. An Input
@@ -110,6 +140,12 @@ func addTensor(run *spec.Run, name string, value spec.Tensor, isFed bool) {
 // Smaller lists simpler scripts.
 func (s Script) Smaller() iter.Seq[Script] {
 	return func(yield func(Script) bool) {
+		for i := range s.sequel {
+			shorter := s
+			if shorter.sequel = lists.Without(s.sequel, i); !yield(shorter) {
+				return
+			}
+		}
 		for i := len(s.Calls) - 1; i >= 0 && len(s.Calls) > 1; i-- {
 			if !yield(s.Without(i)) {
 				return

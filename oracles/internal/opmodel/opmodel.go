@@ -50,8 +50,7 @@ func evaluate(s opgen.Script, failure *Answer) (Answer, *Answer) {
 		c := s.Calls[i]
 		out, err := m.run(c)
 		if code := spec.CodeOf(err); err != nil && s.MayFail && code != spec.Unknown && !errors.Is(err, spec.ErrLimit) {
-			failure = &Answer{Script: s, Code: code, Cause: cmp.Or(m.cause, causeOf(c, err))}
-			failure.Script.Calls = s.Calls[:i+1]
+			failure = &Answer{Script: s.FailingAt(i, code), Code: code, Cause: cmp.Or(m.cause, causeOf(c, err))}
 		}
 		switch {
 		case err == nil:
