@@ -5,7 +5,7 @@ const (
 	referenceReads   = "impl/executor/references.go"
 )
 
-// stateFaults are in variables and containers, and in how the runtime shares them.
+// stateFaults are in variables and containers, and in how the runtime shares state and libraries.
 var stateFaults = []Mutant{
 	{
 		Name: "reference-variables-ignore-container", KilledBy: []string{"execution.containers"},
@@ -43,4 +43,61 @@ var stateFaults = []Mutant{
 				return nil
 			}`,
 	},
+	{
+		Name: "assign-add-computes-unlocked", KilledBy: []string{"runtime.callers-may-race"},
+		File: "impl/kernels/variables.go", Import: "runtime",
+		Old: "v.value, err = combine.Binary(v.value, in[0])",
+		New: "sum, err := combine.Binary(v.value, in[0])\n" + unlocked("v") + "v.value = sum",
+	},
+	{
+		Name: "scatter-writes-back-stale-copy", KilledBy: []string{"runtime.callers-may-race"},
+		File: "impl/kernels/variables.go", Import: "runtime",
+		Old: "v.value = result", New: unlocked("v") + "v.value = result",
+	},
+	{
+		Name: "use-locking-is-ignored", KilledBy: []string{"runtime.callers-may-race"},
+		File: referenceKernels, Import: "runtime",
+		Old: "r.value, out[0] = changed,", New: unlocked("r") + "r.value, out[0] = changed,",
+	},
+	{
+		Name: "counter-steps-unlocked", KilledBy: []string{"runtime.callers-may-race"},
+		File: "impl/kernels/counter.go", Import: "runtime",
+		Old: "v.value = spec.Scalar(count + 1)", New: unlocked("v") + "v.value = spec.Scalar(count + 1)",
+	},
+	{
+		Name: "third-argument-is-the-first", KilledBy: []string{"runtime.run-gives-results"},
+		File: "impl/funcruntime/run.go",
+		Old:  "results, err := in.function.Call(",
+		New: `if len(args) > 2 && args[2].DType() == args[0].DType() {
+				args[2] = args[0]
+			}
+			results, err := in.function.Call(`,
+	},
+	{
+		Name: "overlay-loop-bodies-come-from-base", KilledBy: []string{"runtime.overlay-replaces-library"},
+		File: runtimeInstantiate, Import: "google.golang.org/protobuf/proto",
+		Old: "var custom kernels.Factory",
+		New: `if library != r.Library() {
+				overlay, bodies := proto.CloneOf(library.Proto()), map[string]bool{}
+				for _, def := range overlay.Function {
+					for _, n := range def.NodeDef {
+						bodies[n.Attr["body"].GetFunc().GetName()] = true
+					}
+				}
+				for i, def := range overlay.Function {
+					for _, twin := range r.Library().Proto().Function {
+						if name := def.Signature.Name; bodies[name] && twin.Signature.Name == name {
+							overlay.Function[i] = twin
+						}
+					}
+				}
+				library, _ = function.NewLibrary(overlay)
+			}
+			var custom kernels.Factory`,
+	},
+}
+
+// unlocked lets other threads at a variable. The gap is wide, so that a finding replays.
+func unlocked(variable string) string {
+	return variable + ".Unlock()\nfor range 20 { runtime.Gosched() }\n" + variable + ".Lock()\n"
 }

@@ -40,13 +40,18 @@ var (
 	mostlyRuns      = runtimeActions{funcruntime.Instantiating, funcruntime.Running, funcruntime.Running}
 	runsAndReleases = runtimeActions{funcruntime.Instantiating, funcruntime.Releasing, funcruntime.Running,
 		funcruntime.Running}
+	racesAndRuns = runtimeActions{funcruntime.Racing, funcruntime.Releasing, funcruntime.Running, funcruntime.Running}
 )
 
 var runtimeProperties = []*property.Property{
 	scripted("runtime.run-gives-results", "A run calls back once, with its function's results or error.",
-		"1 2", runtimeScripts(funcruntime.Focus{
-			Functions: strings.Fields("Swap Swap NestedScale Magnitude Triangle DeadIfNegative FailIfNegative"), Actions: mostlyRuns, Mistakes: true,
-		})),
+		"1 2", judge.AnyOf(
+			judge.Weighted(2, nil, runtimeScripts(funcruntime.Focus{
+				Functions: strings.Fields("Swap Swap NestedScale Magnitude Triangle DeadIfNegative FailIfNegative"),
+				Actions:   mostlyRuns, Mistakes: true,
+			})),
+			judge.Weighted(1, nil, property.Drafts(funcruntime.Bodies, librariesCase)),
+		)),
 	scripted("runtime.handles-are-shared", "The same instantiation has one handle, and a different one another.",
 		"3 4", runtimeScripts(funcruntime.Focus{
 			Functions: strings.Fields("Swap Swap Swap Scale Count Broken Missing Neg"), Actions: runtimeActions{funcruntime.Instantiating},
@@ -63,11 +68,14 @@ var runtimeProperties = []*property.Property{
 		"7", runtimeScripts(funcruntime.Focus{Functions: strings.Fields("NestedCount"), Actions: mostlyRuns,
 			StateHandles: true})),
 	scripted("runtime.overlay-replaces-library", "An overlay stands in for the whole library.",
-		"8", runtimeScripts(funcruntime.Focus{
-			Functions: strings.Fields(`Scale NestedScale NestedScale Count OverlayScale Magnitude
-				BranchedScale BranchedOverlayScale PartitionedScale PartitionedOverlayScale`),
-			Actions: mostlyRuns, Devices: 2, Overlays: true,
-		})),
+		"8", judge.AnyOf(
+			judge.Weighted(1, nil, runtimeScripts(funcruntime.Focus{
+				Functions: strings.Fields(`Scale NestedScale NestedScale Count OverlayScale Magnitude
+					BranchedScale BranchedOverlayScale PartitionedScale PartitionedOverlayScale`),
+				Actions: mostlyRuns, Devices: 2, Overlays: true,
+			})),
+			judge.Weighted(1, nil, property.Drafts(funcruntime.Overlays, librariesCase)),
+		)),
 	scripted("runtime.target-picks-device", "A function runs on its target, and a run from another device says so.",
 		"2 9 10", runtimeScripts(funcruntime.Focus{Functions: strings.Fields("Place Place Swap FailIfNegative"),
 			Actions: mostlyRuns, Devices: 3, Mistakes: true})),
@@ -107,10 +115,17 @@ var runtimeProperties = []*property.Property{
 				funcruntime.Running, funcruntime.Running, funcruntime.Running},
 		})),
 	scripted("runtime.callers-may-race", "Threads that instantiate, run and release one function do not disturb each other.",
-		"20", runtimeScripts(funcruntime.Focus{
-			Functions: strings.Fields("Scale Swap Count"), Actions: runtimeActions{funcruntime.Racing,
-				funcruntime.Releasing, funcruntime.Running, funcruntime.Running}, Devices: 2,
-		})),
+		"20", judge.AnyOf(
+			judge.Weighted(4, nil, runtimeScripts(funcruntime.Focus{
+				Functions: strings.Fields("Scale Swap Count"), Actions: racesAndRuns, Devices: 2,
+			})),
+			judge.Weighted(2, nil, runtimeScripts(funcruntime.Focus{
+				Functions: strings.Fields("StepCount NestedStepCount Store Store Load Tick"),
+				Actions:   racesAndRuns, Devices: 2, Steps: true,
+			})),
+			judge.Weighted(1, funcruntime.ResourceRaceOps, property.Drafts(funcruntime.ResourceRaces, raceCase)),
+			judge.Weighted(1, funcruntime.ReferenceRaceOps, property.Drafts(funcruntime.ReferenceRaces, raceCase)),
+		)),
 }
 
 var distributedProperties = []*property.Property{
@@ -165,6 +180,11 @@ func runtimeScripts(focus funcruntime.Focus) func(generators.Settings) *rapid.Ge
 func relayCase(relay funcruntime.Relay) (*corpus.Case, bool) {
 	script := relay.Script()
 	return &corpus.Case{Messages: []proto.Message{script, runtimemodel.AnswerRelay(relay, script)}}, true
+}
+
+func raceCase(race funcruntime.Race) (*corpus.Case, bool) {
+	script := race.Script()
+	return &corpus.Case{Messages: []proto.Message{script, runtimemodel.AnswerRace(race, script)}}, true
 }
 
 func holdsScript(c *corpus.Case) bool {

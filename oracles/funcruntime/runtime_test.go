@@ -7,6 +7,7 @@ import (
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/generators"
 	"github.com/tfconform/conform/impl"
+	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/oracles/funcruntime"
 	"github.com/tfconform/conform/oracles/internal/runtimemodel"
@@ -35,5 +36,23 @@ func TestACallWithTwoReasonsToFailGivesOneOfThem(t *testing.T) {
 	}
 	if met == 0 {
 		t.Error("no call has two reasons to fail")
+	}
+}
+
+// Programs that a trace cannot answer are left out, which must not starve the overlays.
+func TestOverlaysAreOftenPrograms(t *testing.T) {
+	drafts, met := oracles.Lookup("runtime.overlay-replaces-library").Drafts(generators.Settings{}), 0
+	for seed := range 200 {
+		c, ok := drafts.Example(seed).Case()
+		if !ok {
+			continue
+		}
+		overlays := corpus.MessagesOf[*protocol.RuntimeScript](c)[0].Overlays
+		if len(overlays) > 0 && subgraph.FindFunction(overlays[0], "Main") != nil {
+			met++
+		}
+	}
+	if met < 20 {
+		t.Errorf("%d of 200 scripts have a program as an overlay", met)
 	}
 }

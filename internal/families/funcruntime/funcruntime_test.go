@@ -68,3 +68,12 @@ func TestRelaysPlayAndReduce(t *testing.T) {
 		gentest.Reduces(t, relays, weight, check)
 	}
 }
+
+func TestRacesPlayAndReduce(t *testing.T) {
+	check := func(r Race) error { return plays(t, r.Script()) }
+	for _, byReference := range []bool{false, true} {
+		races := races(steering.Settings{}, byReference)
+		gentest.Draws(t, races, check)
+		gentest.Reduces(t, races, func(r Race) int { return len(r.Updates) }, check)
+	}
+}

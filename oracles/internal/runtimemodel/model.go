@@ -68,15 +68,21 @@ type instance struct {
 	count      int64
 }
 
+func newModel(script *protocol.RuntimeScript) *model {
+	return &model{
+		script: script, devices: payload.ScriptDevices(script),
+		libraries: [][]*pb.FunctionDef{script.Library.GetFunction()},
+		labels:    map[uint32]*instance{}, released: map[uint32]bool{},
+		variables: map[int]int64{}, steps: map[[2]int]int64{}, stopped: map[int]bool{},
+	}
+}
+
 // Answer returns the trace of a script from package generators, if it has just one.
 func Answer(script *protocol.RuntimeScript) (*protocol.RuntimeTrace, bool) {
 	if payload.CheckScript(script) != nil {
 		return nil, false
 	}
-	m := &model{
-		script: script, devices: payload.ScriptDevices(script), libraries: [][]*pb.FunctionDef{script.Library.GetFunction()},
-		labels: map[uint32]*instance{}, released: map[uint32]bool{}, variables: map[int]int64{}, steps: map[[2]int]int64{}, stopped: map[int]bool{},
-	}
+	m := newModel(script)
 	trace := &protocol.RuntimeTrace{}
 	for _, c := range script.Calls {
 		trace.Results = append(trace.Results, m.answer(c))
