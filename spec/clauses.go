@@ -56,8 +56,10 @@ var graphClauses = []Clause{
 			"Left open: a list index that is not a scalar, a negative index where a list would grow, rows of the wrong shape scattered into an existing list, an unset item of a list of variants, a variable op on another kind of resource, and an anonymous variable that is destroyed or used before it is assigned. " +
 			"Left open too: items that are concatenated without being set or fitting their shape, " +
 			"and a gather or scatter without indices, or on a variable that is a scalar, empty or of another dtype. " +
-			"A reference variable is read when the node that wants its value runs. Until it has a value, only Assign, IsVariableInitialized, RefIdentity and RefSwitch take it. " +
-			"Left open: whether what was read, unless by DeepCopy, changes with the variable, and one name for variables of two dtypes or shapes."},
+			"A reference variable is read when the node that wants its value runs. " +
+			"Until it has a value, only Assign, IsVariableInitialized, RefIdentity and RefSwitch take it. " +
+			"Left open: whether what was read, unless by DeepCopy, changes with the variable, " +
+			"and one name for variables of two dtypes or shapes."},
 
 	{"lowering.1", "lower_functional_ops.h, LowerFunctionalOpsPass",
 		"Lowering leaves no If, While, Case or call, except calls of recursive or _noinline functions and nodes marked for XLA or TPU. It may leave calls of a function with api_implements, which an optimizer may swap for another."},

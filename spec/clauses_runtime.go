@@ -42,8 +42,10 @@ var runtimeClauses = []Clause{
 	{"runtime.19", runtimeHeader + "Clone",
 		"A clone has the same devices, version and custom creator, a library of its own with the same functions, and none of the state in kernels."},
 	{"runtime.20", Observed,
-		"Instantiate, Run and ReleaseHandle may be called from several threads at once. No caller loses a handle that it holds, and no update of state is lost. " +
-			"Left open: scatters into one row of a resource variable, and updates of a reference variable without use_locking."},
+		"Instantiate, Run and ReleaseHandle may be called from several threads at once. " +
+			"No caller loses a handle that it holds, and no update of state is lost. " +
+			"Left open: scatters into one row of a resource variable, " +
+			"and updates of a reference variable without use_locking."},
 
 	{"distributed.1", "function.h, DistributedFunctionLibraryRuntime",
 		"A function on a worker gives the values, error codes and statistics that it gives on a local device, and sees the step's id. The caller's runner is not used."},

@@ -20,7 +20,8 @@ var stateFaults = []Mutant{
 	{
 		Name: "ref-enter-takes-uninitialised-variable", KilledBy: []string{"execution.containers"},
 		File: referenceReads,
-		Old:  "case !c.node.TakesUninitialized():", New: `case !c.node.TakesUninitialized() && c.node.Op() != "RefEnter":`,
+		Old:  "case !c.node.TakesUninitialized():",
+		New:  `case !c.node.TakesUninitialized() && c.node.Op() != "RefEnter":`,
 	},
 	{
 		Name: "ref-next-iteration-carries-value", KilledBy: []string{"execution.containers"},

@@ -46,6 +46,7 @@ var tensorFlowOpFaults = []string{
 	"there is only one output", // SplitV
 	"ResourceScatter",
 	"ResourceGather",
+	"TensorListGather",
 	"AvgPoolGrad",
 	"tensor.cc", // ReadVariableOp
 	"items skipped by TensorListScatterIntoExistingList",

@@ -26,7 +26,8 @@ func MainOf(run spec.Run, results []spec.DType) (Main, bool) {
 	g := subgraph.Ancestors(run.Graph, slices.Concat(run.Fetches, run.Targets)...)
 	w := bodyWriter{subgraph.NodesByName(g), subgraph.Functions(g.Library)}
 	f := &pb.FunctionDef{Signature: &pb.OpDef{Name: mainName}, Ret: map[string]string{}, ControlRet: map[string]string{}}
-	m := Main{library: &pb.FunctionDefLibrary{Function: append(slices.Clip(g.Library.GetFunction()), f)}, results: results}
+	library := &pb.FunctionDefLibrary{Function: append(slices.Clip(g.Library.GetFunction()), f)}
+	m := Main{library: library, results: results}
 	for name := range run.Feeds {
 		if n := w.nodes[subgraph.NodeOf(name)]; n != nil && n.Op != "Placeholder" {
 			return m, false

@@ -62,7 +62,7 @@ func libraries(settings steering.Settings, least, most int) *rapid.Generator[Lib
 	})
 }
 
-// variant returns p with the edit of this number, counted from 1, or with its last.
+// variant returns p after one of the edits that reduce it, by its number. Number 0 is none.
 func variant(p program.Program, edit int) program.Program {
 	for smaller := range p.Smaller() {
 		if edit--; edit < 0 {

@@ -25,7 +25,8 @@ func inputWeight(in Input) int {
 		return code
 	}
 	route := gentest.Sum(in.Route, func(c Construct) int { return 1 + c.Times })
-	return in.back + route + gentest.Sum(in.shape, func(size int) int { return size }) + gentest.Sum(in.codes, codeWeight)
+	sizes := gentest.Sum(in.shape, func(size int) int { return size })
+	return in.back + route + sizes + gentest.Sum(in.codes, codeWeight)
 }
 
 func callWeight(c Call) int { return len(c.Attrs) + gentest.Sum(c.Inputs, inputWeight) }
