@@ -112,7 +112,9 @@ func (h loopHeader) ends() bool {
 
 // draw chooses the loop's form and its counter's dtype. The loop counts its trips and sums its counter.
 func (h loopHeader) draw(d dice.Dice, settings steering.Settings) Program {
-	loop := pickDeclared(d, loopConstructs, func(c construct) bool { return settings.Takes(c.needs...) })
+	// No runtime looks for a header in a recursion, and several crash on any, which would hide the member.
+	suits := func(c construct) bool { return c.form != recursiveForm && settings.Takes(c.needs...) }
+	loop := pickDeclared(d, loopConstructs, suits)
 	dtypes := []spec.DType{spec.Int32, spec.Int32, spec.Int64, spec.Float32}
 	dtype := pickDeclared(d, dtypes, func(dtype spec.DType) bool {
 		return !slices.ContainsFunc(h.needs(), func(op string) bool { return !settings.Subject.TakesOpOn(op, dtype) })
