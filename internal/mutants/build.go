@@ -56,6 +56,16 @@ var errDoesNotCompile = errors.New("does not compile")
 // Linking takes far longer than killing a mutant does, so the edits inside functions share
 // one executable: such a function first runs its edited copy, if the environment picks that.
 func Build(ctx context.Context, root, scratch string, all []Mutant) ([]Program, error) {
+	return target{verb: []string{"build"}, pkg: "./cmd/conform"}.build(ctx, root, scratch, all)
+}
+
+// A target is a package, and the go command that makes an executable of it.
+type target struct {
+	verb []string
+	pkg  string
+}
+
+func (t target) build(ctx context.Context, root, scratch string, all []Mutant) ([]Program, error) {
 	programs, shared := make([]Program, len(all)), map[int]insertion{}
 	for i, m := range all {
 		p := &programs[i]
@@ -71,13 +81,13 @@ func Build(ctx context.Context, root, scratch string, all []Mutant) ([]Program, 
 		}
 		p.Path = filepath.Join(scratch, fmt.Sprintf("alone%d.exe", i))
 		edited := withImports(before+m.New+after, strings.Fields(m.Import)...)
-		if output, err := compile(ctx, root, p.Path, map[string]string{m.File: edited}); err != nil {
+		if output, err := t.compile(ctx, root, p.Path, map[string]string{m.File: edited}); err != nil {
 			p.Err = fmt.Errorf("%s %w (%w):\n%s", m.Name, errDoesNotCompile, err, output)
 		}
 	}
 	// The compiler stops at the first package with errors, so this takes a few turns.
 	for len(shared) > 0 {
-		output, err := compile(ctx, root, filepath.Join(scratch, "shared.exe"), sharedSources(shared))
+		output, err := t.compile(ctx, root, filepath.Join(scratch, "shared.exe"), sharedSources(shared))
 		if err == nil {
 			break
 		}
@@ -186,8 +196,8 @@ func withImports(source string, packages ...string) string {
 	return packageClause.ReplaceAllString(source, clause)
 }
 
-// compile builds the conform command with these sources in the place of the module's own.
-func compile(ctx context.Context, root, program string, sources map[string]string) (output string, err error) {
+// compile builds the target with these sources in the place of the module's own.
+func (t target) compile(ctx context.Context, root, program string, sources map[string]string) (_ string, err error) {
 	overlay, replace, files := program+".json", map[string]string{}, map[string][]byte{}
 	for file, source := range sources {
 		edited := fmt.Sprintf("%s.%d.go", program, len(replace))
@@ -201,8 +211,9 @@ func compile(ctx context.Context, root, program string, sources map[string]strin
 			return "", err
 		}
 	}
-	text, err := exec.CommandContext(ctx, "go", "build", "-C", root, "-overlay", overlay,
-		"-gcflags=./impl/...=-e", "-ldflags=-s -w", "-o", program, "./cmd/conform").CombinedOutput()
+	flags := []string{"-overlay", overlay, "-gcflags=./impl/...=-e", "-ldflags=-s -w", "-o", program}
+	args := slices.Concat([]string{"-C", root}, t.verb, flags, []string{t.pkg})
+	text, err := exec.CommandContext(ctx, "go", args...).CombinedOutput()
 	return string(text), err
 }
 

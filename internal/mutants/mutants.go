@@ -36,6 +36,7 @@ var All = slices.Concat(
 	opFaults,
 	spaceFaults,
 	stateFaults,
+	optimizerFaults,
 	loweringFaults,
 	deadnessFaults,
 	datasetFaults,
