@@ -17,7 +17,7 @@ import (
 var Properties = replayedAsGraphs(judge.Component(fail.Execution, opProperties, []*property.Property{
 	matchesModel, ignoresSchedule, feedsAnyTensor, runsLoweredGraphs, refusesMalformedRuns, sendsReachReceivers,
 	ignoresUnneededNodes, reruns,
-}, spaceProperties))
+}, programProperties, spaceProperties))
 
 // replayedAsGraphs has findings saved as plain graph cases, which serve other properties too.
 func replayedAsGraphs(properties []*property.Property) []*property.Property {

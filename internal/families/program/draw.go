@@ -7,6 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/tfconform/conform/internal/families/internal/dice"
+	"github.com/tfconform/conform/internal/families/internal/lists"
 	"github.com/tfconform/conform/internal/families/steering"
 	"github.com/tfconform/conform/spec"
 )
@@ -160,7 +161,14 @@ type language struct {
 	growing bool
 	// algebraic makes many operands neutral constants.
 	algebraic bool
+
+	// Only wide languages have these.
+	stateless   []string // ops of the table, each as often as it is to be drawn
+	idioms      []idiom
+	idiomRarity int // at the top level
 }
+
+func (lang *language) isWide() bool { return lang.stateless != nil }
 
 func newLanguage(settings steering.Settings, ops []opRow, forms []formRow, dtypes []spec.DType) *language {
 	subject := settings.Subject
@@ -212,6 +220,14 @@ type drawer struct {
 	unread []Value
 	steps  []Step
 
+	// Only a wide program has these.
+	samples, feeds   map[Label]spec.Tensor
+	types            map[Label]Type
+	secrecy          secrecy
+	isLarge          bool // whether tensors have a long axis
+	isSpoilt         bool // whether the current attempt will be taken back
+	prefersConstants bool
+
 	current Step // the primitive step being drawn; a field, so that a rule gets it without allocating
 }
 
@@ -224,7 +240,8 @@ func (lang *language) newDrawer(t *rapid.T) *drawer {
 }
 
 func (d *drawer) program(params []Type) Program {
-	p := Program{Block: d.block(params, max(2, d.budget/2), func() []Operand {
+	args := lists.Map(params, func(t Type) Operand { return Operand{Type: t} })
+	p := Program{Block: d.block(args, max(2, d.budget/2), func() []Operand {
 		d.stackLists()
 		results := []Operand{d.anyOperand()}
 		for len(results) < 4 && (len(d.unread) > 0 || d.OneIn(4)) {
@@ -249,44 +266,82 @@ func (d *drawer) newLabel() Label {
 func (d *drawer) newValues(types ...Type) []Value {
 	values := make([]Value, len(types))
 	for i, t := range types {
-		values[i] = Value{d.newLabel(), t}
+		if values[i] = (Value{d.newLabel(), t}); d.isWide() {
+			d.types[values[i].Label] = t
+		}
 	}
 	return values
 }
 
-// block draws about length steps, and then the results.
-func (d *drawer) block(params []Type, length int, results func() []Operand) Block {
+// block draws about length steps, and then the results. Its parameters are like args.
+func (d *drawer) block(args []Operand, length int, results func() []Operand) Block {
 	values, unread, steps := d.values, d.unread, d.steps
 	defer func() { d.values, d.unread, d.steps = values, unread, steps }()
-	b := Block{Params: d.newValues(params...)}
+	b := Block{Params: d.newValues(operandTypes(args)...)}
+	for i, param := range b.Params {
+		d.passSample(param, args[i])
+	}
 	// The enclosing block rests meanwhile, so its spare room can be used.
 	d.values, d.unread = values[len(values):], unread[len(unread):]
 	d.values, d.unread = append(d.values, b.Params...), append(d.unread, b.Params...)
 	d.steps = make([]Step, 0, min(length, d.budget))
-	for ; length > 0 && d.budget > 0; length-- {
-		d.budget--
-		if len(d.forms) > 0 && d.depth < deepestNesting && d.OneIn(3+d.depth) {
-			d.addStep(d.compound(), b.Params)
-		} else if len(d.ops) > 0 {
-			if s, fits := d.primitive(dice.Pick(d.Dice, d.ops...)); fits {
-				d.addStep(s, b.Params)
-			}
-		}
-	}
+	d.drawSteps(length, b.Params)
 	b.Results = results()
 	b.Steps = d.steps
 	for i := range b.Steps {
-		if s := &b.Steps[i]; s.hasEffects() && !d.OneIn(8) || len(s.Outs) == 0 && d.OneIn(2) || d.OneIn(16) {
+		if s := &b.Steps[i]; s.hasEffects() && !d.OneIn(8) || len(s.Outs) == 0 && d.OneIn(2) || d.rarely(16) {
 			b.Effects = append(b.Effects, s.Label)
 		}
 	}
 	return b
 }
 
+// rarely is OneIn for control edges, of which wide programs have fewer, since they stop most rewrites.
+func (d *drawer) rarely(n int) bool {
+	if d.isWide() {
+		return d.OneIn(8*n) && d.Takes("control-input")
+	}
+	return d.OneIn(n)
+}
+
+func (d *drawer) drawSteps(length int, params []Value) {
+	for ; length > 0 && d.budget > 0; length-- {
+		d.budget--
+		mayNest := d.depth < deepestNesting
+		switch {
+		case d.isWide() && mayNest && d.OneIn(d.idiomRarity+3*d.depth) && !d.OneIn(8):
+			d.someOf(func() { dice.Pick(d.Dice, d.idioms...)(d) })
+		case len(d.forms) > 0 && mayNest && d.OneIn(3+d.depth) && (!d.isWide() || d.OneIn(2) || d.idiomRarity == 1):
+			d.addStep(d.compound(), params)
+		case d.isWide() && !d.OneIn(10):
+			d.someOf(d.anyOp)
+		case len(d.ops) > 0:
+			if s, fits := d.primitive(dice.Pick(d.Dice, d.ops...)); fits {
+				d.addStep(s, params)
+			}
+		}
+	}
+}
+
+// someOf attempts a draw until it is kept, a few times.
+func (d *drawer) someOf(draw func()) {
+	const attempts = 4
+	for range attempts {
+		if d.isSpoilt || d.attempt(draw) {
+			return
+		}
+	}
+}
+
 func (d *drawer) addStep(s Step, params []Value) {
 	s.Label = d.newLabel()
+	own := s.Outs
+	if d.isWide() {
+		d.passSamples(&s)
+		d.capture(&s)
+	}
 	// An op without data inputs is there for the sake of its control inputs.
-	for wanted := len(s.Args)+len(s.Outs) == 0; wanted || d.OneIn(4); wanted = false {
+	for wanted := len(s.Args)+len(s.Outs) == 0; wanted || d.rarely(4); wanted = false {
 		if sources := len(d.steps) + len(params); sources == 0 {
 			break
 		} else if at := d.Below(sources); at < len(d.steps) {
@@ -295,7 +350,7 @@ func (d *drawer) addStep(s Step, params []Value) {
 			s.After = append(s.After, params[at-len(d.steps)].Label)
 		}
 	}
-	d.steps, d.values, d.unread = append(d.steps, s), append(d.values, s.Outs...), append(d.unread, s.Outs...)
+	d.steps, d.values, d.unread = append(d.steps, s), append(d.values, own...), append(d.unread, own...)
 }
 
 // hasEffects reports whether s is or holds an Assert.
@@ -303,11 +358,9 @@ func (s *Step) hasEffects() bool { return s.holds("Assert") }
 
 // usesVariable reports whether s or a step inside it reads or changes a variable.
 func (s *Step) usesVariable() bool {
-	for _, b := range s.Blocks {
-		for i := range b.Steps {
-			if b.Steps[i].usesVariable() {
-				return true
-			}
+	for i := range s.Blocks {
+		if s.Blocks[i].UsesVariable() {
+			return true
 		}
 	}
 	return len(s.Blocks) == 0 && len(s.Args) > 0 && s.Args[0].Type.DType == spec.Resource
@@ -367,6 +420,9 @@ func (d *drawer) operand(t Type) Operand {
 	if t.IsContainer() {
 		return Operand{Type: t}
 	}
+	if d.isWide() && !d.OneIn(4) {
+		return d.derived(t)
+	}
 	return Operand{Type: t, literal: d.literal(t)}
 }
 
@@ -388,6 +444,9 @@ func (d *drawer) anyOperandThat(fits func(Type) bool) Operand {
 func (d *drawer) anyType() Type { return d.typeOf(dice.Pick(d.Dice, d.dtypes...)) }
 
 func (d *drawer) typeOf(dtype spec.DType) Type {
+	if d.isWide() {
+		return newType(dtype, d.shapeOfRank(dice.Pick(d.Dice, 0, 1, 1, 2, 2, 2, 3, 3, 4, 4, highestRank))...)
+	}
 	if !d.shaped || !d.OneIn(3) && (!d.algebraic || !d.OneIn(2)) {
 		return newType(dtype)
 	}

@@ -76,7 +76,7 @@ func (d *drawer) compound() Step {
 		if s.Op == While && odd && d.Takes("Cast", spec.NonBoolPredicate) {
 			s.Truth = dice.Pick(d.Dice, d.dtypes...)
 		}
-		s.Args = append(s.Args, d.operand(intScalar))
+		s.Args = append(s.Args, d.count())
 	}
 	for range dice.Pick(d.Dice, 1, 1, 1, 2, 2, 2, 3, 0) {
 		// Values of one type can be mixed up without an error.
@@ -111,12 +111,30 @@ func (d *drawer) repeat() (Step, bool) {
 	if len(s.Blocks) == 0 {
 		return Step{}, false
 	}
-	s.Args, s.After, s.Outs = d.operands(operandTypes(s.Args)), nil, d.newValues(valueTypes(s.Outs)...)
+	s.Args = lists.Map(s.Args, func(o Operand) Operand {
+		// The blocks of a wide program may count on their integers and on the sizes of what they get.
+		if d.isWide() && (!slices.Contains(floats, o.Type.DType) || !o.Type.isFixed() || !o.literal.IsDead()) {
+			return o
+		}
+		return d.operand(o.Type)
+	})
+	s.After, s.Outs = nil, d.newValues(valueTypes(s.Outs)...)
 	return s, true
 }
 
+// count returns the index of a Case, or the trips of a While.
+func (d *drawer) count() Operand {
+	if d.isWide() {
+		return d.given(spec.Scalar(int32(d.Below(4))))
+	}
+	return d.operand(intScalar)
+}
+
 // predicate returns a bool scalar, compared on the spot if there is none yet.
-func (d *drawer) predicate() Operand {
+func (d *drawer) predicate() (o Operand) {
+	if d.isWide() && d.OneIn(2) && d.attempt(func() { o = d.fedPredicate() }) {
+		return o
+	}
 	isPredicate := func(v Value) bool { return v.Type == boolScalar }
 	at := slices.IndexFunc(d.ops, func(row opRow) bool { return row.op == "Less" })
 	if at >= 0 && !slices.ContainsFunc(d.values, isPredicate) {
@@ -150,7 +168,7 @@ func (d *drawer) oddPredicate() Operand {
 func (d *drawer) blockLength() int { return dice.Pick(d.Dice, 1, 1, 2, 2, 3, 4, 6, 0) }
 
 func (d *drawer) drawBranches(s *Step) {
-	params, branches, results := operandTypes(s.Args[s.BlockArgs():]), 1, dice.Pick(d.Dice, 1, 1, 1, 2, 2, 2, 3, 0)
+	params, branches, results := s.Args[s.BlockArgs():], 1, dice.Pick(d.Dice, 1, 1, 1, 2, 2, 2, 3, 0)
 	switch s.Op {
 	case If:
 		branches = 2
@@ -178,16 +196,16 @@ func (d *drawer) drawLoop(s *Step) {
 	types := operandTypes(s.Args)
 	cond := Block{Params: d.newValues(types...)}
 	if d.OneIn(3) {
-		cond = d.block(types, d.blockLength(), func() []Operand { return []Operand{d.predicate()} })
+		cond = d.block(s.Args, d.blockLength(), func() []Operand { return []Operand{d.predicate()} })
 	}
-	body := d.block(types, d.blockLength(), func() []Operand {
+	body := d.block(s.Args, d.blockLength(), func() []Operand {
 		variables := d.values[:len(types)]
 		return lists.Map(variables[1:], func(v Value) Operand {
 			other := dice.Pick(d.Dice, variables...)
 			switch {
 			case d.OneIn(4):
 				return v.operand()
-			case v.Type == listType || v.Type == anyLength:
+			case d.growing && (v.Type == listType || v.Type == anyLength):
 				return d.grown(v, variables[0])
 			case other.Type == v.Type && other != v && d.OneIn(2):
 				return other.operand()

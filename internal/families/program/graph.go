@@ -53,7 +53,7 @@ func (g Graph) Smaller() iter.Seq[Graph] {
 		}
 		for i, n := range g.Graph.Node {
 			if value, isFed := g.Feeds[n.Name+":0"]; isFed && n.Op != "Placeholder" {
-				if !yield(g.withNodes(lists.With(g.Graph.Node, i, placeholder(n.Name, value)))) {
+				if !yield(g.withNodes(lists.With(g.Graph.Node, i, noSecrecy.placeholder(n.Name, value)))) {
 					return
 				}
 			}
@@ -80,7 +80,7 @@ func (g Graph) eachFolded(yield func(Graph) bool) bool {
 		if !ok || values[0].IsDead() {
 			continue
 		}
-		folded := g.withNodes(slices.Insert(nodes, 0, placeholder(name, values[0])))
+		folded := g.withNodes(slices.Insert(nodes, 0, noSecrecy.placeholder(name, values[0])))
 		if folded.Feeds[name+":0"] = values[0]; !yield(folded) {
 			return false
 		}

@@ -11,6 +11,9 @@ import (
 type Program struct {
 	Block
 	Feeds []spec.Tensor
+	// isTraced renders it as tf.function would.
+	isTraced bool
+	secrecy  secrecy
 }
 
 // A Block is a list of steps that sees only its own parameters. Operands are
@@ -20,6 +23,16 @@ type Block struct {
 	Steps   []Step
 	Results []Operand
 	Effects []Label // steps that run whether or not a result needs them
+}
+
+// UsesVariable reports whether a step of b, or one inside that, reads or changes a variable.
+func (b *Block) UsesVariable() bool {
+	for i := range b.Steps {
+		if b.Steps[i].usesVariable() {
+			return true
+		}
+	}
+	return false
 }
 
 // A Label names a value or a step. Zero names nothing.
@@ -96,6 +109,8 @@ type Step struct {
 	padded bool
 	// viaData makes the next effect wait on the step's first output, not on the step.
 	viaData bool
+	// isHeldByData has the results of the blocks wait on their effects, in the place of control returns.
+	isHeldByData bool
 }
 
 // A quirk is a legal oddity of a wired loop. It applies to the last variable.
@@ -178,7 +193,9 @@ func (s *Step) Attr(name string) (value *pb.AttrValue) {
 		})
 	}
 	find(signature.Def.InputArg, len(s.Args), func(i int) Type { return s.Args[i].Type })
-	find(signature.Def.OutputArg, len(s.Outs), func(i int) Type { return s.Outs[i].Type })
+	if len(s.Outs) > 0 {
+		find(signature.Def.OutputArg, len(s.Outs), func(i int) Type { return s.Outs[i].Type })
+	}
 	if value == nil {
 		return signature.Value(nil, name)
 	}
@@ -218,7 +235,7 @@ func (s Scope[V]) Resolve(o Operand) (v V, ok bool) {
 		switch bound := &s[i]; {
 		case bound.Label == o.Label && o.Type.admits(bound.Type):
 			return bound.held, true
-		case !ok && bound.Type == o.Type && o.literal.IsDead():
+		case !ok && bound.Type == o.Type && o.literal.IsDead() && bound.Label > 0: // not one that a tracer adds
 			v, ok = bound.held, true
 		}
 	}

@@ -17,6 +17,7 @@ import (
 var languages = map[string]func(steering.Settings) *rapid.Generator[Program]{
 	"Any": Any, "Plain": Plain, "Recursive": Recursive, "Effectful": Effectful, "Expressions": Expressions,
 	"Flows": Flows, "LogicalFlows": LogicalFlows, "FlowsWithCalls": FlowsWithCalls,
+	"Wide": Wide, "FrontEnd": FrontEnd, "Rewritable": Rewritable,
 }
 
 // isWellFormed lowers the graph too, as that checks the bodies of its functions.
@@ -30,7 +31,7 @@ func isWellFormed(p Program) error {
 }
 
 func programWeight(p Program) int {
-	weight := blockWeight(p.Block)
+	weight := blockWeight(p.Block) + gentest.Count(p.isTraced, p.secrecy != noSecrecy)
 	for i, param := range p.Params {
 		weight += gentest.Count(!p.Feeds[i].Equal(ones(param.Type)))
 	}
@@ -43,7 +44,7 @@ func blockWeight(b Block) int {
 
 func stepWeight(s Step) int {
 	oddities := gentest.Count(
-		s.Generic, s.noInline, s.viaData, s.padded, s.Truth != 0, s.quirk != noQuirk, s.Form != statelessForm,
+		s.Generic, s.noInline, s.viaData, s.isHeldByData, s.padded, s.Truth != 0, s.quirk != noQuirk, s.Form != statelessForm,
 		s.plainOp() != "", s.plainSelectors() != nil,
 	)
 	return oddities + len(s.Args) + len(s.After) + len(s.Outs) + gentest.Sum(s.Blocks, blockWeight)
@@ -64,7 +65,7 @@ func TestProgramsKeepToADeclaration(t *testing.T) {
 		DTypes: []spec.DType{spec.Float32, spec.Int32, spec.Bool},
 		Lacks:  []string{"Mul:int32"},
 	}
-	for _, name := range []string{"Any", "Plain", "Recursive", "Expressions"} {
+	for _, name := range []string{"Any", "Plain", "Recursive", "Expressions", "Wide", "FrontEnd", "Rewritable"} {
 		t.Run(name, func(t *testing.T) {
 			programs := languages[name](steering.Settings{Subject: subject})
 			gentest.Draws(t, programs, func(p Program) error { return gentest.KeepsTo(subject, p.Run().Graph) })

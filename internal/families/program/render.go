@@ -24,6 +24,9 @@ func (p Program) render(visit func(v Value, tensor string)) spec.Run {
 		name := r.name("x", strconv.Itoa(i))
 		params[i] = tensor{name: name, node: name, dtype: param.Type.DType}
 	}
+	if p.isTraced {
+		p.Block = (&tracer{secrecy: p.secrecy}).block(p.Block)
+	}
 	results, effects := r.visitBlock(&p.Block, params, visit)
 
 	run := spec.Run{Feeds: map[string]spec.Tensor{}}
@@ -33,7 +36,7 @@ func (p Program) render(visit func(v Value, tensor string)) spec.Run {
 	for i, param := range params {
 		if r.reads(param.name) || slices.Contains(run.Fetches, param.name+":0") {
 			run.Feeds[param.name+":0"] = p.Feeds[i]
-			run.Graph.Node = append(run.Graph.Node, placeholder(param.name, p.Feeds[i]))
+			run.Graph.Node = append(run.Graph.Node, p.secrecy.placeholder(param.name, p.Feeds[i]))
 		}
 	}
 	run.Graph.Node = append(run.Graph.Node, r.nodes...)
@@ -43,10 +46,14 @@ func (p Program) render(visit func(v Value, tensor string)) spec.Run {
 	return run
 }
 
-func placeholder(name string, feed spec.Tensor) *pb.NodeDef {
-	return &pb.NodeDef{Name: name, Op: "Placeholder", Attr: pb.Attrs{
-		"dtype": sharedType(feed.DType()), "shape": sharedShape(feed),
-	}}
+func (s secrecy) placeholder(name string, feed spec.Tensor) *pb.NodeDef {
+	shape := scalarShape
+	if s != noSecrecy {
+		shape = pb.ShapeAttr(s.shapeOf(typeOfTensor(feed)))
+	} else if !feed.IsScalar() {
+		shape = pb.ShapeAttr(pb.NewShape(feed.Shape()...))
+	}
+	return &pb.NodeDef{Name: name, Op: "Placeholder", Attr: pb.Attrs{"dtype": sharedType(feed.DType()), "shape": shape}}
 }
 
 // A tensor is an output of a rendered node or, with no dtype, the node itself as

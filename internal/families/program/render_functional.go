@@ -31,6 +31,9 @@ func (r *renderer) functional(s *Step, args, after []tensor) []tensor {
 			condition, body := s.loopRenderers()
 			render = [...]blockRenderer{castTo(s.Truth, condition), body}[i]
 		}
+		if s.isHeldByData {
+			render = withoutControlReturns
+		}
 		f := r.renderFunction(&s.Blocks[i], generic, render)
 		if s.noInline {
 			f.Attr = pb.Attrs{"_noinline": pb.BoolAttr(true)}
@@ -67,22 +70,21 @@ func (r *renderer) functional(s *Step, args, after []tensor) []tensor {
 	return r.add(op, attrs, inputs, r.outDTypes(s)...)
 }
 
+// withoutControlReturns has a block's results wait on its effects.
+func withoutControlReturns(r *renderer, b *Block, params []tensor) (results, effects []tensor) {
+	if results, effects = r.block(b, params); len(results) == 0 {
+		return results, effects
+	}
+	return lists.Map(results, func(t tensor) tensor { return r.one("Identity", append([]tensor{t}, effects...)...) }), nil
+}
+
 // loopShapes returns the output_shapes of a While, if it needs them: without, its
 // results are taken to have the shapes of its arguments.
 func loopShapes(s *Step) *pb.AttrValue {
 	if !slices.ContainsFunc(s.Outs, func(v Value) bool { return !v.Type.isFixed() }) {
 		return nil
 	}
-	return shapesAttr(valueTypes(s.Outs))
-}
-
-func shapesAttr(types []Type) *pb.AttrValue {
-	return pb.ListAttr(&pb.AttrValue_ListValue{Shape: lists.Map(types, func(t Type) *pb.TensorShapeProto {
-		if t.IsContainer() {
-			return pb.NewShape()
-		}
-		return pb.NewShape(t.shape()...)
-	})})
+	return noSecrecy.shapesAttr(valueTypes(s.Outs))
 }
 
 // castTo casts the answer of a condition to dtype, if that is set.

@@ -50,13 +50,6 @@ func sharedValue(value spec.Tensor) *pb.AttrValue {
 
 var scalarShape = pb.ShapeAttr(pb.NewShape())
 
-func sharedShape(value spec.Tensor) *pb.AttrValue {
-	if value.IsScalar() {
-		return scalarShape
-	}
-	return pb.ShapeAttr(pb.NewShape(value.Shape()...))
-}
-
 // remembered is f with its results kept, for a function of few different keys.
 func remembered[K comparable, V any](f func(K) V) func(K) V {
 	var results sync.Map

@@ -11,7 +11,12 @@ import (
 // Smaller lists programs that are one edit simpler than p, the boldest first.
 func (p Program) Smaller() iter.Seq[Program] {
 	return func(yield func(Program) bool) {
-		withBlock := func(b Block) bool { return yield(Program{b, p.Feeds}) }
+		edited := func(edit func(*Program)) bool {
+			q := p
+			edit(&q)
+			return yield(q)
+		}
+		withBlock := func(b Block) bool { return edited(func(q *Program) { q.Block = b }) }
 		if len(p.Results) > 1 || len(p.Results) == 1 && len(p.Effects) > 0 {
 			for i := range p.Results {
 				b := p.Block
@@ -21,16 +26,21 @@ func (p Program) Smaller() iter.Seq[Program] {
 				}
 			}
 		}
+		if p.isTraced && !edited(func(q *Program) { q.isTraced = false }) {
+			return
+		}
+		if p.secrecy != noSecrecy && !edited(func(q *Program) { q.secrecy = noSecrecy }) {
+			return
+		}
 		if !p.eachSmaller(withBlock) {
 			return
 		}
 		for i, param := range p.Params {
-			b := p.Block
-			b.Params = lists.Without(b.Params, i)
-			if !yield(Program{b, lists.Without(p.Feeds, i)}) {
+			if !edited(func(q *Program) { q.Params, q.Feeds = lists.Without(p.Params, i), lists.Without(p.Feeds, i) }) {
 				return
 			}
-			if ones := ones(param.Type); !ones.Equal(p.Feeds[i]) && !yield(Program{p.Block, lists.With(p.Feeds, i, ones)}) {
+			plain := ones(param.Type)
+			if !plain.Equal(p.Feeds[i]) && !edited(func(q *Program) { q.Feeds = lists.With(p.Feeds, i, plain) }) {
 				return
 			}
 		}
@@ -143,6 +153,7 @@ func (s Step) eachSmaller(yield func(Step) bool) bool {
 		{s.Generic, func(e *Step) { e.Generic = false }},
 		{s.noInline, func(e *Step) { e.noInline = false }},
 		{s.viaData && s.usesVariable(), func(e *Step) { e.viaData = false }},
+		{s.isHeldByData, func(e *Step) { e.isHeldByData = false }},
 		{s.padded, func(e *Step) { e.padded = false }},
 		{s.Truth != 0, func(e *Step) { e.Truth = 0 }},
 		{s.quirk != noQuirk, func(e *Step) { e.quirk = noQuirk }},
@@ -180,7 +191,11 @@ func (s Step) eachSmaller(yield func(Step) bool) bool {
 		if len(s.Blocks[0].Results) > 0 && !s.OwnsHeader {
 			edit(func(e *Step) { e.Blocks = lists.With(s.Blocks, 0, Block{Params: s.Blocks[0].Params}) })
 		}
-	case "AddN", "Merge", "IdentityN":
+	case "AddN":
+		for _, rest := range shortened(s.Args) {
+			edit(func(e *Step) { e.Args = rest })
+		}
+	case "Merge", "IdentityN":
 		for i := 0; len(s.Args) > 1 && i < len(s.Args); i++ {
 			edit(func(e *Step) {
 				if e.Args = lists.Without(s.Args, i); s.Op == "IdentityN" {
@@ -208,6 +223,19 @@ func (s Step) eachSmaller(yield func(Step) bool) bool {
 		}
 	}
 	return true
+}
+
+// shortened lists the operands without one of them or, if they are many, without an eighth or the last.
+func shortened(args []Operand) (shorter [][]Operand) {
+	const parts = 8
+	width := (len(args) + parts - 1) / parts
+	for first := 0; first < len(args) && len(args) > 1; first += width {
+		shorter = append(shorter, slices.Concat(args[:first], args[min(first+width, len(args)):]))
+	}
+	if width > 1 {
+		shorter = append(shorter, args[:len(args)-1])
+	}
+	return shorter
 }
 
 // plainOps gives the op that stands in for others of its type, so that a reduced

@@ -101,6 +101,16 @@ func (t Type) loosened(axes ...int) Type {
 	return t
 }
 
+// joined returns t with each size in which another type differs as one that varies.
+func (t Type) joined(other Type) Type {
+	for axis := range int(t.rank) {
+		if t.dims[axis] != other.dims[axis] {
+			t.dims[axis] = varies
+		}
+	}
+	return t
+}
+
 // exampleShape is the shape of t's literals.
 func (t Type) exampleShape() []int {
 	const exampleSize = 5

@@ -38,6 +38,15 @@ func FunctionalCase(p program.Program) (*corpus.Case, bool) {
 	return ProgramCase(p, model.UnlessLowered)
 }
 
+// WideCase is FunctionalCase for a program that may have variables. Only the model of graphs can
+// tell whether the edges put the ops on those in order.
+func WideCase(p program.Program) (*corpus.Case, bool) {
+	if p.UsesVariable() {
+		return FlowCase(p)
+	}
+	return FunctionalCase(p)
+}
+
 // FlowCase is GraphCase for a program's run.
 func FlowCase(p program.Program) (*corpus.Case, bool) { return GraphCase(p.Run()) }
 

@@ -82,6 +82,7 @@ var finer = []Feature{
 		ofRun(func(met model.Met) bool { return met.NonScalarPredicate })},
 	{spec.ShapeChangingLoop, "a loop that changes a variable's shape",
 		ofRun(func(met model.Met) bool { return met.ShapeChangingLoop })},
+	{spec.UnknownShape, "a Placeholder that leaves its rank or a size unknown", ofNode(node.hasUnknownShape)},
 	{"zero-trip-loop", "a loop whose body never runs", ofRun(func(met model.Met) bool { return met.ZeroTripLoop })},
 	{"index-out-of-range", "a Case or _SwitchN that takes its default",
 		ofRun(func(met model.Met) bool { return met.IndexOutOfRange }).needing("Case", "_SwitchN")},

@@ -7,6 +7,7 @@ import (
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
 )
 
 // tensors returns the feeds, the constants and the answer.
@@ -60,4 +61,10 @@ func isWide(t spec.Tensor) bool {
 		return slices.ContainsFunc(values, func(v uint32) bool { return v > math.MaxInt32 })
 	}
 	return false
+}
+
+func (n node) hasUnknownShape() bool {
+	shape := n.GetAttr()["shape"].GetShape()
+	isUnknown := func(dim *pb.TensorShapeProto_Dim) bool { return dim.GetSize() < 0 }
+	return n.GetOp() == "Placeholder" && (shape.GetUnknownRank() || slices.ContainsFunc(shape.GetDim(), isUnknown))
 }

@@ -1,0 +1,266 @@
+package program
+
+// What optimizers look for.
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tfconform/conform/internal/core/optable"
+	"github.com/tfconform/conform/internal/families/internal/dice"
+	"github.com/tfconform/conform/internal/families/internal/lists"
+	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/pb"
+)
+
+// The kinds of op that rewrites tell apart.
+var (
+	scalings    = strings.Fields("Mul Mul AddV2 AddV2 Add Sub RealDiv Neg BiasAdd")
+	elementwise = strings.Fields(`Mul Mul AddV2 AddV2 Add Sub Sub RealDiv Div FloorDiv FloorMod Pow Maximum Minimum
+		SquaredDifference AddN DivNoNan MulNoNan`)
+	products     = strings.Fields("MatMul MatMul BatchMatMulV2 BatchMatMul Einsum")
+	convolutions = strings.Fields("Conv2D Conv2D DepthwiseConv2dNative AvgPool MaxPool")
+	activations  = strings.Fields("Relu Relu Relu6 LeakyRelu Elu Tanh Sigmoid Softmax Maximum Minimum FusedBatchNormV3")
+	monotonic    = strings.Fields(`Relu Relu6 Neg Floor Ceil Round Sign Exp Expm1 Log Log1p Sqrt Rsqrt Sigmoid Tanh Elu Erf
+		Erfc Softplus Softsign LeakyRelu Reciprocal Abs Square Cast Softmax LogSoftmax Mul`)
+	rankings = strings.Fields("ArgMax ArgMin ArgMax ArgMin Max Min TopKV2 MaxPool")
+	layouts  = strings.Fields(`Transpose Transpose Reshape Reshape ExpandDims Squeeze ReverseV2 Slice StridedSlice Pad PadV2
+		MirrorPad Tile BroadcastTo ConcatV2 Pack Split Unpack GatherV2 SpaceToBatchND`)
+	casts       = []string{"Cast"}
+	reductions  = strings.Fields("Sum Sum Mean Max Min Prod Cumsum")
+	comparisons = strings.Fields("Less LessEqual Greater GreaterEqual Equal NotEqual")
+	logical     = strings.Fields("LogicalNot LogicalNot LogicalAnd LogicalOr All Any Cast Where")
+	measures    = strings.Fields("Shape Size Rank ZerosLike OnesLike ShapeN")
+)
+
+// A phrase is a chain of steps, each of one kind of op.
+type phrase struct {
+	leastRank, mostRank int
+	kinds               [][]string
+}
+
+var phrases = []phrase{
+	{2, 3, [][]string{products, scalings, scalings}},
+	{2, 2, [][]string{products, scalings, activations}},
+	{2, 3, [][]string{scalings, products, scalings}},
+	{2, 3, [][]string{layouts, products, layouts}},
+	{4, 4, [][]string{convolutions, scalings, scalings, activations}},
+	{4, 4, [][]string{scalings, convolutions, activations}},
+	{4, 4, [][]string{layouts, convolutions, scalings}},
+	{1, 4, [][]string{monotonic, rankings}},
+	{1, 2, [][]string{monotonic, rankings}},
+	{0, 3, [][]string{monotonic, monotonic, elementwise}},
+	{0, 3, [][]string{elementwise, monotonic, elementwise}},
+	{0, 3, [][]string{elementwise, elementwise, elementwise}},
+	{0, 3, [][]string{scalings, scalings, comparisons}},
+	{1, 5, [][]string{layouts, layouts, layouts}},
+	{1, 4, [][]string{layouts, elementwise, layouts}},
+	{1, 4, [][]string{layouts, monotonic, layouts}},
+	{0, 3, [][]string{casts, casts, layouts}},
+	{1, 3, [][]string{layouts, casts, elementwise}},
+	{1, 5, [][]string{reductions, reductions, layouts}},
+	{1, 4, [][]string{layouts, reductions, scalings}},
+	{1, 3, [][]string{scalings, reductions}},
+	{0, 3, [][]string{comparisons, logical, logical}},
+	{0, 4, [][]string{layouts, measures, elementwise}},
+}
+
+// then adds an op of one kind on x, or returns x if a few draws find none that suits it.
+func (d *drawer) then(x Operand, kind ...string) Operand {
+	const attempts = 4
+	for range min(attempts, attempts*len(kind)) {
+		var y Operand
+		if d.attempt(func() { y = d.applied(dice.Pick(d.Dice, kind...), x) }) {
+			return y
+		}
+	}
+	return x
+}
+
+// constantly draws steps whose other operands are mostly constants.
+func (d *drawer) constantly(draw func()) {
+	before := d.prefersConstants
+	d.prefersConstants = true
+	draw()
+	d.prefersConstants = before
+}
+
+func (d *drawer) anyPhrase() {
+	p := dice.Pick(d.Dice, phrases...)
+	x := d.tensor(p.leastRank, p.mostRank)
+	d.constantly(func() {
+		for _, kind := range p.kinds {
+			x = d.then(x, kind...)
+		}
+	})
+}
+
+// repetition applies one op twice, which may undo it or be merged into one.
+func (d *drawer) repetition() {
+	name := dice.Pick(d.Dice, dice.Pick(d.Dice, layouts, layouts, monotonic, elementwise, reductions, d.stateless)...)
+	d.constantly(func() { d.applied(name, d.applied(name, d.tensor(0, 4))) })
+}
+
+// neutralOperand combines a value with 0, 1 or -1 of any shape that broadcasts with it.
+func (d *drawer) neutralOperand() {
+	x := d.tensor(0, 3)
+	name := dice.Pick(d.Dice, dice.Pick(d.Dice, elementwise, elementwise, elementwise, products, comparisons)...)
+	a, isDrawn := d.application(name, x, true)
+	if d.require(isDrawn); d.isSpoilt {
+		return
+	}
+	s := Step{Op: name, Attrs: a.Attrs}
+	for _, o := range a.Operands {
+		s.Args = append(s.Args, d.neutral(typeOfTensor(o.Value)))
+	}
+	s.Args[a.Given] = x
+	d.then(d.results(s, false)[0], dice.Pick(d.Dice, measures, scalings, layouts, nil, nil, nil)...)
+}
+
+// choice selects by a predicate that may be constant, or compare the values that it selects.
+func (d *drawer) choice() {
+	x := d.tensor(0, 3)
+	y := d.constantOr(x.Type, d.operand)
+	predicate := d.neutral(newType(spec.Bool, x.Type.shape()[d.Below(x.Type.Rank()+1):]...))
+	if d.OneIn(2) {
+		predicate = d.then(d.op(dice.Pick(d.Dice, comparisons...), nil, x, y), "LogicalNot", "Neg", "Neg", "Neg", "Neg")
+	}
+	sides := []Operand{x, dice.Pick(d.Dice, y, y, d.neutral(newType(x.Type.DType)))}
+	at := d.Below(2)
+	d.op(dice.Pick(d.Dice, "SelectV2", "SelectV2", "Select"), nil, predicate, sides[at], sides[1-at])
+}
+
+func (d *drawer) constantOr(t Type, other func(Type) Operand) Operand {
+	if d.OneIn(2) {
+		return Constant(d.literal(t))
+	}
+	return other(t)
+}
+
+// factoring does nearly the same to several values, or to the parts of one, and joins the results.
+func (d *drawer) factoring() {
+	x := d.tensor(0, 3)
+	parts := []Operand{x, d.operand(x.Type), d.operand(x.Type)}[:d.Between(2, 3)]
+	if x.Type.Rank() > 0 && d.OneIn(2) {
+		parts = d.apply(dice.Pick(d.Dice, "Split", "Unpack", "SplitV"), x, true)
+	}
+	if !d.OneIn(4) {
+		name := dice.Pick(d.Dice, dice.Pick(d.Dice, elementwise, elementwise, monotonic, products, layouts)...)
+		first := d.applied(name, parts[0])
+		if d.isSpoilt {
+			return
+		}
+		s := d.steps[len(d.steps)-1]
+		at := slices.IndexFunc(s.Args, func(o Operand) bool { return o.Label == parts[0].Label })
+		parts = append([]Operand{first}, lists.Map(parts[1:], func(part Operand) Operand {
+			other := Step{Op: s.Op, Attrs: s.Attrs, Args: lists.With(s.Args, at, part)}
+			if d.OneIn(3) {
+				other = d.varied(other)
+			}
+			return d.results(other, false)[0]
+		})...)
+	}
+	if d.OneIn(4) {
+		parts = lists.Map(d.Permutation(len(parts)), func(at int) Operand { return parts[at] })
+	}
+	d.join(parts)
+}
+
+func (d *drawer) join(parts []Operand) {
+	rank := parts[0].Type.Rank()
+	switch kind := d.Below(4); {
+	case kind == 0 && rank > 0 && len(parts) > 1:
+		d.op("ConcatV2", nil, append(parts, intConstant(d.Between(-rank, rank-1)))...)
+	case kind == 1:
+		d.op("Pack", pb.Attrs{"axis": pb.IntAttr(d.Between(-rank-1, rank))}, parts...)
+	case kind == 2 && len(parts) == 2:
+		d.op(dice.Pick(d.Dice, "AddV2", "Sub", "Mul", "Maximum"), nil, parts...)
+	default:
+		d.op("AddN", nil, parts...)
+	}
+}
+
+// crowd gives one op very many inputs.
+func (d *drawer) crowd() {
+	count := d.longSize()
+	x := d.tensor(0, min(2, 300/count))
+	d.require(count*x.Type.size() <= largestTensor)
+	few := []Operand{x, d.op("Neg", nil, x), d.operand(x.Type), Constant(d.literal(x.Type))}
+	d.join(lists.Times(count, func() Operand { return dice.Pick(d.Dice, few...) }))
+}
+
+// twin repeats an earlier step with at most one difference.
+func (d *drawer) twin() {
+	if len(d.steps) == 0 || d.OneIn(2) {
+		d.anyOp()
+	}
+	if d.require(len(d.steps) > 0); d.isSpoilt {
+		return
+	}
+	s := d.steps[max(d.Below(len(d.steps)), len(d.steps)-1-d.Below(2))]
+	s.After = nil
+	switch {
+	case len(s.Blocks) > 0:
+		d.emit(d.variedBlocks(s), valueTypes(s.Outs)...)
+	case optable.Of(s.Op).Name != "":
+		isVarying := !s.Outs[0].Type.isFixed()
+		s.Outs = nil
+		d.results(d.varied(s), isVarying)
+	}
+}
+
+// varied changes one attr or one constant of a stateless step, or the order of two operands.
+func (d *drawer) varied(s Step) Step {
+	var edits []func()
+	for i, arg := range s.Args {
+		if other := d.Below(len(s.Args)); s.Args[other] != arg && s.Args[other].Type == arg.Type {
+			edits = append(edits, func() { s.Args = lists.With(lists.With(s.Args, i, s.Args[other]), other, arg) })
+		}
+	}
+	x := s.Args[max(0, slices.IndexFunc(s.Args, func(o Operand) bool { return suits(optable.Of(s.Op), o.Type) }))]
+	if a, isDrawn := d.application(s.Op, x, true); isDrawn && len(a.Operands) == len(s.Args) {
+		for i, o := range a.Operands {
+			isLike := o.Value.DType() == s.Args[i].Type.DType && i != a.Given && x.Type.isFixed()
+			if isLike && s.Args[i].Label == 0 && !o.Value.Equal(s.Args[i].Literal()) {
+				edits = append(edits, func() { s.Args = lists.With(s.Args, i, Constant(o.Value)) })
+			}
+		}
+		for _, name := range slices.Sorted(maps.Keys(a.Attrs)) {
+			value := a.Attrs[name]
+			if _, isFlag := value.Value.(*pb.AttrValue_B); isFlag {
+				value = pb.BoolAttr(!s.Attr(name).GetB())
+			}
+			edit := func() {
+				attrs := pb.Attrs{}
+				maps.Copy(attrs, s.Attrs)
+				s.Attrs, attrs[name] = attrs, value
+			}
+			edits = append(edits, edit, edit)
+		}
+	}
+	if len(edits) > 0 && !d.OneIn(8) {
+		dice.Pick(d.Dice, edits...)()
+	}
+	return s
+}
+
+// variedBlocks gives a step the same operands and nearly the same functions.
+func (d *drawer) variedBlocks(s Step) Step {
+	s.Blocks = slices.Clone(s.Blocks)
+	if s.Op != While && len(s.Blocks) > 1 && d.OneIn(2) {
+		slices.Reverse(s.Blocks)
+		return s
+	}
+	last := &s.Blocks[len(s.Blocks)-1]
+	// The last step of a loop's body may be its counter's.
+	for i, inner := range last.Steps[:max(0, len(last.Steps)-1+s.counters())] {
+		if other := map[string]string{"AddV2": "Sub", "Sub": "AddV2", "Maximum": "Minimum", "Neg": "Abs"}[inner.Op]; other != "" {
+			inner.Op = other
+			d.require(d.isDeclared(&inner))
+			last.Steps = lists.With(last.Steps, i, inner)
+			break
+		}
+	}
+	return s
+}

@@ -1,0 +1,54 @@
+package execution
+
+import (
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/internal/core/optable"
+	"github.com/tfconform/conform/internal/core/subgraph"
+	"github.com/tfconform/conform/internal/families/program"
+	"github.com/tfconform/conform/oracles/internal/answers"
+	"github.com/tfconform/conform/spec"
+)
+
+var wideLanguages = map[string]func(generators.Settings) *rapid.Generator[program.Program]{
+	"Wide": program.Wide, "FrontEnd": program.FrontEnd, "Rewritable": program.Rewritable,
+}
+
+// A discarded draw is invisible in a run, and the most intricate programs would be the first to go.
+func TestMostWideProgramsHaveAnAnswer(t *testing.T) {
+	const draws = 500
+	for name, language := range wideLanguages {
+		programs, answered, nodes := language(generators.Settings{}), 0, 0
+		for seed := range draws {
+			if c, ok := answers.WideCase(programs.Example(seed)); ok && c.Error == spec.OK {
+				answered, nodes = answered+1, nodes+c.Nodes()
+			}
+		}
+		if t.Logf("%s: %d answered, of %d nodes on average", name, answered, nodes/answered); answered < draws*3/4 {
+			t.Errorf("%s: %d of %d programs have values", name, answered, draws)
+		}
+	}
+}
+
+func TestWideProgramsHaveEveryOpInsideAFunction(t *testing.T) {
+	programs, isMet := program.Wide(generators.Settings{}), map[string]bool{}
+	for seed := range 3000 {
+		c, ok := answers.WideCase(programs.Example(seed))
+		if !ok {
+			continue
+		}
+		for _, scope := range subgraph.Scopes(c.Graph)[1:] {
+			for _, n := range scope.Nodes {
+				isMet[n.Op] = true
+			}
+		}
+	}
+	for _, row := range optable.Rows {
+		if !isMet[row.Name] {
+			t.Errorf("no function has %s", row.Name)
+		}
+	}
+}
