@@ -102,7 +102,7 @@ func (d *drawer) results(s Step, mayVary bool) []Operand {
 }
 
 func (d *drawer) try(s *Step) ([]spec.Tensor, bool) {
-	if d.isSpoilt || !d.Subject.TakesOps(s.Op) {
+	if d.isSpoilt || !d.Subject.TakesOps(s.Op) || !s.isWellTyped() {
 		return nil, false
 	}
 	kernel, err := arith.New(s.Op, s)
@@ -114,6 +114,19 @@ func (d *drawer) try(s *Step) ([]spec.Tensor, bool) {
 		return nil, false
 	}
 	return call.Out, !slices.ContainsFunc(call.Out, d.isUnfit) && open.Check(call) == nil
+}
+
+// isWellTyped reports whether the operands of a primitive step have the dtypes that its op asks for.
+func (s *Step) isWellTyped() bool {
+	fits := true
+	spread(ops.Lookup(s.Op).Def.InputArg, len(s.Args), func(arg *pb.OpDef_ArgDef, first, length int) {
+		dtype := arg.Type
+		if arg.TypeAttr != "" {
+			dtype = s.Attr(arg.TypeAttr).GetType()
+		}
+		fits = fits && !slices.ContainsFunc(s.Args[first:][:length], func(o Operand) bool { return o.Type.DType != dtype })
+	})
+	return fits
 }
 
 func (d *drawer) isUnfit(sample spec.Tensor) bool {
