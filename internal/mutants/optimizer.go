@@ -31,7 +31,7 @@ var optimizerFaults = []Mutant{
 	pass("pads-share-outer-fill", "PadsShareOuterFill", rewritablePrograms),
 
 	pass("folding-prunes-update", "FoldingPrunesUpdate", rewritablePrograms),
-	pass("fetch-bypasses-feed", "FetchBypassesFeed", rewritablePrograms),
+	pass("fetch-bypasses-feed", "FetchBypassesFeed", "execution.feeds-any-tensor"),
 
 	tripCount("strides-miss-inclusive-bound", "StridesMissInclusiveBound", frontEndPrograms),
 	tripCount("descent-rounds-down", "DescentRoundsDown", frontEndPrograms),

@@ -93,6 +93,9 @@ func convolving(op string) func(*drawer) []Input {
 		}
 		can := sliding{dilates: isGeneral, padsExplicitly: true, hasOneStride: isDepthwise}
 		shape, window := d.slide(can, groups*inputs)
+		if shape[3] > 2*groups { // as only a given image has
+			outputs = dice.Pick(d.Dice, outputs, 3, 9)
+		}
 		image, filter := d.data(shape...), d.data(window[0], window[1], shape[3]/groups, groups*outputs)
 		if wanted == "" {
 			return []Input{image, filter}

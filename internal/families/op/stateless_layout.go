@@ -61,7 +61,7 @@ func (d *drawer) tile() []Input {
 
 func (d *drawer) broadcastTo() []Input {
 	if shape, isGiven := d.takeGiven(0, anyRank); isGiven {
-		return []Input{d.data(shape...), d.vector(d.widened(d.widened(shape))...)}
+		return []Input{d.data(shape...), d.vector(d.widened(shape)...)}
 	}
 	shape := d.shape(0)
 	return []Input{d.data(d.narrowed(shape)...), d.vector(shape...)}
@@ -128,8 +128,50 @@ func (d *drawer) slice() []Input {
 	return []Input{d.data(shape...), d.vector(begins...), d.vector(sizes...)}
 }
 
+// subscripts draws a StridedSlice as people write one, such as x[1:, ::-1] or x[..., None, 0].
+func (d *drawer) subscripts(shape []int) []Input {
+	var begins, ends, strides []int
+	masks := map[string]int{}
+	entry := func(begin, end, stride int, set ...string) {
+		for _, mask := range set {
+			masks[mask] |= 1 << len(begins)
+		}
+		begins, ends, strides = append(begins, begin), append(ends, end), append(strides, stride)
+	}
+	sizes := shape[:d.Between(min(1, len(shape)), len(shape))]
+	if d.OneIn(4) {
+		entry(0, 0, 1, "ellipsis_mask")
+		sizes = shape[len(shape)-len(sizes):]
+	}
+	for _, size := range sizes {
+		if d.OneIn(10) {
+			entry(0, 0, 1, "new_axis_mask")
+		}
+		switch at := d.spelled(d.Below(size), size); d.Below(8) {
+		case 0, 1, 2:
+			entry(0, 0, 1, "begin_mask", "end_mask")
+		case 3, 4:
+			entry(0, 0, dice.Pick(d.Dice, -1, -1, 2, -2), "begin_mask", "end_mask")
+		case 5:
+			entry(at, at+1, 1, "shrink_axis_mask")
+		case 6:
+			entry(at, 0, dice.Pick(d.Dice, 1, 1, 2, -1), "end_mask")
+		default:
+			entry(d.Below(2), dice.Pick(d.Dice, size, size+1, at), dice.Pick(d.Dice, 1, 1, 2))
+		}
+	}
+	for name, bits := range masks {
+		d.set(name, pb.IntAttr(bits))
+	}
+	return []Input{d.data(shape...), d.vector(begins...), d.vector(ends...), d.vector(strides...)}
+}
+
 func (d *drawer) stridedSlice() []Input {
+	isGiven := d.given != nil
 	shape := d.shape(0)
+	if isGiven && !d.OneIn(5) {
+		return d.subscripts(shape)
+	}
 	entries := d.Below(len(shape) + 1)
 	if d.OneIn(4) {
 		entries++

@@ -21,7 +21,8 @@ func (d *drawer) cast() []Input {
 
 func (d *drawer) two() []Input {
 	if shape, isGiven := d.takeGiven(0, anyRank); isGiven {
-		inputs := []Input{d.data(shape...), d.data(d.narrowed(d.widened(shape))...)}
+		other := dice.Pick(d.Dice, d.narrowed(shape), d.narrowed(shape), d.widened(shape), d.narrowed(d.widened(shape)), nil)
+		inputs := []Input{d.data(shape...), d.data(other...)}
 		return lists.Map(d.Permutation(2), func(at int) Input { return inputs[at] })
 	}
 	shape := d.shape(0)
@@ -30,10 +31,7 @@ func (d *drawer) two() []Input {
 
 // widened returns a shape to which this one broadcasts.
 func (d *drawer) widened(shape []int) []int {
-	if !d.OneIn(3) {
-		return shape
-	}
-	shape = slices.Concat(d.list(d.Below(2), d.side), shape)
+	shape = slices.Concat(d.list(d.Below(2), func() int { return dice.Pick(d.Dice, 1, 1, 2, 3) }), shape)
 	for axis, size := range shape {
 		if size == 1 {
 			shape[axis] = d.side()
@@ -144,7 +142,10 @@ func (d *drawer) factorsWith(shape []int, transposeA, transposeB string) []Input
 		}
 		return 1 - operand
 	}
-	other := lists.With([]int{d.side(), d.side()}, innerAxis(1-given), matrix[innerAxis(given)])
+	// A square factor hides a mistaken transpose from shape inference.
+	inner := matrix[innerAxis(given)]
+	outer := dice.Pick(d.Dice, d.side(), d.side(), min(inner, 40), min(matrix[1-innerAxis(given)], 40))
+	other := lists.With([]int{outer, outer}, innerAxis(1-given), inner)
 	inputs := []Input{d.data(shape...), d.data(slices.Concat(d.narrowed(batch), other)...)}
 	return []Input{inputs[given], inputs[1-given]}
 }

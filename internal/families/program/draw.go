@@ -224,7 +224,7 @@ type drawer struct {
 	samples, feeds   map[Label]spec.Tensor
 	types            map[Label]Type
 	secrecy          secrecy
-	isLarge          bool // whether tensors have a long axis
+	scale            scale
 	isSpoilt         bool // whether the current attempt will be taken back
 	prefersConstants bool
 

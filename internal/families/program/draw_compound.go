@@ -49,7 +49,7 @@ func (d *drawer) compound() Step {
 		return s
 	}
 	row := dice.Pick(d.Dice, d.forms...)
-	s := Step{Op: row.op, Form: row.form, viaData: d.OneIn(2), padded: row.op == While && row.form >= wiredForm && d.OneIn(3)}
+	s := Step{Op: row.op, Form: row.form, relay: dice.Pick(d.Dice, "", "Identity"), padded: row.op == While && row.form >= wiredForm && d.OneIn(3)}
 	if row.form < recursiveForm {
 		s.Generic = d.OneIn(4) && d.Takes(spec.PolymorphicFunction, spec.PolymorphicSignature)
 		s.noInline = d.OneIn(16) && d.Takes("noinline")

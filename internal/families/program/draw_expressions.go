@@ -49,7 +49,11 @@ var algebra = slices.Concat(
 // neutral returns a constant that invites a simplification.
 func (d *drawer) neutral(t Type) Operand {
 	value := dice.Pick(d.Dice, 0.0, 0, 1, 1, -1, 2)
-	return Constant(filled(t, func() float64 { return value }))
+	constant := filled(t, func() float64 { return value })
+	if d.isWide() && d.OneIn(5) {
+		constant = d.nearly(constant)
+	}
+	return Constant(constant)
 }
 
 func selection(d *drawer, s *Step, x Type) ([]Type, bool) {

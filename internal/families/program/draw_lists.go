@@ -71,6 +71,12 @@ func (d *drawer) popped(list Operand) (rest, item Operand) {
 	return outs[0], outs[1]
 }
 
+func (d *drawer) valueOf(optional Operand) Operand {
+	item := optional.Type.item()
+	attrs := pb.Attrs{"output_shapes": noSecrecy.shapesAttr([]Type{item})}
+	return d.contained("OptionalGetValue", attrs, []Operand{optional}, item)[0]
+}
+
 // stacked takes a length that may be varies.
 func (d *drawer) stacked(list Operand, length int) Operand {
 	shape := list.Type.shape()
@@ -186,9 +192,7 @@ func (d *drawer) tapedBranch() {
 	forward := d.choose(predicate, side(0), side(1))
 	back := func(own int) branch {
 		return func() []Operand {
-			attrs := pb.Attrs{"output_shapes": noSecrecy.shapesAttr([]Type{x.Type})}
-			kept := d.contained("OptionalGetValue", attrs, []Operand{d.hide(forward[1+own])}, x.Type)[0]
-			return []Operand{d.mixed(kept, forward[0])}
+			return []Operand{d.mixed(d.valueOf(forward[1+own]), forward[0])}
 		}
 	}
 	d.hide(forward[1])

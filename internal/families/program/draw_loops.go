@@ -159,8 +159,26 @@ func (d *drawer) loop(plan loopPlan) (counter Operand, carried []Operand) {
 		return next
 	})
 	s.Blocks = []Block{condition, body}
+	variables := len(s.Args)
+	if d.OneIn(6) {
+		s = d.withMaximum(s, d.Between(0, plan.trips+1))
+	}
 	outs := d.emit(s, operandTypes(s.Args)...)
+	for ; len(outs) > variables; outs = outs[1:] {
+		d.hide(outs[0])
+	}
 	return outs[at], lists.Without(outs, at)
+}
+
+// withMaximum ends a loop after so many trips at the latest, as maximum_iterations does.
+func (d *drawer) withMaximum(s Step, trips int) Step {
+	d.require(d.Takes("Less", "LogicalAnd", "AddV2"))
+	t := &tracer{newLabel: d.newLabel}
+	s = t.withLoopCounter(s, d.given(spec.Scalar(int32(trips))))
+	condition := &s.Blocks[0]
+	isBelow := t.add(condition, "Less", boolScalar, condition.Params[0].operand(), condition.Params[1].operand())
+	condition.Results = []Operand{t.add(condition, "LogicalAnd", boolScalar, isBelow, condition.Results[0])}
+	return s
 }
 
 // stepOf begins a step with blocks, in one of the language's forms.
@@ -169,7 +187,7 @@ func (d *drawer) stepOf(op string) Step {
 	if d.require(len(rows) > 0); len(rows) == 0 {
 		return Step{Op: op}
 	}
-	return Step{Op: op, Form: dice.Pick(d.Dice, rows...).form, viaData: d.OneIn(2)}
+	return Step{Op: op, Form: dice.Pick(d.Dice, rows...).form, relay: dice.Pick(d.Dice, "", "Identity")}
 }
 
 // inner draws a block of the next depth, whose steps are all draw's.

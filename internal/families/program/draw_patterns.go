@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfconform/conform/internal/core/arith"
 	"github.com/tfconform/conform/internal/core/optable"
 	"github.com/tfconform/conform/internal/families/internal/dice"
 	"github.com/tfconform/conform/internal/families/internal/lists"
@@ -187,7 +188,51 @@ func (d *drawer) crowd() {
 	x := d.tensor(0, min(2, 300/count))
 	d.require(count*x.Type.size() <= largestTensor)
 	few := []Operand{x, d.op("Neg", nil, x), d.operand(x.Type), Constant(d.literal(x.Type))}
-	d.join(lists.Times(count, func() Operand { return dice.Pick(d.Dice, few...) }))
+	operands := lists.Times(count, func() Operand { return dice.Pick(d.Dice, few...) })
+	if count <= mostOutputs && d.OneIn(2) { // each is another argument, and another result
+		operands = lists.Map(operands, func(o Operand) Operand { return d.op("AddV2", nil, o, Constant(d.literal(o.Type))) })
+		shuffled := func() []Operand {
+			return lists.Map(d.Permutation(count), func(at int) Operand { return operands[at] })
+		}
+		if d.OneIn(2) {
+			operands = d.call(shuffled)
+		} else {
+			operands = d.choose(d.fedPredicate(), shuffled, shuffled)
+		}
+	}
+	d.join(operands)
+}
+
+// aliasing keeps a computed value in a view or a container, computes on from it, and looks at what it kept.
+func (d *drawer) aliasing() {
+	x := d.tensor(0, 3)
+	y := d.op(dice.Pick(d.Dice, "AddV2", "Sub", "Mul"), nil, x, d.constantOr(x.Type, d.operand))
+	var kept Operand
+	look := func() Operand { return kept }
+	switch d.Below(6) {
+	case 0:
+		kept = d.then(y, "Reshape", "ExpandDims", "Squeeze", "Slice", "Split", "Unpack")
+	case 1:
+		kept = d.call(func() []Operand { return []Operand{y} })[0]
+	case 2:
+		kept = d.contained("OptionalFromValue", nil, []Operand{y}, optionalOf(y.Type))[0]
+		look = func() Operand { return d.valueOf(kept) }
+	case 3:
+		kept = d.withItem(d.reserved(y.Type, 2), intConstant(1), y)
+		look = func() Operand { return d.itemOf(kept, intConstant(1)) }
+	default:
+		kept = d.pushed(d.emptyList(y.Type, 2), y)
+		look = func() Operand { return d.stacked(kept, 1) }
+	}
+	if d.isSpoilt {
+		return
+	}
+	keeper := d.steps[len(d.steps)-1].Label
+	d.constantly(func() { y = d.then(y, dice.Pick(d.Dice, scalings, []string{"Neg", "Abs", "Square", "Relu"})...) })
+	if last := &d.steps[len(d.steps)-1]; d.OneIn(2) && last.Label != keeper && d.Takes("control-input") {
+		last.After = append(last.After, keeper)
+	}
+	d.mixed(y, look())
 }
 
 // twin repeats an earlier step with at most one difference.
@@ -210,10 +255,32 @@ func (d *drawer) twin() {
 	}
 }
 
+// nearly returns a value with one element changed, which is often the last.
+func (d *drawer) nearly(value spec.Tensor) spec.Tensor {
+	if value.Size() == 0 {
+		return value
+	}
+	asFloats, _ := arith.New("Cast", &Step{Op: "Cast", Attrs: pb.Attrs{ // programs have no dtype that it lacks
+		"SrcT": pb.TypeAttr(value.DType()), "DstT": pb.TypeAttr(spec.Float64),
+	}})
+	numbers, _ := asFloats.Unary(value)
+	elements := numbers.Floats()
+	changed, at := dice.Pick(d.Dice, value.Size()-1, d.Below(value.Size())), -1
+	return filled(typeOfTensor(value), func() float64 {
+		if at++; at == changed {
+			return 1 - elements[at]
+		}
+		return elements[at]
+	})
+}
+
 // varied changes one attr or one constant of a stateless step, or the order of two operands.
 func (d *drawer) varied(s Step) Step {
 	var edits []func()
 	for i, arg := range s.Args {
+		if arg.Label == 0 && slices.Contains(floats, arg.Type.DType) {
+			edits = append(edits, func() { s.Args = lists.With(s.Args, i, Constant(d.nearly(arg.Literal()))) })
+		}
 		if other := d.Below(len(s.Args)); s.Args[other] != arg && s.Args[other].Type == arg.Type {
 			edits = append(edits, func() { s.Args = lists.With(lists.With(s.Args, i, s.Args[other]), other, arg) })
 		}
@@ -247,6 +314,9 @@ func (d *drawer) varied(s Step) Step {
 
 // variedBlocks gives a step the same operands and nearly the same functions.
 func (d *drawer) variedBlocks(s Step) Step {
+	if s.usesVariable() || d.OneIn(6) {
+		return s
+	}
 	s.Blocks = slices.Clone(s.Blocks)
 	if s.Op != While && len(s.Blocks) > 1 && d.OneIn(2) {
 		slices.Reverse(s.Blocks)

@@ -9,7 +9,6 @@ import (
 	"github.com/tfconform/conform/internal/core/arith"
 	"github.com/tfconform/conform/internal/core/optable"
 	"github.com/tfconform/conform/internal/families/internal/dice"
-	"github.com/tfconform/conform/internal/families/internal/literal"
 	"github.com/tfconform/conform/internal/families/op"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
@@ -183,32 +182,4 @@ func (d *drawer) mixed(x, y Operand) Operand {
 		x, y = y, x
 	}
 	return d.op(name, nil, x, y)
-}
-
-// longSizes are just past the limits at which runtimes change their ways.
-var longSizes = []int{9, 9, 17, 33, 33, 65, 257, 257, 1025, 4097}
-
-func (d *drawer) longSize() int {
-	return dice.Pick(d.Dice, longSizes...) + dice.Pick(d.Dice, 0, 0, -1, 1, 2, 6)
-}
-
-// shapeOfRank draws few elements, but for one long axis in some programs.
-func (d *drawer) shapeOfRank(rank int) []int {
-	most := 72
-	if d.isLarge {
-		most = 3
-	}
-	shape := make([]int, rank)
-	for axis := range shape {
-		shape[axis] = dice.Pick(d.Dice, 1, 2, 2, 3, 3, 4)
-	}
-	for literal.Size(shape) > most {
-		shape[d.Below(rank)] = 1
-	}
-	if rank > 0 && d.isLarge {
-		shape[d.Below(rank)] = d.longSize()
-	} else if rank > 0 && d.OneIn(32) && d.Takes(spec.EmptyTensor) {
-		shape[d.Below(rank)] = 0
-	}
-	return shape
 }

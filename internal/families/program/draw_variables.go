@@ -3,6 +3,8 @@ package program
 // Variables of any dtype and shape, which loops, branches and calls update.
 
 import (
+	"cmp"
+
 	"github.com/tfconform/conform/internal/families/internal/dice"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
@@ -10,22 +12,47 @@ import (
 
 // training sets a variable, reads and changes it in any construct, and reads it again.
 func (d *drawer) training() {
-	d.require(d.Takes(spec.Target, "VarHandleOp", "variable", "control-input"))
 	first := d.tensor(0, 3)
-	handle := Operand{Type: variableOf(first.Type)} // each block makes its own
-	if !d.OneIn(4) {
-		maker := handle.Type.Maker().Steps[0]
-		handle = d.contained(maker.Op, maker.Attrs, nil, handle.Type)[0]
-	}
-	d.onVariable(assignOp, handle, first)
+	handle := d.variable(first.Type, first)
 	for range d.Between(1, 3) {
 		d.useVariable(handle)
 	}
 	d.read(handle)
 }
 
+// variable sets the variable of a type, and returns its handle.
+func (d *drawer) variable(t Type, first Operand) Operand {
+	d.require(d.Takes(spec.Target, "VarHandleOp", "variable", "control-input"))
+	handle := Operand{Type: variableOf(t)} // each block makes its own
+	if !d.OneIn(4) {
+		maker := handle.Type.Maker().Steps[0]
+		handle = d.contained(maker.Op, maker.Attrs, nil, handle.Type)[0]
+	}
+	d.onVariable(assignOp, handle, first)
+	return handle
+}
+
+// resizing gives a variable values of other shapes.
+func (d *drawer) resizing() {
+	x := d.tensor(1, 3)
+	handle := d.variable(x.Type.loosened(), x)
+	for range d.Between(1, 2) {
+		next := d.applied(dice.Pick(d.Dice, "Slice", "Tile", "ConcatV2", "Transpose"), x)
+		d.onVariable(assignOp, handle, next)
+		d.useVarying(d.read(handle))
+	}
+}
+
 func (d *drawer) onVariable(name string, handle Operand, operands ...Operand) {
-	d.contained(name, nil, append([]Operand{handle}, operands...))
+	d.emit(Step{Op: name, Args: append([]Operand{handle}, operands...), relay: d.anyRelay()})
+}
+
+// anyRelay mostly draws none.
+func (d *drawer) anyRelay() string {
+	if relay := dice.Pick(d.Dice, "Identity", "ZerosLike", "OnesLike", "Shape"); d.OneIn(4) && d.Takes(relay) {
+		return relay
+	}
+	return ""
 }
 
 func (d *drawer) read(handle Operand) Operand {
@@ -55,7 +82,10 @@ func (d *drawer) useVariable(handle Operand) Operand {
 	}
 	last := &d.steps[len(d.steps)-1]
 	if last.Op != While && d.OneIn(3) {
-		last.viaData, last.isHeldByData = true, true
+		last.relay, last.isHeldByData = cmp.Or(d.anyRelay(), "Identity"), true
+	}
+	if d.OneIn(5) { // the very same step again
+		d.emit(*last, valueTypes(last.Outs)...)
 	}
 	return result
 }
@@ -70,7 +100,10 @@ func (d *drawer) access(handle Operand) Operand {
 	case kind == 1 && t.Rank() > 0:
 		d.accessRow(handle)
 	default:
-		d.onVariable(dice.Pick(d.Dice, updateOp, "AssignSubVariableOp"), handle, d.operand(t))
+		name, amount := dice.Pick(d.Dice, updateOp, "AssignSubVariableOp"), d.operand(t)
+		for range dice.Pick(d.Dice, 1, 1, 1, 2) {
+			d.onVariable(name, handle, amount)
+		}
 	}
 	switch d.Below(3) {
 	case 0:

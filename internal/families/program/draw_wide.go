@@ -23,6 +23,7 @@ func frontEndIdioms() []idiom {
 			(*drawer).accumulation, (*drawer).nest, (*drawer).chain, (*drawer).growth,
 			(*drawer).recurrence, (*drawer).decoding, (*drawer).tapedLoop, (*drawer).tapedBranch,
 			(*drawer).unlikeBranches, (*drawer).guardedBranch, (*drawer).guardedLoop,
+			(*drawer).resizing, (*drawer).aliasing, (*drawer).aliasing,
 		},
 	)
 }
@@ -33,7 +34,7 @@ func rewritableIdioms() []idiom {
 		slices.Repeat([]idiom{(*drawer).twin, (*drawer).neutralOperand}, 4),
 		slices.Repeat([]idiom{(*drawer).repetition, (*drawer).factoring}, 3),
 		[]idiom{
-			(*drawer).choice, (*drawer).crowd,
+			(*drawer).choice, (*drawer).crowd, (*drawer).aliasing,
 			(*drawer).guardedBranch, (*drawer).guardedLoop, (*drawer).training, (*drawer).accumulation,
 		},
 	)
@@ -44,7 +45,7 @@ func rewritableIdioms() []idiom {
 func Wide(settings steering.Settings) *rapid.Generator[Program] {
 	lang := wideLanguage(settings)
 	lang.idioms, lang.idiomRarity = slices.Concat(frontEndIdioms(), rewritableIdioms()), 10
-	return lang.widePrograms(3, 5, 8, 12)
+	return lang.widePrograms(3, 6, 10, 16, 24)
 }
 
 // FrontEnd is Wide with mostly the idioms of front ends: loops of any header, indexing by the counter,
@@ -52,7 +53,7 @@ func Wide(settings steering.Settings) *rapid.Generator[Program] {
 func FrontEnd(settings steering.Settings) *rapid.Generator[Program] {
 	lang := wideLanguage(settings)
 	lang.idioms, lang.idiomRarity = frontEndIdioms(), 1
-	return lang.widePrograms(1, 1, 2, 2, 3)
+	return lang.widePrograms(1, 2, 3, 4, 5)
 }
 
 // Rewritable is Wide with mostly what optimizers match: twins, neutral constants, constants
@@ -60,7 +61,7 @@ func FrontEnd(settings steering.Settings) *rapid.Generator[Program] {
 func Rewritable(settings steering.Settings) *rapid.Generator[Program] {
 	lang := wideLanguage(settings)
 	lang.idioms, lang.idiomRarity, lang.algebraic = rewritableIdioms(), 1, true
-	return lang.widePrograms(2, 3, 4, 6)
+	return lang.widePrograms(2, 5, 10, 16, 24)
 }
 
 // forwarders are the rows of wide programs for the ops that compute nothing.
@@ -105,7 +106,7 @@ func (lang *language) widePrograms(lengths ...int) *rapid.Generator[Program] {
 		d.Dice = d.Fork()
 		d.samples, d.feeds, d.types = map[Label]spec.Tensor{}, map[Label]spec.Tensor{}, map[Label]Type{}
 		length := dice.Pick(d.Dice, lengths...) << lang.Doublings
-		d.budget, d.isLarge = 2*length+4, d.OneIn(8)
+		d.scale = dice.Pick(d.Dice, small, small, small, small, small, small, medium, long)
 		p := Program{isTraced: d.OneIn(2) && d.Takes("Identity")}
 		if p.isTraced {
 			d.language = &traced
@@ -123,14 +124,25 @@ func (lang *language) widePrograms(lengths ...int) *rapid.Generator[Program] {
 	})
 }
 
-// topLevel draws the steps of a program, and fetches what none of them reads.
+// topLevel draws the steps of a program. It fetches many of their results, so that later steps
+// do not hide a wrong one, and leaves some unread, for an optimizer to prune.
 func (d *drawer) topLevel(length int) (results []Operand) {
-	const mostResults = 8
-	d.fedData(d.literal(d.anyType()))
-	d.drawSteps(length, nil)
-	for _, v := range slices.Backward(d.unread) {
-		if _, isFed := d.feeds[v.Label]; !isFed && !v.Type.IsContainer() && len(results) < mostResults {
+	fetch := func(v Value) {
+		_, isFed := d.feeds[v.Label]
+		if !isFed && !v.Type.IsContainer() && !slices.Contains(results, v.operand()) {
 			results = append(results, v.operand())
+		}
+	}
+	d.fedData(d.literal(d.anyType()))
+	for range length {
+		d.budget = 8 // of the steps that are drawn freely in the blocks of one
+		if d.drawSteps(1, nil); len(d.unread) > 0 && d.OneIn(2) {
+			fetch(d.unread[len(d.unread)-1])
+		}
+	}
+	for _, v := range d.unread {
+		if !d.OneIn(6) {
+			fetch(v)
 		}
 	}
 	// A value that is fetched as well as read, or fed, must outlast its readers.

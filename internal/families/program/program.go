@@ -97,6 +97,8 @@ type Step struct {
 	// OwnsHeader says that a While has no counter but what its blocks make: the condition's one
 	// result is the whole predicate, and the body returns every variable. It need not end.
 	OwnsHeader bool
+	// hasLoopCounter says that it begins with the two variables that tf.function adds.
+	hasLoopCounter bool
 	// Generic renders the blocks as functions with a type attr.
 	Generic bool
 	// noInline marks those functions _noinline.
@@ -107,8 +109,9 @@ type Step struct {
 	quirk quirk
 	// padded puts an Identity between each Switch of a wired While and its Exit.
 	padded bool
-	// viaData makes the next effect wait on the step's first output, not on the step.
-	viaData bool
+	// relay, if set, is an op on the step's first output, or else on its last operand after the step.
+	// The next effect waits on that, and not on the step.
+	relay string
 	// isHeldByData has the results of the blocks wait on their effects, in the place of control returns.
 	isHeldByData bool
 }

@@ -25,7 +25,7 @@ func (p Program) render(visit func(v Value, tensor string)) spec.Run {
 		params[i] = tensor{name: name, node: name, dtype: param.Type.DType}
 	}
 	if p.isTraced {
-		p.Block = (&tracer{secrecy: p.secrecy}).block(p.Block)
+		p.Block = p.traced()
 	}
 	results, effects := r.visitBlock(&p.Block, params, visit)
 
@@ -144,9 +144,7 @@ func (r *renderer) visitBlock(b *Block, params []tensor, visit func(Value, strin
 		var outs []tensor
 		if s.usesVariable() {
 			outs = r.step(s, args, controls(s.After, lastEffect))
-			if lastEffect = []tensor{outs[0].control()}; s.viaData && len(s.Outs) > 0 {
-				lastEffect[0] = r.one("Identity", outs[0]).control()
-			}
+			lastEffect = []tensor{r.relay(s, args, outs[0]).control()}
 		} else {
 			outs = r.step(s, args, controls(s.After, r.tensors.Take(len(s.After))[:0]))
 		}
@@ -158,6 +156,21 @@ func (r *renderer) visitBlock(b *Block, params []tensor, visit func(Value, strin
 		}
 	}
 	return resolveAll(b.Results), controls(b.Effects, lastEffect)
+}
+
+// relay returns the node that the effect after a step waits on.
+func (r *renderer) relay(s *Step, args []tensor, first tensor) tensor {
+	inputs := []tensor{first}
+	switch {
+	case s.relay == "" || len(s.Outs) == 0 && len(s.Blocks) > 0:
+		return first
+	case len(s.Outs) == 0:
+		inputs = []tensor{args[len(args)-1], first.control()}
+	}
+	if s.relay == "Shape" {
+		return r.add(s.relay, nil, inputs, spec.Int32)[0]
+	}
+	return r.one(s.relay, inputs...)
 }
 
 func (r *renderer) literal(o Operand) tensor {

@@ -39,28 +39,33 @@ func (s secrecy) shapesAttr(types []Type) *pb.AttrValue {
 	return pb.ListAttr(&pb.AttrValue_ListValue{Shape: lists.Map(types, s.shapeOf)})
 }
 
-// A tracer rewrites blocks as tf.function emits them. Its labels are negative, so no program has them.
+// A tracer rewrites blocks as tf.function emits them.
 type tracer struct {
 	secrecy
-	labels Label
+	newLabel func() Label
 }
 
-func (t *tracer) newValue(of Type) Value {
-	t.labels--
-	return Value{t.labels, of}
+// traced returns the block of a program as it is rendered. What that adds has negative labels.
+func (p Program) traced() Block {
+	var last Label
+	t := &tracer{secrecy: p.secrecy, newLabel: func() Label {
+		last--
+		return last
+	}}
+	return t.block(p.Block)
 }
 
 // add appends a step of one output to a block, and returns that.
-func (t *tracer) add(b *Block, op string, args ...Operand) Operand {
-	out := t.newValue(args[0].Type)
-	b.Steps = append(b.Steps, Step{Label: t.newValue(Type{}).Label, Op: op, Args: args, Outs: []Value{out}})
+func (t *tracer) add(b *Block, op string, result Type, args ...Operand) Operand {
+	out := Value{t.newLabel(), result}
+	b.Steps = append(b.Steps, Step{Label: t.newLabel(), Op: op, Args: args, Outs: []Value{out}})
 	return out.operand()
 }
 
 // block passes each result through an Identity.
 func (t *tracer) block(b Block) Block {
 	b.Steps = lists.Map(b.Steps, t.step)
-	b.Results = lists.Map(b.Results, func(result Operand) Operand { return t.add(&b, "Identity", result) })
+	b.Results = lists.Map(b.Results, func(result Operand) Operand { return t.add(&b, "Identity", result.Type, result) })
 	return b
 }
 
@@ -68,8 +73,8 @@ func (t *tracer) step(s Step) Step {
 	if len(s.Blocks) == 0 || s.Form > statefulForm {
 		return s
 	}
-	if s.Op == While && s.OwnsHeader {
-		s = t.withLoopCounter(s)
+	if s.Op == While && s.OwnsHeader && !s.hasLoopCounter {
+		s = t.withLoopCounter(s, intConstant(-1))
 	}
 	s.Blocks = lists.Map(s.Blocks, t.block)
 	s.Attrs = pb.Attrs{"_read_only_resource_inputs": pb.ListAttr(&pb.AttrValue_ListValue{})}
@@ -82,17 +87,17 @@ func (t *tracer) step(s Step) Step {
 	return s
 }
 
-// withLoopCounter puts two variables first: a count of the trips, and their maximum, which is none.
-func (t *tracer) withLoopCounter(s Step) Step {
-	extra := func() []Value { return []Value{t.newValue(intScalar), t.newValue(intScalar)} }
-	s.Args = slices.Concat([]Operand{intConstant(0), intConstant(-1)}, s.Args)
+// withLoopCounter puts two variables first: a count of the trips, and their maximum, which it does not test.
+func (t *tracer) withLoopCounter(s Step, maximum Operand) Step {
+	extra := func() []Value { return []Value{{t.newLabel(), intScalar}, {t.newLabel(), intScalar}} }
+	s.Args, s.hasLoopCounter = slices.Concat([]Operand{intConstant(0), maximum}, s.Args), true
 	s.Outs = slices.Concat(extra(), s.Outs)
 	s.Blocks = lists.Map(s.Blocks, func(b Block) Block {
 		b.Params, b.Steps = slices.Concat(extra(), b.Params), slices.Clip(b.Steps)
 		return b
 	})
 	body := &s.Blocks[1]
-	count := t.add(body, "AddV2", body.Params[0].operand(), intConstant(1))
+	count := t.add(body, "AddV2", intScalar, body.Params[0].operand(), intConstant(1))
 	body.Results = slices.Concat([]Operand{count, body.Params[1].operand()}, body.Results)
 	return s
 }

@@ -66,7 +66,7 @@ func (v Seeded) Reschedule(g *pb.GraphDef) {
 	}
 }
 
-// CutRun is Run with some of the computed tensors fed as well. It returns false if
+// CutRun is Run with some of the computed tensors fed as well, and now and then fetched. It returns false if
 // none was chosen.
 func (v Seeded) CutRun() (spec.Run, bool) {
 	cuts := map[string]spec.Tensor{}
@@ -77,6 +77,9 @@ func (v Seeded) CutRun() (spec.Run, bool) {
 		}
 	})
 	maps.Copy(run.Feeds, cuts)
+	if v.Seed%4 == 0 {
+		run.Fetches = append(run.Fetches, slices.Sorted(maps.Keys(cuts))...)
+	}
 	return run, len(cuts) > 0
 }
 

@@ -152,14 +152,14 @@ func (s Step) eachSmaller(yield func(Step) bool) bool {
 	}{
 		{s.Generic, func(e *Step) { e.Generic = false }},
 		{s.noInline, func(e *Step) { e.noInline = false }},
-		{s.viaData && s.usesVariable(), func(e *Step) { e.viaData = false }},
+		{s.relay != "" && s.usesVariable(), func(e *Step) { e.relay = "" }},
 		{s.isHeldByData, func(e *Step) { e.isHeldByData = false }},
 		{s.padded, func(e *Step) { e.padded = false }},
 		{s.Truth != 0, func(e *Step) { e.Truth = 0 }},
 		{s.quirk != noQuirk, func(e *Step) { e.quirk = noQuirk }},
 		{s.Form != statelessForm, func(e *Step) { e.Form = statelessForm }},
 		{s.plainOp() != "", func(e *Step) { e.Op = s.plainOp() }},
-		{len(s.Blocks)+len(s.Outs) == 0 && len(s.Args) > 0, func(e *Step) { e.Op, e.Args, e.Attrs = "NoOp", nil, nil }},
+		{len(s.Blocks)+len(s.Outs) == 0 && len(s.Args) > 0, func(e *Step) { e.Op, e.Args, e.Attrs, e.relay = "NoOp", nil, nil, "" }},
 	} {
 		if plainer.applies {
 			edit(plainer.change)
