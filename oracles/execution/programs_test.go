@@ -1,15 +1,20 @@
 package execution
 
 import (
+	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
 
 	"github.com/tfconform/conform/generators"
+	"github.com/tfconform/conform/impl"
 	"github.com/tfconform/conform/internal/core/optable"
 	"github.com/tfconform/conform/internal/core/subgraph"
 	"github.com/tfconform/conform/internal/families/program"
 	"github.com/tfconform/conform/oracles/internal/answers"
+	"github.com/tfconform/conform/oracles/internal/judge"
+	"github.com/tfconform/conform/oracles/property"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -49,6 +54,29 @@ func TestWideProgramsHaveEveryOpInsideAFunction(t *testing.T) {
 	for _, row := range optable.Rows {
 		if !isMet[row.Name] {
 			t.Errorf("no function has %s", row.Name)
+		}
+	}
+}
+
+// A reduced case is shown as proof, so no edit may turn a valid program into one with a wrong answer.
+func TestReducedWideProgramsKeepRightAnswers(t *testing.T) {
+	subject := property.NewSubject(impl.Reference{}, 0)
+	for name, language := range wideLanguages {
+		programs := language(generators.Settings{})
+		for seed := range 40 {
+			random := rand.New(rand.NewPCG(uint64(seed), 0))
+			for p, edits := programs.Example(seed), 0; edits < 30; edits++ {
+				smaller := slices.Collect(p.Smaller())
+				if len(smaller) == 0 {
+					break
+				}
+				p = smaller[random.IntN(len(smaller))]
+				if c, ok := answers.WideCase(p); ok {
+					if o := judge.CheckRun(t.Context(), subject, c); o.Status != property.Passed {
+						t.Fatalf("%s, seed %d, after %d edits: %s", name, seed, edits, o.Summary)
+					}
+				}
+			}
 		}
 	}
 }
