@@ -44,7 +44,7 @@ func WideCase(p program.Program) (*corpus.Case, bool) {
 	if p.UsesVariable() {
 		return FlowCase(p)
 	}
-	return FunctionalCase(p)
+	return portable(p, FunctionalCase)
 }
 
 // FlowCase is GraphCase for a program's run.

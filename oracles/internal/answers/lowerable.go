@@ -28,10 +28,14 @@ func HasFunctions(b program.Block) bool {
 }
 
 // PortableCase is a LowerableCase for any executor, even one that simplifies a failing op away.
-func PortableCase(p program.Program) (*corpus.Case, bool) {
-	c, ok := LowerableCase(p)
+func PortableCase(p program.Program) (*corpus.Case, bool) { return portable(p, LowerableCase) }
+
+// portable keeps an error as the answer only if neither pruning nor simplifying can avoid it.
+func portable(p program.Program, toCase func(program.Program) (*corpus.Case, bool)) (*corpus.Case, bool) {
+	c, ok := toCase(p)
 	if ok && c.Error != spec.OK {
-		_, ok = FunctionalCase(p)
+		answer, _ := model.Evaluate(p)
+		ok = answer.Failure == model.Certain && !answer.Avoidable
 	}
 	return c, ok
 }

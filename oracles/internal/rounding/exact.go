@@ -20,6 +20,7 @@ const (
 	largestSum = 1 << 16
 	// largestInteger has a square that int32 holds.
 	largestInteger = 1 << 15
+	shortestVector = 4
 )
 
 func isFinite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
@@ -50,7 +51,8 @@ func keepsEveryBit(c terms.Call, row optable.Row) bool {
 	case slices.ContainsFunc(c.In, isUnplain) || slices.ContainsFunc(c.Out, isUnplain):
 		return false
 	case row.Rounding == optable.Quotient && row.Family == optable.Broadcasting:
-		return !anyElement(c.In[1], func(x float64) bool { return !isPowerOfTwo(x) })
+		// A vector kernel's reciprocal is approximate even of a power of two.
+		return c.In[1].Size() < shortestVector && !anyElement(c.In[1], func(x float64) bool { return !isPowerOfTwo(x) })
 	case row.Rounding == optable.Terms:
 		return hasSmallTerms(c)
 	}
