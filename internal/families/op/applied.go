@@ -38,7 +38,7 @@ var rowsByName = sync.OnceValue(func() map[string]operationRow {
 // It returns false if the subject does not declare the call.
 func Applied(d dice.Dice, subject spec.Description, name string, dtype spec.DType, shape []int) (a Application, ok bool) {
 	const attempts = 6
-	row, inner := rowsByName()[name], &drawer{Dice: d, subject: subject, dtype: dtype}
+	row, inner := rowsByName()[name], &drawer{Dice: d, subject: subject, dtype: dtype, isInProgram: true}
 	if slices.Contains(shape, 0) && !takesEmptyOperand(row.Row) {
 		shape = nil
 	}

@@ -21,6 +21,9 @@ type drawer struct {
 	attrs   pb.Attrs
 	// needsGradient says that the call will be differentiated.
 	needsGradient bool
+	// isInProgram keeps to forms that shape inference takes, and makes rare those that few runtimes do,
+	// since one such step spoils a whole program.
+	isInProgram bool
 	// given, if not nil, is the shape that the first operand to be drawn should have.
 	given []int
 }
@@ -48,6 +51,14 @@ func (d *drawer) set(name string, value *pb.AttrValue) {
 		d.attrs = pb.Attrs{}
 	}
 	d.attrs[name] = value
+}
+
+// seldom is OneIn for a form that few runtimes take.
+func (d *drawer) seldom(n int) bool {
+	if d.isInProgram {
+		n *= 16
+	}
+	return d.OneIn(n)
 }
 
 // flag draws a bool attr.

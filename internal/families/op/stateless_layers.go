@@ -51,7 +51,7 @@ type sliding struct{ dilates, padsExplicitly, hasOneStride bool }
 
 const imageRank = 4
 
-// slide draws the attrs of such an op, a window, and an image that the window fits unless it is given.
+// slide draws the attrs of such an op, a window, and an image that the window fits.
 func (d *drawer) slide(can sliding, channels int) (image, window []int) {
 	window = d.box(2)
 	strides, dilations := []int{d.side(), d.side()}, []int{1, 1}
@@ -62,6 +62,10 @@ func (d *drawer) slide(can sliding, channels int) (image, window []int) {
 		dilations = d.list(2, func() int { return d.Between(1, 2) })
 		d.setInts("dilations", 1, dilations[0], dilations[1], 1)
 	}
+	given, isGiven := d.takeGiven(imageRank, imageRank)
+	for axis := 0; isGiven && axis < len(window); axis++ {
+		window[axis] = min(window[axis], (given[1+axis]-1)/dilations[axis]+1)
+	}
 	d.setInts("strides", 1, strides[0], strides[1], 1)
 	d.setText("data_format", "NHWC")
 	d.setText("padding", "VALID", "SAME")
@@ -71,9 +75,10 @@ func (d *drawer) slide(can sliding, channels int) (image, window []int) {
 			0, 0, d.Below(window[0]), d.Below(window[0]), d.Below(window[1]), d.Below(window[1]), 0, 0)
 	}
 	reach := func(axis int) int { return (window[axis]-1)*dilations[axis] + 1 + d.Below(3) }
-	return d.givenOr(imageRank, imageRank, func() []int {
-		return []int{dice.Pick(d.Dice, 1, 1, 2), reach(0), reach(1), channels}
-	}), window
+	if isGiven {
+		return given, window
+	}
+	return []int{dice.Pick(d.Dice, 1, 1, 2), reach(0), reach(1), channels}, window
 }
 
 // convolving draws the operands of a convolution or of one of its gradients.

@@ -68,14 +68,9 @@ func (d *drawer) broadcastTo() []Input {
 }
 
 func (d *drawer) transpose() []Input {
-	// An axis from the end aborts TensorFlow, which would cost a process for many a program.
-	rarity := 6
-	if d.given != nil {
-		rarity = 100
-	}
 	shape := d.shape(0)
 	order := d.Permutation(len(shape))
-	if len(order) > 0 && d.OneIn(rarity) {
+	if len(order) > 0 && d.seldom(6) {
 		order[d.Below(len(order))] -= len(order)
 	}
 	return []Input{d.data(shape...), d.vector(order...)}

@@ -15,7 +15,7 @@ func (d *drawer) one() []Input { return []Input{d.data(d.shape(0)...)} }
 
 func (d *drawer) cast() []Input {
 	d.set("DstT", pb.TypeAttr(d.dtypeAmong(optable.Plain...)))
-	d.flag("Truncate")
+	d.set("Truncate", pb.BoolAttr(d.seldom(2)))
 	return d.one()
 }
 
@@ -60,7 +60,7 @@ func (d *drawer) terms() []Input { return d.alike(dice.Pick(d.Dice, 2, 3, 1, 10)
 
 // channels draws a data_format, and returns the size of the axis that it names.
 func (d *drawer) channels(shape []int) int {
-	if d.OneIn(2) {
+	if (len(shape) > 2 || !d.isInProgram) && d.OneIn(2) {
 		d.set("data_format", pb.StringAttr("NCHW"))
 		return shape[1]
 	}

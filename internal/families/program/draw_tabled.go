@@ -84,7 +84,8 @@ func (d *drawer) application(name string, x Operand, readsX bool) (op.Applicatio
 
 // index returns sizes, axes or positions, which are mostly constant.
 func (d *drawer) index(value spec.Tensor) Operand {
-	if d.OneIn(12) && d.Takes("computed-axis") {
+	// Some shape functions ask for the length of such a vector.
+	if d.OneIn(12) && d.Takes("computed-axis") && d.secrecy == noSecrecy {
 		return d.fed(value)
 	}
 	hasThatShape := func(t Type) bool {
