@@ -7,6 +7,7 @@ const (
 	NonScalarPredicate  = "non-scalar-predicate"
 	NonFiniteFloat      = "non-finite-float"
 	EmptyTensor         = "empty-tensor"
+	UnknownRank         = "unknown-rank"
 	UnknownShape        = "unknown-shape"
 	ShapeChangingLoop   = "shape-changing-loop"
 	FreeFormSwitch      = "free-form-switch" // Switch and Merge that form no conditional or loop

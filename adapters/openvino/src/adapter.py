@@ -24,7 +24,7 @@ OPS = """
 """
 LACKS = """
     computed-axis control-gated-merge fed-computed-tensor other-error-code polymorphic-function
-    switch-in-function target unshaped-items-read
+    switch-in-function target unknown-rank unshaped-items-read
     matrix-for-vector reversed-absent-axis scalar-for-vector vector-for-scalar
     ReverseV2.axis:size>1 Slice.input:rank=0 Transpose.perm:negative,valid
 """

@@ -62,7 +62,7 @@ func summarizeKills(text io.Writer, rows []row) {
 
 // A fault that fails most cases would have hundreds of them reduced, so a search starts
 // with the first few cases of its stream.
-var budgets = []int{16, runner.DefaultCases}
+var budgets = []int{16, 200, runner.DefaultCases}
 
 func (t trials) try(ctx context.Context, dir string, p mutants.Program) (r row, err error) {
 	properties, err := t.propertiesFor(p)

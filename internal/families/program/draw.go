@@ -289,17 +289,17 @@ func (d *drawer) block(args []Operand, length int, results func() []Operand) Blo
 	b.Results = results()
 	b.Steps = d.steps
 	for i := range b.Steps {
-		if s := &b.Steps[i]; s.hasEffects() && !d.OneIn(8) || len(s.Outs) == 0 && d.OneIn(2) || d.rarely(16) {
+		if s := &b.Steps[i]; s.hasEffects() && !d.OneIn(8) || len(s.Outs) == 0 && d.OneIn(2) || d.rarely(16, spec.Target) {
 			b.Effects = append(b.Effects, s.Label)
 		}
 	}
 	return b
 }
 
-// rarely is OneIn for control edges, of which wide programs have fewer, since they stop most rewrites.
-func (d *drawer) rarely(n int) bool {
+// rarely is OneIn for control edges and oddities. Wide programs have fewer, since those stop most rewrites.
+func (d *drawer) rarely(n int, feature string) bool {
 	if d.isWide() {
-		return d.OneIn(8*n) && d.Takes("control-input")
+		return d.OneIn(8*n) && d.Takes(feature)
 	}
 	return d.OneIn(n)
 }
@@ -341,7 +341,7 @@ func (d *drawer) addStep(s Step, params []Value) {
 		d.capture(&s)
 	}
 	// An op without data inputs is there for the sake of its control inputs.
-	for wanted := len(s.Args)+len(s.Outs) == 0; wanted || d.rarely(4); wanted = false {
+	for wanted := len(s.Args)+len(s.Outs) == 0; wanted || d.rarely(4, "control-input"); wanted = false {
 		if sources := len(d.steps) + len(params); sources == 0 {
 			break
 		} else if at := d.Below(sources); at < len(d.steps) {

@@ -51,7 +51,7 @@ func (d *drawer) compound() Step {
 	row := dice.Pick(d.Dice, d.forms...)
 	s := Step{Op: row.op, Form: row.form, relay: dice.Pick(d.Dice, "", "Identity"), padded: row.op == While && row.form >= wiredForm && d.OneIn(3)}
 	if row.form < recursiveForm {
-		s.Generic = d.OneIn(4) && d.Takes(spec.PolymorphicFunction, spec.PolymorphicSignature)
+		s.Generic = d.rarely(4, spec.PolymorphicFunction) && d.Takes(spec.PolymorphicFunction, spec.PolymorphicSignature)
 		s.noInline = d.OneIn(16) && d.Takes("noinline")
 	} else if row.form >= wiredForm && s.Op == While && d.quirky && d.OneIn(2) {
 		s.quirk = quirk(d.Between(1, int(quirks)-1))

@@ -112,7 +112,10 @@ func (lang *language) widePrograms(lengths ...int) *rapid.Generator[Program] {
 			d.language = &traced
 		}
 		if d.OneIn(3) && d.Takes(spec.UnknownShape) {
-			d.secrecy = secrecy(d.Between(1, int(secrecies)-1))
+			d.secrecy = dice.Pick(d.Dice, unknownBatch, unknownSizes)
+			if d.OneIn(3) && d.Takes(spec.UnknownRank) {
+				d.secrecy = unknownRank
+			}
 		}
 		p.secrecy, p.Block = d.secrecy, d.block(nil, 0, func() []Operand { return d.topLevel(length) })
 		p.Params = d.freeValues(p.Block)

@@ -18,7 +18,6 @@ const (
 	unknownBatch
 	unknownSizes
 	unknownRank
-	secrecies
 )
 
 func (s secrecy) shapeOf(t Type) *pb.TensorShapeProto {

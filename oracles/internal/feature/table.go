@@ -83,6 +83,8 @@ var finer = []Feature{
 	{spec.ShapeChangingLoop, "a loop that changes a variable's shape",
 		ofRun(func(met model.Met) bool { return met.ShapeChangingLoop })},
 	{spec.UnknownShape, "a Placeholder that leaves its rank or a size unknown", ofNode(node.hasUnknownShape)},
+	{spec.UnknownRank, "a Placeholder that leaves its rank unknown",
+		ofNode(node.hasUnknownRank).within(spec.UnknownShape)},
 	{"zero-trip-loop", "a loop whose body never runs", ofRun(func(met model.Met) bool { return met.ZeroTripLoop })},
 	{"index-out-of-range", "a Case or _SwitchN that takes its default",
 		ofRun(func(met model.Met) bool { return met.IndexOutOfRange }).needing("Case", "_SwitchN")},

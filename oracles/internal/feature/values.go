@@ -63,8 +63,17 @@ func isWide(t spec.Tensor) bool {
 	return false
 }
 
+// fedShape is nil unless n is a Placeholder with that attr.
+func (n node) fedShape() *pb.TensorShapeProto {
+	if n.GetOp() != "Placeholder" {
+		return nil
+	}
+	return n.GetAttr()["shape"].GetShape()
+}
+
+func (n node) hasUnknownRank() bool { return n.fedShape().GetUnknownRank() }
+
 func (n node) hasUnknownShape() bool {
-	shape := n.GetAttr()["shape"].GetShape()
 	isUnknown := func(dim *pb.TensorShapeProto_Dim) bool { return dim.GetSize() < 0 }
-	return n.GetOp() == "Placeholder" && (shape.GetUnknownRank() || slices.ContainsFunc(shape.GetDim(), isUnknown))
+	return n.hasUnknownRank() || slices.ContainsFunc(n.fedShape().GetDim(), isUnknown)
 }
