@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/tfconform/conform/internal/harness/runner"
 )
 
 // A Mutant replaces the one occurrence of Old in File by New.
@@ -76,3 +78,7 @@ func (m Mutant) Lines(root string) (first, last int, err error) {
 	first = 1 + strings.Count(before, "\n")
 	return first, first + strings.Count(m.Old, "\n"), err
 }
+
+// Budgets are the numbers of cases to try in turn. A fault that fails most cases would have
+// hundreds of them reduced, so a search starts with the first few of its stream.
+var Budgets = []int{16, 200, runner.DefaultCases}

@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
+	"strconv"
 	"testing"
 
 	"github.com/tfconform/conform/corpus"
@@ -62,24 +62,33 @@ func TestSeededFaultsAreCaught(t *testing.T) {
 				t.Fatal(m.Err)
 			}
 			t.Parallel()
-			out := t.TempDir()
-			timeout := "--timeout=" + m.Timeout().String()
-			output, _ := m.Command(t.Context(), "run", "--json", timeout, "--out", out, "--only", strings.Join(m.KilledBy, ",")).Output()
-			var r report.Report
-			if err := json.Unmarshal(output, &r); err != nil || len(r.Properties) != len(m.KilledBy) {
-				t.Fatalf("got the report %q: %v", output, err)
-			}
-			for _, p := range r.Properties {
-				at := slices.IndexFunc(p.Findings, func(f *triage.Finding) bool { return f.Source == triage.FromGenerator })
-				if at < 0 {
-					t.Errorf("%s does not catch it from generated cases: %+v", p.ID, p)
-					continue
-				}
-				t.Logf("%s: %d nodes after %d checks: %s", p.ID, p.Findings[at].Nodes, p.Findings[at].Checks, p.Findings[at].Summary)
-				checkFinding(t, m, timeout, filepath.Join(out, p.Findings[at].Path))
+			for _, id := range m.KilledBy {
+				mustCatch(t, m, id)
 			}
 		})
 	}
+}
+
+func mustCatch(t *testing.T, m Program, id string) {
+	t.Helper()
+	timeout := "--timeout=" + m.Timeout().String()
+	for _, cases := range Budgets {
+		out := t.TempDir()
+		args := []string{"run", "--json", timeout, "--out", out, "--only", id, "--cases", strconv.Itoa(cases)}
+		output, _ := m.Command(t.Context(), args...).Output()
+		var r report.Report
+		if err := json.Unmarshal(output, &r); err != nil || len(r.Properties) != 1 {
+			t.Fatalf("got the report %q: %v", output, err)
+		}
+		for _, f := range r.Properties[0].Findings {
+			if f.Source == triage.FromGenerator {
+				t.Logf("%s: %d nodes after %d checks: %s", id, f.Nodes, f.Checks, f.Summary)
+				checkFinding(t, m, timeout, filepath.Join(out, f.Path))
+				return
+			}
+		}
+	}
+	t.Errorf("%s does not catch it from generated cases", id)
 }
 
 func TestMechanicalEditsChangeOneThingEach(t *testing.T) {

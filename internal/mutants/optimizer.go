@@ -65,7 +65,7 @@ var optimizerFaults = []Mutant{
 		Name: "failed-run-leaves-feeds", KilledBy: []string{reruns},
 		File: "impl/executor/executor.go", Import: wrongPackage,
 		Old: "slots := m.pushWith(p.main, feeds)\n\tif err := m.run(p.main, p.main.code, slots); err != nil {",
-		New: `staged := wrong.StagedIn(&p.resources)
+		New: `staged := wrong.StagedIn(p.resources)
 			slots := m.pushWith(p.main, staged.Stage(feeds))
 			if err := m.run(p.main, p.main.code, slots); err != nil {
 				staged.Leave(feeds)`,
