@@ -2,6 +2,7 @@ package execution
 
 import (
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -77,6 +78,30 @@ func TestReducedWideProgramsKeepRightAnswers(t *testing.T) {
 					}
 				}
 			}
+		}
+	}
+}
+
+// Reducing often takes the step out of a loop's counter.
+func TestTheModelGivesUpCheaplyOnAListThatGrowsForEver(t *testing.T) {
+	programs, tried := program.FrontEnd(generators.Settings{}), 0
+	for seed := 0; tried < 5; seed++ {
+		p := programs.Example(seed)
+		at := slices.IndexFunc(p.Steps, func(s program.Step) bool {
+			isPush := func(s program.Step) bool { return s.Op == "TensorListPushBack" }
+			return s.OwnsHeader && slices.ContainsFunc(s.Blocks[1].Steps, isPush)
+		})
+		if at < 0 || p.UsesVariable() {
+			continue
+		}
+		tried++
+		p.Steps[at].Blocks[0].Results = []program.Operand{program.Constant(spec.Scalar(true))}
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		c, ok := answers.WideCase(p)
+		runtime.ReadMemStats(&after)
+		if used := (after.TotalAlloc - before.TotalAlloc) >> 20; ok && c.Error == spec.OK || used > 64 {
+			t.Errorf("seed %d: answered is %v, after %d MiB", seed, ok, used)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tfconform/conform/internal/core/arith"
 	"github.com/tfconform/conform/internal/families/program"
+	"github.com/tfconform/conform/oracles/internal/opmodel"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -42,6 +43,9 @@ const (
 	mostSteps         = 2000
 	mostStepsOfHeader = 60_000
 )
+
+// mostElements limits all the values of a run together, since they are kept until it ends.
+const mostElements = 1 << 21
 
 // Evaluate runs a program that has no dead values and no variables. It returns false if an op
 // has no one right result, or if the program runs long.
@@ -88,6 +92,7 @@ type evaluator struct {
 	*arena
 	calculator
 	steps, mostSteps int
+	elements         int
 	undecided        bool
 	arithmeticFailed bool
 	code             spec.Code
@@ -145,14 +150,14 @@ func (e *evaluator) literal(o program.Operand) spec.Tensor {
 	return e.block(&maker, nil).results[0].tensor
 }
 
-func (e *evaluator) spend(steps int) {
-	e.steps += steps
-	e.undecided = e.undecided || e.steps > e.mostSteps
+func (e *evaluator) countStep() {
+	e.steps++
+	e.undecided = e.undecided || e.steps > e.mostSteps || e.elements > mostElements
 }
 
 // step returns the outputs, and the failure that a control edge from s carries.
 func (e *evaluator) step(s *program.Step, args []value, after Failure) (outs []value, done Failure) {
-	e.spend(1)
+	e.countStep()
 	outs = e.values.Take(len(s.Outs))
 	switch {
 	case e.undecided:
@@ -217,7 +222,7 @@ func (e *evaluator) primitive(s *program.Step, args, outs []value) bool {
 		outs[i].tensor = results[i]
 		// The graph's shape attrs go by the types.
 		e.undecided = e.undecided || !s.Outs[i].Type.Describes(results[i])
-		e.spend(results[i].Size() / elementsPerFiring)
+		e.elements += opmodel.Cost(results[i])
 	}
 	return true
 }
@@ -257,7 +262,7 @@ func (r *blockRunner) loop(s *program.Step, variables []value) (decisive Failure
 			next = []value{{tensor: spec.Scalar(remaining - 1), failure: counter.failure}}
 		}
 		conditions := r.block(&s.Blocks[0], variables, isPositive...)
-		r.spend(1)
+		r.countStep()
 		if decisive = max(decisive, worst(conditions)); decisive == Certain || r.undecided {
 			return Certain
 		}

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/tfconform/conform/oracles/internal/opmodel"
 	"github.com/tfconform/conform/spec"
 )
 
@@ -439,7 +440,7 @@ func (r *runner) computeLive(f firing, in []token) (err error) {
 	for port := range f.outputs {
 		f.outputs[port] = token{value: values[port], via: via}
 		r.Met.EmptyTensor = r.Met.EmptyTensor || n.op != "Const" && values[port].Size() == 0
-		r.Firings += values[port].Size() / elementsPerFiring
+		r.Firings += opmodel.Cost(values[port]) / elementsPerFiring
 	}
 	return nil
 }

@@ -40,3 +40,14 @@ func (s *State) Run(name string, attrs arith.Attrs, in []spec.Tensor) ([]spec.Te
 	c := call{Call: op.Call{Op: name, Attrs: written}, machine: s.machine, in: slices.Clone(in)}
 	return ruleOf(c)(c)
 }
+
+// Cost returns how many elements' worth of memory it takes to make a value. A list is copied whole.
+func Cost(value spec.Tensor) int {
+	const perItem = 4
+	if value.IsOpaque() {
+		if l, isList := value.Elements().(list); isList {
+			return perItem * len(l.items)
+		}
+	}
+	return value.Size()
+}
