@@ -34,7 +34,8 @@ var graphClauses = []Clause{
 	{"execution.8", Observed,
 		"A well-formed node that no fetch or target needs has no bearing on a run, even if it lacks a feed or never ends."},
 	{"execution.9", Observed,
-		"Constructs and ops compose: each means the same in any form, inside any other, after any producer, under any loop header, and whether its operands are constant or fed."},
+		"Constructs and ops compose: each means the same in any form, inside any other, after any producer, " +
+			"under any loop header, and whether its operands are constant or fed."},
 	{"execution.10", Observed,
 		"A graph may be run again and again, with other feeds, fetches and targets, and with any shapes that its " +
 			"Placeholders allow. Unless it reads state that an earlier run has left, each run gives what it " +

@@ -17,7 +17,7 @@ var programProperties = []*property.Property{
 	programProperty("execution.front-end-programs", "execution.4", program.FrontEnd,
 		"The loops, lists, variables and tapes that front ends emit give the values that the model gives."),
 	programProperty("execution.wide-programs", "execution.9", program.Wide,
-		"Any op gives the model's values anywhere in a program, at any rank and size, and on shapes that are not declared."),
+		"Any op gives the model's values anywhere in a program, at any rank and size, known or not."),
 }
 
 func programProperty(

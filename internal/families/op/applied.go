@@ -36,7 +36,9 @@ var rowsByName = sync.OnceValue(func() map[string]operationRow {
 // Applied draws a call of an op of the table on one of its dtypes, with an operand of the given shape
 // if a few draws find one. A scalar's is empty, and a nil shape gives none. A few calls are invalid.
 // It returns false if the subject does not declare the call.
-func Applied(d dice.Dice, subject spec.Description, name string, dtype spec.DType, shape []int) (a Application, ok bool) {
+func Applied(
+	d dice.Dice, subject spec.Description, name string, dtype spec.DType, shape []int,
+) (a Application, ok bool) {
 	const attempts = 6
 	row, inner := rowsByName()[name], &drawer{Dice: d, subject: subject, dtype: dtype, isInProgram: true}
 	if slices.Contains(shape, 0) && !takesEmptyOperand(row.Row) {
@@ -65,5 +67,6 @@ func Applied(d dice.Dice, subject spec.Description, name string, dtype spec.DTyp
 
 // takesEmptyOperand is false where other operands may be positions in the given one.
 func takesEmptyOperand(row optable.Row) bool {
-	return slices.Contains([]optable.Family{optable.Unary, optable.Broadcasting, optable.Paired, optable.Reduction}, row.Family)
+	families := []optable.Family{optable.Unary, optable.Broadcasting, optable.Paired, optable.Reduction}
+	return slices.Contains(families, row.Family)
 }

@@ -21,7 +21,8 @@ func (d *drawer) cast() []Input {
 
 func (d *drawer) two() []Input {
 	if shape, isGiven := d.takeGiven(0, anyRank); isGiven {
-		other := dice.Pick(d.Dice, d.narrowed(shape), d.narrowed(shape), d.widened(shape), d.narrowed(d.widened(shape)), nil)
+		other := dice.Pick(d.Dice,
+			d.narrowed(shape), d.narrowed(shape), d.widened(shape), d.narrowed(d.widened(shape)), nil)
 		inputs := []Input{d.data(shape...), d.data(other...)}
 		return lists.Map(d.Permutation(2), func(at int) Input { return inputs[at] })
 	}

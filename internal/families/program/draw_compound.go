@@ -49,7 +49,8 @@ func (d *drawer) compound() Step {
 		return s
 	}
 	row := dice.Pick(d.Dice, d.forms...)
-	s := Step{Op: row.op, Form: row.form, relay: dice.Pick(d.Dice, "", "Identity"), padded: row.op == While && row.form >= wiredForm && d.OneIn(3)}
+	s := Step{Op: row.op, Form: row.form, relay: dice.Pick(d.Dice, "", "Identity")}
+	s.padded = row.op == While && row.form >= wiredForm && d.OneIn(3)
 	if row.form < recursiveForm {
 		s.Generic = d.rarely(4, spec.PolymorphicFunction) && d.Takes(spec.PolymorphicFunction, spec.PolymorphicSignature)
 		s.noInline = d.OneIn(16) && d.Takes("noinline")
@@ -138,8 +139,10 @@ func (d *drawer) predicate() (o Operand) {
 	isPredicate := func(v Value) bool { return v.Type == boolScalar }
 	at := slices.IndexFunc(d.ops, func(row opRow) bool { return row.op == "Less" })
 	if at >= 0 && !slices.ContainsFunc(d.values, isPredicate) {
-		if x, ok := d.find(func(t Type) bool { return t.Rank() == 0 && slices.Contains(d.ops[at].dtypes, t.DType) }); ok {
-			d.addStep(Step{Op: "Less", Args: []Operand{x, Constant(d.literal(x.Type))}, Outs: d.newValues(boolScalar)}, nil)
+		isComparable := func(t Type) bool { return t.Rank() == 0 && slices.Contains(d.ops[at].dtypes, t.DType) }
+		if x, ok := d.find(isComparable); ok {
+			args := []Operand{x, Constant(d.literal(x.Type))}
+			d.addStep(Step{Op: "Less", Args: args, Outs: d.newValues(boolScalar)}, nil)
 		}
 	}
 	return d.operand(boolScalar)

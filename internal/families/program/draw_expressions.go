@@ -6,7 +6,6 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/tfconform/conform/internal/families/internal/dice"
-	"github.com/tfconform/conform/internal/families/internal/lists"
 	"github.com/tfconform/conform/internal/families/steering"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
@@ -97,5 +96,5 @@ func unpacking(d *drawer, s *Step, x Type) ([]Type, bool) {
 	}
 	axis := d.Below(x.Rank())
 	s.Attrs = pb.Attrs{"axis": pb.IntAttr(axis)}
-	return slices.Repeat([]Type{newType(x.DType, lists.Without(x.shape(), axis)...)}, int(x.dims[axis])), x.dims[axis] <= 4
+	return slices.Repeat([]Type{x.without(axis)}, int(x.dims[axis])), x.dims[axis] <= 4
 }

@@ -35,7 +35,7 @@ func (d *drawer) elementShape(list Type) Operand {
 }
 
 func (d *drawer) unstacked(x Operand) Operand {
-	list := listOf(newType(x.Type.DType, x.Type.shape()[1:]...))
+	list := listOf(x.Type.without(0))
 	return d.listOp("TensorListFromTensor", list, list, x, d.elementShape(list))
 }
 
@@ -168,7 +168,8 @@ func (d *drawer) tapedLoop() {
 		return next
 	}
 	h.limit = &count
-	_, outs := d.loop(loopPlan{header: h, carried: append([]Operand{Constant(ones(x.Type))}, taped[1:]...), next: backward})
+	carried := append([]Operand{Constant(ones(x.Type))}, taped[1:]...)
+	_, outs := d.loop(loopPlan{header: h, carried: carried, next: backward})
 	for i := range tapes {
 		d.hide(taped[1+i])
 		d.hide(outs[1+i])

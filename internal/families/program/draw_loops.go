@@ -61,7 +61,8 @@ var (
 	inclusively = comparisonRow{"LessEqual", "GreaterEqual"}
 	untilEqual  = comparisonRow{"NotEqual", "NotEqual"}
 	negations   = map[string]string{
-		"Less": "GreaterEqual", "LessEqual": "Greater", "Greater": "LessEqual", "GreaterEqual": "Less", "NotEqual": "Equal",
+		"Less": "GreaterEqual", "LessEqual": "Greater", "Greater": "LessEqual", "GreaterEqual": "Less",
+		"NotEqual": "Equal",
 	}
 )
 

@@ -18,7 +18,8 @@ func (d *drawer) weights(shape ...int) spec.Tensor {
 // recurrence runs a cell over a batch of sequences, with or without a gate and a mask.
 func (d *drawer) recurrence() {
 	d.require(slices.Contains(d.dtypes, spec.Float32))
-	steps, batch, features, width, gates := d.Between(1, 4), d.Between(1, 3), d.Between(1, 3), d.Between(1, 3), d.Between(1, 2)
+	steps, batch, features := d.Between(1, 4), d.Between(1, 3), d.Between(1, 3)
+	width, gates := d.Between(1, 3), d.Between(1, 2)
 	sequences := d.fedData(d.weights(steps, batch, features))
 	input, recurrent := d.given(d.weights(features, gates*width)), d.given(d.weights(width, gates*width))
 	bias := d.given(d.weights(gates * width))

@@ -124,7 +124,8 @@ func (s *Step) isWellTyped() bool {
 		if arg.TypeAttr != "" {
 			dtype = s.Attr(arg.TypeAttr).GetType()
 		}
-		fits = fits && !slices.ContainsFunc(s.Args[first:][:length], func(o Operand) bool { return o.Type.DType != dtype })
+		differs := func(o Operand) bool { return o.Type.DType != dtype }
+		fits = fits && !slices.ContainsFunc(s.Args[first:][:length], differs)
 	})
 	return fits
 }
@@ -133,16 +134,14 @@ func (d *drawer) isUnfit(sample spec.Tensor) bool {
 	if !canBeTyped(sample) || sample.Size() > largestTensor || !slices.Contains(every, sample.DType()) {
 		return true
 	}
-	if slices.Contains(integers, sample.DType()) {
-		return slices.ContainsFunc(arith.Indices(sample), func(v int) bool { return max(v, -v) > largestSample }) ||
-			d.isUndeclaredEmpty(sample)
+	if sample.Size() == 0 {
+		return !d.Takes(spec.EmptyTensor)
 	}
-	isTame := func(v float64) bool { return math.Abs(v) <= largestSample }
-	return slices.ContainsFunc(sample.Floats(), func(v float64) bool { return !isTame(v) }) || d.isUndeclaredEmpty(sample)
-}
-
-func (d *drawer) isUndeclaredEmpty(sample spec.Tensor) bool {
-	return sample.Size() == 0 && !d.Takes(spec.EmptyTensor)
+	if slices.Contains(integers, sample.DType()) {
+		return slices.ContainsFunc(arith.Indices(sample), func(v int) bool { return max(v, -v) > largestSample })
+	}
+	isWild := func(v float64) bool { return math.IsNaN(v) || math.Abs(v) > largestSample }
+	return slices.ContainsFunc(sample.Floats(), isWild)
 }
 
 // emit adds a step whose types are known, if the subject declares it, and returns its outputs.

@@ -33,7 +33,8 @@ func (d *drawer) anyOp() {
 	row := optable.Of(dice.Pick(d.Dice, d.stateless...))
 	x, isFound := d.find(func(t Type) bool { return suits(row, t) })
 	if !isFound {
-		dtypes := slices.DeleteFunc(slices.Clone(d.dtypes), func(t spec.DType) bool { return !slices.Contains(row.DTypes, t) })
+		isLacked := func(t spec.DType) bool { return !slices.Contains(row.DTypes, t) }
+		dtypes := slices.DeleteFunc(slices.Clone(d.dtypes), isLacked)
 		if d.require(len(dtypes) > 0); d.isSpoilt {
 			return
 		}

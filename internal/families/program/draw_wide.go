@@ -82,10 +82,12 @@ func defaulting(d *drawer, s *Step, x Type) ([]Type, bool) {
 
 func wideLanguage(settings steering.Settings) *language {
 	lang := newLanguage(settings, forwarders, programForms, []spec.DType{
-		spec.Float32, spec.Float32, spec.Float32, spec.Float32, spec.Int32, spec.Int32, spec.Int64, spec.Float64, spec.Bool,
+		spec.Float32, spec.Float32, spec.Float32, spec.Float32,
+		spec.Int32, spec.Int32, spec.Int64, spec.Float64, spec.Bool,
 	})
 	common := slices.Concat(scalings, layouts, products, reductions, casts)
-	for i, name := range slices.Concat(lists.Map(optable.Rows, func(row optable.Row) string { return row.Name }), common) {
+	all := lists.Map(optable.Rows, func(row optable.Row) string { return row.Name })
+	for i, name := range slices.Concat(all, common) {
 		if settings.Subject.TakesOps(name) && settings.Mixes(2, i) {
 			lang.stateless = append(lang.stateless, name)
 		}

@@ -44,8 +44,8 @@ func blockWeight(b Block) int {
 
 func stepWeight(s Step) int {
 	oddities := gentest.Count(
-		s.Generic, s.noInline, s.relay != "", s.isHeldByData, s.padded, s.Truth != 0, s.quirk != noQuirk, s.Form != statelessForm,
-		s.plainOp() != "", s.plainSelectors() != nil,
+		s.Generic, s.noInline, s.relay != "", s.isHeldByData, s.padded, s.Truth != 0, s.quirk != noQuirk,
+		s.Form != statelessForm, s.plainOp() != "", s.plainSelectors() != nil,
 	)
 	return oddities + len(s.Args) + len(s.After) + len(s.Outs) + gentest.Sum(s.Blocks, blockWeight)
 }

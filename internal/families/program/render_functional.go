@@ -75,7 +75,8 @@ func withoutControlReturns(r *renderer, b *Block, params []tensor) (results, eff
 	if results, effects = r.block(b, params); len(results) == 0 {
 		return results, effects
 	}
-	return lists.Map(results, func(t tensor) tensor { return r.one("Identity", append([]tensor{t}, effects...)...) }), nil
+	waiting := func(t tensor) tensor { return r.one("Identity", append([]tensor{t}, effects...)...) }
+	return lists.Map(results, waiting), nil
 }
 
 // loopShapes returns the output_shapes of a While, if it needs them: without, its

@@ -78,7 +78,8 @@ func (t *tracer) step(s Step) Step {
 	s.Blocks = lists.Map(s.Blocks, t.block)
 	s.Attrs = pb.Attrs{"_read_only_resource_inputs": pb.ListAttr(&pb.AttrValue_ListValue{})}
 	if s.Op != Call {
-		s.Attrs[spec.LowerUsingSwitchMerge], s.Attrs["output_shapes"] = pb.BoolAttr(true), t.shapesAttr(valueTypes(s.Outs))
+		s.Attrs[spec.LowerUsingSwitchMerge] = pb.BoolAttr(true)
+		s.Attrs["output_shapes"] = t.shapesAttr(valueTypes(s.Outs))
 	}
 	if s.Op == While {
 		s.Attrs["parallel_iterations"], s.Attrs["_num_original_outputs"] = pb.IntAttr(10), pb.IntAttr(len(s.Outs))

@@ -159,7 +159,9 @@ func (s Step) eachSmaller(yield func(Step) bool) bool {
 		{s.quirk != noQuirk, func(e *Step) { e.quirk = noQuirk }},
 		{s.Form != statelessForm, func(e *Step) { e.Form = statelessForm }},
 		{s.plainOp() != "", func(e *Step) { e.Op = s.plainOp() }},
-		{len(s.Blocks)+len(s.Outs) == 0 && len(s.Args) > 0, func(e *Step) { e.Op, e.Args, e.Attrs, e.relay = "NoOp", nil, nil, "" }},
+		{len(s.Blocks)+len(s.Outs) == 0 && len(s.Args) > 0, func(e *Step) {
+			e.Op, e.Args, e.Attrs, e.relay = "NoOp", nil, nil, ""
+		}},
 	} {
 		if plainer.applies {
 			edit(plainer.change)

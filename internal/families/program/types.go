@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfconform/conform/internal/families/internal/lists"
 	"github.com/tfconform/conform/internal/families/internal/literal"
 	"github.com/tfconform/conform/spec"
 	"github.com/tfconform/conform/spec/pb"
@@ -83,6 +84,9 @@ func (t Type) shape() []int {
 	}
 	return shape
 }
+
+// without returns the type of one position along an axis.
+func (t Type) without(axis int) Type { return newType(t.DType, lists.Without(t.shape(), axis)...) }
 
 func (t Type) withDType(dtype spec.DType) Type {
 	t.DType = dtype

@@ -29,7 +29,7 @@ type calculator struct {
 }
 
 // compute also reports whether every right implementation has that outcome, but for the tracked errors.
-func (c *calculator) compute(op string, a arith.Attrs, in []spec.Tensor) (out []spec.Tensor, isDecided bool, err error) {
+func (c *calculator) compute(op string, a arith.Attrs, in []spec.Tensor) ([]spec.Tensor, bool, error) {
 	switch op {
 	case "NoOp", "Identity", "IdentityN", "StopGradient", "PreventGradient", "Snapshot", "PlaceholderWithDefault", "LoopCond":
 		return in, true, nil
@@ -53,7 +53,8 @@ func (c *calculator) compute(op string, a arith.Attrs, in []spec.Tensor) (out []
 	if slices.ContainsFunc(in, spec.Tensor.IsOpaque) {
 		return nil, false, spec.Unsupportedf("the model does no arithmetic on containers")
 	}
-	if out, err = opmodel.Compute(op, a, in); opmodel.IsOpen(err) {
+	out, err := opmodel.Compute(op, a, in)
+	if opmodel.IsOpen(err) {
 		return nil, false, spec.Unsupportedf("the result of %s is left open", op)
 	} else if err != nil {
 		return nil, true, err

@@ -115,7 +115,9 @@ func spread(c terms.Call, others [][]spec.Tensor) ([]spec.Bound, bool) {
 				return bounds, false
 			}
 			moved, before := results[port].Floats(), bounds[port]
-			bounds[port] = out.BoundBy(func(i int, v float64) float64 { return max(at(before, i), math.Abs(moved[i]-v)) })
+			bounds[port] = out.BoundBy(func(i int, v float64) float64 {
+				return max(at(before, i), math.Abs(moved[i]-v))
+			})
 		}
 	}
 	return bounds, true

@@ -167,7 +167,8 @@ func (t *Tracker) Store(operands []spec.Tensor, accumulates bool) bool {
 		}
 		count := float64(value.Size()) // a scatter may add all of them in one place
 		t.storedSize += count * size
-		if t.stored > 0 || t.isRounded(value) || isUnplain(value) || t.hasStoredUnplain || t.storedSize > largestRounded {
+		holdsPlain := t.stored == 0 && !t.hasStoredUnplain && t.storedSize <= largestRounded
+		if !holdsPlain || t.isRounded(value) || isUnplain(value) {
 			t.stored += count * (t.widestOf(value) + spec.Epsilon(value.DType())*t.storedSize)
 		}
 	}
