@@ -69,6 +69,13 @@ func hasSmallTerms(c terms.Call) bool {
 	return !isLarge(float64(count)*largest*largest) || !slices.ContainsFunc(c.Sizes(), isLarge)
 }
 
+// mayOverflow reports whether some of a product's factors give a large float, which a later zero would hide.
+func mayOverflow(c terms.Call) bool {
+	atLeastOne := func(x float64) float64 { return max(1, math.Abs(x)) }
+	c.In = []spec.Tensor{terms.MapFloats(c.In[0], atLeastOne), c.In[1]}
+	return slices.ContainsFunc(c.Sizes(), func(size float64) bool { return size > largestRounded })
+}
+
 // isPowerOfTwo rules out zeros too, whose sign would decide that of an infinity.
 func isPowerOfTwo(x float64) bool {
 	fraction, _ := math.Frexp(x)

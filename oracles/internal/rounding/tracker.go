@@ -65,7 +65,7 @@ func (t *Tracker) IsClearOfZero(value spec.Tensor) bool {
 func (t *Tracker) Follow(c terms.Call) bool {
 	row := optable.Of(c.Op)
 	isTooLarge := func(out spec.Tensor) bool { return out.Size() > mostElements || hasLargeInteger(out) }
-	if slices.ContainsFunc(c.Out, isTooLarge) {
+	if slices.ContainsFunc(c.Out, isTooLarge) || row.Rounding == optable.Factors && mayOverflow(c) {
 		return false
 	}
 	if isSum(row) {

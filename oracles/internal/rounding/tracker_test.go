@@ -2,6 +2,7 @@ package rounding
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/tfconform/conform/internal/core/arith"
@@ -97,5 +98,13 @@ func TestDecisionsWithinABoundAreOpen(t *testing.T) {
 		if test.decide(r, r.op("Exp", floats(0, 0))); r.isOpen != test.isOpen {
 			t.Errorf("%s: open is %v", name, r.isOpen)
 		}
+	}
+}
+
+func TestAProductThatOverflowsInAnotherOrderIsOpen(t *testing.T) {
+	r := &run{T: t}
+	r.op("Prod", floats(append([]float32{0}, slices.Repeat([]float32{8}, 50)...)...), spec.Scalar[int32](0))
+	if !r.isOpen {
+		t.Error("zero is taken for the one right answer, though the other factors give an infinity")
 	}
 }
