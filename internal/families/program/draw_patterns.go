@@ -14,6 +14,7 @@ import (
 
 // The kinds of op that rewrites tell apart.
 var (
+	basic       = strings.Fields("Mul Mul AddV2 Sub RealDiv")
 	scalings    = strings.Fields("Mul Mul AddV2 AddV2 Add Sub RealDiv Neg BiasAdd")
 	elementwise = strings.Fields(`Mul Mul AddV2 AddV2 Add Sub Sub RealDiv Div FloorDiv FloorMod Pow Maximum Minimum
 		SquaredDifference AddN DivNoNan MulNoNan`)
@@ -25,6 +26,8 @@ var (
 	rankings = strings.Fields("ArgMax ArgMin ArgMax ArgMin Max Min TopKV2 MaxPool")
 	layouts  = strings.Fields(`Transpose Transpose Reshape Reshape ExpandDims Squeeze ReverseV2 Slice StridedSlice
 		Pad PadV2 MirrorPad Tile BroadcastTo ConcatV2 Pack Split Unpack GatherV2 SpaceToBatchND`)
+	joins       = strings.Fields("Pack ConcatV2 Pad PadV2 Tile BroadcastTo ExpandDims")
+	cuts        = strings.Fields("StridedSlice StridedSlice Slice GatherV2 Split Unpack")
 	casts       = []string{"Cast"}
 	reductions  = strings.Fields("Sum Sum Mean Max Min Prod Cumsum")
 	comparisons = strings.Fields("Less LessEqual Greater GreaterEqual Equal NotEqual")
@@ -53,6 +56,8 @@ var phrases = []phrase{
 	{0, 3, [][]string{elementwise, elementwise, elementwise}},
 	{0, 3, [][]string{scalings, scalings, comparisons}},
 	{1, 5, [][]string{layouts, layouts, layouts}},
+	{1, 3, [][]string{joins, cuts, scalings}},
+	{1, 3, [][]string{cuts, cuts, joins}},
 	{1, 4, [][]string{layouts, elementwise, layouts}},
 	{1, 4, [][]string{layouts, monotonic, layouts}},
 	{0, 3, [][]string{casts, casts, layouts}},
@@ -96,14 +101,15 @@ func (d *drawer) anyPhrase() {
 
 // repetition applies one op twice, which may undo it or be merged into one.
 func (d *drawer) repetition() {
-	name := dice.Pick(d.Dice, dice.Pick(d.Dice, layouts, layouts, monotonic, elementwise, reductions, d.stateless)...)
+	kind := dice.Pick(d.Dice, layouts, joins, cuts, monotonic, elementwise, reductions, d.stateless)
+	name := dice.Pick(d.Dice, kind...)
 	d.constantly(func() { d.applied(name, d.applied(name, d.tensor(0, 4))) })
 }
 
 // neutralOperand combines a value with 0, 1 or -1 of any shape that broadcasts with it.
 func (d *drawer) neutralOperand() {
 	x := d.tensor(0, 3)
-	name := dice.Pick(d.Dice, dice.Pick(d.Dice, elementwise, elementwise, elementwise, products, comparisons)...)
+	name := dice.Pick(d.Dice, dice.Pick(d.Dice, basic, basic, basic, elementwise, products, comparisons)...)
 	a, isDrawn := d.application(name, x, true)
 	if d.require(isDrawn); d.isSpoilt {
 		return

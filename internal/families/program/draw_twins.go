@@ -5,24 +5,41 @@ package program
 import (
 	"maps"
 	"slices"
+	"sync"
+
+	"google.golang.org/protobuf/proto"
 
 	"github.com/tfconform/conform/internal/core/arith"
 	"github.com/tfconform/conform/internal/core/optable"
 	"github.com/tfconform/conform/internal/families/internal/dice"
 	"github.com/tfconform/conform/internal/families/internal/lists"
 	"github.com/tfconform/conform/spec"
+	"github.com/tfconform/conform/spec/ops"
 	"github.com/tfconform/conform/spec/pb"
 )
 
+// withAttrs lists the ops that have an attr which does not follow from their operands.
+var withAttrs = sync.OnceValue(func() (names []string) {
+	for _, row := range optable.Rows {
+		isSetting := func(attr ops.Attr) bool { return attr.Kind != ops.Type && attr.Def.Name != "N" }
+		if slices.ContainsFunc(ops.Lookup(row.Name).Attrs, isSetting) {
+			names = append(names, row.Name)
+		}
+	}
+	return slices.Concat(names, layouts, reductions, products, casts)
+})
+
 // twin repeats an earlier step with at most one difference.
 func (d *drawer) twin() {
-	if len(d.steps) == 0 || d.OneIn(2) {
+	if len(d.steps) == 0 || d.OneIn(4) {
 		d.anyOp()
+	} else if !d.OneIn(4) {
+		d.then(d.tensor(1, 4), withAttrs()...)
 	}
 	if d.require(len(d.steps) > 0); d.isSpoilt {
 		return
 	}
-	s := d.steps[max(d.Below(len(d.steps)), len(d.steps)-1-d.Below(2))]
+	s := d.steps[max(d.Below(len(d.steps)), len(d.steps)-1-d.Below(4)/3)]
 	s.After = nil
 	switch {
 	case len(s.Blocks) > 0:
@@ -76,6 +93,8 @@ func (d *drawer) varied(s Step) Step {
 			value := a.Attrs[name]
 			if _, isFlag := value.Value.(*pb.AttrValue_B); isFlag {
 				value = pb.BoolAttr(!s.Attr(name).GetB())
+			} else if proto.Equal(value, s.Attr(name)) {
+				continue
 			}
 			edit := func() {
 				attrs := pb.Attrs{}

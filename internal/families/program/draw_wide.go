@@ -31,8 +31,8 @@ func frontEndIdioms() []idiom {
 func rewritableIdioms() []idiom {
 	return slices.Concat(
 		slices.Repeat([]idiom{(*drawer).anyPhrase}, 12),
-		slices.Repeat([]idiom{(*drawer).twin, (*drawer).neutralOperand}, 4),
-		slices.Repeat([]idiom{(*drawer).repetition, (*drawer).factoring}, 3),
+		slices.Repeat([]idiom{(*drawer).twin, (*drawer).neutralOperand, (*drawer).formula}, 6),
+		slices.Repeat([]idiom{(*drawer).repetition, (*drawer).factoring}, 4),
 		[]idiom{
 			(*drawer).choice, (*drawer).crowd, (*drawer).aliasing,
 			(*drawer).guardedBranch, (*drawer).guardedLoop, (*drawer).training, (*drawer).accumulation,
@@ -61,7 +61,7 @@ func FrontEnd(settings steering.Settings) *rapid.Generator[Program] {
 func Rewritable(settings steering.Settings) *rapid.Generator[Program] {
 	lang := wideLanguage(settings)
 	lang.idioms, lang.idiomRarity, lang.algebraic = rewritableIdioms(), 1, true
-	return lang.widePrograms(2, 5, 10, 16, 24)
+	return lang.widePrograms(2, 6, 14, 22, 30)
 }
 
 // forwarders are the rows of wide programs for the ops that compute nothing.
