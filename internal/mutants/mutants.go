@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/tfconform/conform/internal/harness/runner"
 )
 
 // A Mutant replaces the one occurrence of Old in File by New.
@@ -79,6 +77,6 @@ func (m Mutant) Lines(root string) (first, last int, err error) {
 	return first, first + strings.Count(m.Old, "\n"), err
 }
 
-// Budgets are the numbers of cases to try in turn. A fault that fails most cases would have
+// Budgets lists the numbers of cases to try in turn. A fault that fails most cases would have
 // hundreds of them reduced, so a search starts with the first few of its stream.
-var Budgets = []int{16, 200, runner.DefaultCases}
+func Budgets(most int) []int { return []int{16, 200, most} }

@@ -12,6 +12,7 @@ import (
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/impl/complete"
 	"github.com/tfconform/conform/internal/harness/report"
+	"github.com/tfconform/conform/internal/harness/runner"
 	"github.com/tfconform/conform/internal/harness/triage"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/oracles/property"
@@ -72,7 +73,7 @@ func TestSeededFaultsAreCaught(t *testing.T) {
 func mustCatch(t *testing.T, m Program, id string) {
 	t.Helper()
 	timeout := "--timeout=" + m.Timeout().String()
-	for _, cases := range Budgets {
+	for _, cases := range Budgets(runner.DefaultCases) {
 		out := t.TempDir()
 		args := []string{"run", "--json", timeout, "--out", out, "--only", id, "--cases", strconv.Itoa(cases)}
 		output, _ := m.Command(t.Context(), args...).Output()

@@ -87,7 +87,7 @@ func (t trials) try(ctx context.Context, dir string, p mutants.Program) (r row, 
 
 // tryRandomEdit stops at the first sign of the edit in a report.
 func (t trials) tryRandomEdit(ctx context.Context, r *row, p mutants.Program, dir string, properties []string) {
-	for _, cases := range mutants.Budgets {
+	for _, cases := range mutants.Budgets(runner.DefaultCases) {
 		for _, id := range properties {
 			result := check(ctx, p, dir, id, runner.DefaultSeed, cases)
 			switch {
@@ -112,7 +112,7 @@ const lowerScore = "(but a score falls)"
 func (t trials) searchEachSeed(ctx context.Context, p mutants.Program, dir, id string) (first *triage.Finding, most, seed int) {
 	for seed = 1; seed <= t.seeds; seed++ {
 		var f *triage.Finding
-		for _, cases := range mutants.Budgets {
+		for _, cases := range mutants.Budgets(runner.DefaultCases) {
 			if f == nil {
 				f = search(ctx, p, dir, id, seed, cases)
 			}
