@@ -59,7 +59,10 @@ func casesFor(s *property.Subject) (cases []*corpus.Case) {
 	for _, source := range []struct {
 		property string
 		count    int
-	}{{"matches-model", 1500}, {"feeds-any-tensor", 200}, {"arithmetic", 25000}, {"containers", 3000}} {
+	}{
+		{"matches-model", 1500}, {"feeds-any-tensor", 200}, {"arithmetic", 40000}, {"containers", 3000},
+		{"wide-programs", 300},
+	} {
 		drafts := Lookup("execution." + source.property).Drafts(generators.Settings{Subject: bold.Description})
 		for seed := range source.count {
 			if c, decided := drafts.Example(seed).Case(); decided {

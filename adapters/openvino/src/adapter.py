@@ -23,13 +23,15 @@ OPS = """
     While ZerosLike
 """
 LACKS = """
-    computed-axis control-gated-merge fed-computed-tensor other-error-code polymorphic-function
+    control-gated-merge fed-computed-tensor other-error-code polymorphic-function
     switch-in-function target unknown-rank unshaped-items-read
     matrix-for-vector reversed-absent-axis scalar-for-vector vector-for-scalar
-    ReverseV2.axis:size>1 Slice.input:rank=0 Transpose.perm:negative,valid
+    *.axis:computed *.dim:computed *.dimension:computed *.reduction_indices:computed,keep_dims=false
+    ReverseV2.axis:size>1 Slice.input:rank=0 Transpose.perm:constant,negative,valid
 """
 REFUSAL = re.compile(
     "No conversion rule|[Nn]o translator|not support|[Uu]nsupported|supported only"
+    "|doesn't support|cannot be folded to Constant"
 )
 # OpenVINO has no status codes. These are its checks of a node's operands, and a missing feed.
 INVALID = re.compile(

@@ -30,6 +30,7 @@ type drawer struct {
 	types            map[Label]Type
 	secrecy          secrecy
 	scale            scale
+	feedsIndices     bool // whether sizes, axes and positions may be fed
 	isSpoilt         bool // whether the current attempt will be taken back
 	prefersConstants bool
 

@@ -85,8 +85,7 @@ func (d *drawer) application(name string, x Operand, readsX bool) (op.Applicatio
 
 // index returns sizes, axes or positions, which are mostly constant.
 func (d *drawer) index(value spec.Tensor) Operand {
-	// Some shape functions ask for the length of such a vector.
-	if d.OneIn(12) && d.Takes("computed-axis") && d.secrecy == noSecrecy {
+	if d.feedsIndices && d.OneIn(3) {
 		return d.fed(value)
 	}
 	hasThatShape := func(t Type) bool {

@@ -119,6 +119,8 @@ func (lang *language) widePrograms(lengths ...int) *rapid.Generator[Program] {
 				d.secrecy = unknownRank
 			}
 		}
+		// Some shape functions ask for the length of a vector of sizes.
+		d.feedsIndices = d.secrecy == noSecrecy && d.OneIn(4) && d.Takes("computed-axis")
 		p.secrecy, p.Block = d.secrecy, d.block(nil, 0, func() []Operand { return d.topLevel(length) })
 		p.Params = d.freeValues(p.Block)
 		p.Feeds = lists.Map(p.Params, func(v Value) spec.Tensor { return d.feeds[v.Label] })

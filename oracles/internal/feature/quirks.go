@@ -34,6 +34,7 @@ var (
 	}
 	words = map[string]func(*inspection, operand) bool{
 		"computed":  func(_ *inspection, o operand) bool { return o.source.GetOp() != "Const" },
+		"constant":  func(_ *inspection, o operand) bool { return o.source.GetOp() == "Const" },
 		"negative":  func(_ *inspection, o operand) bool { return hasNegative(o.value) },
 		"broadcast": mayBroadcast,
 	}
