@@ -84,7 +84,7 @@ func mustCatch(t *testing.T, m Program, id string) {
 		for _, f := range r.Properties[0].Findings {
 			if f.Source == triage.FromGenerator {
 				t.Logf("%s: %d nodes after %d checks: %s", id, f.Nodes, f.Checks, f.Summary)
-				checkFinding(t, m, timeout, filepath.Join(out, f.Path))
+				checkFinding(t, m, id, timeout, filepath.Join(out, f.Path))
 				return
 			}
 		}
@@ -161,11 +161,21 @@ func TestCombinedFaultsAllShow(t *testing.T) {
 	}
 }
 
-func checkFinding(t *testing.T, mutant Program, timeout, dir string) {
+func checkFinding(t *testing.T, mutant Program, id, timeout, dir string) {
 	t.Helper()
-	replay := mutant.Command(t.Context(), "replay", timeout, dir)
-	if output, _ := replay.CombinedOutput(); replay.ProcessState.ExitCode() != 1 {
-		t.Errorf("the finding does not fail again:\n%s", output)
+	tries := 1
+	if id == "runtime.callers-may-race" { // whose threads may happen to take turns
+		tries = 100
+	}
+	for ; ; tries-- {
+		replay := mutant.Command(t.Context(), "replay", timeout, dir)
+		output, _ := replay.CombinedOutput()
+		if replay.ProcessState.ExitCode() == 1 {
+			break
+		}
+		if tries == 1 {
+			t.Fatalf("the finding does not fail again:\n%s", output)
+		}
 	}
 	c, err := corpus.Read(dir)
 	if err != nil {
