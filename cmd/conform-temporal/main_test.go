@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -28,6 +29,7 @@ import (
 	"github.com/tfconform/conform/internal/harness/implementations"
 	"github.com/tfconform/conform/internal/harness/report"
 	"github.com/tfconform/conform/internal/harness/runner"
+	"github.com/tfconform/conform/internal/harness/triage"
 	"github.com/tfconform/conform/internal/testenv"
 	"github.com/tfconform/conform/oracles"
 	"github.com/tfconform/conform/oracles/property"
@@ -110,12 +112,9 @@ func startWorker(t *testing.T, address string) (*exec.Cmd, *bufio.Scanner) {
 	return process, startProcess(t, process)
 }
 
-const (
-	seed, budget = 7, 400
-	only         = "execution.*"
-)
+const seed, budget = 7, 400
 
-func start(t *testing.T, address, out string, args ...string) {
+func start(t *testing.T, address, only, out string, args ...string) {
 	var output bytes.Buffer
 	args = append([]string{"start", "--server", address, "--out", out, "--for=10m", "--only", only, "--batch=50ms", "--silence=3s", fmt.Sprint("--seed=", seed)}, args...)
 	if status := execute(t.Context(), args, &output, os.Stderr); status != cli.Violation {
@@ -124,7 +123,7 @@ func start(t *testing.T, address, out string, args ...string) {
 }
 
 // alone runs the campaign in this process, as conform fuzz does.
-func alone(t *testing.T, shard runner.Shard) string {
+func alone(t *testing.T, only string, shard runner.Shard) string {
 	cmd := &cobra.Command{}
 	cmd.SetContext(t.Context())
 	choice := cli.Subject{Command: adapter, Timeout: time.Minute, Against: implementations.Reference}
@@ -148,7 +147,7 @@ func alone(t *testing.T, shard runner.Shard) string {
 }
 
 // results returns a folder's results without their times, and checks its findings' folders.
-func results(t *testing.T, dir string) string {
+func results(t *testing.T, dir string) []*runner.Result {
 	r, err := report.Read(dir, report.FileName)
 	if err != nil {
 		t.Fatal(err)
@@ -162,15 +161,29 @@ func results(t *testing.T, dir string) string {
 			f.Detail = "" // its spaces vary with the program
 		}
 	}
-	text, err := json.MarshalIndent(r.Properties, "", " ")
+	return r.Properties
+}
+
+// takeFindings leaves only the counts. Each chain reduces its own failures, while the properties
+// of one process share that work, so the same faults may have other examples.
+func takeFindings(results []*runner.Result) (findings []*triage.Finding) {
+	for _, p := range results {
+		findings = append(findings, p.Findings...)
+		p.Findings, p.TriageChecks = nil, 0
+	}
+	return findings
+}
+
+func jsonLines(t *testing.T, results []*runner.Result) []string {
+	text, err := json.MarshalIndent(results, "", " ")
 	if err != nil {
 		t.Fatal(err)
 	}
-	return string(text)
+	return strings.Split(string(text), "\n")
 }
 
-func mustAgree(t *testing.T, got, want string) {
-	gotLines, wantLines := strings.Split(results(t, got), "\n"), strings.Split(results(t, want), "\n")
+func mustAgree(t *testing.T, got, want []*runner.Result) {
+	gotLines, wantLines := jsonLines(t, got), jsonLines(t, want)
 	for i, line := range wantLines {
 		if i >= len(gotLines) || gotLines[i] != line {
 			t.Fatalf("line %d of the results is\n%s\nbut from one process\n%s", i, strings.Join(gotLines[max(0, i-20):min(len(gotLines), i+1)], "\n"), line)
@@ -191,15 +204,23 @@ func TestTwoWorkersOfWhichOneDiesFindWhatOneProcessFinds(t *testing.T) {
 		}
 	})
 	out := t.TempDir()
-	start(t, address, out, fmt.Sprint("--cases=", budget))
+	const several, one = "execution.*", "execution.matches-model"
+	start(t, address, several, out, fmt.Sprint("--cases=", budget))
 	_ = doomed.Process.Kill() // if it never got two batches, awaitLine says so
 	killing.Wait()
-	mustAgree(t, out, alone(t, runner.Shard{}))
+	got, want := results(t, out), results(t, alone(t, several, runner.Shard{}))
+	found := takeFindings(got)
+	for _, f := range takeFindings(want) {
+		if !slices.ContainsFunc(found, f.IsSameFault) {
+			t.Errorf("only one process finds this: %s", f.Headline())
+		}
+	}
+	mustAgree(t, got, want)
 
 	sharded := t.TempDir()
-	start(t, address, sharded, fmt.Sprint("--cases=", budget), "--shards=2")
-	mustAgree(t, filepath.Join(sharded, "shard-2of2"), alone(t, runner.Shards(2)[1]))
-	start(t, address, sharded, fmt.Sprint("--cases=", budget+10), "--shards=2")
+	start(t, address, one, sharded, fmt.Sprint("--cases=", budget), "--shards=2")
+	mustAgree(t, results(t, filepath.Join(sharded, "shard-2of2")), results(t, alone(t, one, runner.Shards(2)[1])))
+	start(t, address, one, sharded, fmt.Sprint("--cases=", budget+10), "--shards=2")
 	if merged, err := report.Read(sharded, report.FileName); err != nil || merged.Properties[0].Cases != budget+10 {
 		t.Errorf("the merged report of the resumed shards: %v", err)
 	}
