@@ -54,10 +54,9 @@ func scriptCase(script op.Script) (*corpus.Case, bool) {
 		Run: answer.Script.Run(), Want: answer.Values, Bounds: answer.Bounds, Exact: true,
 		Error: answer.Code, Cause: answer.Cause,
 	}
-	// An implementation that computes in 32 bits has one fault, not one in every op.
 	if c.Error == spec.OK && c.Cause == script.About &&
 		feature.HasWideValue(c) {
-		c.Cause = "a value at or past the edge of 32 bits"
+		c.Cause = judge.WideValue
 	}
 	return c, true
 }

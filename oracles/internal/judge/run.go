@@ -2,6 +2,7 @@ package judge
 
 import (
 	"context"
+	"slices"
 
 	"github.com/tfconform/conform/corpus"
 	"github.com/tfconform/conform/internal/core/fail"
@@ -17,8 +18,24 @@ func CheckRun(ctx context.Context, s *property.Subject, c *corpus.Case) property
 	if o.Status == property.Failed && o.Kind != fail.Timeout && passesInOrder(ctx, s, c) {
 		// The ops and the words are then only where the fault happens to show.
 		o.Site, o.Words = "nodes out of dataflow order", ""
+	} else if o.Status == property.Failed && isInSinglePrecision(c, o) {
+		o.Site = WideValue
 	}
 	return o
+}
+
+// WideValue is the site of an implementation that computes in 32 bits, which is one fault and not one in every op.
+const WideValue = "a value at or past the edge of 32 bits"
+
+// isInSinglePrecision reports whether a wrong float64 is a float32 that is nearly right.
+func isInSinglePrecision(c *corpus.Case, o property.Outcome) bool {
+	const tolerance = 1e-5
+	at := slices.Index(c.Fetches, o.At)
+	if at < 0 || at >= min(len(o.Got), len(c.Want)) || c.Want[at].DType() != spec.Float64 {
+		return false
+	}
+	isWide := func(v float64) bool { return float64(float32(v)) != v }
+	return c.Want[at].Close(o.Got[at], tolerance) && !slices.ContainsFunc(o.Got[at].Floats(), isWide)
 }
 
 func passesInOrder(ctx context.Context, s *property.Subject, c *corpus.Case) bool {
