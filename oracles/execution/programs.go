@@ -23,10 +23,16 @@ var programProperties = []*property.Property{
 func programProperty(
 	id, clause string, programs func(generators.Settings) *rapid.Generator[program.Program], claim string,
 ) *property.Property {
+	p := runProperty(id, clause, claim)
+	p.Drafts = property.Drafts(programs, answers.WideCase)
+	return p
+}
+
+// runProperty holds the run of each case to the model's answer. The caller says where the cases come from.
+func runProperty(id, clause, claim string) *property.Property {
 	return &property.Property{
 		ID: id, Claim: claim, Clauses: []string{clause},
 		Needs:   []spec.Capability{spec.Execution},
-		Drafts:  property.Drafts(programs, answers.WideCase),
 		FromRun: answers.GraphCase,
 		Fits:    judge.NoSavedCase,
 		Check:   judge.CheckRun,

@@ -119,7 +119,7 @@ func (h loopHeader) draw(d dice.Dice, settings steering.Settings) Program {
 	dtype := pickDeclared(d, dtypes, func(dtype spec.DType) bool {
 		return !slices.ContainsFunc(h.needs(), func(op string) bool { return !settings.Subject.TakesOpOn(op, dtype) })
 	})
-	number := func(value int) spec.Tensor { return filled(newType(dtype), func() float64 { return float64(value) }) }
+	number := func(value int) spec.Tensor { return scalarOf(dtype, float64(value)) }
 
 	const counter, trips, sum = 0, 1, 2 // among the variables
 	s := newSketch()

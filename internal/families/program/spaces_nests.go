@@ -196,9 +196,9 @@ func (n nest) writeBranches(s *sketch, x Operand, selectors []Operand) Operand {
 	for branch := range l.branches() {
 		step.Blocks = append(step.Blocks, s.inner(step.Args[own:], func(s *sketch, params []Operand) []Operand {
 			if branch != l.holder {
-				return []Operand{s.plus(params[0], intOperand(l.bypass(branch)))}
+				return []Operand{s.plus(params[0], intConstant(l.bypass(branch)))}
 			}
-			return []Operand{n[1:].write(s, s.plus(params[0], intOperand(l.weight)), params[1:])}
+			return []Operand{n[1:].write(s, s.plus(params[0], intConstant(l.weight)), params[1:])}
 		}))
 	}
 	return s.add(step, intScalar)[0]
@@ -218,9 +218,9 @@ func (n nest) writeLoop(s *sketch, x Operand, selectors []Operand) Operand {
 	}
 	body := func(s *sketch, v []Operand) []Operand {
 		next := slices.Clone(v)
-		next[counter] = s.plus(v[counter], intOperand(1))
-		next[value] = inBody.write(s, s.plus(v[value], intOperand(l.weight)), v[rest:])
+		next[counter] = s.plus(v[counter], intConstant(1))
+		next[value] = inBody.write(s, s.plus(v[value], intConstant(l.weight)), v[rest:])
 		return next
 	}
-	return s.loop(l.form, slices.Concat([]Operand{intOperand(0), x}, selectors), condition, body)[value]
+	return s.loop(l.form, slices.Concat([]Operand{intConstant(0), x}, selectors), condition, body)[value]
 }

@@ -33,8 +33,6 @@ func (s *sketch) newValues(types []Type) []Value {
 	return lists.Map(types, func(t Type) Value { return Value{Label: s.newLabel(), Type: t} })
 }
 
-func intOperand(value int) Operand { return Constant(spec.Scalar(int32(value))) }
-
 // given returns a value as a feed or as a constant.
 func (s *sketch) given(value spec.Tensor, isFed bool) Operand {
 	constant := Constant(value)
